@@ -1,0 +1,105 @@
+// Package capability holds the authority that a model cannot mint.
+//
+// Call [New] when a conversation begins, with permits chosen from who the user
+// is and never from model output:
+//
+//	grant := capability.New(files.AllowRead(docs), web.AllowGet(help))
+//	defer grant.Revoke()
+//
+// Every sink method takes the grant and checks it before any I/O.
+package capability
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// A Grant is one conversation's set of permits. No method adds a permit or
+// extends a deadline. Copies of a Grant are the same grant, and it is safe for
+// concurrent use. The zero Grant allows nothing.
+type Grant struct{ s *scope }
+
+type scope struct {
+	parent   *scope
+	permits  map[Permit]struct{} // never written once the scope is shared
+	expires  bool
+	deadline time.Time
+	revoked  atomic.Bool
+}
+
+// New returns a grant of exactly these permits.
+func New(permits ...Permit) Grant {
+	s := &scope{permits: make(map[Permit]struct{}, len(permits))}
+	for _, p := range permits {
+		s.permits[p] = struct{}{}
+	}
+	return Grant{s}
+}
+
+// Narrow returns a grant for a sub-agent: those of the permits that g also
+// holds. It ends when g does, and revoking it leaves g alone.
+func (g Grant) Narrow(permits ...Permit) Grant {
+	child := New(permits...)
+	child.s.parent = g.s
+	for p := range child.s.permits {
+		if !g.holds(p) {
+			delete(child.s.permits, p)
+		}
+	}
+	return child
+}
+
+// WithDeadline returns a grant of the same permits that expires at t, or when g
+// ends if that is sooner. Revoking it leaves g alone.
+func (g Grant) WithDeadline(t time.Time) Grant {
+	if g.s == nil {
+		return g
+	}
+	return Grant{&scope{parent: g.s, permits: g.s.permits, expires: true, deadline: t}}
+}
+
+// WithTimeout is WithDeadline(time.Now().Add(d)).
+func (g Grant) WithTimeout(d time.Duration) Grant {
+	return g.WithDeadline(time.Now().Add(d))
+}
+
+// Revoke ends g and every grant made from it. Sinks refuse from their next
+// check on; to stop an effect that is under way, cancel its context as well.
+func (g Grant) Revoke() {
+	if g.s != nil {
+		g.s.revoked.Store(true)
+	}
+}
+
+// Check returns nil if g holds p and is still in force, and otherwise a
+// [*sinksafe.Rejection]. A check that passes allocates nothing.
+func (g Grant) Check(p Permit) error {
+	if p == (Permit{}) {
+		return refuse.Zero()
+	}
+	for s := g.s; s != nil; s = s.parent {
+		if s.revoked.Load() {
+			return refuse.New(sinksafe.CodeRevoked, "this conversation's access was withdrawn; do not retry")
+		}
+		if s.expires && time.Until(s.deadline) <= 0 {
+			return refuse.New(sinksafe.CodeExpired, "this conversation's access has expired; do not retry")
+		}
+	}
+	if !g.holds(p) {
+		r := refuse.New(sinksafe.CodeNotGranted, "this conversation has no permit for this use of %s; do not retry", p.op)
+		r.Detail = "a permit must come from the same sink value, operation and policy value as the call"
+		return r
+	}
+	return nil
+}
+
+func (g Grant) holds(p Permit) bool {
+	if g.s == nil {
+		return false
+	}
+	_, ok := g.s.permits[p]
+	return ok
+}

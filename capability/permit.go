@@ -1,0 +1,28 @@
+package capability
+
+// A Permit allows one operation of one sink on the proofs of one policy. Get
+// permits from a sink's Allow methods. The zero Permit allows nothing.
+type Permit struct {
+	sink, policy any
+	op           string
+}
+
+// NewPermit is for authors of sinks. The sink and the policy are compared with
+// ==, so each should be a pointer or a struct that holds only one. The operation
+// appears in refusals and logs.
+//
+// If the sink or the policy is its zero value, the result is the zero Permit.
+// A sink therefore refuses a zero proof just by checking the permit for it.
+func NewPermit[S, P comparable](sink S, op string, policy P) Permit {
+	var (
+		noSink   S
+		noPolicy P
+	)
+	if sink == noSink || policy == noPolicy {
+		return Permit{}
+	}
+	return Permit{sink: sink, op: op, policy: policy}
+}
+
+// String returns the name of the operation, such as "files.read".
+func (p Permit) String() string { return p.op }

@@ -1,0 +1,37 @@
+package sinksafe
+
+// The values of [Rejection.Code]. They are stable, unlike the text beside them.
+const (
+	// Authority.
+	CodeNoProof    = "no_proof"    // a zero proof, policy or sink
+	CodeNotGranted = "not_granted" // the grant lacks the permit
+	CodeRevoked    = "revoked"     // the grant, or one it came from, was revoked
+	CodeExpired    = "expired"     // the grant's deadline has passed
+
+	// Limits.
+	CodeTooLarge = "too_large" // too many bytes or items
+	CodeTooDeep  = "too_deep"  // too much nesting, or too many links or redirects
+
+	// Documents and expressions.
+	CodeSyntax        = "syntax"         // not well formed
+	CodeTruncated     = "truncated"      // well formed so far, but cut short
+	CodeUnsupported   = "unsupported"    // well formed, but uses a construct that is not offered
+	CodeInvalidFields = "invalid_fields" // see Rejection.Fields
+	CodeNotFinite     = "not_finite"     // arithmetic overflowed or is undefined
+
+	// Single values.
+	CodeInvalidValue = "invalid_value" // does not fit its slot or pattern
+	CodeNotListed    = "not_listed"    // not in the Set or Map
+
+	// Files.
+	CodeInvalidPath = "invalid_path" // not a usable name
+	CodeOutsideRoot = "outside_root" // the name, or a link on the way, leaves the root
+	CodePathDenied  = "path_denied"  // the globs exclude it
+	CodePathChanged = "path_changed" // it no longer leads where it did when checked
+	CodeFileType    = "file_type"    // not the kind of file that the operation takes
+
+	// URLs.
+	CodeInvalidURL    = "invalid_url"    // not a plain http or https URL
+	CodeURLDenied     = "url_denied"     // no listed origin covers it
+	CodeAddressDenied = "address_denied" // it leads to a private or reserved address
+)
