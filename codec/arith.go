@@ -1,0 +1,167 @@
+package codec
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+const (
+	maxFormulaBytes = 4096
+	maxFormulaDepth = 64
+	grammar         = "use only numbers, variables, + - * / % ** ^, parentheses and maths functions"
+)
+
+// An Arith is the policy that accepts arithmetic and nothing else: numbers, its
+// variables, the constants pi and e, the operators + - * / % ** ^, parentheses,
+// and the functions
+//
+//	abs sign min max round floor ceil trunc sqrt cbrt pow exp hypot mod
+//	ln log log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh degrees radians
+//
+// Both ** and ^ mean power; they group to the right and bind tighter than a
+// minus sign. The remainder has the sign of the dividend. log is natural unless
+// a second argument gives its base. round goes away from zero at a half, and
+// takes a number of decimals as its second argument.
+//
+// All values are float64, so nothing wraps, and 7/2 is 3.5. A formula is limited
+// to 4 KiB and 64 levels of parentheses. The zero Arith refuses everything.
+type Arith struct{ r *arithRules }
+
+type arithRules struct{ vars []string }
+
+// NewArith returns a policy whose formulas may use the named variables. A
+// variable named pi or e replaces the constant.
+func NewArith(vars ...string) (Arith, error) {
+	for _, name := range vars {
+		node, _ := parseFormula(name)
+		if id, ok := node.(*ast.IdentifierNode); !ok || id.Value != name {
+			return Arith{}, fmt.Errorf("codec: %q cannot name a variable: it is not an identifier, or is a reserved word", name)
+		}
+	}
+	return Arith{&arithRules{slices.Clone(vars)}}, nil
+}
+
+// MustArith is like [NewArith] but panics on error.
+func MustArith(vars ...string) Arith { return must.Get(NewArith(vars...)) }
+
+// Check parses a formula.
+func (a Arith) Check(source string) (Expr, error) {
+	if a.r == nil {
+		return Expr{}, refuse.Zero()
+	}
+	node, err := parseFormula(source)
+	if err != nil {
+		return Expr{}, err
+	}
+	root, err := a.r.term(node)
+	if err != nil {
+		return Expr{}, err
+	}
+	return Expr{a.r, root}, nil
+}
+
+var (
+	// The parser's language is larger than arithmetic, and some of the rest
+	// leaves no trace in its tree: it would read 7 // 2 as 7 and a comment.
+	notArithmetic = regexp.MustCompile(`//|/\*|[^\pL\pM0-9_.,+\-*/%^() \t\r\n]`)
+	numberOrName  = regexp.MustCompile(`[\pL\pM0-9_.]+`)
+)
+
+func parseFormula(source string) (ast.Node, error) {
+	if len(source) > maxFormulaBytes {
+		return nil, refuse.TooLarge("the formula", maxFormulaBytes)
+	}
+	if found := notArithmetic.FindString(source); found != "" {
+		return nil, refuse.New(sinksafe.CodeUnsupported, "%s is not arithmetic; %s", refuse.Quote(found), grammar)
+	}
+	depth := 0
+	for _, c := range source {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth > maxFormulaDepth {
+			return nil, refuse.New(sinksafe.CodeTooDeep, "the formula has more than %d levels of parentheses", maxFormulaDepth)
+		}
+	}
+	// The parser wants an integer to fit an int, which may have only 32 bits.
+	source = numberOrName.ReplaceAllStringFunc(source, func(word string) string {
+		if len(word) > 9 && strings.Trim(word, "0123456789") == "" {
+			return word + ".0"
+		}
+		return word
+	})
+
+	tree, err := parser.Parse(source)
+	if err == nil {
+		return tree.Node, nil
+	}
+	cause := "it cannot be read"
+	if e, ok := errors.AsType[*file.Error](err); ok {
+		cause = refuse.Clip(e.Message, 80)
+	}
+	return nil, refuse.New(sinksafe.CodeSyntax, "invalid formula: %s; %s", cause, grammar)
+}
+
+// term copies the parser's tree into one that can only be arithmetic.
+func (r *arithRules) term(node ast.Node) (*term, error) {
+	switch n := node.(type) {
+	case *ast.IntegerNode:
+		return &term{number: float64(n.Value)}, nil
+	case *ast.FloatNode:
+		return &term{number: n.Value}, nil
+	case *ast.IdentifierNode:
+		if slices.Contains(r.vars, n.Value) {
+			return &term{name: n.Value}, nil
+		}
+		if c, ok := constants[n.Value]; ok {
+			return &term{number: c}, nil
+		}
+		return nil, refuse.New(sinksafe.CodeUnsupported, "%s is not a variable; the names are %s",
+			refuse.Quote(n.Value), refuse.List(slices.Concat(r.vars, []string{"pi", "e"})))
+	case *ast.UnaryNode:
+		return r.apply(signs, n.Operator, n.Node)
+	case *ast.BinaryNode:
+		return r.apply(operators, n.Operator, n.Left, n.Right)
+	case *ast.BuiltinNode:
+		return r.apply(functions, n.Name, n.Arguments...)
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
+			return r.apply(functions, callee.Value, n.Arguments...)
+		}
+	}
+	return nil, refuse.New(sinksafe.CodeUnsupported, "the formula is not arithmetic; %s", grammar)
+}
+
+func (r *arithRules) apply(table map[string]function, name string, args ...ast.Node) (*term, error) {
+	f, ok := table[name]
+	switch {
+	case !ok:
+		return nil, refuse.New(sinksafe.CodeUnsupported, "%s is not supported; use one of %s",
+			refuse.Quote(name), refuse.List(slices.Sorted(maps.Keys(table))))
+	case len(args) < f.least || len(args) > f.most:
+		return nil, refuse.New(sinksafe.CodeSyntax, "%s cannot take %d arguments", name, len(args))
+	}
+	t := &term{name: name, call: f.call, args: make([]*term, len(args))}
+	for i, arg := range args {
+		var err error
+		if t.args[i], err = r.term(arg); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}

@@ -1,0 +1,93 @@
+package codec_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/codec"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+)
+
+var arith = codec.MustArith("price", "count", "цена", "unset", "nan")
+
+func eval(source string) (float64, error) {
+	e, err := arith.Check(source)
+	if err != nil {
+		return 0, err
+	}
+	return e.Value(map[string]float64{"price": 2.5, "count": 4, "цена": 3, "nan": math.NaN(), "secret": 1})
+}
+
+func TestArithValues(t *testing.T) {
+	for source, want := range map[string]float64{
+		"1 + 2 * 3": 7, "(1 + 2) * 3": 9, "10 - 4 - 3": 3, "7 / 2": 3.5, "7.5 % 2": 1.5, "-7 % 3": -1,
+		"2 ** 3 ** 2": 512, "2 ^ 3": 8, "-2 ^ 2": -4, "2 ** -1 * 4": 2, "- -1": 1, "+1": 1,
+		"1e3 + .5 + 1_000": 2000.5, "010": 10, " 1 +\r\n 2 ": 3,
+		"price * count + цена": 13, "cos(pi)": -1, "ln(e)": 1,
+		"9223372036854775807 + 1": 1 << 63, "2 ** 64": 1 << 64, "602000000000000000000000": 6.02e23,
+		"min(3, 1, 2) + max(1, 2)": 3, "sqrt(16) + abs(-1) + sign(-5)": 4, "floor(-1.5) + ceil(1.2)": 0,
+		"round(2.5)": 3, "round(1.005, 2)": 1.01, "round(-1250, -2)": -1300,
+		"log10(1000)": 3, "log(243, 3)": 5, "log2(8)": 3, "degrees(pi)": 180, "pow(2, 10)": 1024, "hypot(3, 4)": 5,
+
+		strings.Repeat("(", 64) + "1" + strings.Repeat(")", 64): 1,
+		"1" + strings.Repeat("+1", 2000):                        2001,
+	} {
+		got, err := eval(source)
+		require.NoError(t, err, source)
+		assert.InDelta(t, want, got, 0, source)
+	}
+}
+
+func TestArithRefusals(t *testing.T) {
+	for code, sources := range map[string][]string{
+		sinksafe.CodeUnsupported: {
+			"7 // 2", "1 /* c */", "1;", "-1 | abs()", `"a"`, "[1]", "1 < 2", "1..9", "1 and 2", "not 1", "true", "nil", "price.x",
+			"secret", "$env", "len(1)", "now()", "system(1)", "price(1)", "1\x00", "\xff", "let x = 1; x", "sum(1)",
+		},
+		sinksafe.CodeSyntax:       {"", "1 +", "(1", "1)", "1 2", "1,000", "2(3)", "sqrt()", "sqrt(1, 2)", "1e999", "50%"},
+		sinksafe.CodeNotFinite:    {"1 / 0", "0 / 0", "1 % 0", "9 ** 9 ** 9", "1 / (1 / 0)", "sqrt(-1)", "ln(0)", "log(2, 0)", "nan ** 0", "round(1, 0.5)", "round(1, 1e9)"},
+		sinksafe.CodeInvalidValue: {"unset"},
+		sinksafe.CodeTooLarge:     {strings.Repeat("1+", 2048) + "1"},
+		sinksafe.CodeTooDeep:      {strings.Repeat("(", 65) + "1" + strings.Repeat(")", 65)},
+	} {
+		for _, source := range sources {
+			_, err := eval(source)
+			testenv.Refused(t, err, code, "%.40s", source)
+		}
+	}
+}
+
+func TestVariableNames(t *testing.T) {
+	for _, name := range []string{"", "1x", "a b", "a-b", " a", "in", "true", "(a)"} {
+		_, err := codec.NewArith(name)
+		require.Error(t, err, name)
+	}
+	e, err := codec.MustArith("e").Check("e")
+	require.NoError(t, err)
+	got, err := e.Value(map[string]float64{"e": 5})
+	require.NoError(t, err)
+	assert.InDelta(t, 5, got, 0)
+}
+
+func TestZeroValues(t *testing.T) {
+	_, arithErr := codec.Arith{}.Check("1")
+	_, exprErr := codec.Expr{}.Value(nil)
+	_, formatErr := codec.Format{}.Check([]byte("1"))
+	for _, err := range []error{arithErr, exprErr, formatErr, codec.Doc{}.CopyTo(new(int))} {
+		testenv.Refused(t, err, sinksafe.CodeNoProof)
+	}
+}
+
+func FuzzArith(f *testing.F) {
+	f.Add("round(price * count ** -2, 2) % max(1, 0x2, 3e1)")
+	f.Fuzz(func(t *testing.T, source string) {
+		x, err := eval(source)
+		require.Equal(t, err == nil, sinksafe.Code(err) == "")
+		require.False(t, math.IsNaN(x) || math.IsInf(x, 0))
+	})
+}

@@ -1,0 +1,234 @@
+package codec_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/codec"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+)
+
+func decode[T any](f codec.Format, input string) (value T, err error) {
+	doc, err := f.Check([]byte(input))
+	if err == nil {
+		err = doc.CopyTo(&value)
+	}
+	return value, err
+}
+
+func asJSON(t *testing.T, f codec.Format, input string) string {
+	t.Helper()
+	value, err := decode[any](f, input)
+	require.NoError(t, err, input)
+	out, err := json.Marshal(value)
+	require.NoError(t, err)
+	return string(out)
+}
+
+func TestJSON(t *testing.T) {
+	for _, input := range []string{`{"order":9100000000000001}`, `[1.50,"",true,null,{},[]]`, `null`, `"a"`} {
+		assert.Equal(t, input, asJSON(t, codec.JSON(), input))
+	}
+	for input, code := range map[string]string{
+		``:                    sinksafe.CodeSyntax,
+		`{"a":{"b":1,"b":1}}`: sinksafe.CodeSyntax,
+		`{} {}`:               sinksafe.CodeSyntax,
+		"\xff\xfe{\x00}\x00":  sinksafe.CodeSyntax,
+		`{"a":[1,`:            sinksafe.CodeTruncated,
+	} {
+		_, err := codec.JSON().Check([]byte(input))
+		testenv.Refused(t, err, code, input)
+	}
+}
+
+func TestYAMLValues(t *testing.T) {
+	for input, want := range map[string]string{
+		"":            `null`,
+		"# nothing\n": `null`,
+		"\uFEFF---\r\na: |\r\n  x\r\n\r\n...\r\n": `{"a":"x\n"}`,
+		"\xff\xfea\x00:\x00 \x001\x00":            `{"a":1}`,
+		"[no, 7_20, 2026-01-02, 1:30, '1', ~]":    `["no","7_20","2026-01-02","1:30","1",null]`,
+		"[2.50, +1, .5, 5., 0x1F, 0o17, 08]":      `[2.50,1,0.5,5,31,15,8]`,
+		"[True, !!str 1, !!int '2', ! 3]":         `[true,"1",2,"3"]`,
+		"order: 9100000000000001":                 `{"order":9100000000000001}`,
+		"200: ok\ntrue: t\n'<<': x":               `{"200":"ok","\u003c\u003c":"x","true":"t"}`,
+		"a: &x {p: 1, q: 1}\nb: {q: 2, <<: *x}":   `{"a":{"p":1,"q":1},"b":{"p":1,"q":2}}`,
+		"<<: [{p: 1}, {p: 2, q: 2}]":              `{"p":1,"q":2}`,
+		"%YAML 1.2\n---\na: 1":                    `{"a":1}`,
+	} {
+		assert.Equal(t, want, asJSON(t, codec.YAML(), input))
+	}
+}
+
+func TestYAMLRefusals(t *testing.T) {
+	nested := "a0: &a0 [x, x, x, x]\n"
+	deep := "a0: &a0 []\n"
+	for i := 1; i < 80; i++ {
+		nested += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i, i-1)
+		deep += fmt.Sprintf("a%d: &a%[1]d [*a%d]\n", i, i-1)
+	}
+	for _, c := range []struct{ input, code, says string }{
+		{"a: !!python/object/apply:os.getcwd []", sinksafe.CodeUnsupported, "python/object"},
+		{"a: !ruby/object:Set {}", sinksafe.CodeUnsupported, "ruby/object"},
+		{"!Ref a: 1", sinksafe.CodeUnsupported, "!Ref"},
+		{"a: !!binary aGk=", sinksafe.CodeUnsupported, "!!binary"},
+		{"a: !!int x", sinksafe.CodeSyntax, "does not fit its tag"},
+		{"a:\n  b: 1\n  'b': 2", sinksafe.CodeSyntax, `line 3: duplicate key "b"`},
+		{strings.Repeat("a: 1\n", 13_000), sinksafe.CodeSyntax, "duplicate key"},
+		{"a: 1\n---\nb: 2", sinksafe.CodeSyntax, "second document"},
+		{"? [a]\n: 1", sinksafe.CodeUnsupported, "key must be text"},
+		{"a: &a [*a]", sinksafe.CodeUnsupported, "alias refers to"},
+		{"a: *b", sinksafe.CodeSyntax, "unknown anchor"},
+		{"<<: 1", sinksafe.CodeSyntax, "merge key"},
+		{"a:\n\tb: 1", sinksafe.CodeSyntax, "line 2"},
+		{"a: caf\xe9\n", sinksafe.CodeSyntax, "UTF-8"},
+		{"a: [1, 2", sinksafe.CodeTruncated, "cut short"},
+		{"a: {é: 1,\r\n", sinksafe.CodeTruncated, "cut short"},
+		{`a: "hé`, sinksafe.CodeTruncated, "cut short"},
+		{"a: .inf", sinksafe.CodeInvalidFields, "a: must be a finite number"},
+		{"mode: 0644", sinksafe.CodeInvalidFields, "octal or decimal"},
+		{nested, sinksafe.CodeTooLarge, "aliases"},
+		{"a: &a " + strings.Repeat("x", 16<<10) + "\nb: [" + strings.Repeat("*a,", 5000) + "]", sinksafe.CodeTooLarge, "aliases"},
+		{deep, sinksafe.CodeTooDeep, "64 levels"},
+		{strings.Repeat("[", 500_000), sinksafe.CodeTooDeep, "64 levels"},
+		{strings.Repeat("- ", 500_000), sinksafe.CodeTooDeep, "64 levels"},
+		{strings.Repeat("x", 1<<20+1), sinksafe.CodeTooLarge, "1048576 bytes"},
+	} {
+		_, err := decode[any](codec.YAML(), c.input)
+		assert.Contains(t, testenv.Refused(t, err, c.code, "%.60s", c.input).Error(), c.says)
+	}
+}
+
+func TestBothFormatsShareTheLimits(t *testing.T) {
+	for _, format := range []func(...codec.Option) codec.Format{codec.JSON, codec.YAML} {
+		assert.Equal(t, "[[1]]", asJSON(t, format(codec.WithMaxBytes(5), codec.WithMaxDepth(2)), "[[1]]"))
+		assert.Equal(t, "[1]", asJSON(t, format(codec.WithCodeFence()), "```json\n[1]\n```"))
+		_, err := format(codec.WithMaxBytes(4)).Check([]byte("[[1]]"))
+		testenv.Refused(t, err, sinksafe.CodeTooLarge)
+		_, err = format(codec.WithMaxDepth(1)).Check([]byte("[[1]]"))
+		testenv.Refused(t, err, sinksafe.CodeTooDeep)
+
+		n, err := decode[int](format(codec.WithQuotedNumbers()), `"5"`)
+		require.NoError(t, err)
+		assert.Equal(t, 5, n)
+		_, err = decode[int](format(), `"5"`)
+		testenv.Refused(t, err, sinksafe.CodeInvalidFields)
+	}
+}
+
+func TestYAMLScalarsKeepTheirTextInAString(t *testing.T) {
+	for _, text := range []string{"no", "7_20", "2.50", "0644", "1e5678", "true", "0x1F", ".nan", "2026-01-02", ""} {
+		got, err := decode[struct{ Code string }](codec.YAML(), "code: "+text)
+		require.NoError(t, err)
+		assert.Equal(t, text, got.Code)
+	}
+}
+
+type listing struct {
+	Title string        `json:"title"`
+	Stock int           `json:"stock" yaml:"in_stock"`
+	Live  bool          `json:"live"`
+	Tags  []string      `json:"tags"`
+	Since time.Time     `json:"since"`
+	Wait  time.Duration `json:"wait"`
+	Box   *struct{ W, H int }
+}
+
+func TestYAMLIntoAStruct(t *testing.T) {
+	got, err := decode[listing](codec.YAML(), "title: Mug\nin_stock: 3.0\nlive: Yes\ntags:\nsince: 2026-01-02T00:00:00Z\nwait: 5s\nbox: {w: 1, H: 2}")
+	require.NoError(t, err)
+	assert.Equal(t, listing{"Mug", 3, true, []string{}, time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC), 5 * time.Second, &struct{ W, H int }{1, 2}}, got)
+
+	for _, input := range []string{"Title: Mug", "title: ~", "title: [a]", "in_stock:", "in_stock: 1_000", "live: 'yes'", "live: 1", "wait: 5", "box: {w: 1, W: 2}"} {
+		_, err := decode[listing](codec.YAML(), input)
+		testenv.Refused(t, err, sinksafe.CodeInvalidFields, input)
+	}
+}
+
+func TestARefusalLeavesTheTargetAlone(t *testing.T) {
+	defaults := func() listing { return listing{Title: "Mug", Tags: []string{"a"}, Box: &struct{ W, H int }{1, 2}} }
+	target := defaults()
+
+	doc, err := codec.JSON().Check([]byte(`{"title":"Cup","tags":["b"],"Box":{"W":9},"stock":null}`))
+	require.NoError(t, err)
+	testenv.Refused(t, doc.CopyTo(&target), sinksafe.CodeInvalidFields)
+	assert.Equal(t, defaults(), target)
+
+	doc, err = codec.JSON().Check([]byte(`{"Box":{"W":9}}`))
+	require.NoError(t, err)
+	require.NoError(t, doc.CopyTo(&target))
+	assert.Equal(t, listing{Title: "Mug", Tags: []string{"a"}, Box: &struct{ W, H int }{9, 2}}, target)
+
+	for _, into := range []any{nil, target, (*listing)(nil), new(chan int)} {
+		err := doc.CopyTo(into)
+		require.ErrorContains(t, err, "cannot decode into")
+		assert.Empty(t, sinksafe.Code(err), "the fault is the program's, not the model's")
+	}
+}
+
+func TestYAMLSuite(t *testing.T) {
+	type suiteCase struct {
+		ID, YAML, Events string
+		Error            bool
+		JSON             []json.RawMessage
+	}
+	causes := regexp.MustCompile(`the tag|key must be text|key is missing|directive|name anchors`)
+	tally := map[string]int{}
+	for _, c := range testenv.Corpus[suiteCase](t, "yaml/yaml_test_suite.jsonl") {
+		value, err := decode[any](codec.YAML(), c.YAML)
+		switch documents := strings.Count(c.Events, "+DOC"); {
+		case c.Error && err == nil:
+			tally["invalid, read leniently"]++
+		case c.Error:
+			tally["invalid, refused"]++
+		case documents > 1:
+			assert.Error(t, err, c.ID)
+		case documents == 0:
+			assert.Nil(t, value, c.ID)
+		case err != nil:
+			cause := causes.FindString(err.Error())
+			assert.NotEmpty(t, cause, "%s: %v", c.ID, err)
+			tally["valid, refused: "+cause]++
+		case c.JSON == nil:
+			// The suite gives only events for these. Each of their scalars is a
+			// key, a string, or empty.
+			got, err := json.Marshal(value)
+			require.NoError(t, err)
+			for _, scalar := range regexp.MustCompile(`=VAL (?:<!> )?.(.+)`).FindAllStringSubmatch(c.Events, -1) {
+				assert.Contains(t, string(got), `"`+scalar[1]+`"`, c.ID)
+			}
+			tally["valid, right value"]++
+		default:
+			got, err := json.Marshal(value)
+			require.NoError(t, err)
+			assert.JSONEq(t, string(c.JSON[0]), string(got), c.ID)
+			tally["valid, right value"]++
+		}
+	}
+	t.Log(tally)
+	assert.GreaterOrEqual(t, tally["valid, right value"], 237)
+}
+
+func FuzzYAML(f *testing.F) {
+	f.Add("a: &x [1, 0x2, .5, 'c']\nb: {<<: {k: *x}, d: !!str 1}\nc: |\n  text\n")
+	f.Fuzz(func(t *testing.T, input string) {
+		value, err := decode[any](codec.YAML(), input)
+		if err != nil {
+			require.NotEmpty(t, sinksafe.Code(err))
+			return
+		}
+		encoded, err := json.Marshal(value)
+		require.NoError(t, err)
+		again, err := decode[any](codec.JSON(codec.WithMaxBytes(16<<20)), string(encoded))
+		require.NoError(t, err)
+		require.Equal(t, value, again)
+	})
+}

@@ -1,0 +1,76 @@
+// Package data parses JSON and YAML into one bounded tree of plain values. It is
+// the only decoder behind packages schema and codec.
+package data
+
+import (
+	"encoding/json"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// A Kind is one of JSON's six types.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+// A Value is a node of a parsed document. Nothing changes it after parsing.
+type Value struct {
+	Kind Kind
+	// Bare marks a YAML scalar with neither quotes nor a tag. Its Kind is only
+	// what it looks like: 2.50 is a number, and also the text "2.50".
+	Bare  bool
+	Key   string  // its name, if it is a member of an object
+	Text  string  // a string's content, or any other scalar as it was written
+	Items []Value // an array's elements or an object's members, in order
+}
+
+// Options are the settings that schema and codec share.
+type Options struct {
+	MaxBytes      int
+	MaxDepth      int
+	CodeFence     bool
+	QuotedNumbers bool
+}
+
+// Defaults returns the options that apply when the user gives none.
+func Defaults() Options { return Options{MaxBytes: 1 << 20, MaxDepth: 64} }
+
+// SetMaxBytes sets the size limit, unless n is not positive.
+func (o *Options) SetMaxBytes(n int) {
+	if n > 0 {
+		o.MaxBytes = n
+	}
+}
+
+// SetMaxDepth sets the nesting limit, unless n is not positive. It stops at
+// 1000, which keeps every recursion over the tree shallow.
+func (o *Options) SetMaxDepth(n int) {
+	if n > 0 {
+		o.MaxDepth = min(n, 1000)
+	}
+}
+
+func (o *Options) tooDeep() error {
+	return refuse.New(sinksafe.CodeTooDeep, "the document is nested more than %d levels deep", o.MaxDepth)
+}
+
+// True reports whether a Bool is true.
+func (v *Value) True() bool { return v.Text[0] == 't' || v.Text[0] == 'T' }
+
+// Literal returns a Number in JSON's syntax. The text of the error is a reason
+// that fits after a field's path.
+func (v *Value) Literal() (json.Number, error) {
+	if IsNumber(v.Text) {
+		return json.Number(v.Text), checkSize(v.Text)
+	}
+	return yamlNumber(v.Text)
+}

@@ -1,0 +1,141 @@
+// Package shape fills Go values from a parsed document, strictly: no unknown
+// key, no change of case, no conversion between types and no rounding.
+package shape
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// A Kind says how a type is read.
+type Kind uint8
+
+// The ways to read a type.
+const (
+	Bool Kind = iota
+	Int
+	Uint
+	Float
+	Number // json.Number
+	String
+	Bytes    // base64 text
+	Duration // text such as "90s"
+	Custom   // by its own UnmarshalJSON or UnmarshalText
+	Any
+	Pointer
+	List // a slice or an array
+	Map
+	Struct
+)
+
+// A Shape is a Go type at one place in a document.
+type Shape struct {
+	Kind   Kind
+	Type   reflect.Type
+	Elem   *Shape  // of a Pointer, List or Map
+	Key    *Shape  // of a Map
+	Fields *Fields // of a Struct; shared by every use of the type
+
+	// Check, if set, judges a value that was filled without fault. It returns
+	// why the value is bad, or "". For a field, parent is the filled struct.
+	Check func(value, parent reflect.Value) string
+
+	quoted bool // the tag has the option ",string"
+}
+
+// A Compiler makes shapes.
+type Compiler struct {
+	// YAML lets yaml tags name the fields, ahead of json tags.
+	YAML bool
+	// Visit, if set, is called once for each field, to add rules to it.
+	Visit func(parent reflect.Type, f *Field) error
+
+	structs map[reflect.Type]*Fields
+}
+
+var (
+	jsonUnmarshaler = reflect.TypeFor[json.Unmarshaler]()
+	textUnmarshaler = reflect.TypeFor[encoding.TextUnmarshaler]()
+)
+
+// ReadsText reports whether the type has an UnmarshalText method.
+func (s *Shape) ReadsText() bool { return reflect.PointerTo(s.Type).Implements(textUnmarshaler) }
+
+// Deref returns the shape behind any pointers.
+func (s *Shape) Deref() *Shape {
+	for s.Kind == Pointer {
+		s = s.Elem
+	}
+	return s
+}
+
+// Compile returns the shape of t, or an error if no document could fill it.
+func (c *Compiler) Compile(t reflect.Type) (*Shape, error) {
+	c.structs = map[reflect.Type]*Fields{}
+	return c.compile(t, nil)
+}
+
+// compile is given the containers that enclose t within one field.
+func (c *Compiler) compile(t reflect.Type, within []reflect.Type) (s *Shape, err error) {
+	kind, ok := kindOf(t)
+	if !ok || slices.Contains(within, t) {
+		return nil, fmt.Errorf("type %v cannot hold plain data", t)
+	}
+	s = &Shape{Kind: kind, Type: t}
+	switch kind {
+	case Struct:
+		s.Fields, err = c.fields(t)
+	case Map:
+		if s.Key, err = c.compile(t.Key(), nil); err != nil {
+			return nil, err
+		}
+		if k := s.Key.Kind; k != String && k != Int && k != Uint && (k != Custom || !s.Key.ReadsText()) {
+			return nil, fmt.Errorf("the keys of %v are neither text nor integers", t)
+		}
+		s.Key.quoted = true
+		fallthrough
+	case Pointer, List:
+		s.Elem, err = c.compile(t.Elem(), append(within, t))
+	}
+	return s, err
+}
+
+func kindOf(t reflect.Type) (Kind, bool) {
+	switch p := reflect.PointerTo(t); {
+	case t == reflect.TypeFor[json.Number]():
+		return Number, true
+	case t == reflect.TypeFor[time.Duration]():
+		return Duration, true
+	case p.Implements(jsonUnmarshaler), p.Implements(textUnmarshaler):
+		return Custom, true
+	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]():
+		return Bytes, true
+	}
+	switch t.Kind() {
+	case reflect.Bool:
+		return Bool, true
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		return Int, true
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+		return Uint, true
+	case reflect.Float32, reflect.Float64:
+		return Float, true
+	case reflect.String:
+		return String, true
+	case reflect.Interface:
+		return Any, t.NumMethod() == 0
+	case reflect.Pointer:
+		return Pointer, true
+	case reflect.Slice, reflect.Array:
+		return List, true
+	case reflect.Map:
+		return Map, true
+	case reflect.Struct:
+		return Struct, true
+	}
+	return 0, false
+}

@@ -1,0 +1,130 @@
+// Package schema checks a tool call's arguments against a closed shape.
+//
+// Declare the arguments as a struct, call [For] once, and [Schema.Parse] each
+// call:
+//
+//	type Refund struct {
+//		Order  string `json:"order" pattern:"ORD-[0-9]{6}"`
+//		Cents  int    `json:"cents" validate:"min=1,max=50000"`
+//		Reason string `json:"reason" validate:"oneof=damaged late other"`
+//		Note   string `json:"note,omitempty" validate:"freetext,max=500"`
+//	}
+//
+// The proof, a [Valid], fits only sink.Tool. A string inside it is untrusted
+// again for every other sink.
+package schema
+
+import (
+	"fmt"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/shape"
+)
+
+// A Schema is the policy that accepts JSON in the shape of T. It is safe for
+// concurrent use. The zero Schema refuses everything.
+type Schema[T any] struct{ r *schemaRules[T] }
+
+type schemaRules[T any] struct {
+	opts  data.Options
+	shape *shape.Shape
+}
+
+// For returns the schema that T's json, validate and pattern tags declare.
+//
+// A field is required unless it is a pointer or has omitempty or omitzero.
+// Required means present: 0, false and "" are values. Null for an optional field
+// is the same as leaving it out.
+//
+// The validate tag holds rules of github.com/go-playground/validator. Structs
+// are checked at every depth; rules for the elements of a list or map follow
+// "dive". The pattern tag holds a regular expression that each whole string in
+// the field must match.
+//
+// A bare string is no defence, so For returns an error for a string that has no
+// enum, pattern or format, unless it is marked validate:"freetext". The same
+// goes for map keys and for open types such as any. It also returns an error
+// for a rule that is unknown, does not fit its field, or would touch the disk or
+// the network.
+func For[T any](opts ...Option) (Schema[T], error) {
+	r := &schemaRules[T]{opts: data.Defaults()}
+	for _, opt := range opts {
+		opt.apply(&r.opts)
+	}
+	t := reflect.TypeFor[T]()
+	var err error
+	if r.shape, err = (&shape.Compiler{Visit: addFieldRules}).Compile(t); err == nil {
+		err = addRules(r.shape, nil, textRule{}, nil)
+	}
+	if err != nil {
+		return Schema[T]{}, fmt.Errorf("schema: %v: %w", t, err)
+	}
+	return Schema[T]{r}, nil
+}
+
+// MustFor is like [For] but panics on error.
+func MustFor[T any](opts ...Option) Schema[T] { return must.Get(For[T](opts...)) }
+
+// Parse checks one call's arguments. Empty or null arguments are read as {}.
+//
+// It refuses duplicate, unknown and wrong-case keys, anything around the value,
+// and any number that the field cannot hold. A refusal lists each bad field by
+// its path. By default the limits are 1 MiB and 64 levels of nesting.
+func (s Schema[T]) Parse(arguments []byte) (Valid[T], error) {
+	if s.r == nil {
+		return Valid[T]{}, refuse.Zero()
+	}
+	src, err := s.r.opts.Unwrap(arguments, "json")
+	if err != nil {
+		return Valid[T]{}, err
+	}
+	call := new(parsed[T])
+	if !data.Blank(src) {
+		if call.tree, err = s.r.opts.ParseJSON(src); err != nil {
+			return Valid[T]{}, err
+		}
+	}
+	if call.tree.Kind == data.Null {
+		call.tree.Kind = data.Object
+	}
+	if err := s.r.fill(&call.value, &call.tree, true); err != nil {
+		return Valid[T]{}, err
+	}
+	return Valid[T]{s.r, call}, nil
+}
+
+func (r *schemaRules[T]) fill(value *T, tree *data.Value, rules bool) error {
+	return r.shape.Fill(reflect.ValueOf(value).Elem(), tree, shape.Mode{QuotedNumbers: r.opts.QuotedNumbers, Rules: rules})
+}
+
+// A Valid is the proof that a [Schema] accepted some arguments.
+type Valid[T any] struct {
+	by   *schemaRules[T]
+	call *parsed[T]
+}
+
+type parsed[T any] struct {
+	tree  data.Value
+	value T           // goes to the first caller of Value
+	taken atomic.Bool // later callers get a new T from the tree
+}
+
+// Value returns the arguments. No two results share a slice, map or pointer, so
+// no caller can alter what another sees. For the zero Valid it returns the zero T.
+func (v Valid[T]) Value() T {
+	if v.by != nil && !v.call.taken.Swap(true) {
+		return v.call.value
+	}
+	value := new(T)
+	if v.by != nil {
+		_ = v.by.fill(value, &v.call.tree, false) // Parse has filled a T from this tree
+	}
+	return *value
+}
+
+// Policy returns the schema that accepted v.
+func (v Valid[T]) Policy() Schema[T] { return Schema[T]{v.by} }
