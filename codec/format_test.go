@@ -84,6 +84,7 @@ func TestYAMLRefusals(t *testing.T) {
 		{"a:\n  b: 1\n  'b': 2", sinksafe.CodeSyntax, `line 3: duplicate key "b"`},
 		{strings.Repeat("a: 1\n", 13_000), sinksafe.CodeSyntax, "duplicate key"},
 		{"a: 1\n---\nb: 2", sinksafe.CodeSyntax, "second document"},
+		{"--- |\ntext\n---\nb: 2", sinksafe.CodeUnsupported, "one block of text"},
 		{"? [a]\n: 1", sinksafe.CodeUnsupported, "key must be text"},
 		{"a: &a [*a]", sinksafe.CodeUnsupported, "alias refers to"},
 		{"a: *b", sinksafe.CodeSyntax, "unknown anchor"},
@@ -202,7 +203,7 @@ func TestYAMLSuite(t *testing.T) {
 			// key, a string, or empty.
 			got, err := json.Marshal(value)
 			require.NoError(t, err)
-			for _, scalar := range regexp.MustCompile(`=VAL (?:<!> )?.(.+)`).FindAllStringSubmatch(c.Events, -1) {
+			for _, scalar := range regexp.MustCompile(`=VAL [:"](.+)`).FindAllStringSubmatch(c.Events, -1) {
 				assert.Contains(t, string(got), `"`+scalar[1]+`"`, c.ID)
 			}
 			tally["valid, right value"]++

@@ -22,6 +22,8 @@ var (
 	version12 = regexp.MustCompile(`\A(?:[ \t]*(?:#.*)?\r?\n)*%YAML[ \t]+1\.2\b`)
 	// The library takes fewer characters in an anchor's name than YAML allows.
 	oddAnchor = regexp.MustCompile(`(?:^|\s)[&*][\w-]*[^\w\s,\]}-]`)
+	// The library reads past these when the whole document is an unindented block of text.
+	documentMarker = regexp.MustCompile(`(?:^|\s)(?:---|\.\.\.)\s`)
 )
 
 // ParseYAML parses at most one YAML document, from the result of Unwrap. With
@@ -64,6 +66,9 @@ func (o *Options) ParseYAML(src []byte) (Value, error) {
 			return Value{}, at(&doc, sinksafe.CodeSyntax, "a second document starts here; send only one")
 		}
 		root = doc.Content[0]
+		if root.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && documentMarker.MatchString(root.Value+"\n") {
+			return Value{}, at(root, sinksafe.CodeUnsupported, "a document that is one block of text cannot hold --- or ...; put the text under a key")
+		}
 	}
 }
 
