@@ -11,6 +11,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/testenv"
 	"github.com/sinksafe/sinksafe/schema"
+	"github.com/sinksafe/sinksafe/schema/testdata/badtag"
 )
 
 func forErr[T any]() error {
@@ -99,17 +100,16 @@ func TestForRefusesRulesThatCannotWork(t *testing.T) {
 		"missing closing )": forErr[struct {
 			A string `pattern:"("`
 		}](),
-		"backslash twice": forErr[struct {
-			A string `validate:"freetext" pattern:"\d+"` //nolint:govet // the mistake under test
-		}](),
 		"also named": forErr[struct {
 			A int `json:"B"`
 			B int
 		}](),
-		"would not run":           forErr[struct{ A selfDecoding }](),
-		"chan int cannot hold":    forErr[struct{ A chan int }](),
-		"endless cannot hold":     forErr[endless](),
-		"only a struct value can": forErr[struct{ *item }](),
+		"backslash twice":           forErr[badtag.Pattern](),
+		"validate tag is malformed": forErr[badtag.Validate](),
+		"would not run":             forErr[struct{ A selfDecoding }](),
+		"chan int cannot hold":      forErr[struct{ A chan int }](),
+		"endless cannot hold":       forErr[endless](),
+		"only a struct value can":   forErr[struct{ *item }](),
 	} {
 		assert.ErrorContains(t, err, says)
 	}
