@@ -1,0 +1,141 @@
+package allowlist
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+const (
+	maxNameBytes = 4096
+	maxPartBytes = 255
+	maxNameDepth = 64
+)
+
+// A Dir is the policy that accepts names inside one folder.
+//
+// It judges names. It cannot tell that an allowed file is a hard link to a denied
+// one, or a mount point, or the target of a link with a denied name.
+type Dir struct{ r *dirRules }
+
+type dirRules struct {
+	root      string     // absolute, with links resolved
+	spellings [][]string // the parts of root, and of the root as it was given
+	globs
+}
+
+// NewDir returns a policy for the folder root, which must exist and may be a link.
+//
+// With no options it accepts every name inside the root except .git, .ssh, .aws
+// and .env* at any depth, and it does not let shell start-up files be written.
+func NewDir(root string, opts ...DirOption) (Dir, error) {
+	r, err := newDirRules(root, opts)
+	if err != nil {
+		return Dir{}, fmt.Errorf("allowlist: folder %q: %w", root, err)
+	}
+	return Dir{r}, nil
+}
+
+// MustDir is like [NewDir] but panics on error.
+func MustDir(root string, opts ...DirOption) Dir { return must.Get(NewDir(root, opts...)) }
+
+func newDirRules(root string, opts []DirOption) (*dirRules, error) {
+	info, err := os.Stat(root) // first, since Abs takes "" for the working folder
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, errors.New("it is not a folder")
+	}
+	given, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	r := &dirRules{}
+	if r.root, err = filepath.EvalSymlinks(given); err != nil {
+		return nil, err
+	}
+	r.spellings = [][]string{split(r.root), split(given)}
+	for _, opt := range opts {
+		if err := opt.apply(r); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// Root returns the folder's absolute path, with links resolved. It is for the
+// program, not for the model.
+func (d Dir) Root() string {
+	if d.r == nil {
+		return ""
+	}
+	return d.r.root
+}
+
+// Check accepts the name of a regular file or a folder, which need not exist yet.
+// The name is relative to the root, or absolute under either spelling of it, and
+// "." is the root. It is limited to 4096 bytes and 64 levels.
+//
+// Check follows links as the system would, and every step must stay inside the
+// root and off denied names. A link that leads nowhere is refused.
+func (d Dir) Check(name string) (Path, error) {
+	if d.r == nil {
+		return Path{}, refuse.Zero()
+	}
+	name = filepath.ToSlash(name)
+	if err := checkSyntax(name); err != nil {
+		return Path{}, err
+	}
+	w := walk{rules: d.r, name: name}
+	return w.resolve()
+}
+
+// Accept returns the absolute path that name leads to, which makes Dir a
+// param.Rule. Since the program that gets it may write there, shell start-up
+// files are refused. If it names a folder, the program sees all that is in it.
+func (d Dir) Accept(name string) (string, error) {
+	p, err := d.Check(name)
+	if err == nil {
+		err = p.Writable()
+	}
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(d.r.root, p.target), nil
+}
+
+func checkSyntax(name string) error {
+	invalid := func(reason string) error {
+		return refuse.New(sinksafe.CodeInvalidPath, "the name %s %s", refuse.Quote(name), reason)
+	}
+	switch {
+	case len(name) > maxNameBytes:
+		return refuse.TooLarge("the name", maxNameBytes)
+	case name == "":
+		return invalid(`is empty; use "." for the top folder`)
+	case !utf8.ValidString(name), strings.ContainsFunc(name, unicode.IsControl):
+		return invalid("has a control character or invalid UTF-8")
+	case strings.Contains(name, `\`):
+		return invalid("has a backslash; separate folders with /")
+	case name == "~", strings.HasPrefix(name, "~/"):
+		return refuse.New(sinksafe.CodeOutsideRoot, "~ is not available; use a name relative to the top folder")
+	}
+	return nil
+}
+
+// split returns the parts of a name, without the empty ones and ".".
+func split(name string) []string {
+	return slices.DeleteFunc(strings.Split(filepath.ToSlash(name), "/"), func(part string) bool {
+		return part == "" || part == "."
+	})
+}

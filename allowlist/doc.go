@@ -1,0 +1,11 @@
+// Package allowlist holds policies that accept only what the developer listed.
+//
+//   - [NewDir] accepts names inside one folder, as a [Path] for sink.Files.
+//   - [NewHosts] accepts URLs of listed origins, as a [URL] for sink.HTTP.
+//   - [NewSet] accepts one of some strings.
+//   - [NewMap] turns the model's name for something into a fixed value.
+//
+// Dir, Hosts, Set and Map[string] can each be the rule for a slot of a
+// param.Command. Policies are immutable and safe for concurrent use, and the zero
+// value of each refuses everything.
+package allowlist

@@ -1,0 +1,48 @@
+package allowlist
+
+import (
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// A Path is the proof that a [Dir] accepted a name. It records where the name led
+// when it was checked. sink.Files goes there and follows no link on the way, so
+// a link that appears in between is refused.
+//
+// Its names are relative to the root and use forward slashes.
+type Path struct {
+	by                  *dirRules
+	name, entry, target string
+	folder              bool
+}
+
+// Policy returns the policy that accepted p.
+func (p Path) Policy() Dir { return Dir{p.by} }
+
+// String returns the name as the model gave it, but for a leading root, "./" and
+// extra slashes.
+func (p Path) String() string { return p.name }
+
+// Entry returns where the name's last part is, with the folders before it resolved.
+// It differs from Target only if that part is a link.
+func (p Path) Entry() string { return p.entry }
+
+// Target returns where the name leads, with every link resolved.
+func (p Path) Target() string { return p.target }
+
+// IsDir reports whether p was accepted as a folder: it is one, or it does not
+// exist and its name ends in a slash. Such a proof does not cover a file.
+func (p Path) IsDir() bool { return p.folder }
+
+// Writable returns a rejection if the policy lets p be read but not changed.
+func (p Path) Writable() error {
+	if p.by == nil {
+		return refuse.Zero()
+	}
+	for _, name := range []string{p.name, p.entry, p.target} {
+		if p.by.protects(split(name)) {
+			return refuse.New(sinksafe.CodePathDenied, "%s is a shell start-up file and cannot be changed", refuse.Quote(p.name))
+		}
+	}
+	return nil
+}
