@@ -1,0 +1,156 @@
+package param
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	html "html/template"
+	"io"
+	"strings"
+	text "text/template"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+const (
+	maxPageBytes = 8 << 20
+	strictKeys   = "missingkey=error"
+)
+
+// A Template is the policy for one page or message whose source is fixed. The
+// model supplies only data, which is never read as a template.
+//
+// In HTML, data is escaped for the place where it stands. Escaping does not
+// choose hosts: a template that puts data in an href or a src lets the model pick
+// the destination, unless that data is an allowlist.URL.
+type Template struct{ r *templateRules }
+
+type templateRules struct {
+	template interface {
+		Execute(w io.Writer, data any) error
+	}
+	contentType string
+}
+
+// NewTemplate returns the policy for an html/template source.
+func NewTemplate(source constant) (Template, error) {
+	return fromHTML(html.New("page").Parse(string(source)))
+}
+
+// NewTemplateFS returns the policy for embedded html/template files. The first
+// file that the patterns match is the page, and the others are there for it to use.
+func NewTemplateFS(files embed.FS, patterns ...constant) (Template, error) {
+	return fromHTML(html.ParseFS(files, plainStrings(patterns)...))
+}
+
+// NewTextTemplate returns the policy for a text/template source. Nothing is
+// escaped, so its pages must be shown as plain text and never parsed.
+func NewTextTemplate(source constant) (Template, error) {
+	return fromText(text.New("page").Parse(string(source)))
+}
+
+// NewTextTemplateFS is like [NewTemplateFS], for text/template files.
+func NewTextTemplateFS(files embed.FS, patterns ...constant) (Template, error) {
+	return fromText(text.ParseFS(files, plainStrings(patterns)...))
+}
+
+// MustTemplate is like [NewTemplate] but panics on error.
+func MustTemplate(source constant) Template { return must.Get(NewTemplate(source)) }
+
+// MustTemplateFS is like [NewTemplateFS] but panics on error.
+func MustTemplateFS(files embed.FS, patterns ...constant) Template {
+	return must.Get(NewTemplateFS(files, patterns...))
+}
+
+// MustTextTemplate is like [NewTextTemplate] but panics on error.
+func MustTextTemplate(source constant) Template { return must.Get(NewTextTemplate(source)) }
+
+// MustTextTemplateFS is like [NewTextTemplateFS] but panics on error.
+func MustTextTemplateFS(files embed.FS, patterns ...constant) Template {
+	return must.Get(NewTextTemplateFS(files, patterns...))
+}
+
+func plainStrings(constants []constant) (s []string) {
+	for _, c := range constants {
+		s = append(s, string(c))
+	}
+	return s
+}
+
+func fromHTML(t *html.Template, err error) (Template, error) {
+	if err == nil {
+		// The first execution is what finds a source that cannot be escaped.
+		if e, ok := errors.AsType[*html.Error](t.Option(strictKeys).Execute(io.Discard, nil)); ok {
+			err = e
+		}
+	}
+	if err != nil {
+		return Template{}, fmt.Errorf("param: %w", err)
+	}
+	return Template{&templateRules{t, "text/html; charset=utf-8"}}, nil
+}
+
+func fromText(t *text.Template, err error) (Template, error) {
+	if err != nil {
+		return Template{}, fmt.Errorf("param: %w", err)
+	}
+	return Template{&templateRules{t.Option(strictKeys), "text/plain; charset=utf-8"}}, nil
+}
+
+// Bind renders the whole page from plain data: bools, numbers, strings and times,
+// in slices, maps and the exported fields of structs. The template sees a copy,
+// so it can call no method but those of time.Time. A value with a String method
+// and no exported fields stands for that text.
+//
+// Functions, channels, and the types by which html/template skips escaping, such
+// as template.HTML, are refused. So is a key that the template uses and the data
+// lacks. The limits are 64 levels, a million values and 8 MiB of output.
+func (t Template) Bind(data any) (Page, error) {
+	if t.r == nil {
+		return Page{}, refuse.Zero()
+	}
+	plain, err := copyPlain(data)
+	if err != nil {
+		return Page{}, err
+	}
+	var out pageBuffer
+	if err := t.r.template.Execute(&out, plain); sinksafe.Code(err) != "" {
+		return Page{}, err
+	} else if err != nil {
+		r := refuse.New(sinksafe.CodeInvalidValue, "the data does not fit the template")
+		r.Detail = refuse.Clip(err.Error(), 500)
+		return Page{}, r
+	}
+	return Page{t.r, out.text.String()}, nil
+}
+
+type pageBuffer struct{ text strings.Builder }
+
+func (b *pageBuffer) Write(p []byte) (int, error) {
+	if b.text.Len()+len(p) > maxPageBytes {
+		return 0, refuse.TooLarge("the page", maxPageBytes)
+	}
+	return b.text.Write(p)
+}
+
+// A Page is the proof that a [Template] rendered some data.
+type Page struct {
+	by   *templateRules
+	text string
+}
+
+// Policy returns the policy that made p.
+func (p Page) Policy() Template { return Template{p.by} }
+
+// String returns the rendered page.
+func (p Page) String() string { return p.text }
+
+// ContentType returns the media type under which the page is safe to show.
+func (p Page) ContentType() string {
+	if p.by == nil {
+		return ""
+	}
+	return p.by.contentType
+}

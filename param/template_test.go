@@ -1,0 +1,81 @@
+package param_test
+
+import (
+	"embed"
+	"html/template"
+	"math/big"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/param"
+)
+
+//go:embed testdata
+var files embed.FS
+
+type person struct{ Name string }
+
+func (p person) Raw() template.HTML { return template.HTML(p.Name) }
+
+func render(t *testing.T, tmpl param.Template, data any) string {
+	t.Helper()
+	page, err := tmpl.Bind(data)
+	require.NoError(t, err)
+	return page.String()
+}
+
+func TestDataStaysText(t *testing.T) {
+	data := person{"{{.X}} <b>"}
+	assert.Equal(t, `<a href="/?q=%7b%7b.X%7d%7d%20%3cb%3e">{{.X}} &lt;b&gt;</a>`, render(t, param.MustTemplate(`<a href="/?q={{.Name}}">{{.Name}}</a>`), data))
+	assert.Equal(t, "Hi {{.X}} <b>", render(t, param.MustTextTemplate("Hi {{.Name}}"), &data))
+	assert.Equal(t, "<h1>{{.X}} &lt;b&gt;</h1>\n", render(t, param.MustTemplateFS(files, "testdata/page.html", "testdata/name.html"), data))
+	assert.Equal(t, "{{.X}} <b>", render(t, param.MustTextTemplateFS(files, "testdata/name.html"), data))
+}
+
+func TestPlainData(t *testing.T) {
+	data := struct {
+		person
+		When  time.Time
+		Wait  time.Duration
+		Total *big.Int
+		Rate  float32
+		Lines []map[int]*uint8
+		None  *person
+	}{person{"Ann"}, time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC), time.Minute, big.NewInt(7), 0.1, []map[int]*uint8{{2: new(uint8(3))}}, nil}
+	tmpl := param.MustTextTemplate(`{{.Name}} {{.When.Format "Jan 2"}} {{.Wait}} {{.Total}} {{.Rate}}{{range .Lines}}{{range $k, $v := .}} {{$k}}={{$v}}{{if gt $v 1}}!{{end}}{{end}}{{end}}{{with .None}}x{{end}}`)
+	assert.Equal(t, "Ann Jan 2 1m0s 7 0.1 2=3!", render(t, tmpl, data))
+}
+
+func TestTemplateRefusals(t *testing.T) {
+	all := param.MustTemplate("{{.}}")
+	for _, data := range []any{
+		template.HTML("<b>"), new(template.HTML), []any{template.JS("x")}, map[string]template.URL{"a": "x"}, struct{ A template.CSS }{},
+		template.HTMLAttr(""), template.JSStr(""), template.Srcset(""), func() {}, make(chan int),
+	} {
+		testenv.Refused(t, errOf(all.Bind(data)), sinksafe.CodeInvalidValue, "%T", data)
+	}
+	testenv.Refused(t, errOf(param.MustTemplate("{{.Raw}}").Bind(person{"<b>"})), sinksafe.CodeInvalidValue)
+	testenv.Refused(t, errOf(param.MustTextTemplate("{{.Typo}}").Bind(person{})), sinksafe.CodeInvalidValue)
+
+	cycle := []any{nil}
+	cycle[0] = cycle
+	testenv.Refused(t, errOf(all.Bind(cycle)), sinksafe.CodeTooDeep)
+	testenv.Refused(t, errOf(all.Bind(make([]bool, 1_000_001))), sinksafe.CodeTooLarge)
+	testenv.Refused(t, errOf(all.Bind(strings.Repeat("<", 3<<20))), sinksafe.CodeTooLarge)
+	testenv.Refused(t, errOf(param.Template{}.Bind(nil)), sinksafe.CodeNoProof)
+}
+
+func TestBadTemplates(t *testing.T) {
+	for i, err := range []error{
+		errOf(param.NewTemplate("{{")), errOf(param.NewTemplate(`<a href="{{.}}`)), errOf(param.NewTextTemplate("{{nope}}")),
+		errOf(param.NewTemplateFS(files, "missing.html")), errOf(param.NewTemplateFS(files, "testdata/page.html")), errOf(param.NewTextTemplateFS(files)),
+	} {
+		assert.Error(t, err, "case %d", i)
+	}
+}
