@@ -1,0 +1,72 @@
+package sink
+
+import (
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// send makes one round trip. It owns req, whose URL is u.
+func (h *HTTP) send(c call, req *http.Request, u allowlist.URL) (*http.Response, error) {
+	// With this header, the caller would decompress the body past the limit.
+	maps.DeleteFunc(req.Header, func(name string, _ []string) bool { return strings.EqualFold(name, "Accept-Encoding") })
+	transport := h.public
+	if u.Listed() {
+		transport = h.listed
+	}
+	deadline := time.Now().Add(h.core.timeout)
+	if req.Response != nil { // a redirect has the time that the last hop left
+		deadline, _ = req.Response.Request.Context().Deadline()
+	}
+	ctx, cancel := context.WithDeadline(req.Context(), deadline)
+	resp, err := transport.RoundTrip(req.WithContext(ctx))
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	body := &limitedBody{ReadCloser: resp.Body, call: c, ctx: ctx, cancel: cancel, limit: h.maxBytes}
+	if resp.ContentLength > h.maxBytes && req.Method != http.MethodHead {
+		_ = body.Close()
+		return nil, body.tooLarge()
+	}
+	resp.Body = body
+	return resp, nil
+}
+
+type limitedBody struct {
+	io.ReadCloser
+	call        call
+	ctx         context.Context
+	cancel      context.CancelFunc
+	limit, read int64
+	refusal     error
+}
+
+func (b *limitedBody) Read(p []byte) (n int, err error) {
+	if b.refusal != nil {
+		return 0, b.refusal
+	}
+	if b.refusal = b.call.grant.Check(b.call.permit); b.refusal == nil {
+		n, err = b.ReadCloser.Read(p[:min(int64(len(p)), b.limit-b.read+1)])
+		if b.read += int64(n); b.read <= b.limit {
+			return n, err
+		}
+		n, b.refusal = n-1, b.tooLarge()
+	}
+	b.call.log(b.ctx, b.refusal)
+	b.cancel()
+	return n, b.refusal
+}
+
+func (b *limitedBody) Close() error {
+	defer b.cancel()
+	return b.ReadCloser.Close()
+}
+
+func (b *limitedBody) tooLarge() error { return refuse.TooLarge("the response", b.limit) }

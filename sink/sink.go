@@ -1,0 +1,114 @@
+// Package sink performs the effects. Each sink takes only the proof of the
+// defence that fits it, and a grant that holds a permit from one of its Allow
+// methods:
+//
+//	[Files]     allowlist.Path
+//	[HTTP]      allowlist.URL, param.Request
+//	[SQL]       param.Statement
+//	[Shell]     param.Argv
+//	[Template]  param.Page
+//	[Deser]     codec.Doc
+//	[Eval]      codec.Expr
+//	[Tool]      schema.Valid
+//
+// Make each sink once, at start-up: a permit works only on the sink that issued
+// it. Sinks are safe for concurrent use. They refuse with a *sinksafe.Rejection,
+// and check the grant before any I/O.
+//
+// A limit given to an option must be positive. Any other leaves the default in
+// place; there is no way to say "unlimited".
+package sink
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/capability"
+)
+
+// core holds what all sinks share. Its address is the sink's identity in permits,
+// and is nil in a zero sink.
+type core struct {
+	timeout time.Duration
+	logger  *slog.Logger
+}
+
+func newCore(opts []Option) *core {
+	c := &core{timeout: 30 * time.Second}
+	for _, opt := range opts {
+		opt.apply(c)
+	}
+	return c
+}
+
+// An Option is a setting that every sink's constructor takes.
+type Option struct{ apply func(*core) }
+
+// WithTimeout replaces the limit of 30 seconds on a query, a command, a request
+// with its response, a listing or a tool call. Past it, the error matches
+// [context.DeadlineExceeded]. That is no Rejection, as the effect may have happened.
+func WithTimeout(d time.Duration) Option {
+	return Option{func(c *core) { setLimit(&c.timeout, d) }}
+}
+
+// WithLogger logs one record for each call: "allowed" at level Info, "refused" at
+// Warn, or "panicked" at Error. It names the operation and its subject, such as a
+// file, an origin or a statement as written, but no bound value, header or content.
+func WithLogger(l *slog.Logger) Option { return Option{func(c *core) { c.logger = l }} }
+
+func setLimit[N ~int | ~int64](limit *N, n N) {
+	if n > 0 {
+		*limit = n
+	}
+}
+
+// A call is one use of a sink.
+type call struct {
+	*core
+	grant   capability.Grant
+	permit  capability.Permit
+	subject string
+}
+
+// run is the one way to a sink's effect.
+func run[R any](ctx context.Context, c call, effect func() (R, error)) (result R, err error) {
+	if err = c.admit(ctx); err == nil {
+		result, err = effect()
+	}
+	c.log(ctx, err)
+	return result, err
+}
+
+// do is run for an effect with no result.
+func do(ctx context.Context, c call, effect func() error) error {
+	_, err := run(ctx, c, func() (struct{}, error) { return struct{}{}, effect() })
+	return err
+}
+
+// admit reports whether the call may start, or go on.
+func (c call) admit(ctx context.Context) error {
+	if err := c.grant.Check(c.permit); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (c call) log(ctx context.Context, err error) {
+	if c.core == nil || c.logger == nil {
+		return
+	}
+	op, subject := slog.String("op", c.permit.String()), slog.String("subject", c.subject)
+	if r, ok := errors.AsType[*sinksafe.Rejection](err); ok {
+		c.logger.LogAttrs(ctx, slog.LevelWarn, "refused", op, subject, slog.Any("rejection", r))
+		return
+	}
+	if p, ok := errors.AsType[*PanicError](err); ok {
+		c.logger.LogAttrs(ctx, slog.LevelError, "panicked", op, subject, slog.Any("value", p.Value), slog.String("stack", string(p.Stack)))
+		return
+	}
+	// The error itself stays out: a database's or a tool's can quote the values.
+	c.logger.LogAttrs(ctx, slog.LevelInfo, "allowed", op, subject, slog.Bool("failed", err != nil))
+}

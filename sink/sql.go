@@ -1,0 +1,68 @@
+package sink
+
+import (
+	"context"
+	"database/sql"
+	"runtime"
+
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/param"
+)
+
+// A DB is a *sql.DB, a *sql.Tx or a *sql.Conn.
+type DB interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// SQL runs bound statements. The database's errors are returned as they are, and
+// can name its tables and hosts.
+type SQL struct {
+	core *core
+	db   DB
+}
+
+// NewSQL returns a sink for db.
+func NewSQL(db DB, opts ...Option) *SQL { return &SQL{newCore(opts), db} }
+
+// In returns the same sink, with the same permits, working in a transaction that
+// the program began on the same database.
+func (s *SQL) In(tx *sql.Tx) *SQL { return &SQL{s.core, tx} }
+
+// AllowQuery permits Query on the statements of q. It does not make q read-only:
+// a statement that writes and returns rows still writes.
+func (s *SQL) AllowQuery(q param.SQL) capability.Permit {
+	return capability.NewPermit(s.core, "sql.query", q)
+}
+
+// AllowExec permits Exec on the statements of q.
+func (s *SQL) AllowExec(q param.SQL) capability.Permit {
+	return capability.NewPermit(s.core, "sql.exec", q)
+}
+
+// Query runs a statement that returns rows. The caller must close them. The
+// timeout covers reading them too, so check their Err.
+func (s *SQL) Query(ctx context.Context, g capability.Grant, stmt param.Statement) (*sql.Rows, error) {
+	q := stmt.Policy()
+	return run(ctx, call{s.core, g, s.AllowQuery(q), q.String()}, func() (*sql.Rows, error) {
+		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
+		rows, err := s.db.QueryContext(ctx, stmt.String(), stmt.Args()...)
+		if err != nil {
+			cancel()
+			return nil, err
+		}
+		// Rows have no hook on Close, so their timer is freed once they are garbage.
+		runtime.AddCleanup(rows, func(cancel context.CancelFunc) { cancel() }, cancel)
+		return rows, nil
+	})
+}
+
+// Exec runs a statement that returns no rows.
+func (s *SQL) Exec(ctx context.Context, g capability.Grant, stmt param.Statement) (sql.Result, error) {
+	q := stmt.Policy()
+	return run(ctx, call{s.core, g, s.AllowExec(q), q.String()}, func() (sql.Result, error) {
+		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
+		defer cancel()
+		return s.db.ExecContext(ctx, stmt.String(), stmt.Args()...)
+	})
+}
