@@ -3,6 +3,8 @@ package sink
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
 	"runtime"
 
 	"github.com/sinksafe/sinksafe/capability"
@@ -48,8 +50,8 @@ func (s *SQL) Query(ctx context.Context, g capability.Grant, stmt param.Statemen
 		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
 		rows, err := s.db.QueryContext(ctx, stmt.String(), stmt.Args()...)
 		if err != nil {
-			cancel()
-			return nil, err
+			defer cancel()
+			return nil, interrupted(ctx, err)
 		}
 		// Rows have no hook on Close, so their timer is freed once they are garbage.
 		runtime.AddCleanup(rows, func(cancel context.CancelFunc) { cancel() }, cancel)
@@ -63,6 +65,16 @@ func (s *SQL) Exec(ctx context.Context, g capability.Grant, stmt param.Statement
 	return run(ctx, call{s.core, g, s.AllowExec(q), q.String()}, func() (sql.Result, error) {
 		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
 		defer cancel()
-		return s.db.ExecContext(ctx, stmt.String(), stmt.Args()...)
+		result, err := s.db.ExecContext(ctx, stmt.String(), stmt.Args()...)
+		return result, interrupted(ctx, err)
 	})
+}
+
+// interrupted makes err match the context's error, since each driver has its own
+// for a statement that was stopped.
+func interrupted(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() == nil || errors.Is(err, ctx.Err()) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ctx.Err(), err)
 }

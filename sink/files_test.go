@@ -1,0 +1,266 @@
+//go:build unix
+
+package sink_test
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/sink"
+)
+
+// A site is a folder with neighbours, and every permit for it.
+type site struct {
+	*sink.Files
+	ctx context.Context
+	top string
+	dir allowlist.Dir
+	g   capability.Grant
+}
+
+func newSite(t *testing.T, opts ...sink.FilesOption) *site {
+	s := &site{Files: sink.NewFiles(opts...), ctx: t.Context(), top: testenv.Tree(t, map[string]string{
+		"site-old/a.txt": "outside", "site/a.txt": "0123456789", "site/sub/a.txt": "inner", "site/sub/empty/": "",
+		"site/private/a.txt": "hidden", "site/mixed/.env": "hidden", "site/.bashrc": "rc",
+		"site/link.txt": "-> sub/a.txt", "site/out": "-> ../site-old", "site/sneak": "-> private",
+	})}
+	s.dir = allowlist.MustDir(s.host("."), allowlist.WithDeny("private", "/moved/a.txt"))
+	s.g = capability.New(s.AllowRead(s.dir), s.AllowWrite(s.dir))
+	return s
+}
+
+func (s *site) path(name string) allowlist.Path { return must.Get(s.dir.Check(name)) }
+func (s *site) host(name string) string         { return filepath.Join(s.top, "site", name) }
+
+func (s *site) read(name string) (string, error) {
+	data, err := s.ReadFile(s.ctx, s.g, s.path(name))
+	return string(data), err
+}
+
+func (s *site) write(name, text string) error {
+	return s.WriteFile(s.ctx, s.g, s.path(name), []byte(text))
+}
+func (s *site) rename(from, to string) error { return s.Rename(s.ctx, s.g, s.path(from), s.path(to)) }
+
+func (s *site) walk(name string, at func(string) error) (names []string, err error) {
+	err = s.Walk(s.ctx, s.g, s.path(name), func(p allowlist.Path, _ fs.DirEntry) error {
+		names = append(names, p.String())
+		return at(p.String())
+	})
+	return names, err
+}
+
+func relink(t *testing.T, name, target string) {
+	t.Helper()
+	require.NoError(t, os.RemoveAll(name))
+	require.NoError(t, os.Symlink(target, name))
+}
+
+func TestFilesRoundTrip(t *testing.T) {
+	s := newSite(t)
+	require.NoError(t, s.MkdirAll(s.ctx, s.g, s.path("a b/pages")))
+	for _, name := range []string{"a b/pages/[...rest].go", "draft..2.txt", "./a b/café.txt", "sub/../new", s.host("abs"), "link.txt", strings.Repeat("n", 255)} {
+		require.NoError(t, s.write(name, name))
+		assert.Equal(t, name, must.Get(s.read(name)))
+		assert.EqualValues(t, len(name), must.Get(s.Stat(s.ctx, s.g, s.path(name))).Size())
+		require.NoError(t, s.Remove(s.ctx, s.g, s.path(name)))
+		assert.ErrorIs(t, errOf(s.read(name)), fs.ErrNotExist)
+	}
+	assert.Equal(t, "link.txt", must.Get(s.read("sub/a.txt")), "a write follows a link, and Remove does not")
+}
+
+func TestFilesLimits(t *testing.T) {
+	s := newSite(t, sink.WithMaxFileBytes(5), sink.WithMaxFileEntries(2))
+	assert.Equal(t, "inner", must.Get(s.read("sub/a.txt")))
+	testenv.Refused(t, errOf(s.read("a.txt")), sinksafe.CodeTooLarge)
+	testenv.Refused(t, errOf(fs.ReadFile(s.FS(s.ctx, s.g, s.dir), "a.txt")), sinksafe.CodeTooLarge)
+	testenv.Refused(t, s.write("a.txt", "123456"), sinksafe.CodeTooLarge)
+	assert.Len(t, must.Get(s.ReadDir(s.ctx, s.g, s.path("sub"))), 2)
+	testenv.Refused(t, errOf(s.ReadDir(s.ctx, s.g, s.path("."))), sinksafe.CodeTooLarge)
+
+	for span, want := range map[[2]int64]string{{0, 5}: "01234", {8, 5}: "89", {1 << 62, 5}: "", {3, 0}: ""} {
+		assert.Equal(t, want, string(must.Get(s.ReadRange(s.ctx, s.g, s.path("a.txt"), span[0], span[1]))))
+	}
+	testenv.Refused(t, errOf(s.ReadRange(s.ctx, s.g, s.path("a.txt"), 0, 6)), sinksafe.CodeTooLarge)
+	testenv.Refused(t, errOf(s.ReadRange(s.ctx, s.g, s.path("a.txt"), -1, 1)), sinksafe.CodeInvalidValue)
+}
+
+func TestFilesErrorsHoldNoHostPath(t *testing.T) {
+	s := newSite(t)
+	before := snapshot(t, s.top)
+	for i, c := range []struct {
+		err  error
+		code string
+	}{
+		{errOf(s.read("sub")), sinksafe.CodeFileType},
+		{errOf(s.read(s.host("missing"))), ""},
+		{errOf(s.ReadDir(s.ctx, s.g, s.path("a.txt"))), sinksafe.CodeFileType},
+		{s.write("missing/a.txt", ""), ""},
+		{s.write("sub", ""), sinksafe.CodeFileType},
+		{s.write("new/", ""), sinksafe.CodeFileType},
+		{s.write(".bashrc", ""), sinksafe.CodePathDenied},
+		{s.MkdirAll(s.ctx, s.g, s.path("a.txt")), sinksafe.CodeFileType},
+		{s.Remove(s.ctx, s.g, s.path("sub")), ""},
+		{s.Remove(s.ctx, s.g, s.path(".")), sinksafe.CodePathDenied},
+		{s.Remove(s.ctx, s.g, s.path(".bashrc")), sinksafe.CodePathDenied},
+		{s.rename("a.txt", ".zshrc"), sinksafe.CodePathDenied},
+		{s.rename(".bashrc", "rc"), sinksafe.CodePathDenied},
+		{s.rename("mixed", "other"), sinksafe.CodePathDenied},
+		{s.rename("sub", "moved"), sinksafe.CodePathDenied},
+		{s.rename(".", "other"), sinksafe.CodePathDenied},
+		{s.rename("link.txt", "other"), sinksafe.CodeFileType},
+		{s.rename("a.txt", "sub"), sinksafe.CodeFileType},
+		{s.rename("sub", "a.txt"), sinksafe.CodeFileType},
+		{s.rename("sub", "sub/empty/x"), ""},
+	} {
+		require.Error(t, c.err, i)
+		assert.Equal(t, c.code, sinksafe.Code(c.err), "%d: %v", i, c.err)
+		assert.NotContains(t, c.err.Error(), s.top)
+		assert.NotContains(t, c.err.Error(), ".env")
+	}
+	assert.Equal(t, before, snapshot(t, s.top))
+}
+
+func TestFilesRename(t *testing.T) {
+	s := newSite(t)
+	require.NoError(t, s.rename("sub", "renamed"))
+	require.NoError(t, s.rename("renamed/a.txt", "a.txt"))
+	assert.Equal(t, "inner", must.Get(s.read("a.txt")))
+
+	other := allowlist.MustDir(filepath.Join(s.top, "site-old"))
+	both := capability.New(s.AllowRead(s.dir), s.AllowWrite(s.dir), s.AllowWrite(other))
+	testenv.Refused(t, s.Rename(s.ctx, both, s.path("a.txt"), must.Get(other.Check("b.txt"))), sinksafe.CodeOutsideRoot)
+}
+
+func TestFilesRefuseWhatChangedAfterTheCheck(t *testing.T) {
+	fifo := func(name string) func(*site) {
+		return func(s *site) {
+			require.NoError(t, os.RemoveAll(s.host(name)))
+			require.NoError(t, syscall.Mkfifo(s.host(name), 0o600))
+		}
+	}
+	for name, change := range map[string]func(*site){
+		"file to outside":   func(s *site) { relink(t, s.host("sub/a.txt"), "../../site-old/a.txt") },
+		"file to denied":    func(s *site) { relink(t, s.host("sub/a.txt"), "../private/a.txt") },
+		"file to nowhere":   func(s *site) { relink(t, s.host("sub/a.txt"), "../private/new") },
+		"folder to outside": func(s *site) { relink(t, s.host("sub"), "../site-old") },
+		"folder to denied":  func(s *site) { relink(t, s.host("sub"), "private") },
+		"file to FIFO":      fifo("sub/a.txt"),
+		"folder to FIFO":    fifo("sub"),
+	} {
+		s := newSite(t)
+		p := s.path("sub/a.txt")
+		change(s)
+		for _, err := range []error{
+			errOf(s.ReadFile(s.ctx, s.g, p)), errOf(s.ReadRange(s.ctx, s.g, p, 0, 1)), errOf(s.Stat(s.ctx, s.g, p)),
+			errOf(s.ReadDir(s.ctx, s.g, p)), s.WriteFile(s.ctx, s.g, p, nil), s.MkdirAll(s.ctx, s.g, p), s.Remove(s.ctx, s.g, p),
+			s.Rename(s.ctx, s.g, p, s.path("new")), s.Rename(s.ctx, s.g, s.path("a.txt"), p),
+		} {
+			testenv.Refused(t, err, sinksafe.CodePathChanged, name)
+		}
+		assert.Equal(t, map[string]string{"a.txt": "hidden"}, snapshot(t, s.host("private")))
+		assert.Equal(t, map[string]string{"a.txt": "outside"}, snapshot(t, s.host("../site-old")))
+	}
+}
+
+// meanwhile repeats a change until the function that it returns is called.
+func meanwhile(change func()) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for ctx.Err() == nil {
+			change()
+		}
+	})
+	return func() { cancel(); wg.Wait() }
+}
+
+func TestFilesNeverReadThroughASwappedLink(t *testing.T) {
+	s := newSite(t)
+	p := s.path("sub/a.txt")
+	defer meanwhile(func() {
+		for _, move := range [][2]string{{"sub", "aside"}, {"sneak", "sub"}, {"sub", "sneak"}, {"aside", "sub"}} {
+			assert.NoError(t, syscall.Rename(s.host(move[0]), s.host(move[1])))
+		}
+	})()
+	for range 5000 {
+		data, _ := s.ReadFile(s.ctx, s.g, p)
+		require.Contains(t, []string{"", "inner"}, string(data))
+	}
+}
+
+func TestFilesWriteIsAtomic(t *testing.T) {
+	s := newSite(t)
+	p, fill := s.path("a.txt"), byte(0)
+	write := func() { fill++; assert.NoError(t, s.WriteFile(s.ctx, s.g, p, bytes.Repeat([]byte{fill}, 1<<16))) }
+	write()
+	defer meanwhile(write)()
+	for range 500 {
+		data, err := s.ReadFile(s.ctx, s.g, p)
+		require.NoError(t, err)
+		require.Equal(t, 1<<16, bytes.Count(data, data[:1]))
+	}
+}
+
+func TestFilesPermissions(t *testing.T) {
+	s := newSite(t)
+	mode := func(name string) fs.FileMode { return must.Get(os.Stat(s.host(name))).Mode().Perm() }
+	require.NoError(t, os.Chmod(s.host("a.txt"), 0o766))
+	require.NoError(t, s.write("a.txt", "x"))
+	require.NoError(t, s.write("new", "x"))
+	assert.Equal(t, []fs.FileMode{0o766, 0o600}, []fs.FileMode{mode("a.txt"), mode("new")})
+	require.NoError(t, os.Chmod(s.host("a.txt"), 0o444))
+	assert.ErrorIs(t, s.write("a.txt", "y"), fs.ErrPermission)
+}
+
+func TestFilesListingsHideWhatIsDenied(t *testing.T) {
+	s := newSite(t)
+	require.NoError(t, syscall.Mkfifo(s.host("fifo"), 0o600))
+	var names []string
+	for _, e := range must.Get(s.ReadDir(s.ctx, s.g, s.path("."))) {
+		names = append(names, e.Name())
+	}
+	assert.Equal(t, []string{".bashrc", "a.txt", "link.txt", "mixed", "sub"}, names)
+
+	at := func(name string, err error) func(string) error {
+		return func(found string) error { return map[string]error{name: err}[found] }
+	}
+	assert.Equal(t, append(names, "sub/a.txt", "sub/empty"), must.Get(s.walk(".", at("", nil))))
+	assert.Equal(t, names, must.Get(s.walk(".", at("sub", fs.SkipDir))))
+	assert.Equal(t, names[:2], must.Get(s.walk(".", at("a.txt", fs.SkipAll))))
+
+	seen, err := s.walk(".", func(string) error { s.g.Revoke(); return nil })
+	testenv.Refused(t, err, sinksafe.CodeRevoked)
+	assert.Len(t, seen, 1)
+}
+
+func TestFilesView(t *testing.T) {
+	s := newSite(t)
+	view := s.FS(s.ctx, s.g, s.dir)
+	require.NoError(t, fstest.TestFS(view, "a.txt", "sub/a.txt", "sub/empty"))
+	for name, code := range map[string]string{"private/a.txt": sinksafe.CodePathDenied, "out/a.txt": sinksafe.CodeOutsideRoot} {
+		testenv.Refused(t, errOf(fs.ReadFile(view, name)), code)
+	}
+
+	file := must.Get(view.Open("a.txt"))
+	defer file.Close()
+	s.g.Revoke()
+	testenv.Refused(t, errOf(io.ReadAll(file)), sinksafe.CodeRevoked)
+}

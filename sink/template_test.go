@@ -1,0 +1,26 @@
+package sink_test
+
+import (
+	"net/http/httptest"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/param"
+	"github.com/sinksafe/sinksafe/sink"
+)
+
+func TestRenderSendsThePagesOwnType(t *testing.T) {
+	pages := sink.NewTemplate()
+	for tmpl, want := range map[param.Template][2]string{
+		param.MustTemplate("<p>{{.}}"):  {"text/html; charset=utf-8", "<p>&lt;html&gt;{{.X}}"},
+		param.MustTextTemplate("{{.}}"): {"text/plain; charset=utf-8", "<html>{{.X}}"},
+	} {
+		w := httptest.NewRecorder()
+		require.NoError(t, pages.Render(t.Context(), capability.New(pages.AllowRender(tmpl)), w, must.Get(tmpl.Bind("<html>{{.X}}"))))
+		assert.Equal(t, want, [2]string{w.Header().Get("Content-Type"), w.Body.String()})
+	}
+}
