@@ -1,0 +1,171 @@
+package sinksafe_test
+
+import (
+	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/sinksafe/sinksafe/"
+
+var packages = []string{"allowlist", "capability", "codec", "param", "schema", "sink"}
+
+// parameters has a call for each sink parameter, with x in its place, and its proof.
+var parameters = map[string]string{
+	"new(sink.Files).ReadFile(ctx, g, x)":                 "allowlist.Path",
+	"new(sink.Files).ReadRange(ctx, g, x, 0, 1)":          "allowlist.Path",
+	"new(sink.Files).Stat(ctx, g, x)":                     "allowlist.Path",
+	"new(sink.Files).ReadDir(ctx, g, x)":                  "allowlist.Path",
+	"new(sink.Files).Walk(ctx, g, x, nil)":                "allowlist.Path",
+	"new(sink.Files).WriteFile(ctx, g, x, nil)":           "allowlist.Path",
+	"new(sink.Files).MkdirAll(ctx, g, x)":                 "allowlist.Path",
+	"new(sink.Files).Remove(ctx, g, x)":                   "allowlist.Path",
+	"new(sink.Files).Rename(ctx, g, x, allowlist.Path{})": "allowlist.Path",
+	"new(sink.Files).Rename(ctx, g, allowlist.Path{}, x)": "allowlist.Path",
+	"new(sink.HTTP).Get(ctx, g, x)":                       "allowlist.URL",
+	"new(sink.HTTP).Do(ctx, g, x)":                        "param.Request",
+	"new(sink.SQL).Query(ctx, g, x)":                      "param.Statement",
+	"new(sink.SQL).Exec(ctx, g, x)":                       "param.Statement",
+	"new(sink.Shell).Run(ctx, g, x)":                      "param.Argv",
+	"new(sink.Template).Render(ctx, g, nil, x)":           "param.Page",
+	"new(sink.Deser).Decode(ctx, g, x, nil)":              "codec.Doc",
+	"new(sink.Eval).Eval(ctx, g, x, nil)":                 "codec.Expr",
+	"new(sink.Tool[A, int]).Call(ctx, g, x)":              "schema.Valid[A]",
+}
+
+var (
+	files = token.NewFileSet()
+
+	// exports reads the packages as a user's compiler would.
+	exports = sync.OnceValues(func() (types.Importer, error) {
+		args := []string{"list", "-export", "-deps", "-f", "{{.ImportPath}}\t{{.Export}}"}
+		for _, name := range packages {
+			args = append(args, module+name)
+		}
+		out, err := exec.Command("go", args...).Output()
+		paths := map[string]string{}
+		for line := range strings.Lines(string(out)) {
+			path, file, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
+			paths[path] = file
+		}
+		return importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(paths[path]) }), err
+	})
+)
+
+func load(t *testing.T, name string) *types.Scope {
+	t.Helper()
+	imp, err := exports()
+	require.NoError(t, err)
+	pkg, err := imp.Import(module + name)
+	require.NoError(t, err)
+	return pkg.Scope()
+}
+
+// typeErrors checks a statement in another package, where x has the given type.
+func typeErrors(t *testing.T, typeOfX, statement string) (messages []string) {
+	t.Helper()
+	src := `package user; import "context";`
+	for _, name := range packages {
+		src += fmt.Sprintf("import %q;", module+name)
+	}
+	// A and B have the same fields, and so convert to each other.
+	src += fmt.Sprintf("type A struct{}; type B struct{}; func _(ctx context.Context, g capability.Grant, x %s) { %s }", typeOfX, statement)
+	file, err := parser.ParseFile(files, "", src, 0)
+	require.NoError(t, err)
+	imp, err := exports()
+	require.NoError(t, err)
+	config := types.Config{Importer: imp, Error: func(err error) {
+		if !strings.HasSuffix(err.Error(), "imported and not used") {
+			messages = append(messages, err.Error())
+		}
+	}}
+	_, _ = config.Check("user", files, []*ast.File{file}, nil)
+	return messages
+}
+
+func isProof(t types.Type) bool { return types.NewMethodSet(t).Lookup(nil, "Policy") != nil }
+
+// proofs finds every type that names the policy that issued it.
+func proofs(t *testing.T) (names []string) {
+	for _, pkg := range packages {
+		scope := load(t, pkg)
+		for _, name := range scope.Names() {
+			named, ok := scope.Lookup(name).Type().(*types.Named)
+			switch {
+			case !ok || !token.IsExported(name) || !isProof(named):
+			case named.TypeParams() != nil:
+				names = append(names, pkg+"."+name+"[A]", pkg+"."+name+"[B]")
+			default:
+				names = append(names, pkg+"."+name)
+			}
+		}
+	}
+	return names
+}
+
+func TestOnlyTheMatchingProofCompiles(t *testing.T) {
+	candidates := append(proofs(t), "string", "[]byte")
+	for call, want := range parameters {
+		require.Contains(t, candidates, want)
+		for _, given := range candidates {
+			if errs := typeErrors(t, given, call); given == want {
+				assert.Empty(t, errs, call)
+			} else if assert.Len(t, errs, 1, "%s in %s", given, call) {
+				assert.Contains(t, errs[0], " as "+want+" value in argument")
+			}
+		}
+	}
+	t.Logf("%d parameters × %d types", len(parameters), len(candidates))
+}
+
+func TestTheMatrixHasEverySinkParameter(t *testing.T) {
+	found, scope := 0, load(t, "sink")
+	for _, name := range scope.Names() {
+		for method := range types.NewMethodSet(types.NewPointer(scope.Lookup(name).Type())).Methods() {
+			for p := range method.Type().(*types.Signature).Params().Variables() {
+				if token.IsExported(name) && method.Obj().Exported() && isProof(p.Type()) {
+					found++
+				}
+			}
+		}
+	}
+	assert.Len(t, parameters, found)
+}
+
+func TestNothingConvertsToAProof(t *testing.T) {
+	all := proofs(t)
+	for _, to := range all {
+		for _, from := range append(slices.Clone(all), "string", "[]byte", "struct{}", "capability.Grant") {
+			if errs := typeErrors(t, from, "_ = "+to+"(x)"); from == to {
+				assert.Empty(t, errs)
+			} else if assert.Len(t, errs, 1, "%s to %s", from, to) {
+				assert.Contains(t, errs[0], "cannot convert")
+			}
+		}
+	}
+}
+
+func TestStructureMustBeAConstant(t *testing.T) {
+	for _, call := range []string{
+		"param.MustSQL(%s)", "param.MustCommand(%s)", "param.MustTemplate(%s)", "param.MustTextTemplate(%s)",
+		`param.MustEndpoint("GET", %s)`, `param.MustEndpoint(%s, "/")`, `param.WithHeader(%s, x)`,
+	} {
+		assert.Empty(t, typeErrors(t, "string", fmt.Sprintf(call, `"a" + "b"`)))
+		if errs := typeErrors(t, "string", fmt.Sprintf(call, `"a" + x`)); assert.Len(t, errs, 1, call) {
+			assert.Contains(t, errs[0], "as param.constant value")
+		}
+	}
+}
