@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/param"
+)
+
+var (
+	sorts    = allowlist.MustMap(map[string]string{"newest": "placed DESC", "price": "cents"})
+	ordersOf = param.MustSQL(`
+		SELECT id, item, cents - refunded FROM orders
+		WHERE customer = ? AND instr(lower(item), lower(?)) > 0 ORDER BY {}`, sorts)
+
+	refundOrder = param.MustSQL(`
+		UPDATE orders SET refunded = refunded + ?1
+		WHERE id = ?2 AND customer = ?3 AND refunded + ?1 <= cents`)
+)
+
+type listOrdersArgs struct {
+	Item string `json:"item,omitempty" validate:"freetext,max=100"`
+	Sort string `json:"sort" validate:"freetext"` // the Map decides
+}
+
+type order struct {
+	ID    string `json:"id"`
+	Item  string `json:"item"`
+	Cents int    `json:"cents"`
+}
+
+func (b *backend) listOrders(ctx context.Context, args listOrdersArgs) ([]order, error) {
+	stmt, err := ordersOf.Bind(args.Sort, customer(ctx), args.Item)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := b.db.Query(ctx, capability.FromContext(ctx), stmt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	orders := []order{}
+	for rows.Next() {
+		var o order
+		if err := rows.Scan(&o.ID, &o.Item, &o.Cents); err != nil {
+			return nil, err
+		}
+		orders = append(orders, o)
+	}
+	return orders, rows.Err()
+}
+
+type refundArgs struct {
+	Order  string `json:"order" pattern:"ORD-[0-9]{4}"`
+	Cents  int    `json:"cents" validate:"min=1,max=5000"`
+	Reason string `json:"reason" validate:"oneof=damaged late other"`
+}
+
+func (b *backend) refund(ctx context.Context, args refundArgs) (string, error) {
+	stmt, err := refundOrder.Bind(args.Cents, args.Order, customer(ctx))
+	if err != nil {
+		return "", err
+	}
+	result, err := b.db.Exec(ctx, capability.FromContext(ctx), stmt)
+	if err != nil {
+		return "", err
+	}
+	if n, err := result.RowsAffected(); err != nil {
+		return "", err
+	} else if n == 0 {
+		return "", errors.New("this customer has no such order with that much left to refund")
+	}
+	return fmt.Sprintf("refunded %d cents", args.Cents), nil
+}

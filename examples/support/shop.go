@@ -1,0 +1,65 @@
+package main
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+
+	_ "github.com/ncruces/go-sqlite3/driver"
+)
+
+// A shop is what the tools act on: a database, a folder and a web server.
+type shop struct {
+	top, notes string
+	db         *sql.DB
+	site       *httptest.Server
+}
+
+const tables = `
+CREATE TABLE orders (id TEXT PRIMARY KEY, customer TEXT, item TEXT, status TEXT, cents INTEGER, refunded INTEGER, placed TEXT);
+INSERT INTO orders VALUES
+	('ORD-1001', 'alice', 'Teapot',    'delivered', 3400, 0, '2026-03-02'),
+	('ORD-1002', 'alice', 'Green tea', 'shipped',    900, 0, '2026-03-09'),
+	('ORD-1003', 'bob',   'Kettle',    'delivered', 5900, 0, '2026-03-04');
+CREATE TABLE listings (seller TEXT, title TEXT, cents INTEGER);`
+
+func openShop() (*shop, error) {
+	top, err := os.MkdirTemp("", "support-")
+	if err != nil {
+		return nil, err
+	}
+	s := &shop{top: top, notes: filepath.Join(top, "notes"), site: httptest.NewServer(site())}
+	if s.db, err = sql.Open("sqlite3", filepath.Join(top, "shop.db")); err == nil {
+		_, err = s.db.Exec(tables)
+	}
+	err = errors.Join(err, os.Mkdir(s.notes, 0o700), os.WriteFile(filepath.Join(s.notes, ".env"), []byte("PAYMENTS=private\n"), 0o600))
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *shop) close() {
+	s.site.Close()
+	if s.db != nil {
+		_ = s.db.Close()
+	}
+	_ = os.RemoveAll(s.top)
+}
+
+func site() http.Handler {
+	page := func(text string) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/help/returns", page("Return any item within 30 days."))
+	mux.Handle("/help/moved", http.RedirectHandler("/admin", http.StatusFound))
+	mux.Handle("/parcels/PX42", page("Out for delivery."))
+	mux.Handle("/admin", page("private"))
+	return mux
+}
