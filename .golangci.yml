@@ -22,6 +22,9 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    errcheck:
+      exclude-functions:
+        - github.com/sinksafe/sinksafe/internal/testenv.Refused
     nolintlint:
       require-explanation: true
       require-specific: true

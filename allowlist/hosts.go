@@ -13,7 +13,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 
-// AnyPublicHost, given to [NewHosts] as an origin, accepts every http and https
+// AnyPublicHost is an origin for [NewHosts] that accepts every http and https
 // URL on the public internet, on port 80, 443 or 1024 and above. Private and
 // reserved addresses stay out of reach, whatever options the sink has.
 //

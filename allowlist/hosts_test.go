@@ -84,7 +84,7 @@ func TestAnyPublicHost(t *testing.T) {
 		require.NoError(t, err, raw)
 		assert.Equal(t, listed, u.Listed())
 	}
-	for _, host := range strings.Fields(`localhost LOCALHOST. x.localhost intranet db.internal printer.local 0 127.1 2130706433 0x7f000001 0177.0.0.1 １２７。０。０。１
+	for host := range strings.FieldsSeq(`localhost LOCALHOST. x.localhost intranet db.internal printer.local 0 127.1 2130706433 0x7f000001 0177.0.0.1 １２７。０。０。１
 		10.1.2.4 10.1.2.3:8080 [::1] [::ffff:127.0.0.1] [64:ff9b::7f00:1] [2002:7f00:1::] [2001:0:808:808::80ff:fffe]`) {
 		_, err := open.Check("http://" + host)
 		testenv.Refused(t, err, sinksafe.CodeAddressDenied, host)

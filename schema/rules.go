@@ -77,7 +77,7 @@ func addPresence(f *shape.Field, conditions []string, parent reflect.Type) error
 		if check == nil {
 			return ""
 		}
-		return check(present, parent)
+		return check(reflect.ValueOf(present), parent)
 	}
 	return nil
 }
@@ -127,7 +127,7 @@ func addRules(s *shape.Shape, tags []string, text textRule, parent reflect.Type)
 		if check == nil {
 			return ""
 		}
-		return check(v.Addr().Interface(), parent)
+		return check(v, parent)
 	}
 	return nil
 }

@@ -56,23 +56,40 @@ func isFormat(tag string) bool {
 }
 
 // A tagCheck returns why a value breaks its rules, or "".
-type tagCheck func(value any, parent reflect.Value) string
+type tagCheck func(value, parent reflect.Value) string
 
 // compileTags returns the check for values of type t, or nil if there are no tags.
 func compileTags(tags []string, t, parent reflect.Type) (tagCheck, error) {
 	if len(tags) == 0 {
 		return nil, nil
 	}
+	var shortcuts []shortcut
+	var others []string
 	for _, tag := range tags {
+		if s := shortcutFor(tag, t); s != nil {
+			shortcuts = append(shortcuts, s)
+		} else {
+			others = append(others, tag)
+		}
 		for rule := range strings.SplitSeq(tag, "|") {
 			if err := vetRule(rule, t, parent); err != nil {
 				return nil, fmt.Errorf("rule %q: %w", rule, err)
 			}
 		}
 	}
-	joined := strings.Join(tags, ",")
-	return func(value any, parent reflect.Value) string {
-		broken, err := run(joined, value, parent)
+	all, rest := strings.Join(tags, ","), strings.Join(others, ",")
+	return func(value, parent reflect.Value) string {
+		undecided := rest
+		if slices.ContainsFunc(shortcuts, func(passes shortcut) bool { return !passes(value) }) {
+			undecided = all
+		}
+		if undecided == "" {
+			return ""
+		}
+		if value.CanAddr() { // saves a copy
+			value = value.Addr()
+		}
+		broken, err := run(undecided, value.Interface(), parent)
 		switch {
 		case err != nil: // such as "unique" on values that cannot be compared
 			return "cannot be checked against its rules"

@@ -47,10 +47,10 @@ func (f *Files) Walk(ctx context.Context, g capability.Grant, p allowlist.Path, 
 	c := f.reading(g, p)
 	return do(ctx, c, func() error {
 		return f.walk(ctx, c, p, func(e entry) error {
-			if e.refusal != nil {
-				return nil
+			if e.refusal == nil {
+				return visit(e.path, e.DirEntry)
 			}
-			return visit(e.path, e.DirEntry)
+			return nil
 		})
 	})
 }

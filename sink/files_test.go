@@ -59,8 +59,8 @@ func (s *site) write(name, text string) error {
 }
 func (s *site) rename(from, to string) error { return s.Rename(s.ctx, s.g, s.path(from), s.path(to)) }
 
-func (s *site) walk(name string, at func(string) error) (names []string, err error) {
-	err = s.Walk(s.ctx, s.g, s.path(name), func(p allowlist.Path, _ fs.DirEntry) error {
+func (s *site) walk(at func(string) error) (names []string, err error) {
+	err = s.Walk(s.ctx, s.g, s.path("."), func(p allowlist.Path, _ fs.DirEntry) error {
 		names = append(names, p.String())
 		return at(p.String())
 	})
@@ -242,11 +242,11 @@ func TestFilesListingsHideWhatIsDenied(t *testing.T) {
 	at := func(name string, err error) func(string) error {
 		return func(found string) error { return map[string]error{name: err}[found] }
 	}
-	assert.Equal(t, append(names, "sub/a.txt", "sub/empty"), must.Get(s.walk(".", at("", nil))))
-	assert.Equal(t, names, must.Get(s.walk(".", at("sub", fs.SkipDir))))
-	assert.Equal(t, names[:2], must.Get(s.walk(".", at("a.txt", fs.SkipAll))))
+	assert.Equal(t, append(names, "sub/a.txt", "sub/empty"), must.Get(s.walk(at("", nil))))
+	assert.Equal(t, names, must.Get(s.walk(at("sub", fs.SkipDir))))
+	assert.Equal(t, names[:2], must.Get(s.walk(at("a.txt", fs.SkipAll))))
 
-	seen, err := s.walk(".", func(string) error { s.g.Revoke(); return nil })
+	seen, err := s.walk(func(string) error { s.g.Revoke(); return nil })
 	testenv.Refused(t, err, sinksafe.CodeRevoked)
 	assert.Len(t, seen, 1)
 }

@@ -69,7 +69,7 @@ func (n *internet) DialContext(ctx context.Context, network, address string) (ne
 
 func (n *internet) get(raw string, origins ...string) (string, error) {
 	hosts := allowlist.MustHosts(origins...)
-	return body(n.Get(n.t.Context(), capability.New(n.AllowGet(hosts)), must.Get(hosts.Check(raw)))) //nolint:bodyclose // body closes it
+	return body(n.Get(n.t.Context(), capability.New(n.AllowGet(hosts)), must.Get(hosts.Check(raw))))
 }
 
 func serve(w http.ResponseWriter, r *http.Request) {
@@ -147,7 +147,7 @@ func TestClient(t *testing.T) {
 		req := must.Get(http.NewRequestWithContext(t.Context(), method, raw, strings.NewReader(content)))
 		req.Header = http.Header{"Authorization": {"private"}, "X-Api-Key": {"private"}, "Cookie": {"private"}, "Accept": {"text/csv"}}
 		req.Host = host
-		return body(client.Do(req)) //nolint:bodyclose // body closes it
+		return body(client.Do(req))
 	}
 
 	assert.Equal(t, 4, strings.Count(must.Get(send("POST", "http://a.example/?to=/next", "private", "")), "private"))
@@ -177,9 +177,9 @@ func TestResponseLimits(t *testing.T) {
 	grant := capability.New(n.AllowGet(hosts))
 	req := must.Get(http.NewRequest(http.MethodGet, "http://a.example/gzip?size=500000", nil))
 	req.Header.Set("Accept-Encoding", "gzip")
-	testenv.Refused(t, errOf(body(n.Client(grant, hosts).Do(req))), sinksafe.CodeTooLarge) //nolint:bodyclose // body closes it
+	testenv.Refused(t, errOf(body(n.Client(grant, hosts).Do(req))), sinksafe.CodeTooLarge)
 
-	resp, err := n.Get(t.Context(), grant, must.Get(hosts.Check("http://a.example/"))) //nolint:bodyclose // body closes it
+	resp, err := n.Get(t.Context(), grant, must.Get(hosts.Check("http://a.example/")))
 	grant.Revoke()
 	testenv.Refused(t, errOf(body(resp, err)), sinksafe.CodeRevoked)
 
@@ -220,7 +220,7 @@ func TestTLSIsVerifiedAgainstTheName(t *testing.T) {
 func TestDo(t *testing.T) {
 	n := newInternet(t, []string{public, public, "10.0.0.1"})
 	do := func(e param.Endpoint, values ...string) (string, error) {
-		return body(n.Do(t.Context(), capability.New(n.AllowDo(e)), must.Get(e.BindJSON(order{7}, values...)))) //nolint:bodyclose // body closes it
+		return body(n.Do(t.Context(), capability.New(n.AllowDo(e)), must.Get(e.BindJSON(order{7}, values...))))
 	}
 	seen := must.Get(do(param.MustEndpoint("POST", "http://a.example/orders/{}?q={}", param.WithHeader("X-Key", "k")), "a?b", "c&d=e"))
 	for _, want := range []string{`POST a.example/orders/a%3Fb?q=c%26d%3De {"id":7}`, "X-Key: k", "Content-Type: application/json"} {

@@ -122,10 +122,10 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 		"Files.Rename":    using(file, func(c ctx, g grant, p path) error { return f.Rename(c, g, p, fresh) }, read, write),
 		"Files.Rename to": using(fresh, func(c ctx, g grant, p path) error { return f.Rename(c, g, file, p) }, read, write),
 
-		"HTTP.Get": returning(must.Get(hosts.Check("https://a.example")), w.web.Get, w.web.AllowGet(hosts)), //nolint:bodyclose // the probe never answers
-		"HTTP.Do":  returning(must.Get(endpoint.Bind()), w.web.Do, w.web.AllowDo(endpoint)),                 //nolint:bodyclose // the probe never answers
+		"HTTP.Get": returning(must.Get(hosts.Check("https://a.example")), w.web.Get, w.web.AllowGet(hosts)),
+		"HTTP.Do":  returning(must.Get(endpoint.Bind()), w.web.Do, w.web.AllowDo(endpoint)),
 		"HTTP.Client": using(hosts, func(c ctx, g grant, h allowlist.Hosts) error {
-			return errOf(body(w.web.Client(g, h).Do(must.Get(http.NewRequestWithContext(c, http.MethodPut, "https://a.example", nil))))) //nolint:bodyclose // body closes it
+			return errOf(body(w.web.Client(g, h).Do(must.Get(http.NewRequestWithContext(c, http.MethodPut, "https://a.example", nil)))))
 		}, w.web.AllowMethod(http.MethodPut, hosts)),
 
 		"SQL.Query": returning(must.Get(query.Bind()), w.db.Query, w.db.AllowQuery(query)),
@@ -243,7 +243,7 @@ func TestLogNamesTheDecisionButNoValue(t *testing.T) {
 	stmt, grant := must.Get(q.Bind("private")), capability.New(db.AllowExec(q))
 
 	require.ErrorIs(t, errOf(db.Exec(t.Context(), grant, stmt)), errReached)
-	testenv.Refused(t, errOf(db.Query(t.Context(), grant, stmt)), sinksafe.CodeNotGranted) //nolint:rowserrcheck // there are none
+	testenv.Refused(t, errOf(db.Query(t.Context(), grant, stmt)), sinksafe.CodeNotGranted)
 	lines := strings.Split(strings.TrimSpace(log.String()), "\n")
 	require.Len(t, lines, 2)
 	assert.Contains(t, lines[0], `level=INFO msg=allowed op=sql.exec subject="SELECT ?" failed=true`)

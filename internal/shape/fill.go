@@ -76,7 +76,11 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 		dst.Set(fresh)
 		return f.fill(s.Elem, fresh.Elem(), v)
 	case Struct:
-		return f.is(data.Object, v, "must be an object") && f.structure(s.Fields, dst, v)
+		if !f.is(data.Object, v, "must be an object") {
+			return false
+		}
+		f.structure(s.Fields, dst, v)
+		return true
 	case Map:
 		return f.is(data.Object, v, "must be an object") && f.mapping(s, dst, v)
 	case List:
@@ -150,7 +154,7 @@ const (
 	filled
 )
 
-func (f *filler) structure(fs *Fields, dst reflect.Value, v *data.Value) bool {
+func (f *filler) structure(fs *Fields, dst reflect.Value, v *data.Value) {
 	states := make([]state, len(fs.list))
 	for i := range v.Items {
 		member := &v.Items[i]
@@ -170,7 +174,7 @@ func (f *filler) structure(fs *Fields, dst reflect.Value, v *data.Value) bool {
 		f.leave()
 	}
 	if !f.Rules {
-		return true
+		return
 	}
 
 	// Rules run once the struct is whole, because some compare its fields.
@@ -184,5 +188,4 @@ func (f *filler) structure(fs *Fields, dst reflect.Value, v *data.Value) bool {
 		}
 		f.leave()
 	}
-	return true
 }

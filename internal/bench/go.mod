@@ -1,0 +1,26 @@
+module github.com/sinksafe/sinksafe/internal/bench
+
+go 1.26.5
+
+require (
+	github.com/go-playground/validator/v10 v10.30.6
+	github.com/sinksafe/sinksafe v0.0.0
+	github.com/stretchr/testify v1.12.1
+)
+
+require (
+	github.com/expr-lang/expr v1.18.1 // indirect
+	github.com/gabriel-vasile/mimetype v1.4.16 // indirect
+	github.com/go-json-experiment/json v1.27.2 // indirect
+	github.com/go-playground/locales v0.14.2 // indirect
+	github.com/go-playground/universal-translator v0.18.2 // indirect
+	github.com/leodido/go-urn v1.5.0 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
+	go.yaml.in/yaml/v4 v4.0.0 // indirect
+	golang.org/x/crypto v0.60.0 // indirect
+	golang.org/x/net v0.64.0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/text v0.44.0 // indirect
+)
+
+replace github.com/sinksafe/sinksafe => ../..
