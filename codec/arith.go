@@ -76,7 +76,9 @@ var (
 	// The parser's language is larger than arithmetic, and some of the rest
 	// leaves no trace in its tree: it would read 7 // 2 as 7 and a comment.
 	notArithmetic = regexp.MustCompile(`//|/\*|[^\pL\pM0-9_.,+\-*/%^() \t\r\n]`)
-	numberOrName  = regexp.MustCompile(`[\pL\pM0-9_.]+`)
+	// 15% + 1 would otherwise be the remainder of 15 by +1.
+	percentage   = regexp.MustCompile(`\S%\s*[-+*/)]|%\s*(?:[+*/)]|-\s|$)`)
+	numberOrName = regexp.MustCompile(`[\pL\pM0-9_.]+`)
 )
 
 func parseFormula(source string) (ast.Node, error) {
@@ -85,6 +87,9 @@ func parseFormula(source string) (ast.Node, error) {
 	}
 	if found := notArithmetic.FindString(source); found != "" {
 		return nil, refuse.New(sinksafe.CodeUnsupported, "%s is not arithmetic; %s", refuse.Quote(found), grammar)
+	}
+	if percentage.MatchString(source) {
+		return nil, refuse.New(sinksafe.CodeSyntax, "%% is the remainder, as in 7 %% (-2); write a percentage as 15/100")
 	}
 	depth := 0
 	for _, c := range source {

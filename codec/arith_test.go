@@ -25,7 +25,7 @@ func eval(source string) (float64, error) {
 
 func TestArithValues(t *testing.T) {
 	for source, want := range map[string]float64{
-		"1 + 2 * 3": 7, "(1 + 2) * 3": 9, "10 - 4 - 3": 3, "7 / 2": 3.5, "7.5 % 2": 1.5, "-7 % 3": -1,
+		"1 + 2 * 3": 7, "(1 + 2) * 3": 9, "10 - 4 - 3": 3, "7 / 2": 3.5, "7.5 % 2": 1.5, "-7 % 3": -1, "7 % -2": 1, "7%2": 1,
 		"2 ** 3 ** 2": 512, "2 ^ 3": 8, "-2 ^ 2": -4, "2 ** -1 * 4": 2, "- -1": 1, "+1": 1,
 		"1e3 + .5 + 1_000": 2000.5, "010": 10, " 1 +\r\n 2 ": 3,
 		"price * count + цена": 13, "cos(pi)": -1, "ln(e)": 1,
@@ -49,7 +49,7 @@ func TestArithRefusals(t *testing.T) {
 			"7 // 2", "1 /* c */", "1;", "-1 | abs()", `"a"`, "[1]", "1 < 2", "1..9", "1 and 2", "not 1", "true", "nil", "price.x",
 			"secret", "$env", "len(1)", "now()", "system(1)", "price(1)", "1\x00", "\xff", "let x = 1; x", "sum(1)",
 		},
-		sinksafe.CodeSyntax:       {"", "1 +", "(1", "1)", "1 2", "1,000", "2(3)", "sqrt()", "sqrt(1, 2)", "1e999", "50%"},
+		sinksafe.CodeSyntax:       {"", "1 +", "(1", "1)", "1 2", "1,000", "2(3)", "sqrt()", "sqrt(1, 2)", "1e999", "50%", "200 * 15% + 1", "80-25%-5", "80 - 25 % - 5"},
 		sinksafe.CodeNotFinite:    {"1 / 0", "0 / 0", "1 % 0", "9 ** 9 ** 9", "1 / (1 / 0)", "sqrt(-1)", "ln(0)", "log(2, 0)", "nan ** 0", "round(1, 0.5)", "round(1, 1e9)"},
 		sinksafe.CodeInvalidValue: {"unset"},
 		sinksafe.CodeTooLarge:     {strings.Repeat("1+", 2048) + "1"},

@@ -31,8 +31,9 @@ func JSON(opts ...Option) Format { return newFormat(false, opts) }
 
 // YAML returns a format that accepts one YAML document, with JSON's types and
 // limits. Scalars follow the core schema of YAML 1.2, so "no" and dates are
-// text. Anchors, aliases and merge keys work; what the aliases expand to is held
-// to the size limit too. Tags other than those of the core schema are refused.
+// text unless they are decoded into a bool or a time. Anchors, aliases and merge keys
+// work; what the aliases expand to is held to the size limit too, and commas to a
+// tenth of it. Tags other than those of the core schema are refused.
 func YAML(opts ...Option) Format { return newFormat(true, opts) }
 
 func newFormat(yaml bool, opts []Option) Format {

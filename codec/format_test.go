@@ -101,6 +101,7 @@ func TestYAMLRefusals(t *testing.T) {
 		{deep, sinksafe.CodeTooDeep, "64 levels"},
 		{strings.Repeat("[", 500_000), sinksafe.CodeTooDeep, "64 levels"},
 		{strings.Repeat("- ", 500_000), sinksafe.CodeTooDeep, "64 levels"},
+		{"[" + strings.Repeat(":,", 500_000) + "]", sinksafe.CodeTooLarge, "commas"},
 		{strings.Repeat("x", 1<<20+1), sinksafe.CodeTooLarge, "1048576 bytes"},
 	} {
 		_, err := decode[any](codec.YAML(), c.input)
@@ -144,7 +145,7 @@ type listing struct {
 }
 
 func TestYAMLIntoAStruct(t *testing.T) {
-	got, err := decode[listing](codec.YAML(), "title: Mug\nin_stock: 3.0\nlive: Yes\ntags:\nsince: 2026-01-02T00:00:00Z\nwait: 5s\nbox: {w: 1, H: 2}")
+	got, err := decode[listing](codec.YAML(), "title: Mug\nin_stock: 3.0\nlive: Yes\ntags:\nsince: 2026-01-02\nwait: 5s\nbox: {w: 1, H: 2}")
 	require.NoError(t, err)
 	assert.Equal(t, listing{"Mug", 3, true, []string{}, time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC), 5 * time.Second, &struct{ W, H int }{1, 2}}, got)
 
@@ -152,6 +153,12 @@ func TestYAMLIntoAStruct(t *testing.T) {
 		_, err := decode[listing](codec.YAML(), input)
 		testenv.Refused(t, err, sinksafe.CodeInvalidFields, input)
 	}
+}
+
+func TestWhatGoEncodesDecodes(t *testing.T) {
+	got, err := decode[listing](codec.JSON(), `{"title":"Mug","tags":null,"Box":null}`)
+	require.NoError(t, err)
+	assert.Equal(t, listing{Title: "Mug"}, got)
 }
 
 func TestARefusalLeavesTheTargetAlone(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	html "html/template"
 	"io"
+	"reflect"
 	"strings"
 	text "text/template"
 
@@ -32,6 +33,7 @@ type templateRules struct {
 		Execute(w io.Writer, data any) error
 	}
 	contentType string
+	names       map[string]bool // of the fields and methods in the source
 }
 
 // NewTemplate returns the policy for an html/template source.
@@ -80,43 +82,52 @@ func plainStrings(constants []constant) (s []string) {
 }
 
 func fromHTML(t *html.Template, err error) (Template, error) {
-	if err == nil {
-		// The first execution is what finds a source that cannot be escaped.
-		if e, ok := errors.AsType[*html.Error](t.Option(strictKeys).Execute(io.Discard, nil)); ok {
-			err = e
-		}
-	}
 	if err != nil {
 		return Template{}, fmt.Errorf("param: %w", err)
 	}
-	return Template{&templateRules{t, "text/html; charset=utf-8"}}, nil
+	r := &templateRules{t.Option(strictKeys), "text/html; charset=utf-8", map[string]bool{}}
+	for _, part := range t.Templates() {
+		if part.Tree != nil {
+			survey(r.names, part.Tree.Root)
+		}
+	}
+	// The first execution is what finds a source that cannot be escaped.
+	if e, ok := errors.AsType[*html.Error](t.Execute(new(pageBuffer), nil)); ok {
+		return Template{}, fmt.Errorf("param: %w", e)
+	}
+	return Template{r}, nil
 }
 
 func fromText(t *text.Template, err error) (Template, error) {
 	if err != nil {
 		return Template{}, fmt.Errorf("param: %w", err)
 	}
-	return Template{&templateRules{t.Option(strictKeys), "text/plain; charset=utf-8"}}, nil
+	r := &templateRules{t.Option(strictKeys), "text/plain; charset=utf-8", map[string]bool{}}
+	for _, part := range t.Templates() {
+		survey(r.names, part.Root)
+	}
+	return Template{r}, nil
 }
 
 // Bind renders the whole page from plain data: bools, numbers, strings and times,
-// in slices, maps and the exported fields of structs. The template sees a copy,
-// so it can call no method but those of time.Time. A value with a String method
-// and no exported fields stands for that text.
+// in slices, maps and the exported fields of structs. Values print as they do in
+// any Go template.
 //
-// Functions, channels, and the types by which html/template skips escaping, such
-// as template.HTML, are refused. So is a key that the template uses and the data
-// lacks. The limits are 64 levels, a million values and 8 MiB of output.
+// It refuses functions, channels, the types by which html/template skips escaping,
+// such as template.HTML, and a value with a method that the template names, other
+// than String and those of package time. It also refuses data that lacks a key
+// which the template uses. The limits are 64 levels, a million values, a million
+// turns of loops and 8 MiB of output.
 func (t Template) Bind(data any) (Page, error) {
 	if t.r == nil {
 		return Page{}, refuse.Zero()
 	}
-	plain, err := copyPlain(data)
-	if err != nil {
+	check := dataCheck{names: t.r.names, plain: map[reflect.Type]bool{}}
+	if err := check.value(reflect.ValueOf(data), 0); err != nil {
 		return Page{}, err
 	}
 	var out pageBuffer
-	if err := t.r.template.Execute(&out, plain); sinksafe.Code(err) != "" {
+	if err := t.r.template.Execute(&out, data); sinksafe.Code(err) != "" {
 		return Page{}, err
 	} else if err != nil {
 		r := refuse.New(sinksafe.CodeInvalidValue, "the data does not fit the template")
@@ -126,10 +137,19 @@ func (t Template) Bind(data any) (Page, error) {
 	return Page{t.r, out.text.String()}, nil
 }
 
-type pageBuffer struct{ text strings.Builder }
+type pageBuffer struct {
+	text  strings.Builder
+	turns int
+}
 
 func (b *pageBuffer) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > maxPageBytes {
+	if p == nil { // from survey
+		b.turns++
+	}
+	switch {
+	case b.turns > maxDataValues:
+		return 0, refuse.New(sinksafe.CodeTooLarge, "the page is over the limit of %d turns of loops", maxDataValues)
+	case b.text.Len()+len(p) > maxPageBytes:
 		return 0, refuse.TooLarge("the page", maxPageBytes)
 	}
 	return b.text.Write(p)

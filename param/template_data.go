@@ -4,8 +4,6 @@ import (
 	"fmt"
 	html "html/template"
 	"reflect"
-	"slices"
-	"time"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -16,112 +14,76 @@ const (
 	maxDataValues = 1_000_000
 )
 
-// A plainCopier rebuilds template data from built-in types alone.
-type plainCopier struct{ values int }
-
-func copyPlain(data any) (any, error) {
-	return new(plainCopier).copy(reflect.ValueOf(data), 0)
+// A dataCheck makes sure that a template can reach nothing but plain data.
+type dataCheck struct {
+	names  map[string]bool // that the template writes after a dot
+	plain  map[reflect.Type]bool
+	values int
 }
 
-func (c *plainCopier) copy(v reflect.Value, depth int) (any, error) {
+func (c *dataCheck) value(v reflect.Value, depth int) error {
 	c.values++
 	switch {
 	case depth > maxDataDepth:
-		return nil, refuse.New(sinksafe.CodeTooDeep, "the data is nested more than %d levels deep", maxDataDepth)
+		return refuse.New(sinksafe.CodeTooDeep, "the data is nested more than %d levels deep", maxDataDepth)
 	case c.values > maxDataValues:
-		return nil, refuse.New(sinksafe.CodeTooLarge, "the data is over the limit of %d values", maxDataValues)
-	case !v.IsValid(), (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface) && v.IsNil():
-		return nil, nil
+		return refuse.New(sinksafe.CodeTooLarge, "the data is over the limit of %d values", maxDataValues)
+	case !v.IsValid():
+		return nil
 	case v.Kind() == reflect.Interface:
-		return c.copy(v.Elem(), depth)
+		return c.value(v.Elem(), depth)
+	}
+	if err := c.vetType(v.Type()); err != nil {
+		return err
 	}
 
-	switch x := v.Interface().(type) {
-	case html.HTML, html.HTMLAttr, html.JS, html.JSStr, html.CSS, html.URL, html.Srcset:
-		return nil, notPlain(v)
-	case time.Time:
-		return x, nil
-	case *time.Time:
-		return *x, nil
-	case fmt.Stringer:
-		if len(exportedFields(reflect.Indirect(v).Type())) == 0 {
-			return x.String(), nil
-		}
+	var err error
+	visit := func(part reflect.Value) bool {
+		err = c.value(part, depth+1)
+		return err == nil
 	}
-
-	switch kind := v.Kind(); {
-	case kind == reflect.Bool:
-		return v.Bool(), nil
-	case kind == reflect.String:
-		return v.String(), nil
-	case v.CanInt():
-		return v.Int(), nil
-	case v.CanUint():
-		return v.Uint(), nil
-	case kind == reflect.Float32: // as a float64 it would print more digits
-		return float32(v.Float()), nil
-	case kind == reflect.Float64:
-		return v.Float(), nil
-	case kind == reflect.Pointer:
-		return c.copy(v.Elem(), depth+1)
-	case kind == reflect.Slice, kind == reflect.Array:
-		return c.list(v, depth+1)
-	case kind == reflect.Struct:
-		return c.structure(v, depth+1)
-	case kind == reflect.Map && v.Type().Key().Kind() == reflect.String:
-		return copyMap(c, v, reflect.Value.String, depth+1)
-	case kind == reflect.Map && reflect.Zero(v.Type().Key()).CanInt():
-		return copyMap(c, v, reflect.Value.Int, depth+1)
+	switch v.Kind() {
+	case reflect.Pointer:
+		visit(v.Elem())
+	case reflect.Slice, reflect.Array:
+		v.Seq2()(func(_, item reflect.Value) bool { return visit(item) })
+	case reflect.Map:
+		v.Seq2()(func(key, item reflect.Value) bool { return visit(key) && visit(item) })
+	case reflect.Struct:
+		v.Fields()(func(f reflect.StructField, field reflect.Value) bool {
+			return !f.IsExported() && !f.Anonymous || visit(field)
+		})
 	}
-	return nil, notPlain(v)
+	return err
 }
 
-func notPlain(v reflect.Value) error {
-	r := refuse.New(sinksafe.CodeInvalidValue, "the template takes only plain data")
-	r.Detail = "it holds a " + v.Type().String()
-	return r
-}
-
-func (c *plainCopier) list(v reflect.Value, depth int) ([]any, error) {
-	list := []any{}
-	for _, item := range v.Seq2() {
-		plain, err := c.copy(item, depth)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, plain)
-	}
-	return list, nil
-}
-
-func (c *plainCopier) structure(v reflect.Value, depth int) (map[string]any, error) {
-	m := map[string]any{}
-	for _, f := range exportedFields(v.Type()) {
-		field, _ := v.FieldByIndexErr(f.Index) // behind a nil embedded pointer, it is nil
-		plain, err := c.copy(field, depth)
-		if err != nil {
-			return nil, err
-		}
-		m[f.Name] = plain
-	}
-	return m, nil
-}
-
-func copyMap[K comparable](c *plainCopier, v reflect.Value, key func(reflect.Value) K, depth int) (map[K]any, error) {
-	m := map[K]any{}
-	for k, item := range v.Seq2() {
-		plain, err := c.copy(item, depth)
-		if err != nil {
-			return nil, err
-		}
-		m[key(k)] = plain
-	}
-	return m, nil
-}
-
-func exportedFields(t reflect.Type) []reflect.StructField {
-	if t.Kind() != reflect.Struct {
+func (c *dataCheck) vetType(t reflect.Type) error {
+	if c.plain[t] {
 		return nil
 	}
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return !f.IsExported() })
+	switch t.Kind() {
+	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		return notPlain("it holds a %v", t)
+	}
+	if t.PkgPath() == reflect.TypeFor[html.HTML]().PkgPath() {
+		return notPlain("it holds a %v", t)
+	}
+	if t.PkgPath() != "time" {
+		for method := range reflect.PointerTo(t).Methods() {
+			if c.names[method.Name] && method.Name != "String" && method.Type.NumOut() > 0 {
+				return notPlain("the template could call the method %s of %v; put its result in a field", method.Name, t)
+			}
+		}
+	}
+	// A nil pointer still has its type's methods.
+	if c.plain[t] = true; t.Kind() == reflect.Pointer {
+		return c.vetType(t.Elem())
+	}
+	return nil
+}
+
+func notPlain(format string, args ...any) error {
+	r := refuse.New(sinksafe.CodeInvalidValue, "the template takes only plain data")
+	r.Detail = fmt.Sprintf(format, args...)
+	return r
 }

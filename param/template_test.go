@@ -48,19 +48,48 @@ func TestPlainData(t *testing.T) {
 		Lines []map[int]*uint8
 		None  *person
 	}{person{"Ann"}, time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC), time.Minute, big.NewInt(7), 0.1, []map[int]*uint8{{2: new(uint8(3))}}, nil}
-	tmpl := param.MustTextTemplate(`{{.Name}} {{.When.Format "Jan 2"}} {{.Wait}} {{.Total}} {{.Rate}}{{range .Lines}}{{range $k, $v := .}} {{$k}}={{$v}}{{if gt $v 1}}!{{end}}{{end}}{{end}}{{with .None}}x{{end}}`)
+	tmpl := param.MustTextTemplate(`{{.Name}} {{.When.Format "Jan 2"}} {{.Wait}} {{.Total}} {{.Rate}}{{range .Lines}}{{range $k, $v := .}} {{$k}}={{$v}}{{if $v}}!{{end}}{{end}}{{end}}{{with .None}}x{{end}}`)
 	assert.Equal(t, "Ann Jan 2 1m0s 7 0.1 2=3!", render(t, tmpl, data))
+}
+
+type card struct {
+	Number string `json:"-"`
+	Brand  string `json:"brand"`
+}
+
+func (c card) String() string { return "****" + c.Number[12:] }
+
+func TestValuesPrintAsInAnyTemplate(t *testing.T) {
+	visa := card{"4111111111111111", "Visa"}
+	assert.Equal(t, "****1111", render(t, param.MustTemplate("{{.}}"), visa))
+	assert.Equal(t, `<script>f({"brand":"Visa"})</script>`, render(t, param.MustTemplate("<script>f({{.}})</script>"), struct {
+		card
+		String int `json:"-"`
+	}{card: visa}))
+	assert.Equal(t, "on time, 0", render(t, param.MustTextTemplate("{{if not .}}on time{{end}}, {{.Hours}}"), time.Duration(0)))
+	assert.Equal(t, "***", render(t, param.MustTemplate("{{range .}}*{{end}}"), 3))
+}
+
+func TestNoMethodIsReachable(t *testing.T) {
+	for _, tmpl := range []param.Template{
+		param.MustTemplate("{{.P.Raw}}"), param.MustTemplate("{{range $p := .}}{{$p.Raw}}{{end}}"), param.MustTextTemplate(`{{(index . "P").Raw}}`),
+		param.MustTemplate(`{{define "d"}}{{with .P}}{{if 0}}{{else}}{{print .Raw}}{{end}}{{end}}{{end}}{{template "d" .}}`),
+	} {
+		for _, p := range []any{person{}, &person{}, (*person)(nil), struct{ person }{}} {
+			assert.Contains(t, testenv.Refused(t, errOf(tmpl.Bind(map[string]any{"P": p})), sinksafe.CodeInvalidValue).Detail, "method Raw")
+		}
+	}
 }
 
 func TestTemplateRefusals(t *testing.T) {
 	all := param.MustTemplate("{{.}}")
 	for _, data := range []any{
 		template.HTML("<b>"), new(template.HTML), []any{template.JS("x")}, map[string]template.URL{"a": "x"}, struct{ A template.CSS }{},
-		template.HTMLAttr(""), template.JSStr(""), template.Srcset(""), func() {}, make(chan int),
+		template.HTMLAttr(""), template.JSStr(""), template.Srcset(""), map[template.HTML]int{"": 1}, func() {}, make(chan int),
 	} {
 		testenv.Refused(t, errOf(all.Bind(data)), sinksafe.CodeInvalidValue, "%T", data)
 	}
-	testenv.Refused(t, errOf(param.MustTemplate("{{.Raw}}").Bind(person{"<b>"})), sinksafe.CodeInvalidValue)
+	testenv.Refused(t, errOf(param.MustTemplate("{{range .}}{{continue}}{{end}}").Bind(int64(1)<<40)), sinksafe.CodeTooLarge)
 	testenv.Refused(t, errOf(param.MustTextTemplate("{{.Typo}}").Bind(person{})), sinksafe.CodeInvalidValue)
 
 	cycle := []any{nil}

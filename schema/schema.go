@@ -38,7 +38,8 @@ type schemaRules[T any] struct {
 //
 // A field is required unless it is a pointer or has omitempty or omitzero.
 // Required means present: 0, false and "" are values. Null for an optional field
-// is the same as leaving it out.
+// is the same as leaving it out. In the validate tag, as opposed to the json tag,
+// omitempty also lets a zero value skip the field's rules.
 //
 // The validate tag holds rules of github.com/go-playground/validator. Structs
 // are checked at every depth; rules for the elements of a list or map follow

@@ -22,11 +22,11 @@ func (d *Deser) AllowDecode(f codec.Format) capability.Permit {
 // Decode stores doc in the value that into points to, or leaves that unchanged
 // and returns an error.
 //
-// Fields are named by json tags, or for YAML by yaml tags first. A key that is
-// unknown or in the wrong case is refused, as is a value of the wrong type, a
-// number that does not fit, and null for a field that is not a pointer and has
-// no omitempty. Fields that the document lacks keep their values, and validate
-// tags are not read. In an any, a number is a json.Number.
+// Fields are named by json tags, or for YAML by yaml tags first; YAML may also write
+// an untagged field in lower case. Any other key is refused, as is a value of the
+// wrong type, a number that does not fit, and null for a field that cannot be nil
+// and has no omitempty. Fields that the document lacks keep their values, and
+// validate tags are not read. In an any, a number is a json.Number.
 func (d *Deser) Decode(ctx context.Context, g capability.Grant, doc codec.Doc, into any) error {
 	return do(ctx, call{d.core, g, d.AllowDecode(doc.Policy()), ""}, func() error { return doc.CopyTo(into) })
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -206,7 +207,7 @@ func TestProxy(t *testing.T) {
 
 func TestTLSIsVerifiedAgainstTheName(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(serve))
-	server.EnableHTTP2 = true
+	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
 	server.StartTLS()
 	roots := server.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs
 	n := newInternet(t, []string{public}, sink.WithTLSConfig(&tls.Config{RootCAs: roots}))

@@ -114,7 +114,7 @@ func (s *Shell) start(ctx context.Context, dir string, args []string) (Output, e
 	switch {
 	case stdout.flooded() || stderr.flooded():
 		return out, refuse.TooLarge("the program was stopped: its output", int64(s.maxOutput))
-	case err != nil && ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return out, fmt.Errorf("%s was stopped: %w", program, ctx.Err())
 	case cmd.ProcessState == nil:
 		return out, fmt.Errorf("cannot wait for %s: %w", program, err)

@@ -83,8 +83,8 @@ func TestRunCapsOutput(t *testing.T) {
 
 func TestRunKillsTheWholeGroup(t *testing.T) {
 	for c, want := range map[param.Command]error{
-		param.MustCommand(`sh -c "exec 3>pipe; sleep 600 & wait"`):            context.DeadlineExceeded,
-		param.MustCommand(`sh -c "exec 3>pipe; sleep 600 >/dev/null 2>&1 &"`): nil,
+		param.MustCommand(`sh -c "exec 3>pipe; sleep 600 & wait"`): context.DeadlineExceeded,
+		param.MustCommand(`sh -c "exec 3>pipe; sleep 600 &"`):      nil,
 	} {
 		dir := t.TempDir()
 		require.NoError(t, syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600))

@@ -19,7 +19,8 @@ type Tool[T, R any] struct {
 }
 
 // NewTool returns a sink that calls fn. The context that fn gets has the timeout
-// and carries the grant; see [capability.FromContext].
+// and carries the grant; see [capability.FromContext]. Nothing stops a function
+// that ignores its context.
 func NewTool[T, R any](name string, s schema.Schema[T], fn func(context.Context, T) (R, error), opts ...Option) *Tool[T, R] {
 	return &Tool[T, R]{newCore(opts), name, s, fn}
 }

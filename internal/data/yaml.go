@@ -32,6 +32,10 @@ var (
 // The library is asked only for its syntax tree: building Go values from that is
 // where its aliases and duplicate keys become costly.
 func (o *Options) ParseYAML(src []byte) (Value, error) {
+	// The library takes up to 2 KB for each item between brackets, and has no limit.
+	if limit := max(o.MaxBytes/10, 1000); bytes.Count(src, []byte(",")) > limit {
+		return Value{}, refuse.New(sinksafe.CodeTooLarge, "the YAML is over the limit of %d commas", limit)
+	}
 	if m := version12.FindIndex(src); m != nil {
 		src = slices.Clone(src)
 		src[m[1]-1] = '1'

@@ -63,12 +63,14 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 	if f.full() {
 		return false
 	}
+	// Without rules, null is also what an encoder writes for a nil slice or map.
+	nilable := !f.Rules && v.Text != "" && (dst.Kind() == reflect.Slice || dst.Kind() == reflect.Map) && s.Kind != Custom
+	if v.Kind == data.Null && (nilable || s.Kind == Pointer) {
+		dst.SetZero()
+		return true
+	}
 	switch s.Kind {
 	case Pointer:
-		if v.Kind == data.Null {
-			dst.SetZero()
-			return true
-		}
 		fresh := reflect.New(s.Elem.Type)
 		if !dst.IsNil() {
 			fresh.Elem().Set(dst.Elem())

@@ -53,6 +53,10 @@ func (f *filler) custom(dst reflect.Value, v *data.Value) bool {
 	fromText, readsText := target.(encoding.TextUnmarshaler)
 	fromJSON, readsJSON := target.(json.Unmarshaler)
 	switch text, isText := textOf(v); {
+	case v.Bare && len(text) == len(time.DateOnly) && dst.Type() == reflect.TypeFor[time.Time](): // in YAML, a date is midnight UTC
+		if fromText.UnmarshalText([]byte(text+"T00:00:00Z")) == nil {
+			return true
+		}
 	case readsText && isText && (!readsJSON || v.Bare):
 		if fromText.UnmarshalText([]byte(text)) == nil {
 			return true
