@@ -21,7 +21,10 @@ const (
 
 	// Single values.
 	CodeInvalidValue = "invalid_value" // does not fit its slot or pattern
-	CodeNotListed    = "not_listed"    // not in the Set or Map
+	CodeNotListed    = "not_listed"    // not in the Set or Map, or not a listed table, column or function
+
+	// Queries that a model wrote.
+	CodeQueryFailed = "query_failed" // the database found a mistake in it
 
 	// Files.
 	CodeInvalidPath = "invalid_path" // not a usable name

@@ -38,6 +38,7 @@ var parameters = map[string]string{
 	"new(sink.HTTP).Get(ctx, g, x)":                       "allowlist.URL",
 	"new(sink.HTTP).Do(ctx, g, x)":                        "param.Request",
 	"new(sink.SQL).Query(ctx, g, x)":                      "param.Statement",
+	"new(sink.SQL).Select(ctx, g, x)":                     "allowlist.Select",
 	"new(sink.SQL).Exec(ctx, g, x)":                       "param.Statement",
 	"new(sink.Shell).Run(ctx, g, x)":                      "param.Argv",
 	"new(sink.Template).Render(ctx, g, nil, x)":           "param.Page",

@@ -96,6 +96,23 @@ func (g Grant) Check(p Permit) error {
 	return nil
 }
 
+// Tenant is for authors of sinks. It returns the tenant for whom g holds p, or ""
+// unless there is exactly one. It does not replace [Grant.Check].
+func (g Grant) Tenant(p Permit) (tenant string) {
+	if g.s == nil {
+		return ""
+	}
+	for held := range g.s.permits {
+		if held.tenant != "" && held == p.ForTenant(held.tenant) {
+			if tenant != "" {
+				return ""
+			}
+			tenant = held.tenant
+		}
+	}
+	return tenant
+}
+
 func (g Grant) holds(p Permit) bool {
 	if g.s == nil {
 		return false

@@ -5,6 +5,7 @@ package capability
 type Permit struct {
 	sink, policy any
 	op           string
+	tenant       string
 }
 
 // NewPermit is for authors of sinks. The sink and the policy are compared with
@@ -22,6 +23,17 @@ func NewPermit[S, P comparable](sink S, op string, policy P) Permit {
 		return Permit{}
 	}
 	return Permit{sink: sink, op: op, policy: policy}
+}
+
+// ForTenant is for authors of sinks. It returns another permit, which allows the
+// same on behalf of one tenant; the sink learns which from [Grant.Tenant]. For an
+// empty tenant it returns the zero Permit.
+func (p Permit) ForTenant(tenant string) Permit {
+	if tenant == "" || p == (Permit{}) {
+		return Permit{}
+	}
+	p.tenant = tenant
+	return p
 }
 
 // String returns the name of the operation, such as "files.read".

@@ -4,7 +4,7 @@
 //
 //	[Files]     allowlist.Path
 //	[HTTP]      allowlist.URL, param.Request
-//	[SQL]       param.Statement
+//	[SQL]       param.Statement, allowlist.Select
 //	[Shell]     param.Argv
 //	[Template]  param.Page
 //	[Deser]     codec.Doc
@@ -56,7 +56,7 @@ func WithTimeout(d time.Duration) Option {
 
 // WithLogger logs one record for each call: "allowed" at level Info, "refused" at
 // Warn, or "panicked" at Error. It names the operation and its subject, such as a
-// file, an origin or a statement as written, but no bound value, header or content.
+// file, an origin or the text of a query, but no bound value, header or content.
 func WithLogger(l *slog.Logger) Option { return Option{func(c *core) { c.logger = l }} }
 
 func setLimit[N ~int | ~int64](limit *N, n N) {

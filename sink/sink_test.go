@@ -51,6 +51,21 @@ func (p *probe) LookupNetIP(context.Context, string, string) ([]netip.Addr, erro
 func (p *probe) DialContext(context.Context, string, string) (net.Conn, error) { return nil, p.reach() }
 func (p *probe) Write([]byte) (int, error)                                     { return 0, p.reach() }
 
+func (p *probe) Compile(allowlist.Catalog) (allowlist.Engine, error) {
+	return probeEngine{probe: p}, nil
+}
+
+type probeEngine struct {
+	allowlist.Engine
+	probe *probe
+}
+
+func (probeEngine) Check(string) error { return nil }
+
+func (e probeEngine) Run(context.Context, *sql.DB, allowlist.Run, func([]any) bool) ([]string, error) {
+	return nil, e.probe.reach()
+}
+
 // A method is one sink method, ready to call with a real proof or a zero one.
 type method struct {
 	needs []capability.Permit
@@ -81,6 +96,7 @@ type world struct {
 	files *sink.Files
 	web   *sink.HTTP
 	db    *sink.SQL
+	pool  *sink.SQL
 	shell *sink.Shell
 	pages *sink.Template
 	deser *sink.Deser
@@ -92,6 +108,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{root: testenv.Tree(t, map[string]string{"a.txt": "a"})}
 	w.files, w.web, w.db = sink.NewFiles(), sink.NewHTTP(sink.WithResolver(w), sink.WithDialer(w)), sink.NewSQL(w)
 	w.shell, w.pages, w.deser, w.eval = sink.NewShell(sink.WithWorkDir(w.root)), sink.NewTemplate(), sink.NewDeser(), sink.NewEval()
+	w.pool = sink.NewSQL(new(sql.DB))
 	w.tool = sink.NewTool("probe", schema.MustFor[empty](), func(context.Context, empty) (empty, error) { return empty{}, w.reach() })
 	return w
 }
@@ -106,6 +123,7 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 	query, command, page := param.MustSQL("SELECT 1"), param.MustCommand("mkdir ran"), param.MustTemplate("page")
 	format, arith, f := codec.JSON(), codec.MustArith(), w.files
 	file, fresh, top := must.Get(dir.Check("a.txt")), must.Get(dir.Check("new")), must.Get(dir.Check("."))
+	tables := allowlist.MustTables(w, []allowlist.Table{{Name: "t", Columns: []string{"c"}}})
 	read, write := f.AllowRead(dir), f.AllowWrite(dir)
 	return map[string]method{
 		"Files.ReadFile":  returning(file, f.ReadFile, read),
@@ -128,9 +146,10 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 			return errOf(body(w.web.Client(g, h).Do(must.Get(http.NewRequestWithContext(c, http.MethodPut, "https://a.example", nil)))))
 		}, w.web.AllowMethod(http.MethodPut, hosts)),
 
-		"SQL.Query": returning(must.Get(query.Bind()), w.db.Query, w.db.AllowQuery(query)),
-		"SQL.Exec":  returning(must.Get(query.Bind()), w.db.Exec, w.db.AllowExec(query)),
-		"Shell.Run": returning(must.Get(command.Bind()), w.shell.Run, w.shell.AllowRun(command)),
+		"SQL.Query":  returning(must.Get(query.Bind()), w.db.Query, w.db.AllowQuery(query)),
+		"SQL.Exec":   returning(must.Get(query.Bind()), w.db.Exec, w.db.AllowExec(query)),
+		"SQL.Select": returning(must.Get(tables.Check("")), w.pool.Select, w.pool.AllowSelect(tables)),
+		"Shell.Run":  returning(must.Get(command.Bind()), w.shell.Run, w.shell.AllowRun(command)),
 		"Template.Render": using(must.Get(page.Bind(nil)), func(c ctx, g grant, p param.Page) error {
 			return w.pages.Render(c, g, w, p)
 		}, w.pages.AllowRender(page)),
@@ -221,7 +240,7 @@ func TestEveryMethodIsInTheTable(t *testing.T) {
 		for m := range typ.Methods() {
 			for in := range m.Type.Ins() {
 				if in == reflect.TypeFor[capability.Grant]() {
-					assert.Contains(t, methods, name+"."+m.Name)
+					assert.NotNil(t, methods[name+"."+m.Name].call, "%s.%s", name, m.Name)
 				}
 			}
 		}

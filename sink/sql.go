@@ -17,19 +17,38 @@ type DB interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
-// SQL runs bound statements. The database's errors are returned as they are, and
-// can name its tables and hosts.
+// SQL runs bound statements, and queries that a model wrote. Query and Exec return
+// the database's errors as they are, which can name its tables and hosts.
 type SQL struct {
-	core *core
-	db   DB
+	core              *core
+	db                DB
+	maxRows, maxBytes int
 }
 
+// An SQLOption is an [Option] or a setting for [SQL] alone.
+type SQLOption interface{ applySQL(*SQL) }
+
+type sqlOption func(*SQL)
+
+func (o sqlOption) applySQL(s *SQL) { o(s) }
+func (o Option) applySQL(s *SQL)    { o.apply(s.core) }
+
 // NewSQL returns a sink for db.
-func NewSQL(db DB, opts ...Option) *SQL { return &SQL{newCore(opts), db} }
+func NewSQL(db DB, opts ...SQLOption) *SQL {
+	s := &SQL{core: newCore(nil), db: db, maxRows: 10_000, maxBytes: 4 << 20}
+	for _, opt := range opts {
+		opt.applySQL(s)
+	}
+	return s
+}
 
 // In returns the same sink, with the same permits, working in a transaction that
 // the program began on the same database.
-func (s *SQL) In(tx *sql.Tx) *SQL { return &SQL{s.core, tx} }
+func (s *SQL) In(tx *sql.Tx) *SQL {
+	in := *s
+	in.db = tx
+	return &in
+}
 
 // AllowQuery permits Query on the statements of q. It does not make q read-only:
 // a statement that writes and returns rows still writes.

@@ -1,0 +1,44 @@
+package allowlist
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// A Dialect is what [Tables] knows of one kind of database. Packages pgsql and
+// sqlite each have one; programs only pass it to [NewTables].
+type Dialect interface {
+	Compile(Catalog) (Engine, error)
+}
+
+// A Catalog is all that a policy lists. A Dialect may keep and change it.
+type Catalog struct {
+	Tables    []Table
+	Functions []string // beyond the dialect's own
+	Tenant    string   // the name under which SQL reads the tenant, if there is one
+}
+
+// An Engine enforces one Catalog. It is safe for concurrent use.
+type Engine interface {
+	// Check returns a rejection unless query is one read-only query within the
+	// catalog. The text is valid UTF-8, has no NUL and is at most 64 KiB.
+	Check(query string) error
+
+	// Run runs one read-only statement, and nothing else even if Check was wrong. It
+	// passes each row to keep until that returns false. A mistake that the model can
+	// fix is a rejection.
+	Run(ctx context.Context, db *sql.DB, r Run, keep func(row []any) bool) (columns []string, err error)
+
+	// These are documented on [Tables].
+	Describe() string
+	Grants(role string) (string, error)
+	Verify(ctx context.Context, db *sql.DB) error
+}
+
+// A Run is one query with the limits of its sink.
+type Run struct {
+	Query, Tenant     string
+	MaxRows, MaxBytes int // keep takes no more than this, and then sees one row more
+	Timeout           time.Duration
+}

@@ -1,0 +1,61 @@
+// Package dialect holds what the SQL dialects share, so that they say the same things.
+package dialect
+
+import (
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// NotOneQuery refuses anything but a single read-only query.
+func NotOneQuery() error {
+	return refuse.New(sinksafe.CodeUnsupported, "send exactly one SELECT statement, which neither changes nor locks anything")
+}
+
+// Parameters refuses a query with placeholders.
+func Parameters() error {
+	return refuse.New(sinksafe.CodeUnsupported, "the query cannot have parameters; write the values into it")
+}
+
+// NoTable refuses a table, whether or not it exists.
+func NoTable(name string, choices []string) error {
+	return refuse.New(sinksafe.CodeNotListed, "the table %s is not available; use %s", refuse.Quote(name), refuse.List(choices))
+}
+
+// NoColumn refuses a column, whether or not it exists.
+func NoColumn(name string, choices []string) error {
+	return refuse.New(sinksafe.CodeNotListed, "the column %s is not available here; %s", refuse.Quote(name), use(choices))
+}
+
+// NoWholeRow refuses a query that would use a hidden column without naming it.
+func NoWholeRow(choices []string) error {
+	return refuse.New(sinksafe.CodeNotListed,
+		"name each column, and do not use *, a whole row, a list of column aliases or NATURAL here; %s", use(choices))
+}
+
+// NoFunction refuses a function, an operator or a type.
+func NoFunction(kind, name string) error {
+	return refuse.New(sinksafe.CodeNotListed,
+		"the %s %s is not available; use this database's standard ones for numbers, text, dates, JSON, aggregates and windows", kind, refuse.Quote(name))
+}
+
+// Failed passes on a mistake that the database found.
+func Failed(message string) error {
+	return refuse.New(sinksafe.CodeQueryFailed, "the query failed: %s", refuse.Clip(message, 300))
+}
+
+// TooComplex refuses a query that would cost too much to check.
+func TooComplex() error {
+	return refuse.New(sinksafe.CodeTooDeep, "the query is nested too deeply or is too complex; simplify it")
+}
+
+// HugeValue refuses a query that makes more data at once than can be held.
+func HugeValue() error {
+	return refuse.New(sinksafe.CodeTooLarge, "the query makes or reads a value that is too large; select fewer or shorter values")
+}
+
+func use(columns []string) string {
+	if len(columns) == 0 {
+		return "no table's columns are in scope"
+	}
+	return "use " + refuse.List(columns)
+}
