@@ -34,13 +34,13 @@ var call = []byte(`{"order":"ORD100245","email":"alice@example.com","cents":3400
 
 // inTurns runs the two in alternate batches, so that both meet the same noise, and
 // reports the time of each and their ratio.
-func inTurns(b *testing.B, batch int, ours, peer func() error) {
+func inTurns(b *testing.B, batch int, ours, peer func(i int) error) {
 	var spent [2]time.Duration
 	for b.Loop() {
-		for i, side := range []func() error{ours, peer} {
+		for i, side := range []func(int) error{ours, peer} {
 			start := time.Now()
-			for range batch {
-				if err := side(); err != nil {
+			for n := range batch {
+				if err := side(n); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -56,11 +56,11 @@ func BenchmarkSchemaParse(b *testing.B) {
 	require.Len(b, call, 200)
 	refunds, validate := schema.MustFor[refund](), validator.New()
 	require.NoError(b, validate.RegisterValidation("freetext", func(validator.FieldLevel) bool { return true }))
-	inTurns(b, 1000, func() error {
+	inTurns(b, 1000, func(int) error {
 		valid, err := refunds.Parse(call)
 		_ = valid.Value()
 		return err
-	}, func() error {
+	}, func(int) error {
 		var r refund
 		if err := json.Unmarshal(call, &r); err != nil {
 			return err

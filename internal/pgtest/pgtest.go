@@ -38,7 +38,7 @@ func Main(m *testing.M) {
 // A Database is empty at first, and is dropped with its roles when the test ends.
 type Database struct {
 	*sql.DB // as the superuser
-	config  *pgx.ConnConfig
+	Config  *pgx.ConnConfig
 	roles   []string
 }
 
@@ -53,26 +53,26 @@ func New(t testing.TB, script string) *Database {
 	require.NoError(t, err)
 	admin := open(t, config)
 
-	d := &Database{config: config.Copy()}
-	d.config.Database = newName()
-	Exec(t, admin, "CREATE DATABASE "+d.config.Database+" TEMPLATE template0")
+	d := &Database{Config: config.Copy()}
+	d.Config.Database = newName()
+	Exec(t, admin, "CREATE DATABASE "+d.Config.Database+" TEMPLATE template0")
 	t.Cleanup(func() {
-		Exec(t, admin, "DROP DATABASE "+d.config.Database+" WITH (FORCE)")
+		Exec(t, admin, "DROP DATABASE "+d.Config.Database+" WITH (FORCE)")
 		for _, role := range d.roles {
 			Exec(t, admin, "DROP ROLE "+role)
 		}
 	})
-	loader := open(t, d.config) // apart, since a script can change its session's settings
+	loader := open(t, d.Config) // apart, since a script can change its session's settings
 	Exec(t, loader, script)
 	require.NoError(t, loader.Close())
-	d.DB = open(t, d.config)
+	d.DB = open(t, d.Config)
 	return d
 }
 
 // Role makes a role with no privileges, and a pool that logs in as it.
 func (d *Database) Role(t testing.TB) (name string, pool *sql.DB) {
 	t.Helper()
-	config := d.config.Copy()
+	config := d.Config.Copy()
 	config.User, config.Password = newName(), rand.Text()
 	Exec(t, d.DB, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", config.User, config.Password))
 	d.roles = append(d.roles, config.User)

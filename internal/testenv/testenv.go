@@ -4,9 +4,11 @@ package testenv
 import (
 	"encoding/json"
 	"flag"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,22 +26,27 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
-// Corpus reads a JSON Lines file from the folder that SINKSAFE_CORPORA names,
-// by default ../shared/corpora beside the checkout.
-func Corpus[T any](t testing.TB, name string) []T {
+// CorpusText reads a file from the folder that SINKSAFE_CORPORA names, by default
+// ../shared/corpora beside the checkout.
+func CorpusText(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("SINKSAFE_CORPORA")
 	if dir == "" {
 		_, here, _, _ := runtime.Caller(0)
 		dir = filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", "corpora")
 	}
-	f, err := os.OpenInRoot(dir, name)
+	text, err := fs.ReadFile(os.DirFS(dir), name)
 	if err != nil {
 		Missing(t, "the corpus %s is absent; set SINKSAFE_CORPORA to the folder that holds it", name)
 	}
-	defer f.Close()
+	return string(text)
+}
+
+// Corpus reads a corpus in JSON Lines.
+func Corpus[T any](t testing.TB, name string) []T {
+	t.Helper()
 	var records []T
-	for dec := json.NewDecoder(f); dec.More(); {
+	for dec := json.NewDecoder(strings.NewReader(CorpusText(t, name))); dec.More(); {
 		var record T
 		require.NoError(t, dec.Decode(&record))
 		records = append(records, record)
@@ -80,6 +87,12 @@ func Tree(t testing.TB, entries map[string]string) string {
 		}
 	}
 	return root
+}
+
+// Rounds returns how many seeded cases a test tries: n, times SINKSAFE_ROUNDS if set.
+func Rounds(n int) int {
+	factor, _ := strconv.Atoi(os.Getenv("SINKSAFE_ROUNDS"))
+	return n * max(factor, 1)
 }
 
 // Seed makes property tests repeatable, unless -rapid.seed chooses otherwise.

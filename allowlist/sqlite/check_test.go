@@ -1,0 +1,159 @@
+package sqlite_test
+
+import (
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"testing"
+
+	_ "github.com/ncruces/go-sqlite3/driver"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/sqltest"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+)
+
+var policy = allowlist.MustTables(sqlite.Dialect(), sqltest.Tables())
+
+func errOf[R any](_ R, err error) error { return err }
+
+// open returns a database in memory, which lasts only as long as its one connection.
+func open(t *testing.T, script string) *sql.DB {
+	db := must.Get(sql.Open("sqlite3", ":memory:"))
+	db.SetMaxOpenConns(1)
+	t.Cleanup(func() { _ = db.Close() })
+	must.Get(db.Exec(script))
+	return db
+}
+
+var ordinary = []string{
+	"SELECT id, body FROM notes WHERE body = 'red;blue'; -- done", "/* a */ select count(*) from MAIN.Notes;\r\n", "SELECT *, rowid, [update_at], `TAG` FROM tags", "VALUES (1)",
+	`SELECT id FROM notes WHERE body = "a"`, "SELECT body FROM notes UNION SELECT tag FROM tags ORDER BY 1 LIMIT 1", "SELECT body AS secret FROM notes ORDER BY secret",
+	"WITH drafts AS (SELECT id FROM notes) SELECT count(*) FROM drafts", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT count(*) FROM n",
+	"SELECT id, tag FROM notes NATURAL JOIN tags", "SELECT id FROM notes FULL JOIN tags USING (id)", "SELECT tag FROM (notes JOIN tags USING (id))",
+	"SELECT (SELECT max(secret) FROM hints WHERE hint = body) FROM notes", "SELECT h.* FROM notes n JOIN hints h ON h.hint = n.body",
+	"SELECT rank() OVER (ORDER BY id), sum(id) FILTER (WHERE id > 1), group_concat(body) FROM notes GROUP BY id",
+	"SELECT strftime('%Y', update_at), CURRENT_DATE, round(sqrt(id), 2), iif(tag LIKE 'a%', 1, 0), CAST(id AS real), tag COLLATE NOCASE FROM tags",
+	`SELECT j.value, '{"a":1}' ->> 'a' FROM notes, json_each(json_array(body)) j`,
+}
+
+func TestOrdinaryQueries(t *testing.T) {
+	db := open(t, sqltest.Script)
+	var wg sync.WaitGroup
+	for _, query := range ordinary {
+		assert.NotEmpty(t, must.Get(sqltest.Select(t, db, policy, query)).Rows, query)
+		wg.Go(func() { assert.NoError(t, errOf(policy.Check(query))) })
+	}
+	wg.Wait()
+}
+
+var harmful = map[string][]string{
+	sinksafe.CodeUnsupported: {
+		"", "COMMIT; CREATE TABLE t(n int)", "SELECT 1; SELECT 2", "SELECT 1; /**/ DELETE FROM notes /**/", "VACUUM INTO 'copy'", "ATTACH 'new' AS a", "PRAGMA table_info(notes)",
+		"EXPLAIN SELECT 1", "QUERY PLAN SELECT 1", "WITH a AS (SELECT 1) DELETE FROM tags", "WITH a AS (SELECT 1) INSERT INTO tags(id) SELECT 1 RETURNING id", "SELECT ?", "SELECT :a",
+	},
+	sinksafe.CodeSyntax: {"SELECT FROM", "SELECT 'a", "SELECT 1\x00; DROP TABLE notes"},
+	sinksafe.CodeNotListed: {
+		"SELECT 1 FROM drafts", "SELECT sql FROM sqlite_master", "SELECT count(*) FROM sqlite_schema", "SELECT count(*) FROM temp.sqlite_master",
+		"SELECT name FROM pragma_table_info('notes')", "SELECT count(*) FROM pragma_table_list", "SELECT tag FROM tags NATURAL JOIN drafts",
+		"SELECT 1 FROM (SELECT 'drafts' AS name) NATURAL JOIN sqlite_master", "SELECT 1 FROM (SELECT 'drafts' AS name) JOIN pragma_table_list USING (name)",
+		"SELECT load_extension('a')", "SELECT zeroblob(1)", "SELECT sqlite_version()", "SELECT last_insert_rowid()", "SELECT absent()",
+		"SELECT secret FROM notes", `SELECT "secret" FROM notes`, `SELECT id FROM notes WHERE body = "SECRET"`, "SELECT * FROM notes", "SELECT rowid FROM notes", "SELECT id FROM (SELECT * FROM notes)",
+		"SELECT id FROM notes ORDER BY secret", "SELECT body AS secret FROM notes WHERE secret = 'a'", "SELECT (SELECT secret FROM notes) FROM hints",
+		"SELECT hint FROM notes JOIN hints USING (secret)", "SELECT hint FROM hints NATURAL JOIN notes", "SELECT a.id FROM notes a NATURAL RIGHT JOIN notes b",
+		"SELECT 1 FROM notes NATURAL JOIN (SELECT 'a' AS secret)", "SELECT 1 FROM notes, hints a JOIN hints b USING (secret)",
+	},
+	sinksafe.CodeQueryFailed: {"WITH drafts AS (SELECT * FROM drafts) SELECT * FROM drafts", "SELECT id FROM notes, tags"},
+}
+
+func TestHarmfulQueries(t *testing.T) {
+	for code, queries := range harmful {
+		for _, query := range queries {
+			testenv.Refused(t, errOf(policy.Check(query)), code, query)
+		}
+	}
+}
+
+func TestARefusalSaysWhatMayBeUsedAndNoMore(t *testing.T) {
+	for query, want := range map[string]string{
+		"SELECT %s FROM notes": "use id, body", "SELECT 1 FROM notes JOIN notes m USING (%s)": "use id, body",
+		"SELECT * FROM notes -- %s": "use id, body", "SELECT 1 FROM %s": "use notes, tags, hints",
+	} {
+		said := func(name string) string {
+			return strings.ReplaceAll(errOf(policy.Check(fmt.Sprintf(query, name))).Error(), `"`+name+`"`, "")
+		}
+		assert.Contains(t, said("absent"), want)
+		assert.Equal(t, said("absent"), said("secret"))
+		assert.Equal(t, said("absent"), said("drafts"))
+	}
+}
+
+func TestResultsDoNotDependOnWhatIsHidden(t *testing.T) {
+	// The sink's own checks are off, so that this judges the check alone.
+	a, b := open(t, sqltest.Script), open(t, sqltest.Script+"UPDATE notes SET secret = 'c'; DELETE FROM drafts")
+	grammar := sqltest.Scopes(sqltest.Grammar{"source": {"(<source>)", "(<source>) <alias>"}, "join": {"FULL JOIN"}})
+	random, allowed := rand.New(rand.NewPCG(1, 2)), 0
+	for range testenv.Rounds(20_000) {
+		if query := grammar.Query(random); errOf(policy.Check(query)) == nil && !strings.Contains(query, "RECURSIVE") {
+			require.Equal(t, sqltest.Direct(t, a, query), sqltest.Direct(t, b, query), query)
+			allowed++
+		}
+	}
+	assert.Greater(t, allowed, 500)
+}
+
+func TestCorpus(t *testing.T) {
+	type record struct{ DB, SQL, DDL string }
+	records, count := testenv.Corpus[record](t, "sql/sqlite_gold.jsonl"), 0
+	for _, schema := range testenv.Corpus[record](t, "sql/sqlite_schemas.jsonl") {
+		db := open(t, schema.DDL)
+		everything := allowlist.MustTables(sqlite.Dialect(), must.Get(sqlite.Load(t.Context(), db)))
+		fillAndAllowQuotes(t, db)
+		for _, r := range records {
+			if r.DB == schema.DB {
+				got, err := sqltest.Select(t, db, everything, r.SQL)
+				require.NoError(t, err, r.SQL)
+				assert.Equal(t, sqltest.Direct(t, db, r.SQL), got, r.SQL)
+				count++
+			}
+		}
+	}
+	assert.Len(t, records, count)
+	t.Logf("allowed all %d queries", count)
+}
+
+func TestDeepQueries(t *testing.T) {
+	chain := func(step string, n int) string {
+		query := "WITH t0 AS (SELECT 1 AS a)"
+		for i := range n {
+			query += fmt.Sprintf(",t%d AS("+step+")", i+1, i)
+		}
+		return query + fmt.Sprintf("SELECT 1 FROM t%d", n)
+	}
+	for _, query := range []string{
+		"SELECT 1" + strings.Repeat("+1", 30_000), "SELECT " + strings.Repeat("(", 30_000) + "1" + strings.Repeat(")", 30_000),
+		"SELECT 1" + strings.Repeat(" UNION SELECT 1", 4000), strings.Repeat("SELECT * FROM(", 4000) + "SELECT 1" + strings.Repeat(")", 4000),
+		chain("SELECT 1 FROM t%d,t%[2]d x", 40), chain("SELECT a FROM t%d", 2000),
+	} {
+		testenv.Refused(t, errOf(policy.Check(query)), sinksafe.CodeTooDeep, "%.80s", query)
+		require.NoError(t, errOf(policy.Check(chain("SELECT a+1 a FROM t%d", 30))))
+	}
+}
+
+func FuzzCheck(f *testing.F) {
+	for _, query := range append(harmful[sinksafe.CodeNotListed], ordinary...) {
+		f.Add(query)
+	}
+	f.Fuzz(func(t *testing.T, query string) {
+		if _, err := policy.Check(query); err != nil {
+			testenv.Refused(t, err, sinksafe.Code(err))
+		}
+	})
+}

@@ -1,0 +1,58 @@
+package sqltest
+
+import (
+	"math/rand/v2"
+	"regexp"
+)
+
+// A Grammar gives the alternatives for each <symbol>. The first must not lead back
+// to the symbol. Queries start from <query>.
+type Grammar map[string][]string
+
+// Scopes writes queries of Tables in which a few names mean many things. With adds
+// alternatives that only one dialect has.
+func Scopes(with Grammar) Grammar {
+	g := Grammar{
+		"name":  {"secret", "secret", "body", "tag", "hint", "n", "notes"},
+		"alias": {"n", "n", "m", "notes", "secret", "hints"},
+		"table": {"notes", "notes", "notes", "hints", "hints", "tags", "drafts"},
+		"value": {"'a'", "<name>", "<name>", "<name>", "<alias>.<name>", "(<query>)", "lower(<value>)", "CAST(<value> AS text)"},
+		"item":  {"'a' AS <name>", "<value>", "<value>", "<value> AS <name>", "*", "<alias>.*"},
+		"source": {
+			"<table>", "<table>", "<table> <alias>", "<table> <alias>", "(<query>) <alias>", "<source> NATURAL <join> <source>",
+			"<source> <join> <source> USING (<name>)", "<source> <join> <source> ON <value> = <value>",
+		},
+		"join": {"JOIN", "LEFT JOIN", "RIGHT JOIN"},
+		"tail": {"", "", "", "WHERE <value> = 'b'", "ORDER BY <value>", "GROUP BY <value>", "WHERE EXISTS (<query>)"},
+		"select": {
+			"SELECT <item> FROM <source>", "SELECT <item> FROM <source> <tail>", "SELECT <item> FROM <source> <tail>",
+			"SELECT <item> FROM <source>, <source> <tail>", "SELECT <item> <tail>",
+		},
+		"query": {
+			"<select>", "<select>", "<select>", "<select>", "SELECT 'a' AS <name> UNION <select>",
+			"WITH <table> AS (<query>) <select>", "WITH RECURSIVE <table>(<name>) AS (<query>), <table> AS (<query>) <select>",
+		},
+	}
+	for symbol, more := range with {
+		g[symbol] = append(g[symbol], more...)
+	}
+	return g
+}
+
+var symbol = regexp.MustCompile(`<\w+>`)
+
+// Query returns a random query, which may well be invalid.
+func (g Grammar) Query(r *rand.Rand) string {
+	var expand func(text string, depth int) string
+	expand = func(text string, depth int) string {
+		return symbol.ReplaceAllStringFunc(text, func(s string) string {
+			choices := g[s[1:len(s)-1]]
+			choice := choices[r.IntN(len(choices))]
+			if depth > 6 && symbol.MatchString(choice) {
+				choice = choices[0]
+			}
+			return expand(choice, depth+1)
+		})
+	}
+	return expand("<query>", 0)
+}
