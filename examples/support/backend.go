@@ -46,6 +46,7 @@ func newBackend(s *shop) *backend {
 
 	tools := map[string]tool{}
 	add(tools, "list_orders", b.listOrders)
+	add(tools, "query_orders", b.queryOrders)
 	add(tools, "refund", b.refund)
 	add(tools, "write_note", b.writeNote)
 	add(tools, "read_note", b.readNote)
@@ -65,6 +66,7 @@ type customerKey struct{}
 func (b *backend) begin(ctx context.Context, customer string) (context.Context, capability.Grant) {
 	permits := []capability.Permit{
 		b.db.AllowQuery(ordersOf), b.db.AllowExec(refundOrder), b.db.AllowExec(addListing),
+		b.db.AllowTenantSelect(myOrders, customer),
 		b.files.AllowRead(b.notes), b.files.AllowWrite(b.notes), b.shell.AllowRun(b.search),
 		b.web.AllowGet(b.help), b.web.AllowDo(b.parcels),
 		b.deser.AllowDecode(listingFormat), b.eval.AllowEval(formulas), b.pages.AllowRender(replyPage),

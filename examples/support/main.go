@@ -48,6 +48,9 @@ func run(ctx context.Context, args []string, calls io.Reader, out io.Writer) err
 		return err
 	}
 	defer s.close()
+	if err := myOrders.Verify(ctx, s.db); err != nil {
+		return err
+	}
 	b := newBackend(s)
 
 	// The customer comes from the login, and never from the model.

@@ -20,11 +20,13 @@ type shop struct {
 }
 
 const tables = `
-CREATE TABLE orders (id TEXT PRIMARY KEY, customer TEXT, item TEXT, status TEXT, cents INTEGER, refunded INTEGER, placed TEXT);
+CREATE TABLE orders (id TEXT PRIMARY KEY, customer TEXT, item TEXT, status TEXT, cents INTEGER, refunded INTEGER, placed TEXT, risk REAL);
 INSERT INTO orders VALUES
-	('ORD-1001', 'alice', 'Teapot',    'delivered', 3400, 0, '2026-03-02'),
-	('ORD-1002', 'alice', 'Green tea', 'shipped',    900, 0, '2026-03-09'),
-	('ORD-1003', 'bob',   'Kettle',    'delivered', 5900, 0, '2026-03-04');
+	('ORD-1001', 'alice', 'Teapot',    'delivered', 3400, 0, '2026-03-02', 0.1),
+	('ORD-1002', 'alice', 'Green tea', 'shipped',    900, 0, '2026-03-09', 0.7),
+	('ORD-1003', 'bob',   'Kettle',    'delivered', 5900, 0, '2026-03-04', 0.2);
+-- The OFFSET keeps SQLite from running a query's own conditions on other customers' rows.
+CREATE VIEW my_orders AS SELECT * FROM orders WHERE customer = current_customer() LIMIT -1 OFFSET 0;
 CREATE TABLE listings (seller TEXT, title TEXT, cents INTEGER);`
 
 func openShop() (*shop, error) {
