@@ -97,6 +97,8 @@ func (s *SQL) collect(ctx context.Context, db *sql.DB, engine allowlist.Engine, 
 		return Result{}, &plainError{"the query took too long; make it read fewer rows", err}
 	case sinksafe.Code(err) != "":
 		return Result{}, err
+	case errors.Is(err, context.Canceled):
+		return Result{}, &plainError{"the query was cancelled", err}
 	case err != nil:
 		return Result{}, &plainError{"the database could not run the query", err}
 	}

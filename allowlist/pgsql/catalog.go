@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/dialect"
 )
@@ -57,10 +59,9 @@ func (e *engine) Grants(role string) (string, error) {
 	return b.String(), nil
 }
 
-// audit gives each problem that does not depend on the policy, and then each
-// relation that does nothing to keep tenants apart.
-const audit = `
-	SELECT '', '', pg_catalog.format('the role %s %s', CASE rolname WHEN current_user THEN 'is one that' ELSE 'can become ' || rolname || ', which' END, power)
+// powers gives what the role can do, other than read.
+const powers = `
+	SELECT pg_catalog.format('the role %s%s', CASE WHEN rolname <> current_user THEN 'can become ' || rolname || ', which ' END, power)
 	FROM pg_catalog.pg_roles, LATERAL (VALUES
 		(rolsuper, 'is a superuser'), (rolbypassrls, 'bypasses row security'), (rolcreaterole, 'can create roles'),
 		(rolcreatedb, 'can create databases'), (rolreplication, 'can replicate the database'),
@@ -68,46 +69,57 @@ const audit = `
 	) p(held, power)
 	WHERE held AND pg_catalog.pg_has_role(session_user, oid, 'MEMBER')
 UNION ALL
-	SELECT '', '', 'the role can write: it can create schemas' WHERE pg_catalog.has_database_privilege(pg_catalog.current_database(), 'CREATE')
+	SELECT 'the role can write: it can create schemas' WHERE pg_catalog.has_database_privilege(pg_catalog.current_database(), 'CREATE')
 UNION ALL
-	SELECT '', '', 'the role can write: it can create tables in ' || n.nspname
+	SELECT 'the role can write: it can create tables in ' || n.nspname
 	FROM pg_catalog.pg_namespace n WHERE ` + ownSchema + ` AND pg_catalog.has_schema_privilege(n.oid, 'CREATE')
 UNION ALL
-	SELECT '', '', pg_catalog.format(problem, n.nspname, c.relname) FROM ` + relations + `, LATERAL (VALUES
+	SELECT pg_catalog.format(problem, n.nspname, c.relname) FROM ` + relations + `, LATERAL (VALUES
 		(pg_catalog.has_table_privilege(c.oid, 'DELETE, TRUNCATE') OR pg_catalog.has_any_column_privilege(c.oid, 'INSERT, UPDATE'),
 			'the role can write to %s.%s'),
 		(c.relrowsecurity AND NOT pg_catalog.row_security_active(c.oid), 'the role bypasses row security on %s.%s')
 	) p(found, problem)
-	WHERE found AND ` + ownSchema + ` AND ` + reachable + `
-UNION ALL
-	SELECT n.nspname, c.relname, '' FROM ` + relations + `
-	WHERE NOT c.relrowsecurity AND NOT coalesce(c.reloptions::text ~* 'security_(invoker|barrier)=(t|on|1|y)', false) AND ` + ownSchema
+	WHERE found AND ` + ownSchema + ` AND ` + reachable
+
+// shared picks what does nothing to keep tenants apart. A view runs as its owner
+// unless it is a security_invoker, so it must then read the setting itself.
+const shared = `NOT c.relrowsecurity AND NOT coalesce(
+	c.reloptions::text ~* 'security_invoker=(t|on|1|y)' OR
+	c.reloptions::text ~* 'security_barrier=(t|on|1|y)' AND pg_catalog.strpos(pg_catalog.pg_get_viewdef(c.oid), $1) > 0, false)`
 
 func (e *engine) Verify(ctx context.Context, db *sql.DB) error {
-	var found [3][]allowlist.Table
-	for i, query := range []string{
-		audit,
-		columnsWhere("true"),
-		columnsWhere(reachable + " AND pg_catalog.has_column_privilege(c.oid, a.attnum, 'SELECT')"),
-	} {
-		var err error
-		if found[i], err = dialect.Load(ctx, db, query); err != nil {
-			return fmt.Errorf("pgsql: cannot read the catalogue: %w", err)
+	var failures, problems []error
+	load := func(query string, args ...any) []allowlist.Table {
+		tables, err := dialect.Load(ctx, db, query, args...)
+		failures = append(failures, err)
+		return tables
+	}
+	for _, found := range load("SELECT '', '', p FROM (" + powers + ") powers(p)") {
+		for _, problem := range found.Columns {
+			problems = append(problems, errors.New(problem))
 		}
 	}
-	audited, live, readable := found[0], found[1], found[2]
-
-	var problems []error
-	for _, t := range audited {
-		if t.Name == "" {
-			for _, problem := range t.Columns {
-				problems = append(problems, errors.New(strings.Replace(problem, "is one that ", "", 1)))
-			}
-		} else if e.Tenant != "" && e.columns[name{t.Schema, t.Name}] != nil {
+	for _, t := range load(columnsWhere(ownSchema+" AND "+shared), "'"+e.Tenant+"'") {
+		if e.Tenant != "" && e.columns[name{t.Schema, t.Name}] != nil {
 			problems = append(problems, fmt.Errorf("%s.%s has no row security, so every tenant sees all of it", t.Schema, t.Name))
 		}
 	}
-	return errors.Join(slices.Concat(problems, e.compareReads(readable), dialect.Drift(e.Tables, live, equal))...)
+	problems = append(problems, e.compareReads(load(columnsWhere(reachable+" AND pg_catalog.has_column_privilege(c.oid, a.attnum, 'SELECT')")))...)
+	problems = append(problems, dialect.Drift(e.Tables, load(columnsWhere("true")), equal)...)
+	if err := errors.Join(failures...); err != nil {
+		return fmt.Errorf("pgsql: cannot read the catalogue: %w", err)
+	}
+	if len(problems) > 0 {
+		return errors.Join(problems...)
+	}
+
+	for _, t := range e.Tables { // a view can need grants on what is beneath it
+		r := allowlist.Run{Query: "SELECT FROM " + spell(t.Schema) + "." + spell(t.Name) + " LIMIT 0", Tenant: "0", Timeout: time.Minute}
+		if _, err := e.Run(ctx, db, r, func([]any) bool { return false }); err != nil && sinksafe.Code(err) == "" {
+			problems = append(problems, fmt.Errorf("the role cannot read %s.%s: %w", t.Schema, t.Name, err))
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // compareReads takes the columns that the role can read.

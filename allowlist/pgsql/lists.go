@@ -9,10 +9,10 @@ var plainKinds = dialect.Words(`
 	JsonObjectConstructor JsonArrayConstructor JsonArrayQueryConstructor JsonObjectAgg JsonArrayAgg
 	JsonKeyValue JsonValueExpr JsonIsPredicate JsonFuncExpr JsonArgument JsonParseExpr JsonScalarExpr JsonSerializeExpr`)
 
-// There is no reg* type, since a cast to one reads the catalogue, and no table's row type.
+// There is no row type, and of the reg* types, which read the catalogue, only that of text search.
 const typeNames = `
 	bool int2 int4 int8 float4 float8 numeric money text varchar bpchar bytea bit varbit uuid
-	date time timetz timestamp timestamptz interval json jsonb jsonpath tsvector tsquery inet cidr macaddr
+	date time timetz timestamp timestamptz interval json jsonb jsonpath tsvector tsquery regconfig inet cidr macaddr
 	point line lseg box path polygon circle
 	int4range int8range numrange daterange tsrange tstzrange
 	int4multirange int8multirange nummultirange datemultirange tsmultirange tstzmultirange`

@@ -156,7 +156,19 @@ func TestVerify(t *testing.T) {
 	db := pgtest.New(t, sqltest.Script)
 	byTenant := allowlist.MustTables(pgsql.Dialect(), sqltest.Tables(), allowlist.WithTenant("app.tenant"))
 	assert.ErrorContains(t, byTenant.Verify(t.Context(), reader(t, db, byTenant)), "public.notes has no row security")
-	assert.ErrorContains(t, errOf(pgsql.Load(t.Context(), db.DB, "public.notes", "absent")), `0 tables named "absent"`)
+	assert.ErrorContains(t, errOf(pgsql.Load(t.Context(), db.DB, "public.notes", "absent")), `no table "absent"`)
+
+	db = pgtest.New(t, tenants+`REVOKE CREATE ON SCHEMA public FROM PUBLIC;
+		CREATE VIEW owners WITH (security_barrier) AS TABLE orders;
+		CREATE VIEW invokers WITH (security_invoker) AS TABLE orders;
+		CREATE VIEW filtered WITH (security_barrier) AS SELECT * FROM orders WHERE tenant = current_setting('app.tenant', true)`)
+	verify := func(names ...string) error {
+		p := allowlist.MustTables(pgsql.Dialect(), must.Get(pgsql.Load(t.Context(), db.DB, names...)), allowlist.WithTenant("app.tenant"))
+		return p.Verify(t.Context(), reader(t, db, p))
+	}
+	assert.ErrorContains(t, verify("owners"), "public.owners has no row security")
+	assert.ErrorContains(t, verify("invokers"), "cannot read public.invokers")
+	assert.NoError(t, verify("filtered", "invokers", "orders"))
 }
 
 func TestGrantsKeepOddNamesAsNames(t *testing.T) {

@@ -169,6 +169,8 @@ func (c *checker) whole(columns []column) []column {
 func (c *checker) noColumn(name string, inScope []column) {
 	switch {
 	case c.refusal != nil:
+	case slices.Contains(inScope, column{name: name}):
+		c.refuse(refuse.New(sinksafe.CodeNotListed, "write the column %s with its table", refuse.Quote(name)))
 	case slices.ContainsFunc(inScope, isGuessed):
 		c.refuse(refuse.New(sinksafe.CodeNotListed, "%v. Name all the columns of a function in FROM, as in AS t(a, b)", dialect.NoColumn(name, choices(inScope))))
 	default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -22,7 +23,7 @@ var functions = dialect.Words(`
 	sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh
 
 	length octet_length lower upper substr substring instr replace trim ltrim rtrim concat concat_ws format printf
-	char unicode unistr quote hex unhex soundex like glob
+	char unicode unistr quote hex unhex soundex like glob regexp
 
 	date time datetime julianday unixepoch strftime timediff current_date current_time current_timestamp
 
@@ -31,20 +32,20 @@ var functions = dialect.Words(`
 	jsonb jsonb_array jsonb_extract jsonb_insert jsonb_object jsonb_patch jsonb_remove jsonb_replace jsonb_set
 	jsonb_group_array jsonb_group_object`)
 
-var tableFunctions = []string{"json_each", "json_tree", "jsonb_each", "jsonb_tree"}
+var tableFunctions = []string{"json_each", "json_tree", "jsonb_each", "jsonb_tree", "generate_series"}
 
 // An authorizer judges what SQLite says that a statement does, as it is compiled.
 // SQLite does not say what USING and NATURAL read; see shadow.inspect.
 type authorizer struct {
 	*engine
-	views   []string // whose own text may read anything
+	views   map[string]string // folded, with their text, which may read anything
 	selects bool
 	refusal error
 }
 
 func (a *authorizer) authorize(action sqlite3.AuthorizerActionCode, table, name, schema, within string) sqlite3.AuthorizerReturnCode {
 	var refusal error
-	switch inView := within != "" && contains(a.views, within); action {
+	switch inView := a.inView(within); action {
 	case sqlite3.AUTH_SELECT, sqlite3.AUTH_RECURSIVE:
 		a.selects = true
 	case sqlite3.AUTH_FUNCTION:
@@ -62,6 +63,18 @@ func (a *authorizer) authorize(action sqlite3.AuthorizerActionCode, table, name,
 		return sqlite3.AUTH_DENY
 	}
 	return sqlite3.AUTH_OK
+}
+
+// inView takes the name of the innermost view or CTE. SQLite does not say whose CTE
+// it is, so this errs toward trusting it; only the sink has views, after the check.
+func (a *authorizer) inView(name string) bool {
+	name = fold(name)
+	for view, text := range a.views {
+		if view == name || name != "" && strings.Contains(text, "with") && strings.Contains(text, name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *authorizer) read(schema, table, column string) error {

@@ -5,7 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -29,7 +32,30 @@ func (e *engine) Verify(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(dialect.Drift(e.Tables, live, same)...)
+	problems := dialect.Drift(e.Tables, live, same)
+	if e.Tenant != "" {
+		problems = append(problems, withConn(ctx, db, func(c *sqlite3.Conn) error { return e.verifyTenancy(c, live) }))
+	}
+	return errors.Join(problems...)
+}
+
+var barrier = regexp.MustCompile(`\boffset\s+0\b`)
+
+func (e *engine) verifyTenancy(c *sqlite3.Conn, listed []allowlist.Table) error {
+	views, err := viewsOf(c)
+	problems := []error{err}
+	for _, view := range slices.Sorted(maps.Keys(views)) {
+		if strings.Contains(views[view], fold(e.Tenant)) && !barrier.MatchString(views[view]) {
+			problems = append(problems, fmt.Errorf("the view %s must end in LIMIT -1 OFFSET 0, or an error can show other tenants' values", view))
+		}
+	}
+	for _, t := range listed {
+		// What depends on the tenant's function does not compile without it.
+		if stmt, _, err := c.Prepare("SELECT * FROM main." + dialect.Quote(t.Name)); err == nil {
+			problems = append(problems, stmt.Close(), fmt.Errorf("%s does not use %s(), so every tenant sees all of it", t.Name, e.Tenant))
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // load asks for the columns of only the picked tables, since a broken view has none.

@@ -35,6 +35,7 @@ func open(t *testing.T, script string) *sql.DB {
 
 var ordinary = []string{
 	"SELECT id, body FROM notes WHERE body = 'red;blue'; -- done", "/* a */ select count(*) from MAIN.Notes;\r\n", "SELECT *, rowid, [update_at], `TAG` FROM tags", "VALUES (1)",
+	"SELECT value FROM generate_series(1, 3) WHERE value REGEXP '2'",
 	`SELECT id FROM notes WHERE body = "a"`, "SELECT body FROM notes UNION SELECT tag FROM tags ORDER BY 1 LIMIT 1", "SELECT body AS secret FROM notes ORDER BY secret",
 	"WITH drafts AS (SELECT id FROM notes) SELECT count(*) FROM drafts", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT count(*) FROM n",
 	"SELECT id, tag FROM notes NATURAL JOIN tags", "SELECT id FROM notes FULL JOIN tags USING (id)", "SELECT tag FROM (notes JOIN tags USING (id))",

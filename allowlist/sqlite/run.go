@@ -8,8 +8,10 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/dialect"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // Run returns at the deadline even if SQLite does not. SQLite stops only between
@@ -35,6 +37,10 @@ func (e *engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		return nil, dialect.HugeValue()
 	case errors.Is(err, sqlite3.ERROR), errors.Is(err, sqlite3.MISMATCH):
 		return nil, dialect.Failed(message(err))
+	case sinksafe.Code(err) == sinksafe.CodeNotListed: // of a name that the query did not have
+		r := refuse.New(sinksafe.CodeNotListed, "the query would read something that is not listed; name the columns that you need")
+		r.Detail = "the database may have drifted from the policy: " + err.Error()
+		return nil, r
 	}
 	return columns, err
 }
@@ -103,16 +109,17 @@ func defineTenant(c *sqlite3.Conn, function, tenant string) (remove func(), err 
 	return func() { _ = c.CreateFunction(function, 0, 0, nil) }, err
 }
 
-func viewsOf(c *sqlite3.Conn) (names []string, err error) {
-	stmt, _, err := c.Prepare("SELECT name FROM main.sqlite_schema WHERE type = 'view'")
+func viewsOf(c *sqlite3.Conn) (map[string]string, error) {
+	stmt, _, err := c.Prepare("SELECT name, sql FROM main.sqlite_schema WHERE type = 'view'")
 	if err != nil {
 		return nil, err
 	}
 	defer stmt.Close()
+	views := map[string]string{}
 	for stmt.Step() {
-		names = append(names, stmt.ColumnText(0))
+		views[fold(stmt.ColumnText(0))] = fold(stmt.ColumnText(1))
 	}
-	return names, stmt.Err()
+	return views, stmt.Err()
 }
 
 func columnNames(stmt *sqlite3.Stmt) []string {

@@ -76,7 +76,7 @@ func TestResultsAndLimits(t *testing.T) {
 func TestTenantsThroughAView(t *testing.T) {
 	db := open(t, `
 		CREATE TABLE orders (tenant, item); INSERT INTO orders VALUES ('a', '1'), ('b', 'not JSON');
-		CREATE VIEW mine AS SELECT item FROM orders WHERE tenant = current_tenant() LIMIT -1 OFFSET 0`)
+		CREATE VIEW mine AS WITH own AS (SELECT item FROM orders WHERE tenant = current_tenant()) SELECT * FROM own LIMIT -1 OFFSET 0`)
 	mine := allowlist.MustTables(sqlite.Dialect(), []allowlist.Table{{Name: "Mine", Columns: []string{"ITEM"}}}, allowlist.WithTenant("current_tenant"))
 	require.NoError(t, mine.Verify(t.Context(), db))
 	s := sink.NewSQL(db)
@@ -91,6 +91,12 @@ func TestTenantsThroughAView(t *testing.T) {
 	var left sql.NullString
 	_ = db.QueryRow("SELECT current_tenant()").Scan(&left)
 	assert.False(t, left.Valid)
+	require.NoError(t, mine.Verify(t.Context(), db))
+
+	must.Get(db.Exec("CREATE VIEW bare AS SELECT item FROM orders WHERE tenant = current_tenant()"))
+	err := allowlist.MustTables(sqlite.Dialect(), must.Get(sqlite.Load(t.Context(), db)), allowlist.WithTenant("current_tenant")).Verify(t.Context(), db)
+	assert.EqualError(t, err, "the view bare must end in LIMIT -1 OFFSET 0, or an error can show other tenants' values\n"+
+		"orders does not use current_tenant(), so every tenant sees all of it")
 }
 
 func TestLoadDescribeAndVerify(t *testing.T) {

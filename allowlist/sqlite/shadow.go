@@ -10,8 +10,10 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/dialect"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 const shadowBytes = 32 << 20
@@ -99,7 +101,7 @@ func (s *shadow) fill(e *engine, withHidden bool) error {
 		}
 	}
 	for _, name := range tableFunctions {
-		if err := s.learn(name, nil); err != nil {
+		if err := s.learn(name+"(1)", nil); err != nil {
 			return err
 		}
 	}
@@ -166,7 +168,7 @@ func (s *shadow) inspect(e *engine, query string) error {
 			}
 		case "VOpen":
 			if !s.modules[op.p4] {
-				return dialect.NoFunction("table function", "in FROM")
+				return refuse.New(sinksafe.CodeNotListed, "a function in FROM is not available; use %s", refuse.List(tableFunctions))
 			}
 		case "Column":
 			reads = append(reads, op)

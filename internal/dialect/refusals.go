@@ -29,13 +29,16 @@ func NoColumn(name string, choices []string) error {
 // NoWholeRow refuses a query that would use a hidden column without naming it.
 func NoWholeRow(choices []string) error {
 	return refuse.New(sinksafe.CodeNotListed,
-		"name each column, and do not use *, a whole row, a list of column aliases or NATURAL here; %s", use(choices))
+		"name each column with its table, put text in single quotes, and avoid *, whole rows, lists of column aliases and NATURAL here; %s", use(choices))
 }
 
 // NoFunction refuses a function, an operator or a type.
 func NoFunction(kind, name string) error {
-	return refuse.New(sinksafe.CodeNotListed,
-		"the %s %s is not available; use this database's standard ones for numbers, text, dates, JSON, aggregates and windows", kind, refuse.Quote(name))
+	hint := "use this database's standard ones for numbers, text, dates, JSON, aggregates and windows"
+	if kind == "type" {
+		hint = "leave the cast out, or cast to a built-in type such as text"
+	}
+	return refuse.New(sinksafe.CodeNotListed, "the %s %s is not available; %s", kind, refuse.Quote(name), hint)
 }
 
 // Failed passes on a mistake that the database found.
@@ -50,12 +53,12 @@ func TooComplex() error {
 
 // HugeValue refuses a query that makes more data at once than can be held.
 func HugeValue() error {
-	return refuse.New(sinksafe.CodeTooLarge, "the query makes or reads a value that is too large; select fewer or shorter values")
+	return refuse.New(sinksafe.CodeTooLarge, "the query makes or reads a value that is too large, even in passing; leave it out")
 }
 
 func use(columns []string) string {
 	if len(columns) == 0 {
-		return "no table's columns are in scope"
+		return "no column is known to be in scope"
 	}
 	return "use " + refuse.List(columns)
 }

@@ -42,8 +42,8 @@ func Describe(product string, tables []allowlist.Table) string {
 }
 
 // Load runs a query that gives schema, table and column, grouped by table.
-func Load(ctx context.Context, db *sql.DB, query string) (tables []allowlist.Table, err error) {
-	rows, err := db.QueryContext(ctx, query)
+func Load(ctx context.Context, db *sql.DB, query string, args ...any) (tables []allowlist.Table, err error) {
+	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,10 @@ func Pick(tables []allowlist.Table, names []string, same func(a, b string) bool)
 		found := slices.DeleteFunc(slices.Clone(tables), func(t allowlist.Table) bool {
 			return !same(name, t.Name) && !same(name, t.Schema+"."+t.Name)
 		})
-		if len(found) != 1 {
-			return nil, fmt.Errorf("the database has %d tables named %q", len(found), name)
+		if len(found) == 0 {
+			return nil, fmt.Errorf("the database has no table %q", name)
+		} else if len(found) > 1 {
+			return nil, fmt.Errorf("the table %q is in both %s and %s; give its schema", name, found[0].Schema, found[1].Schema)
 		}
 		picked = append(picked, found[0])
 	}
