@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +22,7 @@ import (
 
 const module = "github.com/sinksafe/sinksafe/"
 
-var packages = []string{"allowlist", "capability", "codec", "param", "schema", "sink"}
+var packages = []string{"allowlist", "capability", "capability/sandbox", "codec", "param", "schema", "sink"}
 
 // parameters has a call for each sink parameter, with x in its place, and its proof.
 var parameters = map[string]string{
@@ -41,6 +42,8 @@ var parameters = map[string]string{
 	"new(sink.SQL).Select(ctx, g, x)":                     "allowlist.Select",
 	"new(sink.SQL).Exec(ctx, g, x)":                       "param.Statement",
 	"new(sink.Shell).Run(ctx, g, x)":                      "param.Argv",
+	"new(sink.Shell).RunPipeline(ctx, g, x)":              "allowlist.Pipeline",
+	"new(sink.Code).Run(ctx, g, x)":                       "sandbox.Script",
 	"new(sink.Template).Render(ctx, g, nil, x)":           "param.Page",
 	"new(sink.Deser).Decode(ctx, g, x, nil)":              "codec.Doc",
 	"new(sink.Eval).Eval(ctx, g, x, nil)":                 "codec.Expr",
@@ -59,10 +62,10 @@ var (
 		out, err := exec.Command("go", args...).Output()
 		paths := map[string]string{}
 		for line := range strings.Lines(string(out)) {
-			path, file, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
-			paths[path] = file
+			name, file, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
+			paths[name] = file
 		}
-		return importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(paths[path]) }), err
+		return importer.ForCompiler(files, "gc", func(name string) (io.ReadCloser, error) { return os.Open(paths[name]) }), err
 	})
 )
 
@@ -108,9 +111,9 @@ func proofs(t *testing.T) (names []string) {
 			switch {
 			case !ok || !token.IsExported(name) || !isProof(named):
 			case named.TypeParams() != nil:
-				names = append(names, pkg+"."+name+"[A]", pkg+"."+name+"[B]")
+				names = append(names, path.Base(pkg)+"."+name+"[A]", path.Base(pkg)+"."+name+"[B]")
 			default:
-				names = append(names, pkg+"."+name)
+				names = append(names, path.Base(pkg)+"."+name)
 			}
 		}
 	}

@@ -46,7 +46,11 @@ func (w *walk) resolve() (Path, error) {
 		return Path{}, err
 	}
 	w.name = join(parts)
+	return w.through(parts, wantFolder)
+}
 
+// through walks the rest of the way, and judges where it ends.
+func (w *walk) through(parts []string, wantFolder bool) (Path, error) {
 	var entry []string
 	for _, part := range parts {
 		entry = append(append(entry[:0], w.at...), part)

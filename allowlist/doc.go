@@ -3,6 +3,7 @@
 //   - [NewDir] accepts names inside one folder, as a [Path] for sink.Files.
 //   - [NewHosts] accepts URLs of listed origins, as a [URL] for sink.HTTP.
 //   - [NewTables] accepts a query of listed tables, as a [Select] for sink.SQL.
+//   - [NewCommands] accepts a command line of listed programs, as a [Pipeline] for sink.Shell.
 //   - [NewSet] accepts one of some strings.
 //   - [NewMap] turns the model's name for something into a fixed value.
 //

@@ -152,6 +152,24 @@ func (a Argv) Args() []string {
 	return args
 }
 
+// Paths returns the arguments that Dir slots gave, which a jail lets the program read.
+func (a Argv) Paths() (paths []string) {
+	for i, path := range a.accepted {
+		if isDir(a.by.rules[i]) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func isDir(rule Rule) bool {
+	switch rule.(type) {
+	case allowlist.Dir, *allowlist.Dir:
+		return true
+	}
+	return false
+}
+
 // Recheck returns a rejection if the name in a Dir slot no longer leads where it
 // did. The sink calls it just before the program starts.
 func (a Argv) Recheck() error {
@@ -159,8 +177,7 @@ func (a Argv) Recheck() error {
 		return refuse.Zero()
 	}
 	for i, rule := range a.by.rules {
-		switch rule.(type) {
-		case allowlist.Dir, *allowlist.Dir:
+		if isDir(rule) {
 			now, err := rule.Accept(a.values[i])
 			if err == nil && now != a.accepted[i] {
 				err = refuse.New(sinksafe.CodePathChanged, "the file changed after it was checked; try again")

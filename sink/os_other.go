@@ -9,5 +9,7 @@ import (
 
 const openFlags = os.O_RDONLY
 
-// isolate leaves cmd with its default, which kills the program alone.
 func isolate(*exec.Cmd) {}
+
+// killGroup can kill only the program itself.
+func killGroup(p *os.Process) { _ = p.Kill() }

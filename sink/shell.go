@@ -1,17 +1,18 @@
 package sink
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/capability/sandbox"
+	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/param"
 )
@@ -19,14 +20,14 @@ import (
 // Shell starts programs, though never through a shell. A program gets no input,
 // no terminal, and an environment of only PATH and LANG.
 //
-// It is not a jail: the program has all the rights of this process. On Unix its
+// Without [WithJail], the program has all the rights of this process. On Unix its
 // process group is killed when the call ends, which misses a child that has left
 // the group. Elsewhere only the program itself is killed.
 type Shell struct {
-	core      *core
-	workDir   string
-	env       []string
-	maxOutput int
+	core    *core
+	workDir string
+	env     []string
+	jail    *sandbox.Jail
 }
 
 // A ShellOption is an [Option] or a setting for [Shell] alone.
@@ -37,7 +38,7 @@ type shellOption func(*Shell)
 func (o shellOption) applyShell(s *Shell) { o(s) }
 func (o Option) applyShell(s *Shell)      { o.apply(s.core) }
 
-// WithWorkDir runs programs in dir. Without it, each runs in a new, empty folder
+// WithWorkDir has Run start programs in dir. Without it, each runs in a new, empty folder
 // that is deleted when it ends.
 func WithWorkDir(dir string) ShellOption { return shellOption(func(s *Shell) { s.workDir = dir }) }
 
@@ -46,16 +47,15 @@ func WithEnv(vars ...string) ShellOption {
 	return shellOption(func(s *Shell) { s.env = append(s.env, vars...) })
 }
 
-// WithMaxOutputBytes replaces the limit of 1 MiB on each of Stdout and Stderr.
-func WithMaxOutputBytes(n int) ShellOption {
-	return shellOption(func(s *Shell) { setLimit(&s.maxOutput, n) })
-}
+// WithJail confines every program. It can then also read, but not change, its
+// working folder and what its Dir slots name. The jail does not know a Dir's globs.
+func WithJail(j sandbox.Jail) ShellOption { return shellOption(func(s *Shell) { s.jail = &j }) }
 
 // NewShell returns a sink for commands.
 func NewShell(opts ...ShellOption) *Shell {
 	// A relative entry would find programs in a folder that the model can write.
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
-	s := &Shell{core: newCore(nil), env: []string{"LANG=C.UTF-8"}, maxOutput: 1 << 20}
+	s := &Shell{core: newCore(nil), env: []string{"LANG=C.UTF-8"}}
 	if len(path) > 0 { // an empty PATH means the working folder
 		s.env = append(s.env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
 	}
@@ -70,54 +70,49 @@ func (s *Shell) AllowRun(c param.Command) capability.Permit {
 	return capability.NewPermit(s.core, "shell.run", c)
 }
 
+// AllowRunPipeline permits RunPipeline on the lines that c accepts.
+func (s *Shell) AllowRunPipeline(c allowlist.Commands) capability.Permit {
+	return capability.NewPermit(s.core, "shell.pipeline", c)
+}
+
 // Run starts the program and waits for it. An exit code other than zero is not
 // an error. Output past the limit is dropped and marked; a program that writes
 // 64 MiB more is killed, with a Rejection. After that or a timeout, Run returns
 // the output so far along with the error.
 func (s *Shell) Run(ctx context.Context, g capability.Grant, argv param.Argv) (Output, error) {
-	c := argv.Policy()
-	return run(ctx, call{s.core, g, s.AllowRun(c), c.String()}, func() (out Output, err error) {
-		dir := s.workDir
-		if dir == "" {
-			if dir, err = os.MkdirTemp("", "sinksafe-"); err != nil {
-				return Output{}, fmt.Errorf("cannot make a working folder: %w", withoutPath(err))
-			}
-			defer os.RemoveAll(dir)
-		}
+	c := call{s.core, g, s.AllowRun(argv.Policy()), argv.Policy().String()}
+	return run(ctx, c, func() (Output, error) {
 		if err := argv.Recheck(); err != nil {
 			return Output{}, err
 		}
-		return s.start(ctx, dir, argv.Args())
+		return s.execute(ctx, c, s.workDir, argv.Paths(), oneProgram(argv.Args()))
 	})
 }
 
-func (s *Shell) start(ctx context.Context, dir string, args []string) (Output, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
-	defer cancel()
-	stdout, stderr := &capture{limit: s.maxOutput, stop: cancel}, &capture{limit: s.maxOutput, stop: cancel}
+// RunPipeline is like Run for a model's command line, which runs in the root of its
+// Dir. As in a shell, a pipe has the exit code of its last command, and && goes on
+// only after zero. Each pipe's names are checked again just before it starts.
+func (s *Shell) RunPipeline(ctx context.Context, g capability.Grant, p allowlist.Pipeline) (Output, error) {
+	c := call{s.core, g, s.AllowRunPipeline(p.Policy()), refuse.Clip(p.String(), 4096)}
+	return run(ctx, c, func() (Output, error) { return s.execute(ctx, c, p.Policy().Dir().Root(), nil, p.Steps) })
+}
 
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...) //nolint:gosec // args come from an Argv
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, s.env, stdout, stderr
-	cmd.WaitDelay = time.Second // for children that keep the pipes open
-	isolate(cmd)
-	program := filepath.Base(args[0])
-	if err := cmd.Start(); err != nil {
-		return Output{ExitCode: -1}, fmt.Errorf("cannot start %s: %w", program, withoutPath(err))
+func (s *Shell) execute(ctx context.Context, c call, dir string, readable []string, pipes steps) (Output, error) {
+	if s.jail != nil {
+		spec, ok := s.jail.Spec()
+		if !ok {
+			return Output{}, refuse.Zero()
+		}
+		return inCell(func(cell *jail.Cell) (Output, error) {
+			return execute(ctx, c, launcher{cmp.Or(dir, cell.Scratch), s.env, cell, spec.Reading(append(readable, dir)...)}, pipes)
+		})
 	}
-	err := cmd.Wait()
-	_ = cmd.Cancel() // whatever it left running; usually there is nothing
-
-	out := Output{
-		Stdout: stdout.kept, Stderr: stderr.kept, ExitCode: cmd.ProcessState.ExitCode(),
-		Truncated: stdout.dropped > 0 || stderr.dropped > 0 || errors.Is(err, exec.ErrWaitDelay),
+	if dir == "" {
+		var err error
+		if dir, err = os.MkdirTemp("", "sinksafe-"); err != nil {
+			return Output{}, fmt.Errorf("cannot make a working folder: %w", withoutPath(err))
+		}
+		defer os.RemoveAll(dir)
 	}
-	switch {
-	case stdout.flooded() || stderr.flooded():
-		return out, refuse.TooLarge("the program was stopped: its output", int64(s.maxOutput))
-	case err != nil && ctx.Err() != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return out, fmt.Errorf("%s was stopped: %w", program, ctx.Err())
-	case cmd.ProcessState == nil:
-		return out, fmt.Errorf("cannot wait for %s: %w", program, err)
-	}
-	return out, nil
+	return execute(ctx, c, launcher{dir: dir, env: s.env}, pipes)
 }

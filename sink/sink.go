@@ -5,7 +5,8 @@
 //	[Files]     allowlist.Path
 //	[HTTP]      allowlist.URL, param.Request
 //	[SQL]       param.Statement, allowlist.Select
-//	[Shell]     param.Argv
+//	[Shell]     param.Argv, allowlist.Pipeline
+//	[Code]      sandbox.Script
 //	[Template]  param.Page
 //	[Deser]     codec.Doc
 //	[Eval]      codec.Expr
@@ -32,12 +33,13 @@ import (
 // core holds what all sinks share. Its address is the sink's identity in permits,
 // and is nil in a zero sink.
 type core struct {
-	timeout time.Duration
-	logger  *slog.Logger
+	timeout   time.Duration
+	maxOutput int
+	logger    *slog.Logger
 }
 
 func newCore(opts []Option) *core {
-	c := &core{timeout: 30 * time.Second}
+	c := &core{timeout: 30 * time.Second, maxOutput: 1 << 20}
 	for _, opt := range opts {
 		opt.apply(c)
 	}
@@ -54,9 +56,13 @@ func WithTimeout(d time.Duration) Option {
 	return Option{func(c *core) { setLimit(&c.timeout, d) }}
 }
 
+// WithMaxOutputBytes replaces the limit of 1 MiB on each of Stdout and Stderr, for
+// [Shell] and [Code].
+func WithMaxOutputBytes(n int) Option { return Option{func(c *core) { setLimit(&c.maxOutput, n) }} }
+
 // WithLogger logs one record for each call: "allowed" at level Info, "refused" at
 // Warn, or "panicked" at Error. It names the operation and its subject, such as a
-// file, an origin or the text of a query, but no bound value, header or content.
+// file, an origin or the text of a query or a command line, but no bound value, header or content.
 func WithLogger(l *slog.Logger) Option { return Option{func(c *core) { c.logger = l }} }
 
 func setLimit[N ~int | ~int64](limit *N, n N) {

@@ -24,6 +24,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/codec"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/testenv"
@@ -87,6 +88,15 @@ func returning[P, R any](proof P, call func(context.Context, capability.Grant, P
 
 func errOf[R any](_ R, err error) error { return err }
 
+func interpreter(t *testing.T, program string, opts ...sandbox.Option) sandbox.Interpreter {
+	t.Helper()
+	i, err := sandbox.NewInterpreter(program, opts...)
+	if err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+	return i
+}
+
 type empty struct{}
 
 // A world has one of each sink. Each call of methods makes new policies for them.
@@ -98,6 +108,7 @@ type world struct {
 	db    *sink.SQL
 	pool  *sink.SQL
 	shell *sink.Shell
+	code  *sink.Code
 	pages *sink.Template
 	deser *sink.Deser
 	eval  *sink.Eval
@@ -108,7 +119,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{root: testenv.Tree(t, map[string]string{"a.txt": "a"})}
 	w.files, w.web, w.db = sink.NewFiles(), sink.NewHTTP(sink.WithResolver(w), sink.WithDialer(w)), sink.NewSQL(w)
 	w.shell, w.pages, w.deser, w.eval = sink.NewShell(sink.WithWorkDir(w.root)), sink.NewTemplate(), sink.NewDeser(), sink.NewEval()
-	w.pool = sink.NewSQL(new(sql.DB))
+	w.pool, w.code = sink.NewSQL(new(sql.DB)), sink.NewCode()
 	w.tool = sink.NewTool("probe", schema.MustFor[empty](), func(context.Context, empty) (empty, error) { return empty{}, w.reach() })
 	return w
 }
@@ -124,6 +135,9 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 	format, arith, f := codec.JSON(), codec.MustArith(), w.files
 	file, fresh, top := must.Get(dir.Check("a.txt")), must.Get(dir.Check("new")), must.Get(dir.Check("."))
 	tables := allowlist.MustTables(w, []allowlist.Table{{Name: "t", Columns: []string{"c"}}})
+	commands := allowlist.MustCommands(dir, []allowlist.Program{{Name: "mkdir", Rest: allowlist.WritableArg()}})
+	interpreter, _ := sandbox.NewInterpreter("true") // the test skips it where there is no jail
+	script, _ := interpreter.Check("")
 	read, write := f.AllowRead(dir), f.AllowWrite(dir)
 	return map[string]method{
 		"Files.ReadFile":  returning(file, f.ReadFile, read),
@@ -146,10 +160,12 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 			return errOf(body(w.web.Client(g, h).Do(must.Get(http.NewRequestWithContext(c, http.MethodPut, "https://a.example", nil)))))
 		}, w.web.AllowMethod(http.MethodPut, hosts)),
 
-		"SQL.Query":  returning(must.Get(query.Bind()), w.db.Query, w.db.AllowQuery(query)),
-		"SQL.Exec":   returning(must.Get(query.Bind()), w.db.Exec, w.db.AllowExec(query)),
-		"SQL.Select": returning(must.Get(tables.Check("")), w.pool.Select, w.pool.AllowSelect(tables)),
-		"Shell.Run":  returning(must.Get(command.Bind()), w.shell.Run, w.shell.AllowRun(command)),
+		"SQL.Query":         returning(must.Get(query.Bind()), w.db.Query, w.db.AllowQuery(query)),
+		"SQL.Exec":          returning(must.Get(query.Bind()), w.db.Exec, w.db.AllowExec(query)),
+		"SQL.Select":        returning(must.Get(tables.Check("")), w.pool.Select, w.pool.AllowSelect(tables)),
+		"Shell.Run":         returning(must.Get(command.Bind()), w.shell.Run, w.shell.AllowRun(command)),
+		"Shell.RunPipeline": returning(must.Get(commands.Check("mkdir ran")), w.shell.RunPipeline, w.shell.AllowRunPipeline(commands)),
+		"Code.Run":          using(script, func(c ctx, g grant, s sandbox.Script) error { return errOf(w.code.Run(c, g, s)) }, w.code.AllowRun(interpreter)),
 		"Template.Render": using(must.Get(page.Bind(nil)), func(c ctx, g grant, p param.Page) error {
 			return w.pages.Render(c, g, w, p)
 		}, w.pages.AllowRender(page)),
@@ -203,6 +219,9 @@ func permitsOf(methods map[string]method, except ...capability.Permit) capabilit
 func TestEveryMethodChecksTheGrantFirst(t *testing.T) {
 	for name := range newWorld(t).methods(schema.MustFor[empty]()) {
 		t.Run(name, func(t *testing.T) {
+			if name == "Code.Run" {
+				interpreter(t, "true")
+			}
 			w, ctx := newWorld(t), t.Context()
 			all := w.methods(w.tool.Schema())
 			m, full := all[name], permitsOf(all)
@@ -234,7 +253,7 @@ func TestEveryMethodChecksTheGrantFirst(t *testing.T) {
 func TestEveryMethodIsInTheTable(t *testing.T) {
 	w := newWorld(t)
 	methods := w.methods(w.tool.Schema())
-	for _, s := range []any{w.files, w.web, w.db, w.shell, w.pages, w.deser, w.eval, w.tool} {
+	for _, s := range []any{w.files, w.web, w.db, w.shell, w.code, w.pages, w.deser, w.eval, w.tool} {
 		typ := reflect.TypeOf(s)
 		name, _, _ := strings.Cut(typ.Elem().Name(), "[")
 		for m := range typ.Methods() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
@@ -19,12 +20,16 @@ type backend struct {
 	files *sink.Files
 	shell *sink.Shell
 	web   *sink.HTTP
+	code  *sink.Code
 	deser *sink.Deser
 	eval  *sink.Eval
 	pages *sink.Template
 
 	notes   allowlist.Dir
 	search  param.Command
+	lines   allowlist.Commands
+	bash    sandbox.Interpreter
+	noJail  error // why scripts cannot run on this system, if they cannot
 	site    *url.URL
 	help    allowlist.Hosts
 	parcels param.Endpoint
@@ -35,7 +40,7 @@ type backend struct {
 func newBackend(s *shop) *backend {
 	b := &backend{
 		db: sink.NewSQL(s.db), files: sink.NewFiles(), shell: sink.NewShell(), web: sink.NewHTTP(),
-		deser: sink.NewDeser(), eval: sink.NewEval(), pages: sink.NewTemplate(),
+		code: sink.NewCode(), deser: sink.NewDeser(), eval: sink.NewEval(), pages: sink.NewTemplate(),
 
 		notes:   allowlist.MustDir(s.notes),
 		site:    &url.URL{Scheme: "http", Host: s.site.Listener.Addr().String(), Path: "/help/"},
@@ -43,6 +48,8 @@ func newBackend(s *shop) *backend {
 		parcels: param.MustEndpoint("GET", "/parcels/{}", param.WithBaseURL(s.site.URL)),
 	}
 	b.search = param.MustCommand("grep -s -i -n -F {} {}", schema.MustPattern(`.{1,100}`), b.notes)
+	b.lines = allowlist.MustCommands(b.notes, allowlist.ReadOnlyPrograms())
+	b.bash, b.noJail = sandbox.NewInterpreter("bash")
 
 	tools := map[string]tool{}
 	add(tools, "list_orders", b.listOrders)
@@ -51,6 +58,8 @@ func newBackend(s *shop) *backend {
 	add(tools, "write_note", b.writeNote)
 	add(tools, "read_note", b.readNote)
 	add(tools, "search_note", b.searchNote)
+	add(tools, "shell", b.runLine)
+	add(tools, "run_script", b.runScript)
 	add(tools, "help_page", b.helpPage)
 	add(tools, "track_parcel", b.trackParcel)
 	add(tools, "calculate", b.calculate)
@@ -68,6 +77,7 @@ func (b *backend) begin(ctx context.Context, customer string) (context.Context, 
 		b.db.AllowQuery(ordersOf), b.db.AllowExec(refundOrder), b.db.AllowExec(addListing),
 		b.db.AllowTenantSelect(myOrders, customer),
 		b.files.AllowRead(b.notes), b.files.AllowWrite(b.notes), b.shell.AllowRun(b.search),
+		b.shell.AllowRunPipeline(b.lines), b.code.AllowRun(b.bash),
 		b.web.AllowGet(b.help), b.web.AllowDo(b.parcels),
 		b.deser.AllowDecode(listingFormat), b.eval.AllowEval(formulas), b.pages.AllowRender(replyPage),
 	}

@@ -9,6 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe/capability/sandbox"
+	"github.com/sinksafe/sinksafe/internal/testenv"
 )
 
 func replayed(t *testing.T, input string, args ...string) string {
@@ -19,6 +22,9 @@ func replayed(t *testing.T, input string, args ...string) string {
 }
 
 func TestScript(t *testing.T) {
+	if _, err := sandbox.NewInterpreter("bash"); err != nil {
+		testenv.Missing(t, "%v", err)
+	}
 	want, err := os.ReadFile("testdata/script.out")
 	require.NoError(t, err)
 	assert.Equal(t, string(want), replayed(t, ""))

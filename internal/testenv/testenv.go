@@ -74,6 +74,13 @@ func Tree(t testing.TB, entries map[string]string) string {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
+	Grow(t, root, entries)
+	return root
+}
+
+// Grow adds to a folder, in the manner of Tree.
+func Grow(t testing.TB, root string, entries map[string]string) {
+	t.Helper()
 	for name, content := range entries {
 		full := filepath.Join(root, name)
 		require.NoError(t, os.MkdirAll(filepath.Dir(full), 0o750))
@@ -86,7 +93,6 @@ func Tree(t testing.TB, entries map[string]string) string {
 			require.NoError(t, os.WriteFile(full, []byte(content), 0o600))
 		}
 	}
-	return root
 }
 
 // Rounds returns how many seeded cases a test tries: n, times SINKSAFE_ROUNDS if set.

@@ -1,0 +1,155 @@
+package allowlist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/shline"
+)
+
+// Commands is the policy that accepts a command line, written by a model, of listed
+// programs working in one [Dir]. No shell ever reads the line.
+//
+// It takes simple commands with quoting, |, &&, 2>/dev/null and 2>&1, and expands
+// globs itself, to the names that the Dir accepts. It refuses all other syntax.
+type Commands struct{ r *commandRules }
+
+type commandRules struct {
+	dir         Dir
+	programs    programSet
+	maxCommands int
+}
+
+// A CommandsOption changes what [Commands] accepts.
+type CommandsOption struct{ apply func(*commandRules) }
+
+// WithMaxCommands replaces the limit of 32 commands in a line, if n is positive.
+func WithMaxCommands(n int) CommandsOption {
+	return CommandsOption{func(r *commandRules) {
+		if n > 0 {
+			r.maxCommands = n
+		}
+	}}
+}
+
+// NewCommands returns a policy for the programs, which will run in the root of dir.
+func NewCommands(dir Dir, programs []Program, opts ...CommandsOption) (Commands, error) {
+	if dir.r == nil || len(programs) == 0 {
+		return Commands{}, errors.New("allowlist: a Dir and at least one program are needed")
+	}
+	set, err := compilePrograms(programs)
+	if err != nil {
+		return Commands{}, fmt.Errorf("allowlist: %w", err)
+	}
+	r := &commandRules{dir: dir, programs: set, maxCommands: 32}
+	for _, opt := range opts {
+		opt.apply(r)
+	}
+	return Commands{r}, nil
+}
+
+// MustCommands is like [NewCommands] but panics on error.
+func MustCommands(dir Dir, programs []Program, opts ...CommandsOption) Commands {
+	return must.Get(NewCommands(dir, programs, opts...))
+}
+
+// Dir returns the folder in which the commands run.
+func (c Commands) Dir() Dir {
+	if c.r == nil {
+		return Dir{}
+	}
+	return c.r.dir
+}
+
+// Check accepts a line of at most 16 KiB if it accepts every command in it.
+func (c Commands) Check(line string) (Pipeline, error) {
+	if c.r == nil {
+		return Pipeline{}, refuse.Zero()
+	}
+	steps, err := shline.Parse(line, c.r.maxCommands)
+	if err != nil {
+		return Pipeline{}, err
+	}
+	l := &lister{ctx: context.Background()}
+	for _, step := range steps {
+		for _, command := range step {
+			if _, err := c.r.read(l, command.Words); err != nil {
+				return Pipeline{}, err
+			}
+		}
+	}
+	return Pipeline{c.r, line, steps}, nil
+}
+
+// read expands the globs before it reads any option, so that a file named like an
+// option is judged as the program would take it.
+func (r *commandRules) read(l *lister, words []shline.Word) (*invocation, error) {
+	program, err := r.programs.find("program", words[0].Text)
+	if err != nil {
+		return nil, err
+	}
+	args, err := l.expand(r.dir, words[1:])
+	if err != nil {
+		return nil, err
+	}
+	in := &invocation{dir: r.dir, dashes: -1}
+	return in, in.read(program, args)
+}
+
+// A Pipeline is the proof that [Commands] accepted a line.
+type Pipeline struct {
+	by    *commandRules
+	line  string
+	steps [][]shline.Command
+}
+
+// Policy returns the policy that accepted p.
+func (p Pipeline) Policy() Commands { return Commands{p.by} }
+
+// String returns the line as the model wrote it. It is not for a shell to run.
+func (p Pipeline) String() string { return p.line }
+
+// A Stage is one command of a pipe, ready to start.
+type Stage struct {
+	// Runs holds a program with its arguments. A search of a folder may take several
+	// runs, one after another, or none. It succeeds if one does and none exits above 1.
+	Runs [][]string
+	// At most one of these is set, for 2>&1 or 2>/dev/null.
+	MergeErrors, DropErrors bool
+}
+
+// Steps is how a sink reads the proof. It yields each of the pipes that && joins,
+// and checks and expands its names only then, just before it starts.
+func (p Pipeline) Steps(ctx context.Context) iter.Seq2[[]Stage, error] {
+	return func(yield func([]Stage, error) bool) {
+		for _, step := range p.steps {
+			if stages, err := p.by.plan(&lister{ctx: ctx}, step); !yield(stages, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (r *commandRules) plan(l *lister, step []shline.Command) (stages []Stage, err error) {
+	for _, command := range step {
+		in, err := r.read(l, command.Words)
+		if err != nil {
+			return nil, err
+		}
+		runs, err := in.program.plan(in, l)
+		if err != nil {
+			return nil, err
+		}
+		for _, args := range runs {
+			if sizeOf(args) > maxArgsBytes {
+				return nil, tooManyNames()
+			}
+		}
+		stages = append(stages, Stage{runs, command.MergeErrors, command.DropErrors})
+	}
+	return stages, nil
+}

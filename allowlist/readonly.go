@@ -1,0 +1,84 @@
+package allowlist
+
+import (
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// ReadOnlyPrograms returns basename, cat, cmp, comm, cut, diff, dirname, du, echo,
+// find, grep, head, ls, md5sum, nl, paste, pwd, sed, sha256sum, sort, stat, tac,
+// tail, tr, uniq and wc, in forms that cannot write, start a program or read outside
+// the Dir. The options are those of the GNU programs. sed only picks lines by number.
+//
+// grep -r reads only the files that the Dir accepts, and ls, find and du leave out
+// the names that it denies.
+func ReadOnlyPrograms() []Program {
+	type options = map[string]Arg
+	text, number, path, file := TextArg(), NumberArg(), PathArg(), FileArg()
+	const ends = "-NUM -q -v -z --quiet --silent --verbose"
+	return []Program{
+		{Name: "basename", Flags: "-a -z --multiple", Options: options{"-s --suffix": text}, OptionsFirst: true, Rest: text},
+		{Name: "cat", Flags: "-A -b -e -E -n -s -t -T -u -v --number --number-nonblank --show-all --show-ends --show-tabs --squeeze-blank", Rest: path},
+		{Name: "cmp", Flags: "-b -l -s --quiet --silent --verbose", Options: options{"-n --bytes": number}, Operands: []Arg{file, file}},
+		{Name: "comm", Flags: "-1 -2 -3 --nocheck-order --total", Operands: []Arg{file, file}},
+		{
+			Name: "cut", Flags: "-n -s -z --complement --only-delimited --zero-terminated", Rest: path,
+			Options: options{"-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter": text},
+		},
+		{
+			Name: "diff", Operands: []Arg{file, file}, // given a folder, it would read what is inside
+			Flags: `-a -b -B -c -d -E -i -N -p -q -s -t -u -w -y -Z --brief --color --context --ignore-all-space --ignore-blank-lines --ignore-case
+				--ignore-space-change --left-column --minimal --new-file --report-identical-files --side-by-side --strip-trailing-cr
+				--speed-large-files --suppress-common-lines --text --unified`,
+			Options: options{"-C -U -W --context --unified --width": number, "-I --color --ignore-matching-lines --label": text},
+		},
+		{Name: "dirname", Flags: "-z", Rest: text},
+		{
+			Name: "du", Rest: path, plan: planDu,
+			Flags:   "-0 -a -b -c -h -k -m -s -S -x --all --apparent-size --bytes --human-readable --inodes --si --summarize --time --total",
+			Options: options{"-d --max-depth": number, "-B -t --block-size --exclude --threshold": text},
+		},
+		{Name: "echo", Rest: text, read: readEcho},
+		findProgram(),
+		grepProgram(),
+		{Name: "head", Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
+		{
+			Name: "ls", Rest: path, plan: planLs,
+			Flags: `-1 -a -A -b -B -c -C -d -F -g -G -h -i -k -l -m -n -o -p -q -Q -r -R -s -S -t -u -U -v -x -X --all --almost-all --classify
+				--color --directory --full-time --group-directories-first --human-readable --inode --recursive --reverse --si --size`,
+			Options: options{"-I -w --block-size --color --format --hide --ignore --sort --time --time-style --width": text},
+		},
+		{Name: "md5sum", Flags: "-b -t --tag", Rest: path},
+		{Name: "nl", Options: options{"-b -n -s": text, "-i -v -w": number}, Rest: path},
+		{Name: "paste", Flags: "-s --serial", Options: options{"-d --delimiters": text}, Rest: path},
+		{Name: "pwd", Flags: "-L -P"},
+		{
+			Name: "sed", Flags: "-n --quiet", Rest: path,
+			Operands: []Arg{matching(`( ?([0-9]+|\$)(, ?(\+?[0-9]+|\$))? ?[pdq=](;|\z))+`, "line numbers with p, d or q, as in -n '5,20p'")},
+		},
+		{Name: "sha256sum", Flags: "-b -t --tag", Rest: path},
+		{
+			Name: "sort", Rest: path, Options: options{"-k -t --field-separator --key --sort": text},
+			Flags: `-b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --check --dictionary-order --general-numeric-sort --human-numeric-sort
+				--ignore-case --ignore-leading-blanks --merge --month-sort --numeric-sort --random-sort --reverse --stable --unique --version-sort`,
+		},
+		{Name: "stat", Flags: "-L -t --dereference --terse", Options: options{"-c --format --printf": text}, Rest: path},
+		{Name: "tac", Options: options{"-s --separator": text}, Rest: path},
+		{Name: "tail", Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
+		{Name: "tr", Flags: "-c -C -d -s -t --complement --delete --squeeze-repeats", OptionsFirst: true, Operands: []Arg{text}, Rest: text, MaxRest: 1},
+		{
+			Name: "uniq", Rest: path, MaxRest: 1, // it would write to a second file
+			Flags:   "-c -d -D -i -u -z --count --ignore-case --repeated --unique",
+			Options: options{"-f -s -w --check-chars --skip-chars --skip-fields": number},
+		},
+		{Name: "wc", Flags: "-c -l -L -m -w --bytes --chars --lines --max-line-length --words", Rest: path},
+	}
+}
+
+// readEcho takes every argument as text, as echo does with any that it does not know.
+func readEcho(in *invocation, args []string) error {
+	if len(args) == 1 && (args[0] == "--help" || args[0] == "--version") { // bash's own echo would print it
+		return refuse.New(sinksafe.CodeNotListed, "echo cannot print %s alone", args[0])
+	}
+	return in.readOperands(args, nil)
+}

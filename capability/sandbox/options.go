@@ -1,0 +1,98 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/sinksafe/sinksafe/internal/jail"
+)
+
+const defaultScript = ".script"
+
+// An Option changes a jail. The sink has the limits on time and output.
+type Option struct{ apply func(*settings) error }
+
+type settings struct {
+	jail.Spec
+	args       []string
+	scriptName string
+}
+
+func newSettings(opts []Option) (*settings, error) {
+	s := &settings{Spec: jail.Spec{CPU: 20 * time.Second, Memory: 512 << 20, Scratch: 64 << 20, Processes: 64}, scriptName: defaultScript}
+	for _, opt := range opts {
+		if err := opt.apply(s); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func limit[N ~int | ~int64](n N, field func(*settings) *N) Option {
+	return Option{func(s *settings) error {
+		if n <= 0 {
+			return errors.New("a limit must be positive")
+		}
+		*field(s) = n
+		return nil
+	}}
+}
+
+// WithMaxCPU replaces the limit of 20 seconds of processor time for each process.
+// It is rounded up to whole seconds.
+func WithMaxCPU(d time.Duration) Option {
+	return limit(d, func(s *settings) *time.Duration { return &s.CPU })
+}
+
+// WithMaxMemoryBytes replaces the limit of 512 MiB on memory.
+func WithMaxMemoryBytes(n int64) Option {
+	return limit(n, func(s *settings) *int64 { return &s.Memory })
+}
+
+// WithMaxScratchBytes replaces the limit of 64 MiB on the scratch folder, which
+// includes the input files.
+func WithMaxScratchBytes(n int64) Option {
+	return limit(n, func(s *settings) *int64 { return &s.Scratch })
+}
+
+// WithMaxProcesses replaces the limit of 64 processes and threads at once.
+func WithMaxProcesses(n int) Option { return limit(n, func(s *settings) *int { return &s.Processes }) }
+
+// WithReadable lets the jail read more files, or folders with all that is in them,
+// such as a set of packages. Each must exist.
+func WithReadable(paths ...string) Option {
+	return Option{func(s *settings) error {
+		for _, path := range paths {
+			_, err := os.Stat(path)
+			if err == nil {
+				path, err = filepath.Abs(path)
+			}
+			if err != nil {
+				return err
+			}
+			s.Readable = append(s.Readable, path)
+		}
+		return nil
+	}}
+}
+
+// WithArgs gives an interpreter arguments, which come before the script's name.
+func WithArgs(args ...string) Option {
+	return Option{func(s *settings) error {
+		s.args = append(s.args, args...)
+		return nil
+	}}
+}
+
+// WithScriptName replaces ".script" as the name of the script in the scratch folder,
+// for an interpreter that goes by the extension, as in "main.mjs".
+func WithScriptName(name string) Option {
+	return Option{func(s *settings) error {
+		if s.scriptName = name; !filepath.IsLocal(name) || filepath.Base(name) != name || name == "." || name[0] == '-' {
+			return errors.New("the script's name must be that of a plain file")
+		}
+		return nil
+	}}
+}

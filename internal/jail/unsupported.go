@@ -1,0 +1,31 @@
+//go:build !linux || !(amd64 || arm64)
+
+package jail
+
+import "errors"
+
+var errUnsupported = errors.New("a jail needs Linux, on amd64 or arm64")
+
+// A Cell cannot be had on this system.
+type Cell struct{ Scratch string }
+
+// A Process cannot be had on this system.
+type Process struct{}
+
+// Open fails.
+func Open() (*Cell, error) { return nil, errUnsupported }
+
+// Put fails.
+func (*Cell) Put(string, []byte) error { return errUnsupported }
+
+// Start fails.
+func (*Cell) Start(Spec, Command) (*Process, error) { return nil, errUnsupported }
+
+// Close does nothing.
+func (*Cell) Close() error { return nil }
+
+// Wait fails.
+func (*Process) Wait() (int, error) { return -1, errUnsupported }
+
+// Kill does nothing.
+func (*Process) Kill() {}
