@@ -3,7 +3,7 @@
 package jail
 
 import (
-	"maps"
+	"math"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -35,19 +35,22 @@ func (w word) load() verdict {
 	return verdict{{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: uint32(w)}}
 }
 
-// branch tests the word that was last loaded.
-func branch(test uint16, k uint32, then, otherwise verdict) verdict {
-	if len(then) > 255 {
+func op(code uint16, k uint32) unix.SockFilter { return unix.SockFilter{Code: code, K: k} }
+
+// jump skips over instructions, by whether a test holds.
+func jump(test uint16, k uint32, ifTrue, ifFalse int) unix.SockFilter {
+	if max(ifTrue, ifFalse) > math.MaxUint8 {
 		panic("jail: a jump is too long")
 	}
-	return slices.Concat(verdict{{Code: unix.BPF_JMP | test | unix.BPF_K, K: k, Jf: uint8(len(then))}}, then, otherwise) //nolint:gosec // checked above
+	return unix.SockFilter{Code: unix.BPF_JMP | test, K: k, Jt: uint8(ifTrue), Jf: uint8(ifFalse)} //nolint:gosec // checked above
 }
 
 func (w word) oneOf(values []uint32, then, otherwise verdict) verdict {
-	for _, value := range values {
-		otherwise = branch(unix.BPF_JEQ, value, then, otherwise)
+	v, last := w.load(), len(values)-1
+	for i, value := range values[:last] {
+		v = append(v, jump(unix.BPF_JEQ, value, last-i, 0))
 	}
-	return slices.Concat(w.load(), otherwise)
+	return slices.Concat(v, verdict{jump(unix.BPF_JEQ, values[last], 0, len(then))}, then, otherwise)
 }
 
 func (w word) is(value uint32, then, otherwise verdict) verdict {
@@ -55,39 +58,41 @@ func (w word) is(value uint32, then, otherwise verdict) verdict {
 }
 
 func (w word) hasAny(bits uint32, then, otherwise verdict) verdict {
-	return slices.Concat(w.load(), branch(unix.BPF_JSET, bits, then, otherwise))
+	return slices.Concat(w.load(), verdict{jump(unix.BPF_JSET, bits, 0, len(then))}, then, otherwise)
 }
 
-// A policy has a verdict for some system calls. The rest are missing.
-type policy map[uint32]verdict
+// A rule gives one verdict to some system calls.
+type rule struct {
+	verdict
+	calls []uint32
+}
 
-func (p policy) set(v verdict, calls ...uint32) {
+func on(v verdict, calls ...uint32) rule { return rule{v, calls} }
+
+// compile returns a filter that allows the plain calls, judges others by the rules,
+// and takes the rest as missing.
+func compile(plain []uint32, rules []rule) verdict {
+	rest := missing
+	for _, r := range rules {
+		rest = number.oneOf(r.calls, r.verdict, rest)
+	}
+	return slices.Concat(architecture.load(), verdict{jump(unix.BPF_JEQ, auditArch, 1, 0)}, fatal, allowAll(plain), rest)
+}
+
+// allowAll goes on to what follows unless the call is one of these. It looks the
+// number up in a bitmap, since the kernel's time to install a filter grows with its length.
+func allowAll(calls []uint32) verdict {
+	masks := make([]uint32, slices.Max(calls)/32+1)
 	for _, call := range calls {
-		p[call] = v
+		masks[call/32] |= 1 << (call % 32)
 	}
-}
-
-// compile makes a binary search over the ranges of calls that share a verdict,
-// since the kernel runs the program for every call as it installs it.
-func (p policy) compile() verdict {
-	var starts []uint32
-	var verdicts []verdict
-	for call := range slices.Max(slices.Collect(maps.Keys(p))) + 2 {
-		v, ok := p[call]
-		if !ok {
-			v = missing
-		}
-		if call == 0 || !slices.Equal(v, verdicts[len(verdicts)-1]) {
-			starts, verdicts = append(starts, call), append(verdicts, v)
-		}
+	const toX = unix.BPF_MISC | unix.BPF_TAX
+	v := slices.Concat( // X = 1 << (number % 32); A = number / 32
+		number.load(), verdict{op(unix.BPF_ALU|unix.BPF_AND, 31), op(toX, 0), op(unix.BPF_LD|unix.BPF_IMM, 1), op(unix.BPF_ALU|unix.BPF_LSH|unix.BPF_X, 0), op(toX, 0)},
+		number.load(), verdict{op(unix.BPF_ALU|unix.BPF_RSH, 5)})
+	for i, mask := range masks {
+		after := 3 * (len(masks) - 1 - i)                                                                                                           // instructions for the other masks
+		v = append(v, jump(unix.BPF_JEQ, uint32(i), 0, 2), op(unix.BPF_LD|unix.BPF_IMM, mask), jump(unix.BPF_JSET|unix.BPF_X, 0, after+1, after+2)) //nolint:gosec // a small number
 	}
-	var search func(from, to int) verdict
-	search = func(from, to int) verdict {
-		if middle := (from + to) / 2; middle > from {
-			return branch(unix.BPF_JGE, starts[middle], search(middle, to), search(from, middle))
-		}
-		return verdicts[from]
-	}
-	onlyNative := verdict{{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: auditArch, Jt: 1}}
-	return slices.Concat(architecture.load(), onlyNative, fatal, number.load(), search(0, len(starts)))
+	return slices.Concat(v, verdict{op(unix.BPF_JMP|unix.BPF_JA, 1)}, allowed)
 }

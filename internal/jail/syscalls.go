@@ -5,6 +5,7 @@ package jail
 import (
 	"crypto/rand"
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -34,7 +35,7 @@ var plainCalls = []uint32{
 	unix.SYS_RT_SIGPENDING, unix.SYS_RT_SIGTIMEDWAIT, unix.SYS_SIGALTSTACK, unix.SYS_GETPID, unix.SYS_GETPPID, unix.SYS_GETTID,
 	unix.SYS_GETPGID, unix.SYS_GETUID, unix.SYS_GETEUID, unix.SYS_GETGID, unix.SYS_GETEGID, unix.SYS_GETRESUID, unix.SYS_GETRESGID,
 	unix.SYS_GETGROUPS, unix.SYS_GETRUSAGE, unix.SYS_GETRLIMIT, unix.SYS_SETRLIMIT, unix.SYS_GETPRIORITY, unix.SYS_SCHED_GETAFFINITY,
-	unix.SYS_SCHED_GETPARAM, unix.SYS_SCHED_GETSCHEDULER, unix.SYS_GETCPU, unix.SYS_GETRANDOM, unix.SYS_UNAME, unix.SYS_SYSINFO,
+	unix.SYS_SCHED_GETPARAM, unix.SYS_SCHED_GETSCHEDULER, unix.SYS_GETCPU, unix.SYS_GETRANDOM, unix.SYS_LANDLOCK_RESTRICT_SELF, unix.SYS_UNAME, unix.SYS_SYSINFO,
 	// Its own pairs of sockets, which are the only ones that it can make.
 	unix.SYS_SENDTO, unix.SYS_RECVFROM, unix.SYS_SENDMSG, unix.SYS_RECVMSG, unix.SYS_SHUTDOWN, unix.SYS_GETSOCKNAME, unix.SYS_GETPEERNAME,
 	unix.SYS_GETSOCKOPT,
@@ -68,48 +69,46 @@ var filters sync.Map // filterKind → verdict
 func (k filterKind) filter() verdict {
 	f, ok := filters.Load(k)
 	if !ok {
-		f, _ = filters.LoadOrStore(k, k.policy().compile())
+		f, _ = filters.LoadOrStore(k, compile(slices.Concat(plainCalls, olderCalls), k.rules()))
 	}
 	return f.(verdict)
 }
 
-func (k filterKind) policy() policy {
+func (k filterKind) rules() []rule {
 	onlyIf := map[bool]verdict{true: allowed, false: denied}
-	p := policy{
-		// Shared and stack-like memory escapes RLIMIT_DATA.
-		unix.SYS_MMAP: low(3).hasAny(unix.MAP_GROWSDOWN|unix.MAP_HUGETLB, denied,
-			low(3).hasAny(unix.MAP_SHARED, low(3).hasAny(unix.MAP_ANONYMOUS, denied, allowed), allowed)),
-		unix.SYS_CLONE: low(0).hasAny(namespaces, denied, allowed),
+	return []rule{
+		on(denied, unix.SYS_SOCKET, unix.SYS_SETSID, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT),
+		on(fails(unix.ENOTSUP), unix.SYS_FALLOCATE, unix.SYS_GETXATTR, unix.SYS_LGETXATTR,
+			unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_FLISTXATTR, unix.SYS_SETXATTR, unix.SYS_FSETXATTR),
+		on(onlyIf[k.scopedSignals], unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL),
+		on(onlyIf[k.ownUser], chmodCalls...),
 
 		// No process can leave the group that is killed at the end.
-		unix.SYS_SETPGID:   keyed(1, denied),
-		unix.SYS_PRLIMIT64: keyed(0, low(0).is(0, allowed, denied)),
+		on(keyed(1, denied), unix.SYS_SETPGID),
+		on(keyed(0, low(0).is(0, allowed, denied)), unix.SYS_PRLIMIT64),
+		on(low(0).hasAny(namespaces, denied, allowed), unix.SYS_CLONE),
 		// Starting needs these. Neither gives the caller a hold on another process.
-		unix.SYS_PTRACE: low(0).oneOf([]uint32{unix.PTRACE_TRACEME, unix.PTRACE_DETACH}, allowed, denied),
+		on(low(0).oneOf([]uint32{unix.PTRACE_TRACEME, unix.PTRACE_DETACH}, allowed, denied), unix.SYS_PTRACE),
+		on(low(0).oneOf([]uint32{unix.PR_SET_NAME, unix.PR_GET_NAME}, allowed, fails(unix.EINVAL)), unix.SYS_PRCTL),
 
 		// A pair of datagram sockets could still send to any path.
-		unix.SYS_SOCKETPAIR: low(0).is(unix.AF_UNIX, low(1).hasAny(^uint32(unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK), denied, allowed), denied),
-		unix.SYS_SETSOCKOPT: low(2).oneOf([]uint32{unix.SO_SNDBUF, unix.SO_RCVBUF}, fails(0), denied),
-
-		// Others would change a file's flags, or have the kernel signal a process.
-		unix.SYS_IOCTL: low(1).oneOf([]uint32{unix.TIOCINQ, fionbio, fioclex, fionclex}, allowed, fails(unix.ENOTTY)),
-		unix.SYS_FCNTL: low(1).oneOf([]uint32{
-			unix.F_DUPFD, unix.F_DUPFD_CLOEXEC, unix.F_GETFD, unix.F_SETFD, unix.F_GETFL, unix.F_SETFL, unix.F_GETLK, unix.F_SETLK, unix.F_SETLKW,
-		}, allowed, fails(unix.EINVAL)),
-		unix.SYS_PRCTL: low(0).oneOf([]uint32{unix.PR_SET_NAME, unix.PR_GET_NAME}, allowed, fails(unix.EINVAL)),
+		on(low(0).is(unix.AF_UNIX, low(1).hasAny(^uint32(unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK), denied, allowed), denied), unix.SYS_SOCKETPAIR),
+		on(low(2).oneOf([]uint32{unix.SO_SNDBUF, unix.SO_RCVBUF}, fails(0), denied), unix.SYS_SETSOCKOPT),
 
 		// Landlock does not cover times. touch's call on a file that it has opened
 		// succeeds, and does nothing.
-		unix.SYS_UTIMENSAT: low(1).is(0, low(2).is(0, fails(0), denied), denied),
+		on(low(1).is(0, low(2).is(0, fails(0), denied), denied), unix.SYS_UTIMENSAT),
+
+		// Others would change a file's flags, or have the kernel signal a process.
+		on(low(1).oneOf([]uint32{unix.TIOCINQ, fionbio, fioclex, fionclex}, allowed, fails(unix.ENOTTY)), unix.SYS_IOCTL),
+		on(low(1).oneOf([]uint32{
+			unix.F_DUPFD, unix.F_DUPFD_CLOEXEC, unix.F_GETFD, unix.F_SETFD, unix.F_GETFL, unix.F_SETFL, unix.F_GETLK, unix.F_SETLK, unix.F_SETLKW,
+		}, allowed, fails(unix.EINVAL)), unix.SYS_FCNTL),
+
+		// Shared and stack-like memory escapes RLIMIT_DATA.
+		on(low(3).hasAny(unix.MAP_GROWSDOWN|unix.MAP_HUGETLB, denied,
+			low(3).hasAny(unix.MAP_SHARED, low(3).hasAny(unix.MAP_ANONYMOUS, denied, allowed), allowed)), unix.SYS_MMAP),
 	}
-	p.set(allowed, plainCalls...)
-	p.set(allowed, olderCalls...)
-	p.set(onlyIf[k.scopedSignals], unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL)
-	p.set(onlyIf[k.ownUser], chmodCalls...)
-	p.set(denied, unix.SYS_SOCKET, unix.SYS_CONNECT, unix.SYS_BIND, unix.SYS_SETSID, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT)
-	p.set(fails(unix.ENOTSUP), unix.SYS_FALLOCATE, unix.SYS_GETXATTR, unix.SYS_LGETXATTR, unix.SYS_FGETXATTR,
-		unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_FLISTXATTR, unix.SYS_SETXATTR, unix.SYS_FSETXATTR)
-	return p
 }
 
 // Package unix lacks these.
