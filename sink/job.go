@@ -91,14 +91,19 @@ func (j job) pipe(ctx context.Context, stages []allowlist.Stage) int {
 		} else if stage.DropErrors {
 			stdio[2] = j.null
 		}
-		wg.Go(func() {
+		run := func() {
 			codes[i] = j.stage(ctx, stage.Runs, stdio)
 			for _, end := range stdio[:2] { // so that its neighbours see the pipe end
 				if end != j.null && end != j.stdout {
 					_ = end.Close()
 				}
 			}
-		})
+		}
+		if i < len(stages)-1 {
+			wg.Go(run)
+		} else {
+			run()
+		}
 	}
 	wg.Wait()
 	return codes[len(codes)-1]

@@ -13,12 +13,8 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-// plainExec gathers the output, as the sink does.
 func plainExec(args ...string) func(int) error {
-	return func(int) error {
-		_, err := exec.Command(args[0], args[1:]...).Output()
-		return err
-	}
+	return func(int) error { return exec.Command(args[0], args[1:]...).Run() }
 }
 
 func BenchmarkJail(b *testing.B) {
