@@ -56,7 +56,7 @@ func (c *Code) Run(ctx context.Context, g capability.Grant, script sandbox.Scrip
 				}
 			}
 			out, err := execute(ctx, use, launcher{cell.Scratch, env, cell, spec}, oneProgram(args))
-			if err == nil {
+			if err = cmp.Or(err, cell.CheckScratch(spec)); err == nil {
 				out.Files, err = changedFiles(cell.Scratch, given)
 			}
 			return out, err

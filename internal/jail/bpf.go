@@ -91,8 +91,8 @@ func allowAll(calls []uint32) verdict {
 		number.load(), verdict{op(unix.BPF_ALU|unix.BPF_AND, 31), op(toX, 0), op(unix.BPF_LD|unix.BPF_IMM, 1), op(unix.BPF_ALU|unix.BPF_LSH|unix.BPF_X, 0), op(toX, 0)},
 		number.load(), verdict{op(unix.BPF_ALU|unix.BPF_RSH, 5)})
 	for i, mask := range masks {
-		after := 3 * (len(masks) - 1 - i)                                                                                                           // instructions for the other masks
-		v = append(v, jump(unix.BPF_JEQ, uint32(i), 0, 2), op(unix.BPF_LD|unix.BPF_IMM, mask), jump(unix.BPF_JSET|unix.BPF_X, 0, after+1, after+2)) //nolint:gosec // a small number
+		after := 3 * (len(masks) - 1 - i) // instructions for the other masks
+		v = append(v, jump(unix.BPF_JEQ, uint32(i), 0, 2), op(unix.BPF_LD|unix.BPF_IMM, mask), jump(unix.BPF_JSET|unix.BPF_X, 0, after+1, after+2))
 	}
 	return slices.Concat(v, verdict{op(unix.BPF_JMP|unix.BPF_JA, 1)}, allowed)
 }

@@ -23,7 +23,7 @@ const (
 
 var landlockABI = sync.OnceValues(func() (int, error) {
 	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	return int(abi), errorOf(errno) //nolint:gosec // a small number
+	return int(abi), errorOf(errno)
 })
 
 var supported = sync.OnceValue(func() error {
@@ -90,7 +90,7 @@ func newRuleset(abi int, scratch string, readable []string) (int, error) {
 	for _, path := range slices.Concat(systemPaths(), readable) {
 		err = errors.Join(err, allow(fd, path, readFolder))
 	}
-	return int(fd), err //nolint:gosec // a descriptor
+	return int(fd), err
 }
 
 // allow skips a path that this process cannot reach either.
@@ -101,7 +101,7 @@ func allow(ruleset uintptr, path string, access uint64) error {
 	} else if err != nil {
 		return err
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	defer unix.Close(fd)
 	add := func(access uint64) unix.Errno {
 		rule := unix.LandlockPathBeneathAttr{Allowed_access: access, Parent_fd: int32(fd)}                                                          //nolint:gosec // a descriptor
 		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0) //nolint:gosec // the kernel's interface

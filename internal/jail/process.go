@@ -16,9 +16,9 @@ import (
 
 // A Process is a confined program with all that it starts.
 type Process struct {
-	pid     int // and process group
-	spec    Spec
-	scratch string
+	pid  int // and process group
+	spec Spec
+	cell *Cell
 
 	mu      sync.Mutex
 	ended   bool // so the pid may be another's
@@ -68,12 +68,8 @@ func (p *Process) Wait() (code int, err error) {
 		time.Sleep(2 * time.Millisecond)
 	}
 
-	switch {
-	case err != nil:
-	case status.Signal() == unix.SIGXCPU:
+	if status.Signal() == unix.SIGXCPU {
 		err = overLimit("processor time", p.spec.CPU)
-	default:
-		err = p.checkScratch()
 	}
 	return status.ExitStatus(), err
 }

@@ -48,7 +48,7 @@ func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
 		_ = unix.Close(ruleset)
 	}
 
-	p := &Process{pid: pid, spec: spec, scratch: c.Scratch}
+	p := &Process{pid: pid, spec: spec, cell: c}
 	if err == nil {
 		err = unix.Kill(pid, unix.SIGCONT)
 	}
@@ -84,7 +84,7 @@ func startStopped(ruleset int, cmd Command, attr *syscall.ProcAttr, limits map[i
 	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE|unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return 0, fmt.Errorf("close_range: %w", err)
 	}
-	if pid, err = syscall.ForkExec(cmd.Path, cmd.Args, attr); err != nil {
+	if pid, err = syscall.ForkExec(cmd.Path, cmd.Args, attr); err != nil { //nolint:gosec // this is the jail
 		return 0, err
 	}
 	if _, status, err := wait(pid); err != nil || !status.Stopped() {

@@ -21,6 +21,9 @@ func (*Cell) Put(string, []byte) error { return errUnsupported }
 // Start fails.
 func (*Cell) Start(Spec, Command) (*Process, error) { return nil, errUnsupported }
 
+// CheckScratch fails.
+func (*Cell) CheckScratch(Spec) error { return errUnsupported }
+
 // Close does nothing.
 func (*Cell) Close() error { return nil }
 

@@ -35,7 +35,7 @@ func (p *Process) watchAfter(pause time.Duration) {
 	}
 	p.timer = time.AfterFunc(pause, func() {
 		start := time.Now()
-		if err := cmp.Or(p.checkGroup(), p.checkScratch()); err != nil {
+		if err := cmp.Or(p.checkGroup(), p.cell.CheckScratch(p.spec)); err != nil {
 			p.stop(err)
 			return
 		}
@@ -46,7 +46,7 @@ func (p *Process) watchAfter(pause time.Duration) {
 func (p *Process) checkGroup() error {
 	var threads, kilobytes int64
 	for _, pid := range membersOf(p.pid) {
-		status, _ := os.ReadFile("/proc/" + pid + "/status") // it may have ended
+		status, _ := os.ReadFile("/proc/" + pid + "/status") //nolint:gosec // a number; it may have ended
 		for line := range strings.Lines(string(status)) {
 			name, value, _ := strings.Cut(line, ":")
 			n, _ := strconv.ParseInt(strings.Trim(value, " \t\nkB"), 10, 64)
@@ -93,11 +93,12 @@ func membersOf(group int) []string {
 	return census.groups[group]
 }
 
-// checkScratch counts a sparse file at its full length, since that is what is handed back.
-func (p *Process) checkScratch() error {
+// CheckScratch returns a rejection if the folder is over a limit. It counts a sparse
+// file at its full length, since that is what would be handed back.
+func (c *Cell) CheckScratch(spec Spec) error {
 	var entries int
 	var size int64
-	return filepath.WalkDir(p.scratch, func(path string, e fs.DirEntry, err error) error {
+	return filepath.WalkDir(c.Scratch, func(path string, e fs.DirEntry, err error) error {
 		if err == nil && e.Type().IsRegular() {
 			var info fs.FileInfo
 			if info, err = e.Info(); err == nil {
@@ -107,11 +108,11 @@ func (p *Process) checkScratch() error {
 		switch entries++; {
 		case err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR):
 			return refuse.New(sinksafe.CodeFileType, "the program made a folder that cannot be read")
-		case size > p.spec.Scratch:
-			return overLimit("scratch space", inBytes(p.spec.Scratch))
+		case size > spec.Scratch:
+			return overLimit("scratch space", inBytes(spec.Scratch))
 		case entries > maxEntries:
 			return overLimit("files", maxEntries)
-		case strings.Count(path[len(p.scratch):], "/") > maxDepth:
+		case strings.Count(path[len(c.Scratch):], "/") > maxDepth:
 			return overLimit("levels of folders", maxDepth)
 		}
 		return nil
