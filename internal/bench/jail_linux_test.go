@@ -13,8 +13,12 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
+// plainExec gathers the output, as the sink does.
 func plainExec(args ...string) func(int) error {
-	return func(int) error { return exec.Command(args[0], args[1:]...).Run() }
+	return func(int) error {
+		_, err := exec.Command(args[0], args[1:]...).Output()
+		return err
+	}
 }
 
 func BenchmarkJail(b *testing.B) {
@@ -26,10 +30,12 @@ func BenchmarkJail(b *testing.B) {
 	grant := capability.New(shell.AllowRun(command))
 	argv, err := command.Bind()
 	require.NoError(b, err)
-	inTurns(b, 20, func(int) error {
+	jailed := func(int) error {
 		_, err := shell.Run(b.Context(), grant, argv)
 		return err
-	}, plainExec("/bin/true"))
+	}
+	b.Run("Output", func(b *testing.B) { inTurns(b, 20, jailed, plainExec("/bin/true")) })
+	b.Run("Run", func(b *testing.B) { inTurns(b, 20, jailed, func(int) error { return exec.Command("/bin/true").Run() }) })
 }
 
 func BenchmarkBubblewrap(b *testing.B) {

@@ -95,7 +95,7 @@ func startStopped(ruleset int, cmd Command, attr *syscall.ProcAttr, limits map[i
 			return pid, fmt.Errorf("prlimit: %w", err)
 		}
 	}
-	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_DETACH, uintptr(pid), 0, uintptr(unix.SIGSTOP), 0, 0) //nolint:gosec // it is positive
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_DETACH, uintptr(pid), 0, uintptr(unix.SIGSTOP), 0, 0)
 	return pid, errorOf(errno)
 }
 

@@ -51,7 +51,7 @@ func filterThread(uid int, filter verdict) error {
 }
 
 func raw(call uintptr, a, b, c int) error {
-	_, _, errno := unix.RawSyscall(call, uintptr(a), uintptr(b), uintptr(c)) //nolint:gosec // none is negative
+	_, _, errno := unix.RawSyscall(call, uintptr(a), uintptr(b), uintptr(c))
 	return errorOf(errno)
 }
 
