@@ -38,11 +38,11 @@ func TestCommandsRefuse(t *testing.T) {
 		},
 		sinksafe.CodeNotListed: {
 			"pwd && touch marker", "pwd | sh", "/bin/cat a.txt", "./cat", "c?t", "CAT", "cd sub && ls", "echo --version",
-			"sort --compress-prog=cat a.txt", "sort -o a", "sort -ro a", "sort --files0-from=a.txt", "sort --rev", "wc --files0-from a.txt", "tail -f a.txt",
+			"sort --compress-prog=cat a.txt", "sort -o a", "sort -ro a", "sort --files0-from=a.txt", "sort --rev", "wc --files0-from a.txt", "tail -f a.txt", "tail +1f a.txt",
 			"find . -exec cat {} +", "find . -delete", "find . -fprint a", "find -L .", "find . -follow", "find . -name a , -print", "find . -files0-from a.txt",
 			"ls -L", "du -L", "diff -r sub sub", "diff -l a.txt a.txt", "grep -d recurse a", "grep --exclude-from=a.txt a", "sed -i 1d a.txt", "sed -f a.txt", "head -NUM",
 		},
-		sinksafe.CodeInvalidValue: {"uniq a.txt new", "uniq -- a.txt -", "pwd a", "head -n", "head -n x", "grep", "diff a.txt", "sed 1e a.txt", "sed '1p;w new'", "sed '1r /etc/hosts'"},
+		sinksafe.CodeInvalidValue: {"uniq a.txt new", "uniq -- a.txt -", "pwd a", "head -n", "head -n x", "grep", "grep -rf - .", "diff a.txt", "sed 1e a.txt", "sed '1p;w new'", "sed '1r /etc/hosts'"},
 		sinksafe.CodeOutsideRoot: {
 			"cat ../site-old/a.txt", "cat out.txt", "ls out/", "cat " + top + "/site-old/a.txt", "cat ../*", "echo /*", "cat out/*", "ls ..",
 			"grep -f out.txt", "grep -fout.txt", "grep --file=out.txt", "grep out.txt -e a", "grep -r a out", "find out", "find . -newer out.txt", "cat -- out.txt",
@@ -103,8 +103,13 @@ func TestADeclaredProgram(t *testing.T) {
 		testenv.Refused(t, err, code, line)
 	}
 
+	search := allowlist.MustCommands(dir, []allowlist.Program{{Name: "rg", Operands: []allowlist.Arg{allowlist.TextArg()}, Rest: allowlist.TreeArg()}})
+	assert.Equal(t, [][]string{{"rg", "a", "sub/deep/b.txt"}, {"rg", "b", "-"}}, planned(t, search, "rg a sub | rg b -"))
+	_, err := search.Check("rg a")
+	testenv.Refused(t, err, sinksafe.CodeInvalidValue)
+
 	for i, bad := range [][]allowlist.Program{
-		nil, {{}}, {{Name: "git log"}}, {{Name: "a"}, {Name: "a"}}, {{Name: "a", Flags: "v"}}, {{Name: "a", Operands: []allowlist.Arg{{}}}},
+		nil, {{}}, {{Name: "git log"}}, {{Name: "a"}, {Name: "a"}}, {{Name: "a", Flags: "v"}}, {{Name: "a", Flags: "-a,-b"}}, {{Name: "a", Operands: []allowlist.Arg{{}}}},
 		{{Name: "a", Options: map[string]allowlist.Arg{"-n": {}}}}, {{Name: "a", Rest: allowlist.TextArg(), Subcommands: []allowlist.Program{{Name: "b"}}}},
 	} {
 		_, err := allowlist.NewCommands(dir, bad)

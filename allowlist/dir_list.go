@@ -35,7 +35,7 @@ type lister struct {
 // list returns the entries in the system's order, as programs meet them. A folder
 // that cannot be read is empty, since the program could not read it either.
 func (l *lister) list(folder Path) (entries []entry, err error) {
-	file, err := os.Open(filepath.Join(folder.by.root, folder.target) + string(filepath.Separator)) // never a FIFO
+	file, err := folder.open()
 	if os.IsPermission(err) || os.IsNotExist(err) {
 		return nil, nil
 	} else if err != nil {
@@ -55,6 +55,16 @@ func (l *lister) list(folder Path) (entries []entry, err error) {
 			entries = append(entries, entry{found, p, err})
 		}
 	}
+}
+
+// open opens a folder. The final slash keeps it from opening a FIFO.
+func (p Path) open() (*os.File, error) {
+	return os.Open(filepath.Join(p.by.root, p.target) + string(filepath.Separator))
+}
+
+func (p Path) opens() bool {
+	folder, err := p.open()
+	return err == nil && folder.Close() == nil
 }
 
 // descend visits what is below a folder, depth first. It gives each entry's name as

@@ -133,7 +133,7 @@ func compilePrograms(programs []Program) (programSet, error) {
 	return set, nil
 }
 
-var optionName = regexp.MustCompile(`\A--?[^-=][^=]*\z`)
+var optionName = regexp.MustCompile(`\A--?[^-=][^=,]*\z`)
 
 func compileProgram(declared Program) (p *program, err error) {
 	p = &program{Program: declared, flags: strings.Fields(declared.Flags), options: map[string]Arg{}}

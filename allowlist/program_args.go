@@ -1,6 +1,7 @@
 package allowlist
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -59,7 +60,7 @@ func (in *invocation) getopt(args []string) error {
 	case len(p.subcommands) == 0:
 		return in.readOperands(operands, p.Operands)
 	case len(operands) == 0 || in.dashes >= 0:
-		operands = []string{""}
+		return refuse.New(sinksafe.CodeNotListed, "%s needs a subcommand: %s", p.Name, refuse.List(slices.Sorted(maps.Keys(p.subcommands))))
 	}
 	sub, err := p.subcommands.find("subcommand", operands[0])
 	if err != nil {
@@ -146,6 +147,9 @@ func (in *invocation) readOperands(args []string, required []Arg) error {
 	switch extra := len(args) - len(required); {
 	case extra < 0:
 		return refuse.New(sinksafe.CodeInvalidValue, "%s needs at least %d operands", p.Name, len(required))
+	case extra == 0 && p.Rest.kind == treeArg && !slices.ContainsFunc(required, func(a Arg) bool { return a.kind == treeArg }):
+		// Left to itself, it might search the working folder.
+		return refuse.New(sinksafe.CodeInvalidValue, "%s needs a file or a folder, such as ., or - for its input", p.Name)
 	case extra > 0 && p.Rest.kind == noArg, p.MaxRest > 0 && extra > p.MaxRest:
 		return refuse.New(sinksafe.CodeInvalidValue, "%s takes at most %d operands", p.Name, len(required)+p.MaxRest)
 	}
@@ -177,6 +181,8 @@ func (in *invocation) check(arg Arg, value string) (o operand, err error) {
 	case err != nil:
 	case o.path.folder && (arg.kind == fileArg || arg.kind == writableArg):
 		err = refuse.New(sinksafe.CodeFileType, "%s is a folder; name a file", refuse.Quote(value))
+	case o.path.folder && arg.kind == treeArg && value[0] == '-': // the names below it would be options
+		o.text = "./" + value
 	case strings.HasSuffix(value, "//"): // programs differ in how they join a name to it
 		err = refuse.New(sinksafe.CodeInvalidPath, "%s must not end in two slashes", refuse.Quote(value))
 	case arg.kind == writableArg:

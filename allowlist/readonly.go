@@ -1,6 +1,9 @@
 package allowlist
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -64,7 +67,7 @@ func ReadOnlyPrograms() []Program {
 		},
 		{Name: "stat", Flags: "-L -t --dereference --terse", Options: options{"-c --format --printf": text}, Rest: path},
 		{Name: "tac", Options: options{"-s --separator": text}, Rest: path},
-		{Name: "tail", Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
+		{Name: "tail", read: readTail, Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
 		{Name: "tr", Flags: "-c -C -d -s -t --complement --delete --squeeze-repeats", OptionsFirst: true, Operands: []Arg{text}, Rest: text, MaxRest: 1},
 		{
 			Name: "uniq", Rest: path, MaxRest: 1, // it would write to a second file
@@ -73,6 +76,14 @@ func ReadOnlyPrograms() []Program {
 		},
 		{Name: "wc", Flags: "-c -l -L -m -w --bytes --chars --lines --max-line-length --words", Rest: path},
 	}
+}
+
+// readTail refuses +1f, which is an old way to write -f.
+func readTail(in *invocation, args []string) error {
+	if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") && strings.HasSuffix(arg, "f") }); i >= 0 {
+		return in.unlisted(args[i])
+	}
+	return in.getopt(args)
 }
 
 // readEcho takes every argument as text, as echo does with any that it does not know.

@@ -79,7 +79,7 @@ func planFind(in *invocation, l *lister) ([][]string, error) {
 		if len(expression) == 0 {
 			expression = []string{"-true"}
 		}
-		if expression = slices.Concat([]string{")", "-prune", "-o", "("}, expression, []string{")"}); !in.has(findActions) {
+		if expression = slices.Concat(strings.Fields(") ( -prune -o -true ) -o ("), expression, []string{")"}); !in.has(findActions) {
 			expression = append(expression, "-print")
 		}
 	}

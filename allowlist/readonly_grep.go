@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/shline"
 )
 
@@ -35,6 +37,10 @@ func readGrep(in *invocation, args []string) error {
 	operands, err := in.readOptions(args)
 	if err != nil {
 		return err
+	}
+	// The search may take several runs, of which only the first would get the input.
+	if in.has(grepRecurse) && slices.ContainsFunc(in.options, func(o option) bool { return o.is("-f --file") && o.value == "-" }) {
+		return refuse.New(sinksafe.CodeInvalidValue, "grep -r cannot take its patterns from its input; give each with -e")
 	}
 	if in.has("-e --regexp -f --file") {
 		return in.readOperands(operands, nil)
@@ -101,7 +107,7 @@ func (s *search) add(l *lister, top operand) error {
 	switch {
 	case top.text != "" && !s.wants(path.Base(top.text), top.path.folder):
 		return nil
-	case !top.path.folder, !top.path.Policy().exists(top.path.target): // grep will say so
+	case !top.path.folder, !top.path.opens(): // grep will say what is wrong
 		s.files = append(s.files, top.text)
 		return nil
 	}
@@ -113,7 +119,7 @@ func (s *search) add(l *lister, top operand) error {
 		if name == "-" {
 			name = "./-"
 		}
-		if !e.path.folder {
+		if !e.path.folder || !e.path.opens() {
 			s.files = append(s.files, name)
 		}
 		above = append(above[:depth], e.path.target)

@@ -73,8 +73,9 @@ raise SystemExit(3)`, sink.File{Name: "data/sales.csv", Data: []byte("cents\n1\n
 		{Name: "log.txt", Data: []byte("a茶")}, {Name: "out/result.json", Data: []byte(`{"mean": 2.5}`)},
 	}}, out, "%s", out.Stderr)
 
-	assert.Equal(t, "a\nb\nc\n", printed(t, interpreter(t, "bash"), `set -e
-		touch a; cp a b; mv b d; rm d; cat <(echo a) > /dev/stdout; sort <<< b | uniq 2>/dev/null; echo x > e; sed -i s/x/c/ e; cat e; ls -l > /dev/null`))
+	assert.Equal(t, "a\nb\nc\n124\n", printed(t, interpreter(t, "bash"), `set -e
+		touch a; cp a b; mv b d; rm d; cat <(echo a) > /dev/stdout; sort <<< b | uniq 2>/dev/null; echo x > e; sed -i s/x/c/ e; cat e; ls -l > /dev/null
+		timeout 0.1 sleep 20 || echo $?`))
 	assert.Equal(t, "hi\n", printed(t, interpreter(t, "node", sandbox.WithScriptName("main.mjs"), sandbox.WithArgs("--no-warnings")), `
 		import fs from "fs/promises"; import { execSync } from "child_process";
 		await fs.writeFile("a", "hi"); console.log(String(execSync("cat a")))`))
@@ -154,7 +155,7 @@ func TestJailHasNoReachIntoProcesses(t *testing.T) {
 	defer func() { _, _ = other.Process.Kill(), other.Wait() }()
 
 	python := interpreter(t, "python3")
-	assert.Equal(t, "HOME LANG OMP_NUM_THREADS PATH TMPDIR\n", printed(t, python, "import os; assert os.getuid(); print(*sorted(os.environ))"))
+	assert.Equal(t, "GIT_CONFIG_NOSYSTEM HOME LANG OMP_NUM_THREADS PATH TMPDIR USER\n", printed(t, python, "import os; assert os.getuid(); print(*sorted(os.environ))"))
 	assertAllFail(t, python, fmt.Sprintf("other, inherited = %d, %d", other.Process.Pid, inherited), `
 		os.fstat(inherited)
 		os.kill(other, 0)

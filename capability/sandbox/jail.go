@@ -92,12 +92,15 @@ func try(spec jail.Spec, args []string, script string) error {
 	defer time.AfterFunc(30*time.Second, p.Kill).Stop()
 	if code, err := p.Wait(); code != 0 || err != nil {
 		said, _ := io.ReadAll(io.LimitReader(r, 500))
-		return fmt.Errorf("%s does not work in a jail: exit code %d, %v, %q", args[0], code, err, said) //nolint:errorlint // the fault is the program's, so it is no Rejection
+		return fmt.Errorf("%s does not work in a jail, and may need WithReadable: exit code %d, %v, %q", args[0], code, err, said) //nolint:errorlint // the fault is the program's, so it is no Rejection
 	}
 	return nil
 }
 
-// environment keeps numeric libraries from starting a thread for each core.
+// environment keeps numeric libraries from starting a thread for each core, and
+// programs from failing on the files in /etc that they cannot read.
 func environment(program string) []string {
-	return []string{"PATH=" + filepath.Dir(program) + ":/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "OMP_NUM_THREADS=1"}
+	return []string{
+		"PATH=" + filepath.Dir(program) + ":/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "OMP_NUM_THREADS=1", "USER=sandbox", "GIT_CONFIG_NOSYSTEM=1",
+	}
 }

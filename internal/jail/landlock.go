@@ -49,7 +49,7 @@ func errorOf(errno unix.Errno) error {
 // systemPaths hold programs, libraries and the settings that runtimes fail without.
 // /usr/src and /usr/local/etc are left out, since applications keep secrets there.
 var systemPaths = sync.OnceValue(func() (paths []string) {
-	const patterns = `/bin /sbin /lib /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/share
+	const patterns = `/bin /sbin /lib /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/include
 		/usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/share /dev/zero /dev/random /dev/urandom
 		/etc/ld.so.cache /etc/ld-musl-*.path /etc/localtime /etc/mime.types /etc/fonts /etc/matplotlibrc /etc/ssl/openssl.cnf
 		/etc/python3* /etc/perl /etc/R`

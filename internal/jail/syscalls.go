@@ -80,7 +80,8 @@ func (k filterKind) rules() []rule {
 		on(denied, unix.SYS_SOCKET, unix.SYS_SETSID, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT),
 		on(fails(unix.ENOTSUP), unix.SYS_FALLOCATE, unix.SYS_GETXATTR, unix.SYS_LGETXATTR,
 			unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_FLISTXATTR, unix.SYS_SETXATTR, unix.SYS_FSETXATTR),
-		on(onlyIf[k.scopedSignals], unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL),
+		// timeout(1) signals its own group, which it takes for one that it has made.
+		on(low(0).is(0, denied, onlyIf[k.scopedSignals]), unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL),
 		on(onlyIf[k.ownUser], chmodCalls...),
 
 		// No process can leave the group that is killed at the end.

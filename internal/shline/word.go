@@ -53,7 +53,7 @@ func readWord(w *syntax.Word) (Word, error) {
 	word, bare := Word{Text: unescape(source)}, escaped.ReplaceAllString(source, "-")
 	switch {
 	case braces.MatchString(bare):
-		return Word{}, unsupported("brace expansion", "write each word out, or put the braces in quotes")
+		return Word{}, unsupported("brace expansion", "write each word out, or quote braces that are meant as text")
 	case tilde.MatchString(bare):
 		return Word{}, unsupported("~", "give paths from the top folder")
 	case !pattern.HasMeta(source, 0):
