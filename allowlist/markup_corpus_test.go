@@ -1,0 +1,109 @@
+package allowlist_test
+
+import (
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/net/html"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/renderers"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+)
+
+type sample struct {
+	ID, Section, Markdown, HTML string
+	Example                     int
+	Features                    []string
+}
+
+const suiteBase = "https://suite.example/"
+
+// normal spells HTML in one way. It reports whether every URL is one that can be listed.
+func normal(page string, listed allowlist.Hosts) (spelt string, listable bool) {
+	listable = true
+	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
+		token := tokens.Token()
+		if token.Type == html.SelfClosingTagToken {
+			token.Type = html.StartTagToken
+		}
+		for i, a := range token.Attr {
+			if a.Key == "href" || a.Key == "src" {
+				if u, err := must.Get(url.Parse(suiteBase)).Parse(a.Val); err == nil {
+					a.Val = u.String()
+				}
+				u, err := listed.Check(a.Val)
+				token.Attr[i].Val, _ = url.PathUnescape(u.String())
+				listable = listable && err == nil
+			}
+		}
+		slices.SortFunc(token.Attr, func(a, b html.Attribute) int { return strings.Compare(a.Key, b.Key) })
+		spelt += token.String()
+	}
+	return strings.NewReplacer(">\n", ">", "\n<", "<").Replace(spelt), listable
+}
+
+func TestMarkdownSuitesCorpus(t *testing.T) {
+	all := allowlist.MustHosts(allowlist.AnyPublicHost, "http://localhost:5001")
+	m := allowlist.MustMarkup(allowlist.WithLinks(all), allowlist.WithImages(all), allowlist.WithBaseURL(suiteBase))
+	results := map[string]int{}
+	for _, s := range slices.Concat(testenv.Corpus[sample](t, "markdown/commonmark.jsonl"), testenv.Corpus[sample](t, "markdown/gfm.jsonl")) {
+		want, listable := normal(s.HTML, all)
+		got, _ := normal(must.Get(m.Render(s.Markdown)).String(), all)
+		switch {
+		case got == want:
+			results["same"]++
+		case renderers.HasRawHTML(s.Markdown):
+			results["raw HTML"]++
+		case !listable:
+			results["a scheme or a host that cannot be listed"]++
+		case s.Section == "Autolinks" && strings.Contains(got, "<a") && !strings.Contains(want, "<a"):
+			results["GFM links a bare URL"]++
+		case s.Section == "Footnotes":
+			results["footnotes"]++
+		default:
+			assert.Equal(t, want, got, "ZZ %s %d: %q", s.Section, s.Example, s.Markdown)
+		}
+	}
+	t.Log(results)
+}
+
+func TestAnswersCorpus(t *testing.T) {
+	samples := slices.Concat(testenv.Corpus[sample](t, "markdown/llm_answers.jsonl"), testenv.Corpus[sample](t, "markdown/llm_reports.jsonl"))
+	all := allowlist.MustHosts(allowlist.AnyPublicHost)
+	open := allowlist.MustMarkup(allowlist.WithLinks(all), allowlist.WithImages(all))
+	r, plain, untouched := rand.New(rand.NewPCG(1, 2)), 0, 0
+	var held []int
+	for _, s := range samples {
+		for _, m := range []allowlist.Markup{markup, open} {
+			var out strings.Builder
+			w := m.NewWriter(&out)
+			for text := s.Markdown; text != ""; {
+				n := min(1+r.IntN(8), len(text))
+				must.Get(w.Write([]byte(text[:n])))
+				text, held = text[n:], append(held, w.(interface{ Held() int }).Held())
+			}
+			require.NoError(t, w.Close())
+			require.Equal(t, must.Get(m.Filter(s.Markdown)).String(), out.String(), s.ID)
+		}
+
+		filtered, rendered := must.Get(markup.Filter(s.Markdown)).String(), must.Get(markup.Render(s.Markdown))
+		assert.Empty(t, unlisted(renderers.Goldmark(t, filtered)), s.ID)
+		if slices.ContainsFunc(s.Features, func(f string) bool { return slices.Contains([]string{"link", "image", "bare_url", "html"}, f) }) {
+			continue
+		}
+		if plain++; filtered == s.Markdown {
+			untouched++
+		}
+		assert.Equal(t, rendered.String(), must.Get(markup.Render(filtered)).String(), s.ID)
+	}
+	slices.Sort(held)
+	t.Logf("%d texts; %d have no link, image or HTML, and %d of those keep every byte; bytes held back: median %d, 99th percentile %d, most %d",
+		len(samples), plain, untouched, held[len(held)/2], held[len(held)*99/100], held[len(held)-1])
+}

@@ -1,0 +1,177 @@
+package markdown
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
+)
+
+// gfm has no parser for HTML but that of bare tags, so all other HTML is text.
+var gfm = parser.New(
+	parser.WithDefaultParsers(false),
+	parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 100),
+		util.Prioritized(parser.NewThematicBreakParser(), 200),
+		util.Prioritized(parser.NewListParser(), 300),
+		util.Prioritized(parser.NewListItemParser(), 400),
+		util.Prioritized(parser.NewCodeBlockParser(), 500),
+		util.Prioritized(parser.NewATXHeadingParser(), 600),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+		util.Prioritized(parser.NewBlockquoteParser(), 800),
+		util.Prioritized(parser.NewParagraphParser(), 1000),
+	),
+	parser.WithInlineParsers(
+		util.Prioritized(parser.NewCodeSpanParser(), 100),
+		util.Prioritized(parser.NewLinkParser(), 200),
+		util.Prioritized(parser.NewAutoLinkParser(), 300),
+		util.Prioritized[parser.InlineParser](bareTagParser{parser.NewRawHTMLParser()}, 400),
+		util.Prioritized(parser.NewEmphasisParser(), 500),
+	),
+	parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
+	parser.WithExtensions(extension.NewGFMParser()),
+)
+
+var toHTML = html.New(html.WithUnsafe(), html.WithExtensions(
+	extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+	extension.NewStrikethroughHTMLRenderer(), extension.NewTaskListItemHTMLRenderer()))
+
+type bareTagParser struct{ parser.InlineParser }
+
+func (p bareTagParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	if line, _ := block.PeekLine(); !bareTag.Match(line) {
+		return nil
+	}
+	return p.InlineParser.Parse(parent, block, pc)
+}
+
+// Render returns HTML to which the policy has been applied.
+func (p *Policy) Render(markdown string) ([]byte, error) {
+	if err := p.checkInput(len(markdown)); err != nil {
+		return nil, err
+	}
+	source := invisible.Clean(markdown)
+	if err := checkShape(source); err != nil {
+		return nil, err
+	}
+	doc := gfm.Parse(source)
+	if err := (&judge{Policy: p, source: source}).children(doc); err != nil {
+		return nil, err
+	}
+	out := bytes.NewBuffer(make([]byte, 0, len(source)+len(source)/2))
+	if err := toHTML.Render(out, source, doc); err != nil {
+		return nil, err
+	}
+	if bytes.Contains(source, []byte("&#")) { // an entity can stand for a hiding character
+		return invisible.Clean(out.String()), p.checkOutput(out.Len())
+	}
+	return out.Bytes(), p.checkOutput(out.Len())
+}
+
+// A judge applies the policy to a tree.
+type judge struct {
+	*Policy
+	source   []byte
+	expanded int // bytes of destinations and titles, which references repeat
+}
+
+func (j *judge) children(parent ast.Node) (err error) {
+	var open []*ast.RawHTML
+	for n, next := parent.FirstChild(), ast.Node(nil); n != nil && err == nil; n = next {
+		if next, err = n.NextSibling(), j.children(n); err != nil {
+			break
+		}
+		switch n := n.(type) {
+		case *ast.Link:
+			err = j.target(n, &n.Destination, n.Title, j.Link)
+		case *ast.Image:
+			err = j.target(n, &n.Destination, n.Title, j.Image)
+		case *ast.AutoLink:
+			j.autoLink(n)
+		case *ast.Text:
+			j.trimBeforeBreak(n)
+		case *ast.RawHTML:
+			open = j.pair(open, n)
+		}
+	}
+	for _, tag := range open {
+		j.show(tag)
+	}
+	return err
+}
+
+// target leaves only the text of a link or an image that is not listed.
+func (j *judge) target(n ast.Node, destination *text.SingleLineValue, title text.MultiLineValue, listed func(string) string) error {
+	written := destination.Value(j.source)
+	url := listed(written)
+	if j.expanded += len(written) + len(url) + len(title.Value(j.source)); url != "" {
+		*destination = plain(url)
+		return j.checkOutput(j.expanded)
+	}
+	parent, before := n.Parent(), " ("
+	if !n.HasChildren() {
+		before = "("
+	}
+	for child := n.FirstChild(); child != nil; child = n.FirstChild() {
+		n.RemoveChild(child)
+		parent.InsertBefore(n, child)
+	}
+	if host := hostOf(written); host != "" && n.Kind() == ast.KindLink {
+		parent.InsertBefore(n, ast.NewText(plain(before)))
+		parent.InsertBefore(n, ast.NewCodeSpan(plain(host)))
+		parent.InsertBefore(n, ast.NewText(plain(")")))
+	}
+	parent.RemoveChild(n)
+	return j.checkOutput(j.expanded)
+}
+
+func (j *judge) autoLink(n *ast.AutoLink) {
+	label, written := n.Label.Value(j.source), n.Text.Value(j.source)
+	switch url := j.bareLink(label); {
+	case url != "":
+		n.Destination = plain(url)
+	case startOfURL(label) == 0 && hostOf(label) != "":
+		n.Parent().ReplaceChild(n, ast.NewCodeSpan(plain(hostOf(label))))
+	default: // an email address, or a scheme such as std: in <std::string>
+		n.Parent().ReplaceChild(n, ast.NewText(plain(written)))
+	}
+}
+
+// trimBeforeBreak removes the spaces that goldmark leaves when it also looks for bare URLs.
+func (j *judge) trimBeforeBreak(n *ast.Text) {
+	for ok := n.HardLineBreak(); ok; n, ok = n.PreviousSibling().(*ast.Text) {
+		kept := strings.TrimRight(n.Value.Value(j.source), " ")
+		if n.Value = plain(kept); kept != "" {
+			return
+		}
+	}
+}
+
+// pair keeps a tag only with its partner, so that none reaches into the page around.
+func (j *judge) pair(open []*ast.RawHTML, tag *ast.RawHTML) []*ast.RawHTML {
+	switch written := tag.Value.Value(j.source); {
+	case hasPrefixFold(written, "<br"):
+	case written[1] != '/':
+		return append(open, tag)
+	case len(open) > 0 && strings.EqualFold(open[len(open)-1].Value.Value(j.source)[1:], written[2:]):
+		return open[:len(open)-1]
+	default:
+		j.show(tag)
+	}
+	return open
+}
+
+func (j *judge) show(tag *ast.RawHTML) {
+	tag.Parent().ReplaceChild(tag, ast.NewText(plain(tag.Value.Value(j.source))))
+}
+
+func plain(s string) text.SingleLineValue {
+	return text.NewSingleLineValueFromString(s, text.IdentityDecoder)
+}
