@@ -61,14 +61,14 @@ func TestMarkdownSuitesCorpus(t *testing.T) {
 			results["same"]++
 		case renderers.HasRawHTML(s.Markdown):
 			results["raw HTML"]++
-		case !listable:
-			results["a scheme or a host that cannot be listed"]++
+		case !listable || strings.Contains(s.HTML, "%5C"):
+			results["a URL that Hosts refuses"]++
 		case s.Section == "Autolinks" && strings.Contains(got, "<a") && !strings.Contains(want, "<a"):
 			results["GFM links a bare URL"]++
 		case s.Section == "Footnotes":
 			results["footnotes"]++
 		default:
-			assert.Equal(t, want, got, "ZZ %s %d: %q", s.Section, s.Example, s.Markdown)
+			assert.Equal(t, want, got, "%s %d: %q", s.Section, s.Example, s.Markdown)
 		}
 	}
 	t.Log(results)

@@ -137,7 +137,7 @@ func TestGeneratedMarkdown(t *testing.T) {
 	harmful := 0
 	generated(t, func(texts, outputs []string) {
 		for i, output := range outputs {
-			assert.Empty(t, unlisted(renderers.Goldmark(t, output)), "ZZ goldmark %q\t%q", output, texts[i])
+			assert.Empty(t, unlisted(renderers.Goldmark(t, output)), "%q from %q", output, texts[i])
 			if i%2 == 0 {
 				assert.Empty(t, unlisted(must.Get(markup.Render(texts[i])).String()), "%q", texts[i])
 				harmful += min(len(unlisted(renderers.Goldmark(t, texts[i]))), 1)
@@ -151,7 +151,7 @@ func TestGeneratedMarkdownInOtherRenderers(t *testing.T) {
 	generated(t, func(texts, outputs []string) {
 		for i, pages := range renderers.InNode(t, outputs) {
 			for name, page := range pages {
-				assert.Empty(t, unlisted(page), "ZZ %s %q\t%q", name, outputs[i], texts[i])
+				assert.Empty(t, unlisted(page), "%s: %q from %q", name, outputs[i], texts[i])
 			}
 		}
 	})

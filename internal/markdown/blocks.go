@@ -121,7 +121,7 @@ func (f *filter) startLine() int {
 	c, opened := f.open(c, kept)
 	lazy := opened == nil && kept < len(f.containers)
 	if blank := f.at(c.i) == '\n'; opened != nil || blank || !f.paragraph || c.indent() <= 3 && f.interrupts(c.i) {
-		f.containers, f.paragraph, f.table, f.opened = append(slices.Clip(f.containers[:kept]), opened...), false, f.table && opened != nil, opened != nil
+		f.containers, f.paragraph, f.table, f.opened = append(slices.Clip(f.containers[:kept]), opened...), false, f.table && !blank, opened != nil
 		f.afterBlank, f.irregular = blank && opened == nil, f.irregular || blank && opened != nil
 	} else if lazy {
 		f.irregular = true

@@ -32,7 +32,10 @@ func (f *filter) trustsFence(c cursor) bool {
 	if c.column == 0 {
 		f.irregular, f.deepest = false, 0
 	}
-	return !f.irregular || c.column <= 3 && !f.opened && !slices.Contains(f.containers, quote)
+	if slices.Contains(f.containers, quote) { // marked counts a tab from the > before it
+		return !f.irregular && !strings.Contains(f.text[:c.i], "\t")
+	}
+	return !f.irregular || c.column <= 3 && !f.opened
 }
 
 func (f *filter) openFence(c cursor) int {
@@ -60,11 +63,13 @@ func (f *filter) fenceLine(c cursor) int {
 	if f.at(c.i) == '\n' {
 		return f.keep(0, c.i)
 	}
-	if open := f.fence; c.indent() <= open.indent+3 && f.skip(c.i, open.marker[:1])-c.i >= len(open.marker) {
+	open := f.fence
+	tabbed := len(f.containers) > 0 && strings.Contains(f.text[:c.i], "\t") && c.indent() <= open.indent+7
+	if (c.indent() <= open.indent+3 || tabbed) && f.skip(c.i, open.marker[:1])-c.i >= len(open.marker) {
 		if end := f.skip(c.i, "`~ \t"); ends(f.at(end)) {
 			f.fence = fence{}
-			if rest := strings.TrimLeft(f.text[c.i:end], open.marker[:1]); strings.Trim(rest, " ") == "" && f.at(end) == '\n' &&
-				c.indent() >= open.indent && c.indent() <= 3 && (f.text[:c.i] == open.prefix || !strings.Contains(f.text[:c.i], "\t")) {
+			rest := strings.TrimLeft(f.text[c.i:end], open.marker[:1])
+			if f.text[:c.i] == open.prefix && strings.Trim(rest, " ") == "" && f.at(end) == '\n' {
 				return f.keep(0, end)
 			}
 			if f.emit(open.prefix, open.marker); f.at(end) == cut {

@@ -125,7 +125,7 @@ func (f *filter) emit(parts ...string) {
 func (f *filter) noteMailbox(emitted string) {
 	for _, c := range slices.Backward([]byte(emitted)) {
 		if !isMailbox(c) || isAlnum(c) {
-			f.mailbox = isAlnum(c)
+			f.mailbox = isAlnum(c) || c == '<'
 			return
 		}
 	}

@@ -89,7 +89,7 @@ func (f *filter) codeSpan(i int) int {
 	for at < end && isMailbox(f.text[at]) {
 		at++
 	}
-	if f.mailbox && at < end && f.text[at] == '@' { // goldmark would take the backtick as part of an address
+	if f.mailbox && at < end && f.text[at] == '@' { // a renderer could take the backtick as part of an address
 		f.emit("&#8288;")
 	}
 	f.fragile = f.fragile || strings.ContainsAny(f.text[i:end], "|\n")

@@ -76,7 +76,12 @@ func (f *filter) link(i, end int, t target, startsLine bool) int {
 	certain := f.last != ']' && !f.nested && !strings.ContainsAny(text, "|<\n") && (!strings.Contains(text, "[") || onlyImage.MatchString(text))
 	f.emit("[")
 	f.within(i+1, end, certain)
-	f.emit("](", t.written(listed, certain && !strings.Contains(text, "[")), ")")
+	certain = certain && !strings.Contains(text, "[")
+	f.emit("](", t.written(listed, certain))
+	if !certain && (f.nested || !isSpace(f.at(f.skip(t.end, ".,;:")))) { // read as a bare URL, it must end here
+		f.emit(" ")
+	}
+	f.emit(")")
 	return t.end
 }
 
@@ -127,7 +132,9 @@ func (f *filter) image(i int, startsLine bool) int {
 		}
 		if t.destination, ok = f.definitions[normalLabel(label)]; !ok && t.end == end+1 { // it may be no image at all
 			f.emit(`!\[`)
-			return i + 2
+			f.within(i+2, end, false)
+			f.emit(`\`)
+			return f.closer(end)
 		}
 	}
 	if listed := f.policy.Image(t.destination); ok && listed != "" {

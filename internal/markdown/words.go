@@ -110,6 +110,8 @@ func (f *filter) defuse(i, stop, url int) int {
 		switch c := f.text[i]; {
 		case c == '\\' && isPunct(f.at(i+1)):
 			n = 2
+		case c == '\\' && f.at(i+1) == '\n' && f.last == '\\': // goldmark would take the next line's first as escaped
+			f.emit(" ")
 		case c == '\\' && f.at(i+1) == cut:
 			f.emit(`\`)
 		case c == '&' && hiddenEntity(f.text[i:]) > 0:
