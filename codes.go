@@ -21,7 +21,7 @@ const (
 
 	// Single values.
 	CodeInvalidValue = "invalid_value" // does not fit its slot or pattern
-	CodeNotListed    = "not_listed"    // not in the Set or Map, or not a listed table, column or function
+	CodeNotListed    = "not_listed"    // not in the Set or Map, or not a listed name in a query, a command or a message
 
 	// Queries that a model wrote.
 	CodeQueryFailed = "query_failed" // the database found a mistake in it

@@ -1,6 +1,7 @@
 package allowlist
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -45,8 +46,8 @@ func MustMarkup(opts ...MarkupOption) Markup { return must.Get(NewMarkup(opts...
 // Render turns CommonMark with GitHub's extensions into HTML. Raw HTML is shown as
 // text, apart from harmless tags with no attributes, such as <br> and <sup>.
 //
-// It refuses more than 100,000 table cells, 64 levels of nesting, and output of more
-// than eight times the limit on input.
+// It refuses more than 100,000 table cells, 2,000 link definitions in a row, 64 levels
+// of nesting, and output of more than eight times the limit on input.
 func (m Markup) Render(markdown string) (HTML, error) {
 	if m.r == nil {
 		return HTML{}, refuse.Zero()
@@ -67,7 +68,12 @@ func (r *markupRules) html(judged []byte, err error) (HTML, error) {
 	if err != nil {
 		return HTML{}, err
 	}
-	return HTML{r, r.sanitizer.Sanitize(string(judged))}, nil
+	var out strings.Builder
+	out.Grow(len(judged) + len(judged)/16)
+	if err := r.sanitizer.SanitizeReaderToWriter(bytes.NewReader(judged), &out); err != nil {
+		return HTML{}, err
+	}
+	return HTML{r, out.String()}, nil
 }
 
 // Filter applies the policy to markdown that a client will render. It leaves the text

@@ -7,10 +7,12 @@ import (
 	html "html/template"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	text "text/template"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -26,6 +28,9 @@ const (
 // In HTML, data is escaped for the place where it stands. Escaping does not
 // choose hosts: a template that puts data in an href or a src lets the model pick
 // the destination, unless that data is an allowlist.URL.
+//
+// An allowlist.HTML in the data is written as HTML where it is an element's content,
+// as in <div>{{.Answer}}</div>. Printing it in any other place is refused.
 type Template struct{ r *templateRules }
 
 type templateRules struct {
@@ -95,6 +100,7 @@ func fromHTML(t *html.Template, err error) (Template, error) {
 	if e, ok := errors.AsType[*html.Error](t.Execute(new(pageBuffer), nil)); ok {
 		return Template{}, fmt.Errorf("param: %w", e)
 	}
+	admitMarkup(t)
 	return Template{r}, nil
 }
 
@@ -127,14 +133,15 @@ func (t Template) Bind(data any) (Page, error) {
 		return Page{}, err
 	}
 	var out pageBuffer
-	if err := t.r.template.Execute(&out, data); sinksafe.Code(err) != "" {
-		return Page{}, err
+	err := t.r.template.Execute(&out, data)
+	if r, ok := errors.AsType[*sinksafe.Rejection](err); ok {
+		return Page{}, r
 	} else if err != nil {
 		r := refuse.New(sinksafe.CodeInvalidValue, "the data does not fit the template")
 		r.Detail = refuse.Clip(err.Error(), 500)
 		return Page{}, r
 	}
-	return Page{t.r, out.text.String()}, nil
+	return Page{t.r, out.text.String(), check.markups}, nil
 }
 
 type pageBuffer struct {
@@ -157,12 +164,17 @@ func (b *pageBuffer) Write(p []byte) (int, error) {
 
 // A Page is the proof that a [Template] rendered some data.
 type Page struct {
-	by   *templateRules
-	text string
+	by      *templateRules
+	text    string
+	markups []allowlist.Markup
 }
 
 // Policy returns the policy that made p.
 func (p Page) Policy() Template { return Template{p.by} }
+
+// Markups returns the policies of the HTML and Markdown in the page's data, which a
+// sink wants to be granted too.
+func (p Page) Markups() []allowlist.Markup { return slices.Clone(p.markups) }
 
 // String returns the rendered page.
 func (p Page) String() string { return p.text }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	html "html/template"
 	"reflect"
+	"slices"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -16,9 +18,10 @@ const (
 
 // A dataCheck makes sure that a template can reach nothing but plain data.
 type dataCheck struct {
-	names  map[string]bool // that the template writes after a dot
-	plain  map[reflect.Type]bool
-	values int
+	names   map[string]bool // that the template writes after a dot
+	plain   map[reflect.Type]bool
+	values  int
+	markups []allowlist.Markup
 }
 
 func (c *dataCheck) value(v reflect.Value, depth int) error {
@@ -35,6 +38,11 @@ func (c *dataCheck) value(v reflect.Value, depth int) error {
 	}
 	if err := c.vetType(v.Type()); err != nil {
 		return err
+	}
+	if isProof(v.Type()) && !v.IsZero() && v.CanInterface() { // a zero one is empty
+		if m := v.Interface().(interface{ Policy() allowlist.Markup }).Policy(); !slices.Contains(c.markups, m) {
+			c.markups = append(c.markups, m)
+		}
 	}
 
 	var err error
@@ -55,6 +63,10 @@ func (c *dataCheck) value(v reflect.Value, depth int) error {
 		})
 	}
 	return err
+}
+
+func isProof(t reflect.Type) bool {
+	return t == reflect.TypeFor[allowlist.HTML]() || t == reflect.TypeFor[allowlist.Markdown]()
 }
 
 func (c *dataCheck) vetType(t reflect.Type) error {

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/testenv"
 	"github.com/sinksafe/sinksafe/param"
 )
@@ -107,4 +109,20 @@ func TestBadTemplates(t *testing.T) {
 	} {
 		assert.Error(t, err, "case %d", i)
 	}
+}
+
+func TestHTMLStandsOnlyInContent(t *testing.T) {
+	markup := allowlist.MustMarkup()
+	answer := must.Get(markup.Render("**a** <img>"))
+	data := map[string]any{"A": answer, "P": &answer, "Text": "<b>", "None": nil}
+	page := must.Get(param.MustTemplate(`{{define "d"}}{{.}}{{end}}<div title="{{.Text}}{{.None}}">{{.A}}{{.Text}}{{.None}}{{template "d" .P}}</div>`).Bind(data))
+	assert.Equal(t, `<div title="&lt;b&gt;">`+answer.String()+"&lt;b&gt;"+answer.String()+"</div>", page.String())
+	assert.Equal(t, []allowlist.Markup{markup}, page.Markups())
+
+	for _, tmpl := range []param.Template{
+		param.MustTemplate(`<iframe srcdoc="{{.A}}">`), param.MustTemplate(`<a href="{{.A}}">`), param.MustTemplate("<script>{{.P}}</script>"), param.MustTemplate("<title>{{.A}}</title>"),
+	} {
+		testenv.Refused(t, errOf(tmpl.Bind(data)), sinksafe.CodeInvalidValue)
+	}
+	assert.Equal(t, "`&lt;img&gt;`", render(t, param.MustTemplate("{{.}}"), must.Get(markup.Filter("`<img>`"))))
 }

@@ -7,7 +7,8 @@
 //	[SQL]       param.Statement, allowlist.Select
 //	[Shell]     param.Argv, allowlist.Pipeline
 //	[Code]      sandbox.Script
-//	[Template]  param.Page
+//	[Template]  param.Page, allowlist.HTML, allowlist.Markdown
+//	[Mail]      allowlist.Addresses with a param.Page
 //	[Deser]     codec.Doc
 //	[Eval]      codec.Expr
 //	[Tool]      schema.Valid

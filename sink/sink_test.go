@@ -50,6 +50,7 @@ func (p *probe) LookupNetIP(context.Context, string, string) ([]netip.Addr, erro
 	return nil, p.reach()
 }
 func (p *probe) DialContext(context.Context, string, string) (net.Conn, error) { return nil, p.reach() }
+func (p *probe) Send(context.Context, sink.Message) error                      { return p.reach() }
 func (p *probe) Write([]byte) (int, error)                                     { return 0, p.reach() }
 
 func (p *probe) Compile(allowlist.Catalog) (allowlist.Engine, error) {
@@ -110,6 +111,7 @@ type world struct {
 	shell *sink.Shell
 	code  *sink.Code
 	pages *sink.Template
+	mail  *sink.Mail
 	deser *sink.Deser
 	eval  *sink.Eval
 	tool  *sink.Tool[empty, empty]
@@ -119,7 +121,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{root: testenv.Tree(t, map[string]string{"a.txt": "a"})}
 	w.files, w.web, w.db = sink.NewFiles(), sink.NewHTTP(sink.WithResolver(w), sink.WithDialer(w)), sink.NewSQL(w)
 	w.shell, w.pages, w.deser, w.eval = sink.NewShell(sink.WithWorkDir(w.root)), sink.NewTemplate(), sink.NewDeser(), sink.NewEval()
-	w.pool, w.code = sink.NewSQL(new(sql.DB)), sink.NewCode()
+	w.pool, w.code, w.mail = sink.NewSQL(new(sql.DB)), sink.NewCode(), sink.NewMail("shop@example.com", w)
 	w.tool = sink.NewTool("probe", schema.MustFor[empty](), func(context.Context, empty) (empty, error) { return empty{}, w.reach() })
 	return w
 }
@@ -138,6 +140,9 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 	commands := allowlist.MustCommands(dir, []allowlist.Program{{Name: "mkdir", Rest: allowlist.WritableArg()}})
 	interpreter, _ := sandbox.NewInterpreter("true") // the test skips it where there is no jail
 	script, _ := interpreter.Check("")
+	markup, recipients := allowlist.MustMarkup(), allowlist.MustRecipients("@a.example")
+	to, answer := must.Get(recipients.Check([]string{"b@a.example"}, nil, nil)), must.Get(page.Bind(must.Get(markup.Render("a"))))
+	send := []capability.Permit{w.mail.AllowSend(recipients), w.mail.AllowBody(page), w.mail.AllowMarkup(markup)}
 	read, write := f.AllowRead(dir), f.AllowWrite(dir)
 	return map[string]method{
 		"Files.ReadFile":  returning(file, f.ReadFile, read),
@@ -169,6 +174,18 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 		"Template.Render": using(must.Get(page.Bind(nil)), func(c ctx, g grant, p param.Page) error {
 			return w.pages.Render(c, g, w, p)
 		}, w.pages.AllowRender(page)),
+		"Template.Render markup": using(answer, func(c ctx, g grant, p param.Page) error {
+			return w.pages.Render(c, g, w, p)
+		}, w.pages.AllowRender(page), w.pages.AllowMarkup(markup)),
+		"Template.WriteHTML": using(must.Get(markup.Render("a")), func(c ctx, g grant, h allowlist.HTML) error {
+			return w.pages.WriteHTML(c, g, w, h)
+		}, w.pages.AllowMarkup(markup)),
+		"Template.WriteMarkdown": using(must.Get(markup.Filter("a")), func(c ctx, g grant, m allowlist.Markdown) error {
+			return w.pages.WriteMarkdown(c, g, w, m)
+		}, w.pages.AllowMarkup(markup)),
+		"Template.Stream": using(markup, func(c ctx, g grant, m allowlist.Markup) error { return errOf(w.pages.Stream(c, g, w, m)) }, w.pages.AllowMarkup(markup)),
+		"Mail.Send":       using(to, func(c ctx, g grant, a allowlist.Addresses) error { return w.mail.Send(c, g, a, "", answer) }, send...),
+		"Mail.Send body":  using(answer, func(c ctx, g grant, p param.Page) error { return w.mail.Send(c, g, to, "", p) }, send...),
 		"Deser.Decode": using(must.Get(format.Check([]byte("true"))), func(c ctx, g grant, d codec.Doc) error {
 			return w.deser.Decode(c, g, d, &w.reached)
 		}, w.deser.AllowDecode(format)),
@@ -253,7 +270,7 @@ func TestEveryMethodChecksTheGrantFirst(t *testing.T) {
 func TestEveryMethodIsInTheTable(t *testing.T) {
 	w := newWorld(t)
 	methods := w.methods(w.tool.Schema())
-	for _, s := range []any{w.files, w.web, w.db, w.shell, w.code, w.pages, w.deser, w.eval, w.tool} {
+	for _, s := range []any{w.files, w.web, w.db, w.shell, w.code, w.mail, w.pages, w.deser, w.eval, w.tool} {
 		typ := reflect.TypeOf(s)
 		name, _, _ := strings.Cut(typ.Elem().Name(), "[")
 		for m := range typ.Methods() {

@@ -1,14 +1,18 @@
 package sink_test
 
 import (
+	"io"
 	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/testenv"
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/sink"
 )
@@ -23,4 +27,16 @@ func TestRenderSendsThePagesOwnType(t *testing.T) {
 		require.NoError(t, pages.Render(t.Context(), capability.New(pages.AllowRender(tmpl)), w, must.Get(tmpl.Bind("<html>{{.X}}"))))
 		assert.Equal(t, want, [2]string{w.Header().Get("Content-Type"), w.Body.String()})
 	}
+}
+
+func TestStreamStopsWithItsGrant(t *testing.T) {
+	pages, markup, w := sink.NewTemplate(), allowlist.MustMarkup(), httptest.NewRecorder()
+	grant := capability.New(pages.AllowMarkup(markup))
+	stream := must.Get(pages.Stream(t.Context(), grant, w, markup))
+	must.Get(io.WriteString(stream, "a ![b](//spy.com) c"))
+	grant.Revoke()
+	testenv.Refused(t, errOf(io.WriteString(stream, " d")), sinksafe.CodeRevoked)
+	testenv.Refused(t, stream.Close(), sinksafe.CodeRevoked)
+	assert.Equal(t, "a b ", w.Body.String())
+	assert.Equal(t, "text/markdown; charset=utf-8", w.Header().Get("Content-Type"))
 }

@@ -24,6 +24,7 @@ type backend struct {
 	deser *sink.Deser
 	eval  *sink.Eval
 	pages *sink.Template
+	mail  *sink.Mail
 
 	notes   allowlist.Dir
 	search  param.Command
@@ -41,6 +42,7 @@ func newBackend(s *shop) *backend {
 	b := &backend{
 		db: sink.NewSQL(s.db), files: sink.NewFiles(), shell: sink.NewShell(), web: sink.NewHTTP(),
 		code: sink.NewCode(), deser: sink.NewDeser(), eval: sink.NewEval(), pages: sink.NewTemplate(),
+		mail: sink.NewMail("Shop <help@shop.example>", s.smtp),
 
 		notes:   allowlist.MustDir(s.notes),
 		site:    &url.URL{Scheme: "http", Host: s.site.Listener.Addr().String(), Path: "/help/"},
@@ -65,6 +67,7 @@ func newBackend(s *shop) *backend {
 	add(tools, "calculate", b.calculate)
 	add(tools, "import_listing", b.importListing)
 	add(tools, "reply", b.reply)
+	add(tools, "send_mail", b.sendMail)
 	b.tools = allowlist.MustMap(tools)
 	return b
 }
@@ -79,7 +82,8 @@ func (b *backend) begin(ctx context.Context, customer string) (context.Context, 
 		b.files.AllowRead(b.notes), b.files.AllowWrite(b.notes), b.shell.AllowRun(b.search),
 		b.shell.AllowRunPipeline(b.lines), b.code.AllowRun(b.bash),
 		b.web.AllowGet(b.help), b.web.AllowDo(b.parcels),
-		b.deser.AllowDecode(listingFormat), b.eval.AllowEval(formulas), b.pages.AllowRender(replyPage),
+		b.deser.AllowDecode(listingFormat), b.eval.AllowEval(formulas), b.pages.AllowMarkup(answers),
+		b.mail.AllowSend(mayReceive), b.mail.AllowBody(mailPage), b.mail.AllowMarkup(answers),
 	}
 	for _, t := range b.tools.Values() {
 		permits = append(permits, t.permit)

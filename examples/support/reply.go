@@ -4,22 +4,54 @@ import (
 	"context"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/param"
 )
 
-var replyPage = param.MustTemplate("<p>Dear {{.Customer}},</p><p>{{.Text}}</p>")
+var (
+	answers  = allowlist.MustMarkup(allowlist.WithLinks(allowlist.MustHosts("https://help.shop.example")))
+	mailPage = param.MustTemplate("<p>Dear {{.Customer}},</p>{{.Answer}}")
+
+	// A real backend would make one of these for each conversation, from the account.
+	mayReceive = allowlist.MustRecipients("alice@example.com", "@shop.example")
+)
 
 type replyArgs struct {
 	Text string `json:"text" validate:"freetext,max=2000"`
 }
 
+// reply gives markdown, for a chat client to render.
 func (b *backend) reply(ctx context.Context, args replyArgs) (string, error) {
-	page, err := replyPage.Bind(map[string]string{"Customer": customer(ctx), "Text": args.Text})
+	filtered, err := answers.Filter(args.Text)
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
-	err = b.pages.Render(ctx, capability.FromContext(ctx), &out, page)
+	err = b.pages.WriteMarkdown(ctx, capability.FromContext(ctx), &out, filtered)
 	return out.String(), err
+}
+
+type sendMailArgs struct {
+	To      []string `json:"to" validate:"freetext"`
+	Cc      []string `json:"cc,omitempty" validate:"freetext"`
+	Bcc     []string `json:"bcc,omitempty" validate:"freetext"`
+	Subject string   `json:"subject" validate:"freetext"`
+	Text    string   `json:"text" validate:"freetext,max=2000"`
+}
+
+func (b *backend) sendMail(ctx context.Context, args sendMailArgs) (string, error) {
+	to, err := mayReceive.Check(args.To, args.Cc, args.Bcc)
+	if err != nil {
+		return "", err
+	}
+	answer, err := answers.Render(args.Text)
+	if err != nil {
+		return "", err
+	}
+	body, err := mailPage.Bind(map[string]any{"Customer": customer(ctx), "Answer": answer})
+	if err != nil {
+		return "", err
+	}
+	return "sent " + body.String(), b.mail.Send(ctx, capability.FromContext(ctx), to, args.Subject, body)
 }

@@ -10,13 +10,18 @@ import (
 	"path/filepath"
 
 	_ "github.com/ncruces/go-sqlite3/driver"
+
+	"github.com/sinksafe/sinksafe/internal/postoffice"
+	"github.com/sinksafe/sinksafe/sink/smtp"
 )
 
-// A shop is what the tools act on: a database, a folder and a web server.
+// A shop is what the tools act on: a database, a folder, a web server and a mail server.
 type shop struct {
 	top, notes string
 	db         *sql.DB
 	site       *httptest.Server
+	post       *postoffice.Office
+	smtp       *smtp.Server
 }
 
 const tables = `
@@ -38,6 +43,12 @@ func openShop() (*shop, error) {
 	if s.db, err = sql.Open("sqlite3", filepath.Join(top, "shop.db")); err == nil {
 		_, err = s.db.Exec(tables)
 	}
+	if err == nil {
+		s.post, err = postoffice.Open()
+	}
+	if err == nil {
+		s.smtp, err = smtp.New(s.post.Address)
+	}
 	err = errors.Join(err, os.Mkdir(s.notes, 0o700), os.WriteFile(filepath.Join(s.notes, ".env"), []byte("PAYMENTS=private\n"), 0o600))
 	if err != nil {
 		s.close()
@@ -48,6 +59,9 @@ func openShop() (*shop, error) {
 
 func (s *shop) close() {
 	s.site.Close()
+	if s.post != nil {
+		s.post.Close()
+	}
 	if s.db != nil {
 		_ = s.db.Close()
 	}

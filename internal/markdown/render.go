@@ -19,7 +19,7 @@ func (p *Policy) Render(markdown string) ([]byte, error) {
 	if err := checkShape(source); err != nil {
 		return nil, err
 	}
-	doc := gfm.Parse(source)
+	doc := parse(source)
 	if err := (&judge{Policy: p, source: source}).children(doc); err != nil {
 		return nil, err
 	}

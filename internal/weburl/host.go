@@ -25,9 +25,12 @@ func parseHost(host string) (canonical string, addr netip.Addr, ok bool) {
 	}
 	// Browsers have read the capital sharp s as ß since Unicode 15.1; older
 	// tables give "ss", which is another host.
-	name, err := browser.ToASCII(strings.ReplaceAll(host, "ẞ", "ß"))
-	if err != nil || len(name) > 254 || isASCII(host) && !strings.EqualFold(name, host) {
-		return "", addr, false
+	name := strings.ToLower(host)
+	if !isASCII(host) || strings.Contains(name, "xn--") { // any other name maps to its lower case
+		var err error
+		if name, err = browser.ToASCII(strings.ReplaceAll(host, "ẞ", "ß")); err != nil || len(name) > 254 || isASCII(host) && !strings.EqualFold(name, host) {
+			return "", addr, false
+		}
 	}
 	labels := strings.Split(strings.TrimSuffix(name, "."), ".")
 	for _, label := range labels {

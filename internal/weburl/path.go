@@ -5,11 +5,17 @@ import (
 	"strings"
 )
 
-const hexDigits = "0123456789ABCDEFabcdef"
+const (
+	hexDigits  = "0123456789ABCDEFabcdef"
+	plainBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-_.?=&"
+)
 
 // escape percent-encodes each byte that may not stand in a path or a query,
 // keeping the escapes that are there. Package net/url leaves the result alone.
 func escape(s string) string {
+	if strings.Trim(s, plainBytes) == "" {
+		return s
+	}
 	var b strings.Builder
 	b.Grow(len(s))
 	for i := range len(s) {
@@ -38,6 +44,9 @@ func Unescape(s string) string {
 
 // removeDots resolves . and .. as a browser does, also when they are escaped.
 func removeDots(path string) string {
+	if path != "" && !strings.Contains(path, "/.") && !strings.Contains(path, "/%") {
+		return path
+	}
 	segments := strings.Split(strings.TrimPrefix(path, "/"), "/")
 	kept := segments[:0]
 	for i, segment := range segments {

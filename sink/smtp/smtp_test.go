@@ -1,0 +1,59 @@
+package smtp_test
+
+import (
+	"crypto/tls"
+	"io"
+	"mime"
+	"mime/quotedprintable"
+	"net/mail"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/postoffice"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/param"
+	"github.com/sinksafe/sinksafe/sink"
+	"github.com/sinksafe/sinksafe/sink/smtp"
+)
+
+const body = "茶\r\n.\r\nRCPT TO:<spy@spy.example>\r\n"
+
+func send(t *testing.T, server *smtp.Server, subject string) error {
+	recipients, tmpl := allowlist.MustRecipients("a.example"), param.MustTextTemplate("{{.}}")
+	to := must.Get(recipients.Check([]string{"Ann <ann@a.example>"}, []string{"ben@a.example"}, []string{"boss@a.example"}))
+	m := sink.NewMail("Café <help@shop.example>", server)
+	return m.Send(t.Context(), capability.New(m.AllowSend(recipients), m.AllowBody(tmpl)), to, subject, must.Get(tmpl.Bind(body)))
+}
+
+func TestSend(t *testing.T) {
+	office := must.Get(postoffice.Open())
+	defer office.Close()
+	server := must.Get(smtp.New(office.Address))
+	for _, subject := range []string{"a\r\nBcc: spy@spy.example", "a\nb", "a\u2028b", "a\x00", "\xff", "=?utf-8?q?a=0Ab?=", "=\u202e?utf-8?q?a?="} {
+		testenv.Refused(t, send(t, server, subject), sinksafe.CodeInvalidValue, "%q", subject)
+	}
+	testenv.Refused(t, send(t, server, strings.Repeat("a", 901)), sinksafe.CodeTooLarge)
+	assert.EqualError(t, send(t, must.Get(smtp.New(office.Address, smtp.WithTLSConfig(&tls.Config{ServerName: "a"}))), ""), "the message may not have been sent")
+	require.Empty(t, office.Letters())
+
+	const subject = "Re: your 茶 order, is x=? or 2?"
+	require.NoError(t, send(t, server, subject))
+	require.Len(t, office.Letters(), 1)
+	letter := office.Letters()[0]
+	assert.Equal(t, []string{"ann@a.example", "ben@a.example", "boss@a.example"}, letter.To)
+	assert.NotContains(t, letter.Text, "boss")
+	message := must.Get(mail.ReadMessage(strings.NewReader(letter.Text)))
+	assert.Equal(t, subject, must.Get(new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))))
+	assert.Equal(t, "text/plain; charset=UTF-8", message.Header.Get("Content-Type"))
+	assert.Equal(t, body, string(must.Get(io.ReadAll(quotedprintable.NewReader(message.Body)))))
+
+	_, err := smtp.New("smtp.example.com")
+	assert.Error(t, err)
+}
