@@ -24,6 +24,8 @@ var markup = allowlist.MustMarkup(
 var harmlessTags = strings.Fields(`p br hr h1 h2 h3 h4 h5 h6 blockquote pre code ul ol li table thead tbody tr th td input a img
 	b i u s em strong del ins mark small sub sup kbd`)
 
+var harmlessAttributes = strings.Fields("alt title class align style start type checked disabled")
+
 // unlisted returns the first thing in a page that markup should not have let through.
 func unlisted(page string) string {
 	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
@@ -38,7 +40,7 @@ func unlisted(page string) string {
 					host = strings.ToLower(u.Scheme + "://" + strings.TrimSuffix(u.Host, "."))
 				}
 				link := a.Key == "href" && (host == "https://docs.example.com" || strings.HasPrefix(a.Val, "#"))
-				if image := a.Key == "src" && host == "https://img.example.com"; !link && !image && !strings.Contains("alt title class align style start type checked disabled", a.Key) {
+				if image := a.Key == "src" && host == "https://img.example.com"; !link && !image && !slices.Contains(harmlessAttributes, a.Key) {
 					return token.String()
 				}
 			}

@@ -69,7 +69,7 @@ func (f *filter) pastItem(c cursor) (next cursor, ok bool) {
 
 func (f *filter) isRule(i int) bool {
 	mark := string(f.at(i))
-	if !strings.Contains("-*_", mark) {
+	if !oneOf(f.at(i), "-*_") {
 		return false
 	}
 	end := f.skip(i, mark+" \t")

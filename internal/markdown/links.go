@@ -182,13 +182,14 @@ func (f *filter) definition(i, end int) int {
 
 	// Within a paragraph the line is only text, so all of it must be safe as that too.
 	written, host := "", hostOf(t.destination)
-	if listed := f.policy.Link(t.destination); listed != "" {
+	switch listed := f.policy.Link(t.destination); {
+	case listed != "":
 		written = t.written(listed, false)
-	} else if f.policy.Image(t.destination) != "" {
+	case f.policy.Image(t.destination) != "":
 		written = "#"
-	} else if host == "" {
+	case host == "":
 		return 0
-	} else {
+	default:
 		f.emit(`\`)
 		written = "`" + host + "`"
 	}
