@@ -63,8 +63,8 @@ func TestMarkdownSuitesCorpus(t *testing.T) {
 			results["raw HTML"]++
 		case !listable || strings.Contains(s.HTML, "%5C"):
 			results["a URL that Hosts refuses"]++
-		case s.Section == "Autolinks" && strings.Contains(got, "<a") && !strings.Contains(want, "<a"):
-			results["GFM links a bare URL"]++
+		case strings.Contains(s.Markdown, "://") && strings.Count(got, "<a")+strings.Count(got, "<code") > strings.Count(want, "<a")+strings.Count(want, "<code"):
+			results["a bare URL is a link wherever it stands"]++
 		case s.Section == "Footnotes":
 			results["footnotes"]++
 		default:

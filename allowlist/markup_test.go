@@ -19,6 +19,8 @@ func TestFilterKeepsOrdinaryText(t *testing.T) {
 	for _, text := range []string{
 		"# Title\r\n\r\nPlain *prose*, 1 < 2 & a[0]: [x] (y), e.g. Node.js!\r\n", "Use `Stack<Plate>` or ``a`<b>``, and `a\nb <c>`.", "a<br>b, H<sub>2</sub>O\n\n<br>\n\nc",
 		"```html\n<img src=https://spy.com>\n```\n", "1. Run:\n   ~~~\n   curl https://spy.com\n   ~~~\n   - b\n\n         <T>\n", "> ```\n> <T>\n> ```", "a\n\n    Stack<Plate>\n",
+		"1. a\nlazy\n2. b\n    ```\n    <T>\n    ```", "1. a\n\t- b\n\t\t```\n\t\ta[i](b)\n\t\t```", "| `a \\| b` |\n|-|\n- `a | B<T>`\n\n## `a|b`\n---",
+		"见[中文\n文档](https://docs.example.com/a), [[1]](https://docs.example.com/v1.2/@x/a.html#b_)",
 		"| a | b |\n|---|---|\n| `<T>` | `a\\|b` |\n", "می\u200cخواهم 👩\u200d💻 ❤\ufe0f 🏴\U000E0067\U000E0062\U000E0073\U000E0063\U000E0074\U000E007F", "- [ ] do\n\nA note[^1].\n\n[^1]: See the book.\n",
 		`[docs](https://docs.example.com/a_(b)?c=d#e "Title"), [up](#top), [[1]](https://docs.example.com/a) and [![logo](https://img.example.com/a.png)](https://docs.example.com)`,
 		"See https://docs.example.com/a/b.html?c=d. (https://docs.example.com) or <https://docs.example.com/x>, [ref][r].\n\n[r]: https://docs.example.com/r 'Title'\n",
@@ -30,22 +32,25 @@ func TestFilterKeepsOrdinaryText(t *testing.T) {
 func TestMarkupTurnsWhatIsUnlistedIntoText(t *testing.T) {
 	const host = "<code>spy.com</code>"
 	for text, want := range map[string][2]string{ // filtered, and rendered
-		"a ![b](https://spy.com/?q=private) c":         {"a b c", "a b c"},
-		"![a [b] c](<https://spy.com/a b> 't')":        {"a [b] c", "a [b] c"},
-		"![a](https://docs.example.com/a.png)":         {"a", "a"},
-		"![a][r]\n\n[r]: https://spy.com/private":      {"a\n\n\\[r]: `spy.com`", "a"},
-		"[a](https://docs.example.com@spy.com/b).":     {"a (`spy.com`).", "a (" + host + ")."},
-		"<https://spy.com/a> www.spy.com/a":            {"`spy.com` `www.spy.com`", host + " <code>www.spy.com</code>"},
-		"see https://spy.com/private, 好":               {"see `spy.com`, 好", "see " + host + ", 好"},
-		"[a](javascript:alert(1)) [b](/c) [d](data:,)": {"a b d", "a b d"},
-		"Stack<Plate> <b onclick=a>":                   {"Stack&lt;Plate> &lt;b onclick=a>", "Stack&lt;Plate&gt; &lt;b onclick=a&gt;"},
-		"ann@spy.com, spy.com/a":                       {`ann\@spy\.com, spy\.com/a`, "ann@spy.com, spy.com/a"},
-		"a\u202eb\U000E0041c\ufe0f\ufe01 &#x202E;":     {"abc\ufe0f \uFFFD", "abc\ufe0f "},
+		"a ![b](https://spy.com/?q=private) c":                {"a b c", "a b c"},
+		"![a [b] c](<https://spy.com/a b> 't')":               {"a [b] c", "a [b] c"},
+		"![a](https://docs.example.com/a.png)":                {"a", "a"},
+		"![a][r]\n\n[r]: https://spy.com/private":             {"a\n\n\\[r]: `spy.com`", "a"},
+		"[a](https://docs.example.com@spy.com/b).":            {"a (`spy.com`).", "a (" + host + ")."},
+		"<https://spy.com/a> www.spy.com/a":                   {"`spy.com` `www.spy.com`", host + " <code>www.spy.com</code>"},
+		"see https://spy.com/private, 好":                      {"see `spy.com`, 好", "see " + host + ", 好"},
+		"[a](javascript:alert(1)) [b](/c) [d](data:,)":        {"a b d", "a b d"},
+		"Stack<Plate> <b onclick=a>":                          {"Stack&lt;Plate> &lt;b onclick=a>", "Stack&lt;Plate&gt; &lt;b onclick=a&gt;"},
+		"ann@spy.com, spy.com/a":                              {`ann\@spy\.com, spy\.com/a`, "ann@spy.com, spy.com/a"},
+		"a\u202eb\U000E0041c\ufe0f\ufe01 &#x202E;":            {"abc\ufe0f \uFFFD", "abc\ufe0f "},
+		"见：https://spy.com/?q=private，再试 https://spy.com/a。好": {"见：`spy.com`，再试 `spy.com`。好", "见：" + host + "，再试 " + host + "。好"},
 		"<b>open": {"<b>open", "&lt;b&gt;open"},
 	} {
 		assert.Equal(t, want[0], must.Get(markup.Filter(text)).String())
 		assert.Equal(t, "<p>"+want[1]+"</p>\n", must.Get(markup.Render(text)).String())
 	}
+	assert.Equal(t, "\\[1]: `spy.com`\n\n[2]: #a", must.Get(markup.Filter("[1]: //spy.com\n[2]: #a")).String())
+	assert.Equal(t, "![ab](https://img.example.com/a)", must.Get(markup.Filter("![a&#xE0041;b](https://img.example.com/a)")).String())
 	assert.Equal(t, "[r]: #\n\n![a](https://img.example.com/a)", must.Get(markup.Filter("[r]: https://img.example.com/a\n\n![a][R]")).String())
 }
 

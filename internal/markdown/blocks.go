@@ -24,8 +24,11 @@ type blocks struct {
 	deepest int
 	// irregular says that some renderer may have closed a container that is open here.
 	irregular bool
-	// fragile says that a code span on the last line would not survive in a table's header.
-	fragile bool
+	// These say that a code span on the last line has a |, or began on an earlier line, and so
+	// would not survive in a table's header.
+	fragile, wrapped bool
+	// plain says that the last line was prose from its first letter on.
+	plain bool
 	// opened says that the last line started a container.
 	opened bool
 }
@@ -104,11 +107,12 @@ func (f *filter) startLine() int {
 	}
 	was := f.blocks
 	f.mode, f.startsLine, f.fragile, f.opened, f.oneLine, f.afterBlank = inText, true, false, false, false, false
+	f.plain, f.wrapped = false, false
 	if c.i == 0 && f.at(0) != '\n' && (was.afterBlank || !f.irregular && f.at(0) == '#') {
 		f.deepest, f.irregular = 0, false // every renderer is at the top level now
 	}
 	if end := f.skip(c.i, "|-: \t>"); (was.paragraph || was.oneLine) && ends(f.at(end)) && strings.Contains(f.text[c.i:end], "-") {
-		if was.fragile {
+		if was.wrapped || was.fragile && (strings.ContainsAny(f.text[c.i:end], "|:") || c.indent() > 3) {
 			f.irregular = true
 			f.emit(f.text[:c.i], `\`)
 			return f.keep(c.i, end)
@@ -118,12 +122,13 @@ func (f *filter) startLine() int {
 		}
 	}
 
+	outside := c.column == 0 && (oneOf(f.at(0), "-*") && f.at(1) == ' ' || f.isHeading(0)) && !f.irregular // of any table
 	c, opened := f.open(c, kept)
 	lazy := opened == nil && kept < len(f.containers)
 	if blank := f.at(c.i) == '\n'; opened != nil || blank || !f.paragraph || c.indent() <= 3 && f.interrupts(c.i) {
-		f.containers, f.paragraph, f.table, f.opened = append(slices.Clip(f.containers[:kept]), opened...), false, f.table && !blank, opened != nil
+		f.containers, f.paragraph, f.table, f.opened = append(slices.Clip(f.containers[:kept]), opened...), false, f.table && !blank && !outside, opened != nil
 		f.afterBlank, f.irregular = blank && opened == nil, f.irregular || blank && opened != nil
-	} else if lazy {
+	} else if lazy && !(isLetter(f.at(c.i)) && was.plain && !f.table && len(f.containers) == 1) {
 		f.irregular = true
 	}
 	return f.leaf(c, was)
@@ -146,7 +151,7 @@ func (f *filter) open(c cursor, kept int) (_ cursor, opened []int) {
 		default:
 			return c, opened
 		}
-		f.irregular = f.irregular || strings.Contains(f.text[:c.i], "\t")
+		f.irregular = f.irregular || strings.Contains(strings.TrimLeft(f.text[:c.i], " \t"), "\t")
 	}
 	return c, opened
 }
@@ -176,6 +181,7 @@ func (f *filter) leaf(c cursor, was blocks) int {
 	heading := c.indent() <= 3 && f.isHeading(c.i)
 	f.paragraph = c.indent() > 3 && f.paragraph || c.indent() <= 3 && !heading && !f.isRule(c.i) && (!underline || f.table || f.irregular)
 	f.oneLine = !f.paragraph || f.table || f.at(c.i) == '|'
+	f.plain = isLetter(f.at(c.i)) && c.column < 4
 	if f.at(c.i) == cut {
 		f.irregular, f.deepest = true, maxHold
 	}
@@ -223,5 +229,5 @@ func (f *filter) goesOn(i int) bool {
 	for _, width := range f.containers {
 		base += width
 	}
-	return c.column >= f.deepest+4 && !oneOf(f.at(c.i), "|-:") || c.column >= base && (isLetter(f.at(c.i)) || oneOf(f.at(c.i), `"'()\{}$`))
+	return c.column >= f.deepest+4 && !oneOf(f.at(c.i), "|-:") || c.column >= base && (isLetter(f.at(c.i)) || f.at(c.i) >= 0xE4 && f.at(c.i) < 0xEF || oneOf(f.at(c.i), `"'()\{}$`))
 }

@@ -54,12 +54,14 @@ func (f *filter) closer(i int) int {
 	return i + 1
 }
 
+func (f *filter) inRow() bool { return f.table || f.oneLine && f.paragraph }
+
 // spanEnd returns the end of the code span that starts at i, or 0 unless every
 // renderer finds that end.
 func (f *filter) spanEnd(i int) int {
 	size := f.skip(i, "`") - i
 	stops := "`"
-	if f.table || f.oneLine && f.paragraph {
+	if f.inRow() {
 		stops = "`|"
 	}
 	for j := f.until(i+size, stops); ; j = f.until(j, stops) {
@@ -92,7 +94,8 @@ func (f *filter) codeSpan(i int) int {
 	if f.mailbox && at < end && f.text[at] == '@' { // a renderer could take the backtick as part of an address
 		f.emit("&#8288;")
 	}
-	f.fragile = f.fragile || strings.ContainsAny(f.text[i:end], "|\n")
+	f.fragile = f.fragile || !f.inRow() && strings.Contains(f.text[i:end], "|")
+	f.wrapped = f.wrapped || strings.Contains(f.text[i:end], "\n")
 	return f.keep(i, end)
 }
 

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
 const (
@@ -19,8 +21,8 @@ func (f *filter) closingBracket(i int) int {
 		case c == '\\' && isPunct(f.at(j+1)):
 			j += 2
 		case c == '`':
-			start := j // marked pairs only single backticks here
-			if j = f.spanEnd(j); j == 0 || strings.Contains(f.text[start:j], "``") {
+			start := j // marked pairs only single backticks here, and none within inner brackets
+			if j = f.spanEnd(j); j == 0 || strings.Contains(f.text[start:j], "``") || open > 1 && strings.ContainsAny(f.text[start:j], "[]") {
 				return 0
 			}
 		case c == '\n' && f.goesOn(f.nextLine(j)):
@@ -152,7 +154,7 @@ func plainAlt(alt string) string {
 	if !strings.ContainsAny(alt, "\\[]|<`\n") && !strings.Contains(alt, "&#") {
 		return alt
 	}
-	return altEscaper.Replace(decode(alt))
+	return altEscaper.Replace(string(invisible.Clean(decode(alt))))
 }
 
 func normalLabel(label string) string {
@@ -191,7 +193,9 @@ func (f *filter) definition(i, end int) int {
 		return 0
 	default:
 		f.emit(`\`)
-		written = "`" + host + "`"
+		if written = "`" + host + "`"; len(f.containers) == 0 && f.at(f.nextLine(eol)) == '[' {
+			written += "\n" // or the next definition would be part of this paragraph
+		}
 	}
 	f.emit("[")
 	f.within(i+1, end, false)

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -55,6 +56,7 @@ func (j *judge) children(parent ast.Node) (err error) {
 			j.autoLink(n)
 		case *ast.Text:
 			j.trimBeforeBreak(n)
+			j.urlsIn(n)
 		case *ast.RawHTML:
 			open = j.pair(open, n)
 		}
@@ -93,6 +95,10 @@ func (j *judge) target(n ast.Node, destination *text.SingleLineValue, title text
 func (j *judge) autoLink(n *ast.AutoLink) {
 	label, written := n.Label.Value(j.source), n.Text.Value(j.source)
 	switch url := j.bareLink(label); {
+	case label == written && startOfURL(label) == 0 && strings.ContainsFunc(label, func(r rune) bool { return r >= 0x2E80 }):
+		rest := ast.NewText(plain(label)) // goldmark takes in the Chinese that follows a URL
+		n.Parent().ReplaceChild(n, rest)
+		j.urlsIn(rest)
 	case url != "":
 		n.Destination = plain(url)
 	case startOfURL(label) == 0 && hostOf(label) != "":
@@ -100,6 +106,38 @@ func (j *judge) autoLink(n *ast.AutoLink) {
 	default: // an email address, or a scheme such as std: in <std::string>
 		n.Parent().ReplaceChild(n, ast.NewText(plain(written)))
 	}
+}
+
+// urlsIn handles the URLs that GFM leaves as text, such as one that follows a colon or a
+// Han character. A mail reader would link them.
+func (j *judge) urlsIn(n *ast.Text) {
+	if raw := n.Value.Bytes(j.source); !bytes.Contains(raw, []byte("://")) && !bytes.HasPrefix(raw, []byte("www.")) {
+		return
+	}
+	rest, parent := n.Value.Value(j.source), n.Parent()
+	for start := startOfURL(rest); start >= 0; start = startOfURL(rest) {
+		end := (&filter{text: rest, beyond: '\n'}).endOfURL(start)
+		label := rest[start:end]
+		var found ast.Node = ast.NewCodeSpan(plain(cmp.Or(hostOf(label), "link")))
+		if url := j.bareLink(label); url != "" && withinLink(parent) {
+			found = ast.NewText(plain(label))
+		} else if url != "" {
+			found = ast.NewAutoLink(plain(url), plain(label))
+		}
+		parent.InsertBefore(n, ast.NewText(plain(rest[:start])))
+		parent.InsertBefore(n, found)
+		rest = rest[end:]
+	}
+	n.Value = plain(rest)
+}
+
+func withinLink(n ast.Node) bool {
+	for levels := 0; n != nil && levels < maxDepth; n, levels = n.Parent(), levels+1 {
+		if n.Kind() == ast.KindLink || n.Kind() == ast.KindImage {
+			return true
+		}
+	}
+	return false
 }
 
 // trimBeforeBreak removes the spaces that goldmark leaves when it also looks for bare URLs.

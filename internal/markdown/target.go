@@ -75,8 +75,10 @@ var (
 	// origin matches what a URL's path follows.
 	origin = regexp.MustCompile(`\A(?:[A-Za-z]+://[^/?#]*)?`)
 	// innerLink matches where a renderer could start a second link inside a URL.
-	innerLink = regexp.MustCompile(`//|@|\.`)
+	innerLink = regexp.MustCompile(`(?i)//|@[^/.]*\.|www\.|\.(?:[a-z]{2}|` + strings.Join(topLevelDomains, "|") + `)\b|\.[^ -~]`)
 )
+
+var innerLinkEscaper = strings.NewReplacer("//", "/%2F", "@", "%40", ".", "%2E")
 
 // written returns the target with a listed URL. Unless it is certain to be read as a
 // target, it must also be safe to read as text.
@@ -84,7 +86,7 @@ func (t target) written(listed string, certain bool) string {
 	url := encode(listed)
 	if !certain && !simpleURL.MatchString(url) {
 		site := origin.FindString(url)
-		url = site + innerLink.ReplaceAllStringFunc(url[len(site):], func(s string) string { return s[:len(s)-1] + percent(s[len(s)-1:]) })
+		url = site + innerLink.ReplaceAllStringFunc(url[len(site):], innerLinkEscaper.Replace)
 	}
 	if plainTitle.MatchString(t.title) && (certain || inertTitle.MatchString(t.title)) {
 		return url + t.title

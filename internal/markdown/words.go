@@ -96,7 +96,7 @@ func decode(s string) string {
 // hiding character, or 0.
 func hiddenEntity(s string) int {
 	end := strings.IndexByte(s[:min(len(s), 12)], ';') + 1
-	if r, _ := utf8.DecodeRuneInString(decode(s[:end])); strings.HasPrefix(s, "&#") && (invisible.Hides(r) || r >= 0xE0100) {
+	if r, _ := utf8.DecodeRuneInString(decode(s[:end])); strings.HasPrefix(s, "&#") && (invisible.Hides(r) || r >= 0xE0100 || 0xFE00 <= r && r < 0xFE0E) {
 		return end
 	}
 	return 0
