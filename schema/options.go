@@ -15,6 +15,10 @@ func WithMaxDepth(n int) Option { return Option{func(o *data.Options) { o.SetMax
 // exactly one JSON number, so " 5" and "5 items" are still refused.
 func WithQuotedNumbers() Option { return Option{func(o *data.Options) { o.QuotedNumbers = true }} }
 
+// WithOpenObjects has [Compile] follow the standard, where an object takes keys that
+// its schema does not name, and null is never a way to leave a field out.
+func WithOpenObjects() Option { return Option{func(o *data.Options) { o.OpenObjects = true }} }
+
 // WithCodeFence also accepts JSON that is wrapped in one whole markdown code
 // fence. Prose around the fence is still refused.
 func WithCodeFence() Option { return Option{func(o *data.Options) { o.CodeFence = true }} }

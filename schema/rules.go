@@ -106,6 +106,7 @@ func addRules(s *shape.Shape, tags []string, text textRule, parent reflect.Type)
 		pattern = text.pattern
 		err = vetLeaf(target, own, inner, text)
 	}
+	target.Tags, target.Pattern = own, pattern.String()
 	if err != nil || check == nil && pattern.r == nil && !required {
 		return err
 	}

@@ -10,6 +10,8 @@
 //		Note   string `json:"note,omitempty" validate:"freetext,max=500"`
 //	}
 //
+// For a tool that is not a Go struct, [Compile] takes JSON Schema.
+//
 // The proof, a [Valid], fits only sink.Tool. A string inside it is untrusted
 // again for every other sink.
 package schema
@@ -30,8 +32,10 @@ import (
 type Schema[T any] struct{ r *schemaRules[T] }
 
 type schemaRules[T any] struct {
-	opts  data.Options
-	shape *shape.Shape
+	opts data.Options
+	// check judges a tree and fills the value; refill only fills it again.
+	check, refill func(value *T, tree *data.Value) error
+	document      func() *data.Value // as standard JSON Schema
 }
 
 // For returns the schema that T's json, validate and pattern tags declare.
@@ -44,7 +48,7 @@ type schemaRules[T any] struct {
 // The validate tag holds rules of github.com/go-playground/validator. Structs
 // are checked at every depth; rules for the elements of a list or map follow
 // "dive". The pattern tag holds a regular expression that each whole string in
-// the field must match.
+// the field must match. A description tag goes into [Schema.Export].
 //
 // A bare string is no defence, so For returns an error for a string that has no
 // enum, pattern or format, unless it is marked validate:"freetext". The same
@@ -57,13 +61,22 @@ func For[T any](opts ...Option) (Schema[T], error) {
 		opt.apply(&r.opts)
 	}
 	t := reflect.TypeFor[T]()
-	var err error
-	if r.shape, err = (&shape.Compiler{Visit: addFieldRules}).Compile(t); err == nil {
-		err = addRules(r.shape, nil, textRule{}, nil)
+	s, err := (&shape.Compiler{Visit: addFieldRules}).Compile(t)
+	if err == nil {
+		err = addRules(s, nil, textRule{}, nil)
 	}
 	if err != nil {
 		return Schema[T]{}, fmt.Errorf("schema: %v: %w", t, err)
 	}
+	fill := func(rules bool) func(*T, *data.Value) error {
+		return func(value *T, tree *data.Value) error {
+			if tree.Kind == data.Null {
+				tree.Kind = data.Object
+			}
+			return s.Fill(reflect.ValueOf(value).Elem(), tree, shape.Mode{QuotedNumbers: r.opts.QuotedNumbers, Rules: rules})
+		}
+	}
+	r.check, r.refill, r.document = fill(true), fill(false), func() *data.Value { return describe(s) }
 	return Schema[T]{r}, nil
 }
 
@@ -83,23 +96,16 @@ func (s Schema[T]) Parse(arguments []byte) (Valid[T], error) {
 	if err != nil {
 		return Valid[T]{}, err
 	}
-	call := new(parsed[T])
+	call := &parsed[T]{tree: data.Value{Kind: data.Object}}
 	if !data.Blank(src) {
 		if call.tree, err = s.r.opts.ParseJSON(src); err != nil {
 			return Valid[T]{}, err
 		}
 	}
-	if call.tree.Kind == data.Null {
-		call.tree.Kind = data.Object
-	}
-	if err := s.r.fill(&call.value, &call.tree, true); err != nil {
+	if err := s.r.check(&call.value, &call.tree); err != nil {
 		return Valid[T]{}, err
 	}
 	return Valid[T]{s.r, call}, nil
-}
-
-func (r *schemaRules[T]) fill(value *T, tree *data.Value, rules bool) error {
-	return r.shape.Fill(reflect.ValueOf(value).Elem(), tree, shape.Mode{QuotedNumbers: r.opts.QuotedNumbers, Rules: rules})
 }
 
 // A Valid is the proof that a [Schema] accepted some arguments.
@@ -122,9 +128,18 @@ func (v Valid[T]) Value() T {
 	}
 	value := new(T)
 	if v.by != nil {
-		_ = v.by.fill(value, &v.call.tree, false) // Parse has filled a T from this tree
+		_ = v.by.refill(value, &v.call.tree) // Parse has filled a T from this tree
 	}
 	return *value
+}
+
+// Decoded is how package gate reads the very tree that Value comes from. Other
+// programs can do nothing with it.
+func (v Valid[T]) Decoded() data.Sealed {
+	if v.by == nil {
+		return data.Seal(new(data.Value))
+	}
+	return data.Seal(&v.call.tree)
 }
 
 // Policy returns the schema that accepted v.

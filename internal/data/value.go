@@ -28,6 +28,7 @@ type Value struct {
 	// Bare marks a YAML scalar with neither quotes nor a tag. Its Kind is only
 	// what it looks like: 2.50 is a number, and also the text "2.50".
 	Bare  bool
+	Line  int32   // where it starts, in YAML
 	Key   string  // its name, if it is a member of an object
 	Text  string  // a string's content, or any other scalar as it was written
 	Items []Value // an array's elements or an object's members, in order
@@ -39,6 +40,7 @@ type Options struct {
 	MaxDepth      int
 	CodeFence     bool
 	QuotedNumbers bool
+	OpenObjects   bool
 }
 
 // Defaults returns the options that apply when the user gives none.

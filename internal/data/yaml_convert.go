@@ -40,6 +40,7 @@ func (c *yamlConverter) convert(n *yaml.Node, depth int) (v converted, err error
 	default:
 		err = unsupportedTag(n)
 	}
+	v.Line = int32(n.Line) //nolint:gosec // the document's size is bounded
 	if n.Anchor != "" {
 		c.anchors[n] = v
 	}
@@ -108,7 +109,7 @@ func (c *yamlConverter) mapping(n *yaml.Node, depth int) (converted, error) {
 		}
 		v.count(key)
 		v.count(item)
-		item.Key = key.Text
+		item.Key, item.Line = key.Text, key.Line
 		switch {
 		case !key.Bare || key.Text != "<<":
 			v.Items = append(v.Items, item.Value)

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ type Fields struct {
 	byName  map[string]int
 	unknown string // the reason given for any other key
 }
+
+// All returns the fields in the order of their declaration.
+func (fs *Fields) All() iter.Seq[*Field] { return slices.Values(fs.list) }
 
 // A Field is one key of an object.
 type Field struct {

@@ -4,10 +4,7 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
-	"strconv"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sinksafe/sinksafe/internal/data"
 )
@@ -62,7 +59,8 @@ func (f *filler) custom(dst reflect.Value, v *data.Value) bool {
 			return true
 		}
 	case readsJSON && (v.Kind != data.Null || dst.Type() == reflect.TypeFor[json.RawMessage]()):
-		if fromJSON.UnmarshalJSON(f.appendJSON(nil, v)) == nil {
+		f.plain(v) // for its refusals of YAML's numbers
+		if fromJSON.UnmarshalJSON(v.JSON()) == nil {
 			return true
 		}
 	}
@@ -70,39 +68,4 @@ func (f *filler) custom(dst reflect.Value, v *data.Value) bool {
 		return f.judge("must be a time such as 2006-01-02T15:04:05Z")
 	}
 	return f.judge("must be a valid " + dst.Type().Name())
-}
-
-// appendJSON writes v as compact JSON, keeping the order of its keys.
-func (f *filler) appendJSON(b []byte, v *data.Value) []byte {
-	if v.Kind != data.Array && v.Kind != data.Object {
-		switch scalar := f.plain(v).(type) {
-		case string:
-			return appendQuoted(b, scalar)
-		case json.Number:
-			return append(b, scalar...)
-		case bool:
-			return strconv.AppendBool(b, scalar)
-		}
-		return append(b, "null"...)
-	}
-	brackets := "[]"
-	if v.Kind == data.Object {
-		brackets = "{}"
-	}
-	b = append(b, brackets[0])
-	for i := range v.Items {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		if v.Kind == data.Object {
-			b = append(appendQuoted(b, v.Items[i].Key), ':')
-		}
-		b = f.appendJSON(b, &v.Items[i])
-	}
-	return append(b, brackets[1])
-}
-
-func appendQuoted(b []byte, s string) []byte {
-	b, _ = jsontext.AppendQuote(b, s) // fails only on invalid UTF-8, which no parser lets in
-	return b
 }

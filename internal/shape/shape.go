@@ -44,6 +44,10 @@ type Shape struct {
 	// why the value is bad, or "". For a field, parent is the filled struct.
 	Check func(value, parent reflect.Value) string
 
+	// Tags and Pattern are the rules behind Check, kept for describing it.
+	Tags    []string
+	Pattern string
+
 	quoted bool // the tag has the option ",string"
 }
 
