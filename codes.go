@@ -26,6 +26,17 @@ const (
 	// Queries that a model wrote.
 	CodeQueryFailed = "query_failed" // the database found a mistake in it
 
+	// The gate.
+	CodeDenied        = "denied"         // a rule denies the call, or none allows it
+	CodeRequirement   = "requirement"    // the call fails a rule's requirement
+	CodeNotApproved   = "not_approved"   // nobody could be asked, the answer was no, or the approval is not valid
+	CodePending       = "pending"        // the call waits for approval
+	CodeOverBudget    = "over_budget"    // it would go over a budget
+	CodeDuplicateCall = "duplicate_call" // the same call has run already
+	CodeBatchRefused  = "batch_refused"  // another call of the batch was refused
+	CodeUnavailable   = "unavailable"    // the store, a rule's function or the approver failed
+	CodeToolFailed    = "tool_failed"    // the call was allowed, and the tool returned an error
+
 	// Files.
 	CodeInvalidPath = "invalid_path" // not a usable name
 	CodeOutsideRoot = "outside_root" // the name, or a link on the way, leaves the root

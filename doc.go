@@ -24,6 +24,7 @@
 // passing through honest code; hostile code in the same process is out of scope.
 //
 // The policies are in packages schema, allowlist, param and codec, grants in
-// package capability, and the sinks in package sink. This package holds the one
-// error that they all refuse with, [Rejection].
+// package capability, and the sinks in package sink. Package gate decides which
+// tools a conversation may call. This package holds the one error that they all
+// refuse with, [Rejection].
 package sinksafe

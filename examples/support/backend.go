@@ -8,6 +8,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/capability/sandbox"
+	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
@@ -34,8 +35,6 @@ type backend struct {
 	site    *url.URL
 	help    allowlist.Hosts
 	parcels param.Endpoint
-
-	tools allowlist.Map[tool]
 }
 
 func newBackend(s *shop) *backend {
@@ -52,30 +51,34 @@ func newBackend(s *shop) *backend {
 	b.search = param.MustCommand("grep -s -i -n -F {} {}", schema.MustPattern(`.{1,100}`), b.notes)
 	b.lines = allowlist.MustCommands(b.notes, allowlist.ReadOnlyPrograms())
 	b.bash, b.noJail = sandbox.NewInterpreter("bash")
-
-	tools := map[string]tool{}
-	add(tools, "list_orders", b.listOrders)
-	add(tools, "query_orders", b.queryOrders)
-	add(tools, "refund", b.refund)
-	add(tools, "write_note", b.writeNote)
-	add(tools, "read_note", b.readNote)
-	add(tools, "search_note", b.searchNote)
-	add(tools, "shell", b.runLine)
-	add(tools, "run_script", b.runScript)
-	add(tools, "help_page", b.helpPage)
-	add(tools, "track_parcel", b.trackParcel)
-	add(tools, "calculate", b.calculate)
-	add(tools, "import_listing", b.importListing)
-	add(tools, "reply", b.reply)
-	add(tools, "send_mail", b.sendMail)
-	b.tools = allowlist.MustMap(tools)
 	return b
 }
 
-type customerKey struct{}
+func (b *backend) tools() []gate.Tool {
+	return []gate.Tool{
+		tool("list_orders", b.listOrders, "Lists the customer's orders, sorted by newest or price."),
+		tool("query_orders", b.queryOrders, "Runs one SQLite query on the view my_orders."),
+		tool("create_refund", b.refund, "Refunds some or all of an order."),
+		tool("write_note", b.writeNote, "Saves a note."),
+		tool("read_note", b.readNote, "Reads a note."),
+		tool("search_note", b.searchNote, "Finds text in a note."),
+		tool("shell", b.runLine, "Runs read-only commands, such as grep, on the notes."),
+		tool("run_script", b.runScript, "Runs a bash script in a jail, on a copy of a note."),
+		tool("help_page", b.helpPage, "Fetches a page under /help/."),
+		tool("track_parcel", b.trackParcel, "Says where a parcel is."),
+		tool("calculate", b.calculate, "Works out a formula."),
+		tool("import_listing", b.importListing, "Adds a listing, given as YAML with a title and cents."),
+		tool("reply", b.reply, "Answers the customer in markdown."),
+		tool("send_mail", b.sendMail, "Mails the customer or the shop."),
+	}
+}
 
-// begin starts a conversation. Its grant is all that the model can make happen.
-func (b *backend) begin(ctx context.Context, customer string) (context.Context, capability.Grant) {
+func tool[T, R any](name string, fn func(context.Context, T) (R, error), description string) gate.Tool {
+	return gate.Of(sink.NewTool(name, schema.MustFor[T](), fn), description)
+}
+
+// grant is all that the model can make happen in one conversation.
+func (b *backend) grant(customer string, tools []gate.Tool) capability.Grant {
 	permits := []capability.Permit{
 		b.db.AllowQuery(ordersOf), b.db.AllowExec(refundOrder), b.db.AllowExec(addListing),
 		b.db.AllowTenantSelect(myOrders, customer),
@@ -85,27 +88,8 @@ func (b *backend) begin(ctx context.Context, customer string) (context.Context, 
 		b.deser.AllowDecode(listingFormat), b.eval.AllowEval(formulas), b.pages.AllowMarkup(answers),
 		b.mail.AllowSend(mayReceive), b.mail.AllowBody(mailPage), b.mail.AllowMarkup(answers),
 	}
-	for _, t := range b.tools.Values() {
-		permits = append(permits, t.permit)
+	for _, t := range tools {
+		permits = append(permits, t.AllowCall())
 	}
-	return context.WithValue(ctx, customerKey{}, customer), capability.New(permits...).WithTimeout(time.Hour)
-}
-
-func customer(ctx context.Context) string { return ctx.Value(customerKey{}).(string) }
-
-// A tool takes the model's raw arguments.
-type tool struct {
-	permit capability.Permit
-	call   func(ctx context.Context, g capability.Grant, arguments []byte) (any, error)
-}
-
-func add[T, R any](tools map[string]tool, name string, fn func(context.Context, T) (R, error)) {
-	t := sink.NewTool(name, schema.MustFor[T](), fn)
-	tools[name] = tool{t.AllowCall(), func(ctx context.Context, g capability.Grant, arguments []byte) (any, error) {
-		args, err := t.Schema().Parse(arguments)
-		if err != nil {
-			return nil, err
-		}
-		return t.Call(ctx, g, args)
-	}}
+	return capability.New(permits...).WithTimeout(8 * time.Hour)
 }

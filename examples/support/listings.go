@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/codec"
 	"github.com/sinksafe/sinksafe/param"
 )
@@ -33,9 +33,9 @@ func (b *backend) importListing(ctx context.Context, args importListingArgs) (l 
 		return l, err
 	}
 	if l.Title == "" || l.Cents == 0 {
-		return l, errors.New("a listing needs a title and a price in cents")
+		return l, gate.Failf("a listing needs a title and a price in cents")
 	}
-	stmt, err := addListing.Bind(customer(ctx), l.Title, l.Cents)
+	stmt, err := addListing.Bind(gate.Principal(ctx), l.Title, l.Cents)
 	if err != nil {
 		return l, err
 	}

@@ -3,8 +3,9 @@
 //
 //	go run ./examples/support               replay script.jsonl
 //	go run ./examples/support calls.jsonl   read a file, or - for standard input
+//	go run ./examples/support -mcp          serve the tools over MCP, on stdio
 //
-// A line is {"name": "refund", "arguments": {…}}. The arguments may also be a
+// A line is {"name": "create_refund", "arguments": {…}}. The arguments may also be a
 // string of JSON, as some providers send them.
 package main
 
@@ -15,11 +16,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/gate/mcpgate"
 )
 
 //go:embed script.jsonl
 var script []byte
+
+//go:embed policy.yaml
+var rules []byte
 
 func main() {
 	if err := run(context.Background(), os.Args[1:], os.Stdin, os.Stdout); err != nil {
@@ -28,12 +39,14 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, args []string, calls io.Reader, out io.Writer) error {
+func run(ctx context.Context, args []string, calls io.Reader, out io.WriteCloser) error {
+	serving := slices.Equal(args, []string{"-mcp"})
 	switch {
+	case serving:
 	case len(args) == 0:
 		calls = bytes.NewReader(script)
 	case len(args) > 1, args[0] == "-h", args[0] == "--help":
-		return errors.New("usage: support [calls.jsonl | -]")
+		return errors.New("usage: support [calls.jsonl | - | -mcp]")
 	case args[0] != "-":
 		file, err := os.Open(args[0]) //nolint:gosec // the operator names it
 		if err != nil {
@@ -53,8 +66,31 @@ func run(ctx context.Context, args []string, calls io.Reader, out io.Writer) err
 	}
 	b := newBackend(s)
 
-	// The customer comes from the login, and never from the model.
-	ctx, grant := b.begin(ctx, "alice")
+	policy, err := gate.ParsePolicy(rules)
+	if err != nil {
+		return err
+	}
+	// A replay prints each decision itself, and has nobody to ask for approval.
+	opts := []gate.Option{gate.WithLogger(slog.New(slog.DiscardHandler))}
+	if serving {
+		opts = []gate.Option{gate.WithSuspension()}
+	}
+	tools := b.tools()
+	g, err := gate.New(policy, tools, opts...)
+	if err != nil {
+		return err
+	}
+
+	const customer = "alice" // from the login, and never from the model
+	grant := b.grant(customer, tools)
 	defer grant.Revoke()
-	return replay(ctx, b.tools, grant, calls, out)
+	conv := g.Begin(gate.Identity{Principal: customer}, grant)
+	if !serving {
+		return replay(ctx, g, conv, calls, out)
+	}
+	server, err := mcpgate.NewServer(&mcp.Implementation{Name: "support", Version: "1"}, g, conv)
+	if err != nil {
+		return err
+	}
+	return server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(calls), Writer: out})
 }

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -14,9 +17,13 @@ import (
 	"github.com/sinksafe/sinksafe/internal/testenv"
 )
 
+type output struct{ strings.Builder }
+
+func (*output) Close() error { return nil }
+
 func replayed(t *testing.T, input string, args ...string) string {
 	t.Helper()
-	var out strings.Builder
+	var out output
 	require.NoError(t, run(t.Context(), args, strings.NewReader(input), &out))
 	return out.String()
 }
@@ -43,11 +50,40 @@ func TestABadLineCostsOnlyItself(t *testing.T) {
 		`{"name":"a\nallowed"}`:                "refused - invalid_fields:",
 		`{"name":"calculate"}`:                 "refused calculate invalid_fields:",
 		strings.Repeat("[", 5*maxLineBytes):    "refused - too_large:",
-		`{"name":"refund","arguments":{"order":"ORD-1003","cents":1,"reason":"late"}}`: `allowed refund {"error":`,
+		`{"name":"create_refund","arguments":{"order":"ORD-1003","cents":1,"reason":"late"}}`: `allowed create_refund {"error":`,
 	} {
 		out := regexp.MustCompile(` +`).ReplaceAllString(replayed(t, line+"\n"+good, "-"), " ")
 		first, rest, _ := strings.Cut(out, "\n")
 		assert.Contains(t, first, want)
 		assert.Equal(t, "allowed calculate 2\n", rest)
 	}
+}
+
+func TestMCP(t *testing.T) {
+	near, far := net.Pipe()
+	served := make(chan error)
+	go func() { served <- run(context.WithoutCancel(t.Context()), []string{"-mcp"}, far, far) }()
+
+	asked := 0
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+		ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			asked++
+			return &mcp.ElicitResult{Action: "accept"}, nil
+		},
+	})
+	session, err := client.Connect(t.Context(), &mcp.IOTransport{Reader: near, Writer: near}, nil)
+	require.NoError(t, err)
+	refund := func(cents int) string {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "create_refund", Arguments: refundArgs{"ORD-1001", cents, "late"}})
+		require.NoError(t, err)
+		return result.Content[0].(*mcp.TextContent).Text
+	}
+	assert.Equal(t, "refunded 400 cents", refund(400))
+	assert.Zero(t, asked)
+	assert.Equal(t, "refunded 2000 cents", refund(2000))
+	assert.Equal(t, 1, asked)
+	assert.Contains(t, refund(400), "over the budget")
+
+	require.NoError(t, session.Close())
+	require.NoError(t, <-served)
 }

@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
 )
 
 // The schema lets these strings through as free text. Each is checked again, by
@@ -48,7 +48,7 @@ func (b *backend) searchNote(ctx context.Context, args searchNoteArgs) (string, 
 	}
 	out, err := b.shell.Run(ctx, capability.FromContext(ctx), argv)
 	if err == nil && out.ExitCode > 1 { // 1 only means that no line matched
-		err = errors.New("the note cannot be read")
+		err = gate.Failf("the note cannot be read")
 	}
 	return string(out.Stdout), err
 }

@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/param"
 )
 
@@ -33,7 +33,7 @@ type order struct {
 }
 
 func (b *backend) listOrders(ctx context.Context, args listOrdersArgs) ([]order, error) {
-	stmt, err := ordersOf.Bind(args.Sort, customer(ctx), args.Item)
+	stmt, err := ordersOf.Bind(args.Sort, gate.Principal(ctx), args.Item)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ type refundArgs struct {
 }
 
 func (b *backend) refund(ctx context.Context, args refundArgs) (string, error) {
-	stmt, err := refundOrder.Bind(args.Cents, args.Order, customer(ctx))
+	stmt, err := refundOrder.Bind(args.Cents, args.Order, gate.Principal(ctx))
 	if err != nil {
 		return "", err
 	}
@@ -71,7 +71,7 @@ func (b *backend) refund(ctx context.Context, args refundArgs) (string, error) {
 	if n, err := result.RowsAffected(); err != nil {
 		return "", err
 	} else if n == 0 {
-		return "", errors.New("this customer has no such order with that much left to refund")
+		return "", gate.Failf("this customer has no such order with that much left to refund")
 	}
 	return fmt.Sprintf("refunded %d cents", args.Cents), nil
 }

@@ -3,21 +3,19 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"strconv"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/allowlist"
-	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/schema"
 )
 
@@ -32,13 +30,13 @@ type toolCall struct {
 var toolCalls = schema.MustFor[toolCall](schema.WithMaxBytes(maxLineBytes))
 
 // replay stands in for the agent loop.
-func replay(ctx context.Context, tools allowlist.Map[tool], g capability.Grant, calls io.Reader, out io.Writer) error {
+func replay(ctx context.Context, g *gate.Gate, conv gate.Conversation, calls io.Reader, out io.Writer) error {
 	// The buffer is larger than the limit, so the schema refuses a line that fills it.
 	lines := bufio.NewReaderSize(transform.NewReader(calls, unicode.BOMOverride(encoding.Nop.NewDecoder())), 2*maxLineBytes)
 	for {
 		line, more, err := lines.ReadLine()
 		if err == nil && len(bytes.TrimSpace(line)) > 0 {
-			_, err = io.WriteString(out, report(dispatch(ctx, tools, g, line)))
+			_, err = io.WriteString(out, dispatch(ctx, g, conv, line))
 		}
 		for more && err == nil {
 			_, more, err = lines.ReadLine()
@@ -51,37 +49,27 @@ func replay(ctx context.Context, tools allowlist.Map[tool], g capability.Grant, 
 	}
 }
 
-func dispatch(ctx context.Context, tools allowlist.Map[tool], g capability.Grant, line []byte) (name string, result any, err error) {
+func dispatch(ctx context.Context, g *gate.Gate, conv gate.Conversation, line []byte) string {
 	valid, err := toolCalls.Parse(line)
 	if err != nil {
-		return "", nil, err
+		return report("-", gate.Result{Code: sinksafe.Code(err), Content: err.Error()})
 	}
 	call := valid.Value()
-	t, err := tools.Accept(call.Name)
-	if err != nil {
-		return call.Name, nil, err
-	}
 	var text string
 	if json.Unmarshal(call.Arguments, &text) == nil {
 		call.Arguments = []byte(text)
 	}
-	result, err = t.call(ctx, g, call.Arguments)
-	return call.Name, result, err
+	return report(call.Name, g.Call(ctx, conv, gate.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments}))
 }
 
-func report(name string, result any, err error) string {
-	name = cmp.Or(name, "-")
-	if code := sinksafe.Code(err); code != "" {
-		return fmt.Sprintf("refused  %-14s  %s: %v\n", name, code, err)
+func report(name string, r gate.Result) string {
+	switch _, isText := r.Value.(string); {
+	case r.Code == sinksafe.CodeToolFailed:
+		r.Content = fmt.Sprintf(`{"error":%q}`, r.Content)
+	case r.Code != "":
+		return fmt.Sprintf("refused  %-14s  %s: %s\n", name, r.Code, r.Content)
+	case isText:
+		r.Content = strconv.Quote(r.Content)
 	}
-	if err != nil { // the call was allowed, but its effect failed
-		result = map[string]string{"error": err.Error()}
-	}
-	var text strings.Builder
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(result); err != nil {
-		return report(name, nil, err)
-	}
-	return fmt.Sprintf("allowed  %-14s  %s", name, text.String())
+	return fmt.Sprintf("allowed  %-14s  %s\n", name, r.Content)
 }

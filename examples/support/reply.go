@@ -6,6 +6,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/param"
 )
 
@@ -49,7 +50,7 @@ func (b *backend) sendMail(ctx context.Context, args sendMailArgs) (string, erro
 	if err != nil {
 		return "", err
 	}
-	body, err := mailPage.Bind(map[string]any{"Customer": customer(ctx), "Answer": answer})
+	body, err := mailPage.Bind(map[string]any{"Customer": gate.Principal(ctx), "Answer": answer})
 	if err != nil {
 		return "", err
 	}

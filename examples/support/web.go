@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
 )
 
 type helpPageArgs struct {
@@ -48,7 +48,7 @@ func (b *backend) trackParcel(ctx context.Context, args trackParcelArgs) (string
 
 func text(resp *http.Response) (string, error) {
 	if resp.StatusCode != http.StatusOK {
-		return "", errors.New(resp.Status)
+		return "", gate.Failf("%s", resp.Status)
 	}
 	body, err := io.ReadAll(resp.Body) // the sink caps it
 	return string(body), err

@@ -1,0 +1,149 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// A Question is what a person is asked to approve.
+type Question struct {
+	Principal string `json:"principal"`
+	Tool      string `json:"tool"`
+	Rule      string `json:"rule"`
+	// Arguments is all of them as indented JSON, with each invisible character written
+	// as an escape. It is text: escape it again to show it in a page.
+	Arguments string `json:"arguments"`
+}
+
+// String returns the question as a message.
+func (q Question) String() string {
+	return fmt.Sprintf("Allow %s with these arguments?\n%s", q.Tool, q.Arguments)
+}
+
+// An Approver asks a person, and must return when ctx ends. An error is a refusal.
+type Approver func(ctx context.Context, q Question) (approved bool, err error)
+
+// A Pending is a call that waits for approval. It can be stored as JSON, and resumed by any
+// gate that shares the store. Keep it from the model.
+type Pending struct {
+	Token    string    `json:"token"`
+	Call     Call      `json:"call"`
+	Question Question  `json:"question"`
+	Expires  time.Time `json:"expires"`
+}
+
+func notApproved(reason string) error {
+	return refuse.New(sinksafe.CodeNotApproved, "%s; do not retry", reason)
+}
+
+func (g *Gate) confirm(ctx context.Context, a *attempt) {
+	if g.remember > 0 {
+		failed, err := g.store.Apply(ctx, []Claim{{Key: "remembered:" + a.binding(), Min: 1, Max: maxCount}})
+		if err != nil {
+			a.err = unavailable("the store", err)
+		}
+		if err != nil || failed < 0 {
+			return
+		}
+	}
+	q := Question{a.conv.c.Principal, a.Name, a.verdict.Rule, readable(a.args.tree.JSON())}
+	switch {
+	case g.approver != nil:
+		g.ask(ctx, a, q)
+	case g.suspends:
+		p := &Pending{rand.Text(), Call{ID: a.ID, Name: a.Name, Arguments: slices.Clone(a.Arguments)}, q, time.Now().Add(g.approvalTTL)}
+		if _, err := g.store.Apply(ctx, []Claim{{Key: a.approvalKey(p.Token), Amount: 1, Max: 1, TTL: g.approvalTTL}}); err != nil {
+			a.err = unavailable("the store", err)
+		} else {
+			a.pending = p
+		}
+	default:
+		a.err = notApproved("the call needs a person's approval, and there is nobody to ask")
+	}
+}
+
+func (a *attempt) approvalKey(token string) string { return "approval:" + digest(token, a.binding()) }
+
+func (g *Gate) ask(ctx context.Context, a *attempt, q Question) {
+	asking, cancel := context.WithTimeout(ctx, g.approvalTTL)
+	defer cancel()
+	approved, err := contained(func() (bool, error) { return g.approver(asking, q) })
+	switch err = cmp.Or(err, asking.Err()); {
+	case err != nil:
+		a.err = unavailable("the approver", err)
+	case !approved:
+		a.err = notApproved("the person said no")
+	default: // the policy or the grant may have changed meanwhile
+		a.claims = nil
+		if g.judge(ctx, g.active.Load(), a); a.err == nil {
+			g.noteApproved(a)
+		}
+	}
+}
+
+func (g *Gate) noteApproved(a *attempt) {
+	if g.remember > 0 {
+		a.claims = append(a.claims, claim{Claim{Key: "remembered:" + a.binding(), Amount: 1, Max: maxCount, TTL: g.remember}, notApproved("the approval cannot be kept"), ""})
+	}
+}
+
+// Resume gives a person's answer. The conversation must be the same principal's, with a
+// grant that the application has built again. The rules and budgets are checked anew.
+//
+// An approval works once, before it expires, and only for the very tool and arguments
+// that were asked about.
+func (g *Gate) Resume(ctx context.Context, conv Conversation, p Pending, approved bool) Result {
+	a := &attempt{Call: p.Call, conv: conv}
+	if g.judge(ctx, g.active.Load(), a); a.args.call != nil {
+		// Whatever comes of it, the answer uses the approval up.
+		failed, err := g.store.Apply(ctx, []Claim{{Key: a.approvalKey(p.Token), Amount: -1, Max: 1}})
+		switch {
+		case a.err != nil:
+		case err != nil:
+			a.err = unavailable("the store", err)
+		case failed >= 0:
+			a.err = notApproved("the approval has expired, has been used, or is for another call")
+		case !approved:
+			a.err = notApproved("the person said no")
+		default:
+			g.noteApproved(a)
+		}
+	}
+	return g.finish(ctx, []*attempt{a})[0]
+}
+
+func readable(compact []byte) string {
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, compact, "", "  ") // it is valid
+	var b strings.Builder
+	for _, r := range indented.String() {
+		const brailleBlank = 0x2800
+		if r == '\n' || unicode.IsPrint(r) && r != brailleBlank && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+			b.WriteRune(r)
+		} else {
+			fmt.Fprintf(&b, `\u{%X}`, r)
+		}
+	}
+	return b.String()
+}
+
+// contained turns a panic in the application's function into an error.
+func contained[R any](f func() (R, error)) (result R, err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("panic: %v", v)
+		}
+	}()
+	return f()
+}

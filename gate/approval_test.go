@@ -1,0 +1,65 @@
+package gate_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/gatetest"
+)
+
+func TestAnApprovalIsForOneCall(t *testing.T) {
+	s := gatetest.NewShop(gate.MustPolicy(gate.Confirm("*")), gate.WithSuspension())
+	suspend := func() gate.Pending { return *s.Try("refund", `{"cents":5,"to":"a"}`).Pending }
+	resume := func(p gate.Pending) string { return s.Resume(t.Context(), s.Alice, p, true).Code }
+	p := suspend()
+	for _, change := range []func(*gate.Pending){
+		func(p *gate.Pending) { p.Token = "" }, func(p *gate.Pending) { p.Call.Name = "send" }, func(p *gate.Pending) { p.Call.Arguments = []byte(`{"cents":50,"to":"a"}`) },
+	} {
+		changed := p
+		change(&changed)
+		assert.Equal(t, sinksafe.CodeNotApproved, resume(changed))
+	}
+	assert.Equal(t, sinksafe.CodeNotApproved, s.Resume(t.Context(), s.Begin(gate.Identity{Principal: "bob"}, s.Grant), p, true).Code)
+	assert.Equal(t, sinksafe.CodeNotListed, s.Resume(t.Context(), s.Begin(gate.Identity{Principal: "alice"}, capability.New()), p, true).Code)
+	assert.Zero(t, s.Runs.Load())
+	assert.Equal(t, []string{"", sinksafe.CodeNotApproved}, []string{resume(p), resume(p)})
+
+	p = suspend()
+	assert.Equal(t, []string{sinksafe.CodeNotApproved, sinksafe.CodeNotApproved}, []string{s.Resume(t.Context(), s.Alice, p, false).Code, resume(p)}, "no is final")
+	p = suspend()
+	require.NoError(t, s.Reload(gate.NewPolicy(gate.Confirm("*").When(gate.AtMost("cents", 1)))))
+	assert.Equal(t, sinksafe.CodeDenied, resume(p))
+
+	s = gatetest.NewShop(gate.MustPolicy(gate.Confirm("*")), gate.WithSuspension(), gate.WithApprovalTimeout(time.Millisecond))
+	p = suspend()
+	time.Sleep(time.Until(p.Expires) + 50*time.Millisecond)
+	assert.Equal(t, sinksafe.CodeNotApproved, resume(p))
+}
+
+func TestApprover(t *testing.T) {
+	var asked []string
+	answer := func() bool { return true }
+	s := gatetest.NewShop(gate.MustPolicy(gate.Confirm("*")), gate.WithRememberedApprovals(time.Hour), gate.WithApprover(func(_ context.Context, q gate.Question) (bool, error) {
+		asked = append(asked, q.String())
+		return answer(), nil
+	}))
+	for range 2 {
+		assert.Empty(t, s.Try("send", `{"to":"茶\u202e\u200b\u3164\n\udb40\udc41"}`).Code)
+	}
+	assert.Equal(t, []string{"Allow send with these arguments?\n{\n  \"to\": \"茶\\u{202E}\\u{200B}\\u{3164}\\n\\u{E0041}\"\n}"}, asked)
+
+	for want, f := range map[string]func() bool{sinksafe.CodeNotApproved: func() bool { return false }, sinksafe.CodeUnavailable: func() bool { panic("") }} {
+		answer = f
+		assert.Equal(t, want, s.Try("send", `{"to":"b"}`).Code)
+	}
+	answer = func() bool { s.Grant.Revoke(); return true }
+	assert.Equal(t, sinksafe.CodeRevoked, s.Try("send", `{"to":"b"}`).Code)
+	assert.EqualValues(t, 2, s.Runs.Load())
+}

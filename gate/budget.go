@@ -1,0 +1,135 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// Amounts are counted in ten-thousandths, rounded up.
+const (
+	scale     = 10_000
+	maxBudget = maxCount / scale
+)
+
+// A Budget limits the calls of some tools, or the sum of an amount in them. The window
+// starts with the first call that counts. What a call has reserved stays spent even if
+// the tool then fails, since the effect may have happened.
+type Budget struct {
+	// Name identifies the counters, which so last through a reload.
+	Name   string
+	Tools  []string // as for Allow
+	Max    int64
+	Window time.Duration
+	// Sum is the path of the amount, which must not be negative. If empty, each call counts as 1.
+	Sum string
+	// Per is whose budget it is: "principal", which is the default, "conversation",
+	// "everyone", or "arguments." and a path, such as "arguments.customer". Give such
+	// an argument a pattern, so that one customer has only one spelling.
+	Per string
+}
+
+type budget struct {
+	Budget
+	sum, per path
+	err      error
+}
+
+// Limit returns the rule that enforces a budget. It allows nothing by itself.
+func Limit(b Budget) Rule {
+	compiled := &budget{Budget: b}
+	if b.Sum != "" {
+		compiled.sum, compiled.err = parsePath(b.Sum)
+	}
+	if written, ok := strings.CutPrefix(b.Per, "arguments."); ok && compiled.err == nil {
+		compiled.per, compiled.err = parsePath(written)
+	}
+	return Rule{id: b.Name, tools: slices.Clone(b.Tools), budget: compiled}
+}
+
+func (b *budget) vet() error {
+	switch {
+	case b.err != nil:
+		return b.err
+	case b.Name == "" || b.Max < 0 || b.Max > maxBudget || b.Window < time.Millisecond:
+		return fmt.Errorf("a budget needs a name, a window, and a max from 0 to %d", int64(maxBudget))
+	case b.per.optional || slices.Contains(b.per.steps, ""), b.per.steps == nil && !slices.Contains([]string{"", "principal", "conversation", "everyone"}, b.Per):
+		return errors.New("per must be principal, conversation, everyone, or one value such as arguments.customer")
+	}
+	return nil
+}
+
+func (x *index) claims(ctx context.Context, req Request) (claims []claim, err error) {
+	for _, r := range x.each(req.Tool, req.Roles) {
+		b := r.budget
+		if b == nil {
+			continue
+		}
+		if m, err := meets(ctx, req, r.when); err != nil {
+			return nil, unavailable("the budget "+r.id, err)
+		} else if !m.certainly && !m.possibly {
+			continue
+		}
+		amount, owner := b.amount(req.args.tree), b.owner(req)
+		if amount < 0 || owner == "" {
+			return nil, refuse.New(sinksafe.CodeRequirement, "the call must give %s, and no amount below zero", strings.Trim(b.Sum+" "+strings.Join(b.per.steps, "."), " "))
+		}
+		refusal := refuse.New(sinksafe.CodeOverBudget, "%s", cmp.Or(r.message, fmt.Sprintf("the call would go over the budget of %d in %v; do not retry it now", b.Max, b.Window)))
+		claims = append(claims, claim{Claim{Key: "budget:" + digest(b.Name, owner), Amount: amount, Max: b.Max * scale, TTL: b.Window}, refusal, r.id})
+	}
+	return claims, nil
+}
+
+// amount returns -1 if there is no proper amount.
+func (b *budget) amount(arguments *data.Value) int64 {
+	if b.Sum == "" {
+		return scale
+	}
+	sum := new(big.Rat)
+	found := b.sum.each(arguments, func(v *data.Value) outcomes {
+		n := v.Exact()
+		if n == nil || n.Sign() < 0 {
+			return inDoubt
+		}
+		sum.Add(sum, n)
+		return met
+	})
+	if found&inDoubt != 0 {
+		return -1
+	} else if sum.Cmp(big.NewRat(maxBudget, 1)) > 0 {
+		return maxCount + 1
+	}
+	units, rest := new(big.Int).QuoRem(new(big.Int).Mul(sum.Num(), big.NewInt(scale)), sum.Denom(), new(big.Int))
+	return units.Int64() + int64(rest.Sign())
+}
+
+// owner returns "" if the argument that names one is missing.
+func (b *budget) owner(req Request) (owner string) {
+	switch b.Per {
+	case "", "principal":
+		return "principal " + req.Principal
+	case "conversation":
+		return "conversation " + digest(req.Principal, req.Conversation)
+	case "everyone":
+		return b.Per
+	}
+	found := b.per.each(req.args.tree, func(v *data.Value) outcomes {
+		if owner = "argument " + strings.ToLower(strings.TrimSpace(v.Text)); v.Exact() != nil {
+			owner = "argument " + v.Exact().RatString()
+		}
+		return outcomeOf(v.Kind == data.String || v.Kind == data.Number)
+	})
+	if found != met {
+		return ""
+	}
+	return owner
+}

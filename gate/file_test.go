@@ -1,0 +1,151 @@
+package gate_test
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/gatetest"
+	"github.com/sinksafe/sinksafe/internal/must"
+)
+
+//go:embed testdata/policy.yaml
+var policyFile string
+
+func assertCodes(t *testing.T, s *gatetest.Shop, want map[string][]string) {
+	t.Helper()
+	for code, calls := range want {
+		for _, call := range calls {
+			name, arguments, _ := strings.Cut(call, " ")
+			r := s.Try(name, arguments)
+			assert.Equal(t, code, r.Code, "%s: %s", call, r.Content)
+		}
+	}
+}
+
+func TestRulesFromAFile(t *testing.T) {
+	for _, file := range []string{policyFile, "\uFEFF\r\n" + strings.NewReplacer("\n", " \r\n\r\n", "effect: allow", "effect: Allow").Replace(policyFile)} {
+		assertCodes(t, gatetest.NewShop(must.Get(gate.ParsePolicy([]byte(file))), gate.WithSuspension()), map[string][]string{
+			"": {
+				`refund {"cents":100}`, `refund {"cents":"1e2"}`, `send {"to":"A@shop.example","cc":"","bcc":["B <b@shop.example>"],"subject":null}`,
+				`fetch {"pages":[{"url":"https://docs.example.com/a"}]}`, `mcp__github_merge {"into":["dev",8]}`,
+			},
+			sinksafe.CodePending: {`refund {"cents":100.0000000000000001}`, `refund {"cents":5000}`},
+			sinksafe.CodeDenied: {
+				`refund {"cents":5001}`, `refund {"cents":-1}`, "refund", `refund {"cents":[1]}`, `refund {"cents":1,"Cents":9000}`,
+				`fetch {"pages":[]}`, `fetch {"pages":[{"url":"https://docs.example.com"},{"url":"https://spy.example"}]}`, `fetch {"pages":[{"url":"https://docs.example.com"},{}]}`,
+				`mcp__github_merge {"into":["dev","main"]}`, `mcp__github_merge {"into":7.0}`, `mcp__github_merge {"into":[{"name":"main"}]}`, "mcp__github_merge",
+			},
+			sinksafe.CodeRequirement: {
+				"send", `send {"to":"a@shop.example","BCC":["a@spy.example"]}`, `send {"to":["a@shop.example"],"to[]":"a@spy.example"}`, `send {"to":[{"address":"a@spy.example"}]}`,
+				`send {"to":"a@shop.example, a@spy.example"}`, `send {"to":"a@shop.example","subject":"!"}`,
+			},
+			sinksafe.CodeNotListed: {"drop_notes"},
+		})
+	}
+}
+
+func TestConditionsInGo(t *testing.T) {
+	assertCodes(t, gatetest.NewShop(gate.MustPolicy(
+		gate.Allow("send"), gate.Confirm("send").When(gate.Not(gate.RecipientsIn("message.to[]", allowlist.MustRecipients("shop.example")))),
+		gate.Allow("fetch").When(gate.PathIn("file", allowlist.MustDir(t.TempDir())), gate.OneOf("raw?", false)), gate.Deny("fetch").When(gate.Below("n?", 0.5)),
+	)), map[string][]string{
+		"":                       {`send {"message":{"to":["a@shop.example"]}}`, `fetch {"file":"a"}`, `fetch {"file":"a","raw":false,"n":0.5}`},
+		sinksafe.CodeNotApproved: {`send {"message":{"to":["a@shop.example"],"cc":"a@spy.example"}}`, "send"},
+		sinksafe.CodeDenied:      {`fetch {"file":"../a"}`, `fetch {"file":"a","raw":true}`, `fetch {"file":"a","n":0}`, `fetch {"file":"a","n":"x"}`},
+	})
+	for i, rule := range []gate.Rule{{}, gate.Allow(), gate.Allow("a").When(gate.Condition{}), gate.Deny("a").Require(gate.AtLeast("n", 1)), gate.Limit(gate.Budget{Tools: []string{"a"}})} {
+		_, err := gate.NewPolicy(rule)
+		assert.Error(t, err, i)
+	}
+}
+
+func TestABadFileNamesTheLineAndChangesNothing(t *testing.T) {
+	s := gatetest.NewShop(must.Get(gate.ParsePolicy([]byte(policyFile))))
+	for _, c := range [][3]string{
+		{"    when:\n      - {path: cents, min", "    wehn:\n      - {path: cents, min", `line 6: unknown key "wehn"`},
+		{"      - {path: cents, min: 1, max: 100}\n", "", "line 6: when has no value"},
+		{", min: 1, max: 100}", "}", "line 7: the condition on cents tests nothing"},
+		{"max: 100}", "max: ten}", `line 7: "ten" is not a plain number`},
+		{"max: 100}", "max: 1,000}", "line 7"},
+		{"max: 100}", "max: 101}\n      - {path: a..b, max: 1}", "line 8"},
+		{"roles: [admin]\n", "roles: []\n", "line 36: roles is empty"},
+		{"tools: [fetch]", "tools: [fetch.*]", "line 19: rule pages"},
+		{"tools: [fetch]", "tools: [Fetch]", "line 19: rule pages: it misses the tool fetch"},
+		{"effect: deny", "effect: block", "line 28: effect must be one of"},
+		{"id: pages", "id: github", "line 24: rule github: another rule"},
+		{`"[^!]*"`, `"("`, "line 18"},
+		{"window: 24h", "window: 1 day", "line 38: window"},
+		{"version: 1", "version: 2", "line 1"},
+		{"    effect: confirm", "    effect: confirm\n    effect: allow", "line 10"},
+		{"above: 100,", "above: 200,", "line 41: the example expects confirm, but gets refuse"},
+		{policyFile, "", "line 1"},
+	} {
+		require.Contains(t, policyFile, c[0])
+		assert.ErrorContains(t, s.Reload(gate.ParsePolicy([]byte(strings.Replace(policyFile, c[0], c[1], 1)))), c[2])
+	}
+	assertCodes(t, s, map[string][]string{"": {`refund {"cents":1}`}, sinksafe.CodeDenied: {`refund {"cents":9000}`}})
+}
+
+func TestReloadIsOneStep(t *testing.T) {
+	// Each policy denies the call, but the rules of one with the lack of the other's would not.
+	policies := []gate.Policy{gate.MustPolicy(gate.Allow("*"), gate.Deny("send").When(gate.AtLeast("n", 1))), gate.MustPolicy(gate.Allow("fetch"))}
+	s := gatetest.NewShop(policies[0])
+	var wg sync.WaitGroup
+	for i := range 200 {
+		wg.Go(func() { assert.NoError(t, s.Reload(policies[i%2], nil)) })
+		wg.Go(func() { s.Try("send", `{"n":1}`) })
+	}
+	wg.Wait()
+	assert.Zero(t, s.Runs.Load())
+}
+
+func TestImportLiteLLM(t *testing.T) {
+	const config = `
+model_list: []
+guardrails:
+  - guardrail_name: tools
+    litellm_params:
+      guardrail: tool_permission
+      mode: post_call
+      violation_message_template: "{tool_name} by {rule_id}: {default_message}"
+      rules:
+        - {id: mail, tool_name: ^send$, decision: Allow, allowed_param_patterns: {"to[]": '\w+@shop\.example', urgent: "False|1\\.5"}}
+        - {id: no-notes, tool_name: "drop_.*", tool_type: function, decision: DENY}
+        - {id: glob, tool_name: "mcp__github_*", decision: allow}
+        - {id: secrets, tool_name: fetch, decision: deny, allowed_param_patterns: {url: ".*secret.*"}}
+        - {id: small, tool_name: refund, decision: allow, allowed_param_patterns: {cents: '\d{1,2}'}}
+        - {id: rest, tool_name: "fetch|refund|drop_notes", decision: allow}
+        - {id: glob, tool_type: custom, decision: allow, tool_name: null}
+      default_action: Deny
+      on_disallowed_action: rewrite`
+	p, traps, err := gate.ImportLiteLLM([]byte(config))
+	require.NoError(t, err)
+	s := gatetest.NewShop(p)
+	assert.Equal(t, []string{"refund", "send", "fetch"}, names(s.Tools(s.Alice)))
+	assertCodes(t, s, map[string][]string{
+		"": {`send {"to":["a@shop.example"],"urgent":false}`, `send {"to":["a@shop.example"],"urgent":1.50}`, `fetch {"url":"a"}`, "fetch", `refund {"cents":999}`},
+		sinksafe.CodeDenied: {
+			`send {"to":["a@shop.example"]}`, `send {"to":"a@shop.example","urgent":false}`, `send {"to[]":"a@shop.example","to":"a@spy.example","urgent":false}`,
+			`send {"to":["a@shop.example",{"a":"a@spy.example"}],"urgent":false}`, `fetch {"url":"a secret"}`, "mcp__github_merge",
+		},
+	})
+	assert.Equal(t, "drop_notes by no-notes: Tool 'drop_notes' denied by rule 'no-notes'", s.Try("drop_notes", "").Content)
+	assert.Equal(t, []string{"", sinksafe.CodeDenied}, codesOf(s.CallAll(t.Context(), s.Alice, []gate.Call{{Name: "fetch"}, {Name: "send"}})))
+	require.Len(t, traps, 3)
+	for i, want := range []string{"line 12: rule glob: mcp__github_* looks like a glob", "line 14: rule small: a call that fails its patterns is then allowed by the rule rest", "line 16: rule glob: an earlier"} {
+		assert.Contains(t, traps[i], want)
+	}
+
+	for _, change := range [][2]string{{`"drop_.*"`, `"*"`}, {`\d{1,2}`, `\d{,2}`}, {"DENY", "maybe"}, {"allowed_param_patterns", "param_patterns"}, {"tool_permission", "other"}} {
+		_, _, err := gate.ImportLiteLLM([]byte(strings.Replace(config, change[0], change[1], 1)))
+		assert.ErrorContains(t, err, "line ", change)
+	}
+}

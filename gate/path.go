@@ -1,0 +1,87 @@
+package gate
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+)
+
+// A path leads to values in a call's arguments.
+type path struct {
+	steps    []string // a key, or "" for every element
+	optional bool
+}
+
+var (
+	pathSyntax = regexp.MustCompile(`\A[^\s.\[\]?*]+(\[\])*(\.[^\s.\[\]?*]+(\[\])*)*\??\z`)
+	pathStep   = regexp.MustCompile(`[^.\[\]?]+|\[\]`)
+)
+
+func parsePath(written string) (p path, err error) {
+	if !pathSyntax.MatchString(written) {
+		return p, fmt.Errorf("%q is not a path such as a.b, to[] or note?", written)
+	}
+	for _, step := range pathStep.FindAllString(written, -1) {
+		p.steps = append(p.steps, strings.TrimSuffix(step, "[]"))
+	}
+	p.optional = strings.HasSuffix(written, "?")
+	return p, nil
+}
+
+// An outcomes is the set of what a condition made of the values at its path.
+type outcomes uint8
+
+const (
+	met outcomes = 1 << iota
+	unmet
+	inDoubt
+)
+
+func outcomeOf(ok bool) outcomes {
+	if ok {
+		return met
+	}
+	return unmet
+}
+
+// each judges every value at the path. Null and an empty list count as missing.
+func (p path) each(v *data.Value, judge func(*data.Value) outcomes) (all outcomes) {
+	if v == nil || v.Kind == data.Null || v.Kind == data.Array && len(v.Items) == 0 {
+		if p.optional {
+			return 0
+		}
+		return inDoubt
+	}
+	if len(p.steps) == 0 {
+		return judge(v)
+	}
+	key, rest := p.steps[0], path{p.steps[1:], p.optional}
+	switch {
+	case key == "" && v.Kind == data.Array:
+		for i := range v.Items {
+			all |= rest.each(&v.Items[i], judge)
+		}
+		return all
+	case key == "": // a tool may take one value in place of a list
+		return rest.each(v, judge)
+	case v.Kind != data.Object:
+		return inDoubt
+	}
+	for i := range v.Items {
+		if resembles(v.Items[i].Key, key) {
+			all = inDoubt
+		}
+	}
+	return all | rest.each(v.Get(key), judge)
+}
+
+// resembles reports whether a tool could take another key for this one: To, to[] or to.x for to.
+func resembles(other, key string) bool {
+	stem := other
+	if i := strings.IndexAny(other, "[."); i >= 0 {
+		stem = other[:i]
+	}
+	return other != key && strings.EqualFold(strings.TrimSpace(stem), key)
+}

@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/must"
+)
+
+// A Policy is a set of rules that have been checked. The zero Policy denies everything.
+type Policy struct {
+	rules        []Rule
+	dropsRefused bool
+}
+
+// NewPolicy returns an error if a rule is malformed.
+func NewPolicy(rules ...Rule) (Policy, error) {
+	p, ids := Policy{rules: slices.Clone(rules)}, map[string]bool{}
+	for i := range p.rules {
+		r := &p.rules[i]
+		r.id = cmp.Or(r.id, fmt.Sprintf("#%d", i+1))
+		err := r.vet()
+		if ids[r.id] {
+			err = errors.New("another rule has that id")
+		}
+		if ids[r.id] = true; err != nil {
+			return Policy{}, r.fault(err)
+		}
+	}
+	return p, nil
+}
+
+// MustPolicy is like [NewPolicy] but panics on error.
+func MustPolicy(rules ...Rule) Policy { return must.Get(NewPolicy(rules...)) }
+
+// DroppingRefused returns the policy under which a refused call does not stop the others
+// of its batch.
+func (p Policy) DroppingRefused() Policy {
+	p.dropsRefused = true
+	return p
+}
+
+func (r *Rule) fault(err error) error {
+	if r.line > 0 {
+		return fmt.Errorf("gate: line %d: rule %s: %w", r.line, r.id, err)
+	}
+	return fmt.Errorf("gate: rule %s: %w", r.id, err)
+}
+
+func (r *Rule) vet() error {
+	isName := func(name string) bool {
+		return name != "" && !strings.ContainsAny(name, " \t\r\n,^$|()[]{}?+\\") && !strings.Contains(name, ".*")
+	}
+	switch {
+	case r.effect == 0 && r.decide == nil && r.budget == nil:
+		return errors.New("it has no effect")
+	case len(r.tools) == 0:
+		return errors.New(`it names no tool; "*" is every tool`)
+	case slices.ContainsFunc(r.tools, func(name string) bool { return !isName(name) }):
+		return errors.New("a tool is one name, or a glob with *, and not a regular expression")
+	case slices.Contains(r.roles, ""):
+		return errors.New("a role is empty")
+	case r.effect != Allowed && r.effect != Confirmed && r.require != nil:
+		return errors.New("only a rule that allows or confirms can require")
+	}
+	for _, c := range slices.Concat(r.when, r.require) {
+		if c.err != nil || c.test == nil {
+			return cmp.Or(c.err, errors.New("a condition is empty"))
+		}
+	}
+	if r.budget != nil {
+		return r.budget.vet()
+	}
+	return nil
+}
+
+func (r *Rule) covers(tool string) bool {
+	return slices.ContainsFunc(r.tools, func(glob string) bool { return matchesGlob(glob, tool) })
+}
+
+func matchesGlob(glob, name string) bool {
+	prefix, rest, wild := strings.Cut(glob, "*")
+	name, ok := strings.CutPrefix(name, prefix)
+	if !ok || !wild {
+		return ok && name == ""
+	}
+	parts := strings.Split(rest, "*")
+	for _, part := range parts[:len(parts)-1] {
+		if _, name, ok = strings.Cut(name, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(name, parts[len(parts)-1])
+}

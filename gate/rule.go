@@ -1,0 +1,99 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+)
+
+// An Effect is what becomes of a call. A greater one is stricter.
+type Effect uint8
+
+// The effects. The zero Effect is no opinion.
+const (
+	Allowed   Effect = iota + 1
+	Confirmed        // allowed if a person approves
+	Denied
+)
+
+// A Verdict is an effect with its cause.
+type Verdict struct {
+	Effect  Effect
+	Rule    string // for the log
+	Message string // for the model, if the call is denied
+}
+
+// A Request is a call that has passed its schema, as rules see it.
+type Request struct {
+	Identity
+	Tool string
+	args arguments
+}
+
+// Arguments returns the arguments as compact JSON.
+func (r Request) Arguments() json.RawMessage { return r.args.tree.JSON() }
+
+// A Rule applies to some tools. Of the rules that a call selects, the strictest wins, so
+// their order does not matter. Its methods return changed copies.
+type Rule struct {
+	id, message   string
+	effect        Effect
+	tools, roles  []string
+	when, require []Condition
+	budget        *budget
+
+	decide   func(context.Context, Request) (Verdict, error)
+	outright func(tool string) Verdict // what decide says of a tool whatever its arguments, if anything
+	line     int                       // in a file
+}
+
+// Allow lets the tools be called. Each is a name, or a glob in which * stands for any
+// text, such as "mcp__github_*". Names are compared exactly.
+func Allow(tools ...string) Rule { return Rule{effect: Allowed, tools: slices.Clone(tools)} }
+
+// Confirm lets the tools be called once a person has approved.
+func Confirm(tools ...string) Rule { return Rule{effect: Confirmed, tools: slices.Clone(tools)} }
+
+// Deny keeps the tools from being called, whatever other rules allow.
+func Deny(tools ...string) Rule { return Rule{effect: Denied, tools: slices.Clone(tools)} }
+
+// Decide returns a rule whose effect is what f says of each call. An error or a panic in f
+// is a refusal.
+func Decide(f func(context.Context, Request) (Verdict, error), tools ...string) Rule {
+	return Rule{decide: f, tools: slices.Clone(tools)}
+}
+
+// Named gives the rule an id for logs and errors. Without one it is known by its place.
+func (r Rule) Named(id string) Rule {
+	r.id = id
+	return r
+}
+
+// For applies the rule only to conversations that have one of the roles.
+func (r Rule) For(role string, more ...string) Rule {
+	r.roles = slices.Concat(r.roles, []string{role}, more)
+	return r
+}
+
+// When selects the rule only for calls that meet all the conditions.
+//
+// Doubt counts against the call. A rule lets a call through only if every value at each
+// path meets its condition. It denies the call, or makes it need confirming, if any value
+// does, or is missing or of the wrong type.
+func (r Rule) When(conditions ...Condition) Rule {
+	r.when = slices.Concat(r.when, conditions)
+	return r
+}
+
+// Require refuses a call that selects the rule but does not meet all the conditions,
+// whatever other rules allow.
+func (r Rule) Require(conditions ...Condition) Rule {
+	r.require = slices.Concat(r.require, conditions)
+	return r
+}
+
+// Saying replaces what the model is told when the rule refuses a call.
+func (r Rule) Saying(message string) Rule {
+	r.message = message
+	return r
+}

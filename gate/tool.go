@@ -1,0 +1,70 @@
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/schema"
+	"github.com/sinksafe/sinksafe/sink"
+)
+
+// A Tool is a sink.Tool of any type, with its description.
+type Tool struct {
+	name, description string
+	permit            capability.Permit
+	export            func(schema.Provider) (json.RawMessage, error)
+	parse             func([]byte) (arguments, error)
+}
+
+// arguments are one decode, for the rules and for the tool.
+type arguments struct {
+	tree  *data.Value
+	value func() any
+	call  func(context.Context, capability.Grant) (any, error)
+}
+
+// Of returns the gate's view of t.
+func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
+	return Tool{t.Name(), description, t.AllowCall(), t.Schema().Export, func(raw []byte) (arguments, error) {
+		valid, err := t.Schema().Parse(raw)
+		return arguments{
+			data.Open(valid.Decoded()),
+			func() any { return valid.Value() },
+			func(ctx context.Context, g capability.Grant) (any, error) { return t.Call(ctx, g, valid) },
+		}, err
+	}}
+}
+
+// Name returns the name by which the model calls t.
+func (t Tool) Name() string { return t.name }
+
+// Description returns what the model is told of t.
+func (t Tool) Description() string { return t.description }
+
+// AllowCall returns the permit that a conversation needs to see t and to call it.
+func (t Tool) AllowCall() capability.Permit { return t.permit }
+
+// Schema returns the schema of t's arguments, for a provider.
+func (t Tool) Schema(p schema.Provider) (json.RawMessage, error) { return t.export(p) }
+
+// Digest identifies t's name, description and schema, so that a definition can be
+// pinned. The order of keys and the white space of the schema do not count.
+func (t Tool) Digest() string {
+	document, _ := t.Schema(schema.Standard)
+	tree, _ := (&data.Options{MaxDepth: 1000}).ParseJSON(document)
+	return "sha256:" + digest(t.name, t.description, string(tree.Canonical()))
+}
+
+// digest hashes each part with its length, so that no two lists run together.
+func digest(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(append(binary.BigEndian.AppendUint64(nil, uint64(len(part))), part...))
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
