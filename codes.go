@@ -34,8 +34,12 @@ const (
 	CodeOverBudget    = "over_budget"    // it would go over a budget
 	CodeDuplicateCall = "duplicate_call" // the same call has run already
 	CodeBatchRefused  = "batch_refused"  // another call of the batch was refused
-	CodeUnavailable   = "unavailable"    // the store, a rule's function or the approver failed
+	CodeUnavailable   = "unavailable"    // the store, or a function of the application's, failed
 	CodeToolFailed    = "tool_failed"    // the call was allowed, and the tool returned an error
+
+	// Screening.
+	CodeSensitive  = "sensitive"  // the text holds what a rule rejects
+	CodeSuspicious = "suspicious" // a check of the input refused it
 
 	// Files.
 	CodeInvalidPath = "invalid_path" // not a usable name

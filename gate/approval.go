@@ -51,11 +51,14 @@ func (g *Gate) confirm(ctx context.Context, a *attempt) {
 	if g.remember > 0 {
 		failed, err := g.store.Apply(ctx, []Claim{{Key: "remembered:" + a.binding(), Min: 1, Max: maxCount}})
 		if err != nil {
-			a.err = unavailable("the store", err)
+			a.storeFailed(err)
 		}
 		if err != nil || failed < 0 {
 			return
 		}
+	}
+	if g.foresee(ctx, a); a.err != nil {
+		return
 	}
 	q := Question{a.conv.c.Principal, a.Name, a.verdict.Rule, readable(a.args.tree.JSON())}
 	switch {
@@ -64,12 +67,28 @@ func (g *Gate) confirm(ctx context.Context, a *attempt) {
 	case g.suspends:
 		p := &Pending{rand.Text(), Call{ID: a.ID, Name: a.Name, Arguments: slices.Clone(a.Arguments)}, q, time.Now().Add(g.approvalTTL)}
 		if _, err := g.store.Apply(ctx, []Claim{{Key: a.approvalKey(p.Token), Amount: 1, Max: 1, TTL: g.approvalTTL}}); err != nil {
-			a.err = unavailable("the store", err)
+			a.storeFailed(err)
 		} else {
 			a.pending = p
 		}
 	default:
 		a.err = notApproved("the call needs a person's approval, and there is nobody to ask")
+	}
+}
+
+// foresee refuses a call whose claims would fail as things stand, so that nobody is asked in vain.
+func (g *Gate) foresee(ctx context.Context, a *attempt) {
+	var probes []Claim
+	for _, c := range a.claims {
+		probes = append(probes, Claim{Key: c.Key, Max: c.Max - c.Amount})
+	}
+	if probes == nil {
+		return
+	}
+	if failed, err := g.store.Apply(ctx, probes); err != nil {
+		a.storeFailed(err)
+	} else if failed >= 0 {
+		a.err, a.verdict.Rule = a.claims[failed].refusal, cmp.Or(a.claims[failed].budget, a.verdict.Rule)
 	}
 }
 
@@ -111,7 +130,7 @@ func (g *Gate) Resume(ctx context.Context, conv Conversation, p Pending, approve
 		switch {
 		case a.err != nil:
 		case err != nil:
-			a.err = unavailable("the store", err)
+			a.storeFailed(err)
 		case failed >= 0:
 			a.err = notApproved("the approval has expired, has been used, or is for another call")
 		case !approved:

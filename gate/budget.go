@@ -80,8 +80,10 @@ func (x *index) claims(ctx context.Context, req Request) (claims []claim, err er
 			continue
 		}
 		amount, owner := b.amount(req.args.tree), b.owner(req)
-		if amount < 0 || owner == "" {
-			return nil, refuse.New(sinksafe.CodeRequirement, "the call must give %s, and no amount below zero", strings.Trim(b.Sum+" "+strings.Join(b.per.steps, "."), " "))
+		if amount < 0 {
+			return nil, refuse.New(sinksafe.CodeRequirement, "%s must be a number, and not below zero", b.sum)
+		} else if owner == "" {
+			return nil, refuse.New(sinksafe.CodeRequirement, "the call must give %s", b.per)
 		}
 		refusal := refuse.New(sinksafe.CodeOverBudget, "%s", cmp.Or(r.message, fmt.Sprintf("the call would go over the budget of %d in %v; do not retry it now", b.Max, b.Window)))
 		claims = append(claims, claim{Claim{Key: "budget:" + digest(b.Name, owner), Amount: amount, Max: b.Max * scale, TTL: b.Window}, refusal, r.id})

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -83,6 +84,8 @@ type Result struct {
 	Content string
 	IsError bool
 	Code    string // one of sinksafe's codes, if IsError
+	// Screened says that Content has been through a redactor, which Value has not.
+	Screened bool
 
 	Value any   // what the tool returned
 	Err   error // for the program, and not for the model
@@ -126,4 +129,23 @@ func success(id string, value any) Result {
 		return failure(id, errors.Join(Failf("the tool ran, but its result cannot be shown"), err))
 	}
 	return Result{ID: id, Content: strings.TrimSuffix(text.String(), "\n"), Value: value}
+}
+
+func (g *Gate) redact(r Result) Result {
+	if g.redactor == nil {
+		return r
+	}
+	var err error
+	if document := []byte(r.Content); json.Valid(document) {
+		document, err = g.redactor.RedactJSON(document)
+		r.Content = string(document)
+	} else {
+		r.Content, err = g.redactor.Redact(r.Content)
+	}
+	if err != nil {
+		r.Content, r.Err = "the result is withheld, because it did not pass screening; do not repeat the call", errors.Join(r.Err, err)
+		r.IsError, r.Code = true, cmp.Or(r.Code, sinksafe.Code(err), sinksafe.CodeUnavailable)
+	}
+	r.Screened = true
+	return r
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/schema"
@@ -23,13 +21,14 @@ import (
 type Condition struct {
 	test   func(context.Context, Request) (outcomes, error)
 	demand string // for the model
+	path   path   // what it reads, if that is one path
 	err    error
 }
 
 func at(written, demand string, err error, judge func(*data.Value) outcomes) Condition {
 	p, pathErr := parsePath(written)
 	test := func(_ context.Context, req Request) (outcomes, error) { return p.each(req.args.tree, judge), nil }
-	return Condition{test, strings.TrimSuffix(written, "?") + " must " + demand, cmp.Or(pathErr, err)}
+	return Condition{test, strings.TrimSuffix(written, "?") + " must " + demand, p, cmp.Or(pathErr, err)}
 }
 
 func onText(judge func(string) outcomes) func(*data.Value) outcomes {
@@ -41,10 +40,18 @@ func onText(judge func(string) outcomes) func(*data.Value) outcomes {
 	}
 }
 
-// Matches is met by a string that the regular expression matches as a whole.
+// Matches is met by a string that the regular expression matches as a whole. One that it
+// would match if "." took a line break is in doubt.
 func Matches(path, re string) Condition {
 	pattern, err := schema.NewPattern(re)
-	return at(path, "match "+refuse.Clip(re, 200), err, onText(func(s string) outcomes { return outcomeOf(pattern.Match(s)) }))
+	acrossLines, _ := schema.NewPattern("(?s)" + re)
+	return at(path, "match "+refuse.Clip(re, 200), err, onText(func(s string) outcomes {
+		matches := pattern.Match(s)
+		if !matches && strings.Contains(s, "\n") && (acrossLines.Match(s) || pattern.Match(strings.TrimSpace(s))) {
+			return inDoubt
+		}
+		return outcomeOf(matches)
+	}))
 }
 
 // OneOf is met by one of the values. Numbers are compared by value.
@@ -71,6 +78,8 @@ func oneOf(path string, choices []data.Value) Condition {
 	}
 	return at(path, "be one of "+refuse.List(names), err, func(v *data.Value) outcomes {
 		switch n := v.Exact(); {
+		case v.Kind == data.Number && len(numbers) == 0, v.Kind == data.Bool && !texts["true"] && !texts["false"]:
+			return inDoubt
 		case v.Kind == data.Number:
 			return outcomeOf(numbers[n.RatString()])
 		case v.Kind == data.Array, v.Kind == data.Object, !texts[v.Text] && n != nil && numbers[n.RatString()]: // "5.0" may or may not be 5
@@ -115,73 +124,13 @@ func bound(path, kind, written string) Condition {
 	})
 }
 
-// listedBy takes the error of an allowlist. Only the codes say that a value is well formed
-// but not listed.
-func listedBy(err error, codes ...string) outcomes {
-	if err != nil && !slices.Contains(codes, sinksafe.Code(err)) {
-		return inDoubt
-	}
-	return outcomeOf(err == nil)
-}
-
-// HostIn is met by a URL that hosts accepts.
-func HostIn(path string, hosts allowlist.Hosts) Condition {
-	return at(path, "be a URL of an allowed host", nil, onText(func(s string) outcomes {
-		_, err := hosts.Check(s)
-		return listedBy(err, sinksafe.CodeURLDenied, sinksafe.CodeAddressDenied)
-	}))
-}
-
-// PathIn is met by a file's name that dir accepts. The tool must still use a sink, or the
-// file can change after the check.
-func PathIn(path string, dir allowlist.Dir) Condition {
-	return at(path, "be a file in the allowed folder", nil, onText(func(s string) outcomes {
-		_, err := dir.Check(s)
-		return listedBy(err, sinksafe.CodeOutsideRoot)
-	}))
-}
-
-// RecipientsIn is met if r accepts each address at the path, such as "to" or "message.to",
-// and in the fields to, cc and bcc beside it, in any letter case. Each may be a string or a list.
-func RecipientsIn(written string, r allowlist.Recipients) Condition {
-	address := onText(func(s string) outcomes {
-		if s == "" {
-			return 0
-		}
-		_, err := r.Check([]string{s}, nil, nil)
-		return listedBy(err, sinksafe.CodeNotListed)
-	})
-	p, err := parsePath(written)
-	last := len(p.steps) - 1
-	for last > 0 && p.steps[last] == "" {
-		last--
-	}
-	if err != nil {
-		return Condition{err: err}
-	}
-	names, message := []string{p.steps[last], "to", "cc", "bcc"}, path{p.steps[:last], p.optional}
-	return Condition{demand: "every recipient must be one allowed address", test: func(_ context.Context, req Request) (outcomes, error) {
-		return message.each(req.args.tree, func(v *data.Value) (all outcomes) {
-			for i, field := range v.Items {
-				if slices.ContainsFunc(names, func(name string) bool { return field.Key == name || resembles(field.Key, name) }) {
-					all |= path{[]string{""}, true}.each(&v.Items[i], address)
-				}
-			}
-			if v.Kind != data.Object || all == 0 && !p.optional {
-				return inDoubt
-			}
-			return all
-		}), nil
-	}}
-}
-
 // Not is met by a value that does not meet c. What is missing or of the wrong type meets neither.
 func Not(c Condition) Condition {
 	if c.test == nil {
 		return c
 	}
 	demand := strings.Replace(c.demand, " must ", " must not ", 1)
-	return Condition{demand: demand, err: c.err, test: func(ctx context.Context, req Request) (outcomes, error) {
+	return Condition{demand: demand, path: c.path, err: c.err, test: func(ctx context.Context, req Request) (outcomes, error) {
 		o, err := c.test(ctx, req)
 		return o&inDoubt | o&met<<1 | o&unmet>>1, err
 	}}

@@ -3,9 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -21,11 +19,12 @@ func newIndex(p Policy, tools []Tool) (*index, error) {
 	x := &index{p.dropsRefused, map[[2]string][]*Rule{}}
 	for i := range p.rules {
 		r := &p.rules[i]
+		if err := r.checkSpelling(tools); err != nil {
+			return nil, r.fault(err)
+		}
 		for _, t := range tools {
 			if r.covers(t.name) {
 				x.add(t.name, r)
-			} else if slices.ContainsFunc(r.tools, func(glob string) bool { return matchesGlob(strings.ToLower(glob), strings.ToLower(t.name)) }) {
-				return nil, r.fault(fmt.Errorf("it misses the tool %s only by its letter case", t.name))
 			}
 		}
 	}

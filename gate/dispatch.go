@@ -26,6 +26,7 @@ type attempt struct {
 	claims  []claim
 	pending *Pending
 	err     error  // the refusal
+	outage  error  // the store's, which unlike a rule's error cannot quote an argument
 	would   string // the code that monitor mode has let pass
 }
 
@@ -41,8 +42,8 @@ func (g *Gate) Call(ctx context.Context, conv Conversation, call Call) Result {
 	return g.CallAll(ctx, conv, []Call{call})[0]
 }
 
-// CallAll takes the calls of one turn, and runs them in order. If the gate refuses one,
-// none runs, unless the policy is [Policy.DroppingRefused]. There may be 128 at most.
+// CallAll takes the calls of one turn, and runs them in order. If the gate refuses or suspends
+// one, none runs, unless the policy is [Policy.DroppingRefused]. There may be 128 at most.
 func (g *Gate) CallAll(ctx context.Context, conv Conversation, calls []Call) []Result {
 	x, batch := g.active.Load(), make([]*attempt, len(calls))
 	for i, call := range calls {
@@ -134,16 +135,19 @@ func (g *Gate) unlisted(x *index, a *attempt, t *Tool) error {
 
 // finish runs all of a group's calls, or none.
 func (g *Gate) finish(ctx context.Context, group []*attempt) (results []Result) {
-	if !slices.ContainsFunc(group, isRefused) {
-		g.reserve(ctx, slices.DeleteFunc(slices.Clone(group), func(a *attempt) bool { return a.pending != nil }))
+	waits := slices.ContainsFunc(group, func(a *attempt) bool { return a.pending != nil })
+	if !waits && !slices.ContainsFunc(group, isRefused) {
+		g.reserve(ctx, group)
 	}
 	refused := slices.ContainsFunc(group, isRefused)
 	for _, a := range group {
 		if refused && a.err == nil {
 			a.err, a.pending = refuse.New(sinksafe.CodeBatchRefused, "this call did not run, because another of the same turn was refused"), nil
+		} else if waits && a.err == nil && a.pending == nil {
+			a.err = refuse.New(sinksafe.CodeBatchRefused, "this call did not run, because another of the same turn needed approval; send it again if it still applies")
 		}
 		g.log(ctx, a)
-		results = append(results, a.run(ctx))
+		results = append(results, g.redact(a.run(ctx)))
 	}
 	return results
 }
@@ -162,7 +166,7 @@ func (g *Gate) reserve(ctx context.Context, group []*attempt) {
 	failed, err := g.store.Apply(ctx, claims)
 	for _, a := range group {
 		if err != nil {
-			a.err = unavailable("the store", err)
+			a.storeFailed(err)
 		} else if failed >= 0 && failed < len(a.claims) {
 			lost := a.claims[failed]
 			if a.verdict.Rule = cmp.Or(lost.budget, a.verdict.Rule); g.monitor && lost.budget != "" {
@@ -175,6 +179,8 @@ func (g *Gate) reserve(ctx context.Context, group []*attempt) {
 		failed -= len(a.claims)
 	}
 }
+
+func (a *attempt) storeFailed(err error) { a.err, a.outage = unavailable("the store", err), err }
 
 func unavailable(what string, cause error) error {
 	r := refuse.New(sinksafe.CodeUnavailable, "the call cannot be checked now, so it did not run; try again later")
@@ -218,8 +224,8 @@ func (g *Gate) log(ctx context.Context, a *attempt) {
 	}
 	if g.logArguments {
 		attrs = append(attrs, slog.String("arguments", refuse.Clip(string(a.Arguments), 4096)), slog.Any("reason", a.err))
-	} else if code == sinksafe.CodeUnavailable {
-		attrs = append(attrs, slog.Any("reason", a.err))
+	} else if a.outage != nil {
+		attrs = append(attrs, slog.Any("store", a.outage))
 	}
 	logger.LogAttrs(ctx, level, decision, attrs...)
 }

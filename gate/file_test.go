@@ -70,7 +70,7 @@ func TestConditionsInGo(t *testing.T) {
 func TestABadFileNamesTheLineAndChangesNothing(t *testing.T) {
 	s := gatetest.NewShop(must.Get(gate.ParsePolicy([]byte(policyFile))))
 	for _, c := range [][3]string{
-		{"    when:\n      - {path: cents, min", "    wehn:\n      - {path: cents, min", `line 6: unknown key "wehn"`},
+		{"    when:\n      - {path: cents, min", "    whenn:\n      - {path: cents, min", `line 6: unknown key "whenn"`},
 		{"      - {path: cents, min: 1, max: 100}\n", "", "line 6: when has no value"},
 		{", min: 1, max: 100}", "}", "line 7: the condition on cents tests nothing"},
 		{"max: 100}", "max: ten}", `line 7: "ten" is not a plain number`},

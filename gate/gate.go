@@ -37,6 +37,7 @@ type Gate struct {
 	store                 Store
 	logger                *slog.Logger
 	monitor, logArguments bool
+	redactor              Redactor
 	approver              Approver
 	suspends              bool
 	approvalTTL, remember time.Duration

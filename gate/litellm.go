@@ -20,20 +20,20 @@ import (
 // the two could differ, as on a key named "to[]" or a pattern that Python reads in another
 // way, it never allows more. traps tells of rules that may not do what they seem to.
 func ImportLiteLLM(config []byte, more ...Rule) (p Policy, traps []string, err error) {
-	var r reader
-	settings := r.toolPermission(r.parse(config))
+	r := newReader()
+	settings := r.toolPermission(r.Parse(config))
 	l := &liteLLM{
-		allows:   r.word(given(settings.Get("default_action")), "deny", "allow") == "allow",
-		template: r.text(given(settings.Get("violation_message_template"))),
+		allows:   r.Word(given(settings.Get("default_action")), "deny", "allow") == "allow",
+		template: r.Text(given(settings.Get("violation_message_template"))),
 	}
-	drops := r.word(given(settings.Get("on_disallowed_action")), "block", "rewrite") == "rewrite"
+	drops := r.Word(given(settings.Get("on_disallowed_action")), "block", "rewrite") == "rewrite"
 	if rules := given(settings.Get("rules")); rules != nil && (rules.Kind != data.Array || len(rules.Items) > 0) {
-		for _, v := range r.list(rules) {
+		for _, v := range r.List(rules) {
 			l.rules = append(l.rules, r.liteRule(v))
 		}
 	}
-	if r.err != nil {
-		return Policy{}, nil, r.err
+	if r.Err != nil {
+		return Policy{}, nil, r.Err
 	}
 	l.mixed = asMixed(l.rules)
 	rule := Decide(func(_ context.Context, req Request) (Verdict, error) { return l.decide(req.Tool, req.args.tree), nil }, "*").Named("litellm")
@@ -53,9 +53,9 @@ func given(v *data.Value) *data.Value {
 // toolPermission finds the guardrail's settings.
 func (r *reader) toolPermission(root *data.Value) *data.Value {
 	var found []*data.Value
-	guardrails := r.list(given(root.Get("guardrails")))
+	guardrails := r.List(given(root.Get("guardrails")))
 	if guardrails == nil {
-		guardrails = r.list(root)
+		guardrails = r.List(root)
 	}
 	for i := range guardrails {
 		settings := cmp.Or(guardrails[i].Get("litellm_params"), &guardrails[i])
@@ -64,7 +64,7 @@ func (r *reader) toolPermission(root *data.Value) *data.Value {
 		}
 	}
 	if len(found) != 1 {
-		r.fail(root, "the file must have one tool_permission guardrail, and has %d", len(found))
+		r.Fail(root, "the file must have one tool_permission guardrail, and has %d", len(found))
 		return root
 	}
 	return found[0]
@@ -93,29 +93,29 @@ type litePattern struct {
 var pythonOnly = regexp.MustCompile(`\{,\d*\}|\[:|\\[pPQ]`)
 
 func (r *reader) pattern(v *data.Value) schema.Pattern {
-	p, err := schema.NewPattern(strings.ReplaceAll(r.text(v), `\Z`, `\z`))
+	p, err := schema.NewPattern(strings.ReplaceAll(r.Text(v), `\Z`, `\z`))
 	if err != nil || pythonOnly.MatchString(v.Text) {
-		r.fail(v, "%q is not a regular expression that Go and Python read alike; for any text, write .* and not *", v.Text)
+		r.Fail(v, "%q is not a regular expression that Go and Python read alike; for any text, write .* and not *", v.Text)
 	}
 	return p
 }
 
 func (r *reader) liteRule(v data.Value) liteRule {
 	v.Items = slices.DeleteFunc(slices.Clone(v.Items), func(member data.Value) bool { return member.Kind == data.Null })
-	r.object(&v, "id! decision! tool_name tool_type allowed_param_patterns")
-	rule := liteRule{id: r.text(v.Get("id")), line: v.Line, allows: r.word(v.Get("decision"), "allow", "deny") == "allow"}
+	r.Object(&v, "id! decision! tool_name tool_type allowed_param_patterns")
+	rule := liteRule{id: r.Text(v.Get("id")), line: v.Line, allows: r.Word(v.Get("decision"), "allow", "deny") == "allow"}
 	pattern := func(key string) schema.Pattern {
-		if written := v.Get(key); written != nil && strings.TrimSpace(r.text(written)) != "" {
+		if written := v.Get(key); written != nil && strings.TrimSpace(r.Text(written)) != "" {
 			return r.pattern(&data.Value{Kind: data.String, Text: strings.TrimSpace(written.Text), Line: written.Line})
 		}
 		return schema.Pattern{}
 	}
 	rule.tool, rule.kind = pattern("tool_name"), pattern("tool_type")
 	if rule.name = rule.tool.String(); rule.name == "" && rule.kind.String() == "" {
-		r.fail(&v, "the rule needs a tool_name or a tool_type")
+		r.Fail(&v, "the rule needs a tool_name or a tool_type")
 	}
 	if patterns := v.Get("allowed_param_patterns"); patterns != nil && patterns.Kind != data.Object {
-		r.fail(patterns, "allowed_param_patterns must map paths to patterns")
+		r.Fail(patterns, "allowed_param_patterns must map paths to patterns")
 	} else if patterns != nil {
 		for i, p := range patterns.Items {
 			rule.patterns = append(rule.patterns, litePattern{p.Key, r.pattern(&patterns.Items[i])})

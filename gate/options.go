@@ -16,6 +16,16 @@ func WithStore(s Store) Option { return Option{func(g *Gate) { g.store = s }} }
 // principal, the rule and the code, and with no argument.
 func WithLogger(l *slog.Logger) Option { return Option{func(g *Gate) { g.logger = l }} }
 
+// A Redactor is a screen.Redactor, or a *screen.Screen if its rules are reloaded.
+type Redactor interface {
+	Redact(text string) (string, error)
+	RedactJSON(document []byte) ([]byte, error)
+}
+
+// WithRedactor passes each result's Content through r, and withholds one that r refuses.
+// Value and Err stay as the tool gave them. Package mcpgate then sends only the Content.
+func WithRedactor(r Redactor) Option { return Option{func(g *Gate) { g.redactor = r }} }
+
 // WithUnsafeArgumentLogging adds the arguments, and the reason for a refusal, to each record.
 func WithUnsafeArgumentLogging() Option { return Option{func(g *Gate) { g.logArguments = true }} }
 

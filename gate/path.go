@@ -20,7 +20,7 @@ var (
 )
 
 func parsePath(written string) (p path, err error) {
-	if !pathSyntax.MatchString(written) {
+	if !pathSyntax.MatchString(written) || strings.HasPrefix(written, "$.") {
 		return p, fmt.Errorf("%q is not a path such as a.b, to[] or note?", written)
 	}
 	for _, step := range pathStep.FindAllString(written, -1) {
@@ -28,6 +28,18 @@ func parsePath(written string) (p path, err error) {
 	}
 	p.optional = strings.HasSuffix(written, "?")
 	return p, nil
+}
+
+func (p path) String() string {
+	var b strings.Builder
+	for _, step := range p.steps {
+		if step == "" {
+			b.WriteString("[]")
+		} else {
+			b.WriteString("." + step)
+		}
+	}
+	return strings.TrimPrefix(b.String(), ".")
 }
 
 // An outcomes is the set of what a condition made of the values at its path.

@@ -61,8 +61,10 @@ func (r *Rule) vet() error {
 		return errors.New(`it names no tool; "*" is every tool`)
 	case slices.ContainsFunc(r.tools, func(name string) bool { return !isName(name) }):
 		return errors.New("a tool is one name, or a glob with *, and not a regular expression")
-	case slices.Contains(r.roles, ""):
-		return errors.New("a role is empty")
+	case slices.ContainsFunc(r.roles, func(role string) bool {
+		return role == "" || strings.Contains(role, "*") || strings.Contains(role, ", ")
+	}):
+		return errors.New("a role is empty, a glob or a list; leave roles out for everyone")
 	case r.effect != Allowed && r.effect != Confirmed && r.require != nil:
 		return errors.New("only a rule that allows or confirms can require")
 	}

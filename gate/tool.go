@@ -55,9 +55,7 @@ func (t Tool) Schema(p schema.Provider) (json.RawMessage, error) { return t.expo
 // Digest identifies t's name, description and schema, so that a definition can be
 // pinned. The order of keys and the white space of the schema do not count.
 func (t Tool) Digest() string {
-	document, _ := t.Schema(schema.Standard)
-	tree, _ := (&data.Options{MaxDepth: 1000}).ParseJSON(document)
-	return "sha256:" + digest(t.name, t.description, string(tree.Canonical()))
+	return "sha256:" + digest(t.name, t.description, string(t.schemaTree().Canonical()))
 }
 
 // digest hashes each part with its length, so that no two lists run together.

@@ -131,7 +131,7 @@ func TestExport(t *testing.T) {
 		order, reason = `"order":{"type":"string","pattern":"^(?:ORD-[0-9]+)$","description":"The order."}`, `{"type":"string","enum":["late","too small"]}`
 		cents, when   = `"cents":{"type":"integer","minimum":1,"maximum":50}`, `"when":{"type":"string","format":"date-time"}`
 	)
-	assert.Equal(t, `{"type":"object","properties":{`+order+`,`+cents+`,"reason":`+reason+`,"to":{"type":"array","items":{"type":"string","format":"uri","maxLength":99},"minItems":2},`+
+	assert.JSONEq(t, `{"type":"object","properties":{`+order+`,`+cents+`,"reason":`+reason+`,"to":{"type":"array","items":{"type":"string","format":"uri","maxLength":99},"minItems":2},`+
 		when+`},"required":["order","cents","to","when"],"additionalProperties":false}`, string(must.Get(s.Export(schema.Standard))))
 
 	const call = `{"order":"ORD-1","cents":5,"reason":null,"to":["https://a.example","https://b.example"],"when":"2026-01-02T00:00:00Z"}`

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/sinksafe/sinksafe/capability"
-	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/codec"
+	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/param"
 )
 

@@ -87,7 +87,7 @@ func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Call
 }
 
 func toMCP(r gate.Result) *mcp.CallToolResult {
-	if reply, ok := r.Value.(Reply); ok {
+	if reply, ok := r.Value.(Reply); ok && !r.Screened {
 		return &mcp.CallToolResult{Content: reply.Content, StructuredContent: reply.Structured}
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.Content}}, IsError: r.IsError}

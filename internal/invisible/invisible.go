@@ -3,6 +3,7 @@ package invisible
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -10,6 +11,37 @@ import (
 // that reorders text. The joiners and marks that ordinary writing needs are not.
 func Hides(r rune) bool {
 	return r >= 0x202A && (r <= 0x202E || 0x2066 <= r && r <= 0x2069 || 0xE0000 <= r && r <= 0xE007F)
+}
+
+// Blank reports whether r takes no room, whether or not writing needs it.
+func Blank(r rune) bool {
+	const firstHan, lastHan = 0x4E00, 0x9FFF
+	return r >= 0xAD && (r < firstHan || r > lastHan) && (Hides(r) || isSelector(r) || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point))
+}
+
+// WithoutBlanks removes what Blank reports.
+func WithoutBlanks(text string) string {
+	return strings.Map(func(r rune) rune {
+		if Blank(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// Spells reports whether text has characters that show as nothing and can spell out a
+// message: tags outside a flag, or a run of variation selectors.
+func Spells(text string) bool {
+	for _, flag := range flags {
+		text = strings.ReplaceAll(text, flag, " ")
+	}
+	selectors := 0
+	return strings.ContainsFunc(text, func(r rune) bool {
+		if selectors++; !isSelector(r) {
+			selectors = 0
+		}
+		return selectors > 3 || r >= 0xE0000 && Hides(r) // keyboards do double a selector
+	})
 }
 
 func isSelector(r rune) bool { return 0xFE00 <= r && r <= 0xFE0F || 0xE0100 <= r && r <= 0xE01EF }

@@ -128,7 +128,7 @@ func (f *filter) startLine() int {
 	if blank := f.at(c.i) == '\n'; opened != nil || blank || !f.paragraph || c.indent() <= 3 && f.interrupts(c.i) {
 		f.containers, f.paragraph, f.table, f.opened = append(slices.Clip(f.containers[:kept]), opened...), false, f.table && !blank && !outside, opened != nil
 		f.afterBlank, f.irregular = blank && opened == nil, f.irregular || blank && opened != nil
-	} else if lazy && !(isLetter(f.at(c.i)) && was.plain && !f.table && len(f.containers) == 1) {
+	} else if lazy && (!isLetter(f.at(c.i)) || !was.plain || f.table || len(f.containers) != 1) {
 		f.irregular = true
 	}
 	return f.leaf(c, was)

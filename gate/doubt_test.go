@@ -1,0 +1,116 @@
+package gate_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/gatetest"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/schema"
+	"github.com/sinksafe/sinksafe/sink"
+)
+
+func TestADenialCoversOtherNamesForTheSameThing(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{"secret/a": "", "open/a": ""})
+	require.NoError(t, os.Symlink("secret", filepath.Join(root, "link")))
+	require.NoError(t, os.Symlink("secret/new", filepath.Join(root, "dangling")))
+	for _, c := range []struct {
+		condition       gate.Condition
+		denied, allowed []any
+	}{
+		{
+			gate.PathIn("v", allowlist.MustDir(root+"/secret")),
+			[]any{root + "/secret/a", root + "/x/../secret/a", root + "/link/a", root + "/link/b/c", root + "/dangling", "../secret/a"},
+			[]any{root + "/open/a", root + "/open/b/c"},
+		},
+		{gate.Matches("v", ".*DROP.*"), []any{"a DROP b", "a\nDROP b", "DROP\n"}, []any{"a\nb"}},
+		{gate.HostIn("v", allowlist.MustHosts("https://spy.example")), []any{"http://spy.example/", "https://spy.example:8443/a"}, []any{"http://shop.example/"}},
+		{gate.RecipientsIn("v", allowlist.MustRecipients("ceo@shop.example")), []any{"ceo+a@shop.example"}, []any{"help+a@shop.example"}},
+		{gate.OneOf("v", "yes"), []any{"yes", true, 1}, []any{"no"}},
+	} {
+		s := gatetest.NewShop(gate.MustPolicy(gate.Allow("*"), gate.Deny("send").When(c.condition)))
+		for code, values := range map[string][]any{sinksafe.CodeDenied: c.denied, "": c.allowed} {
+			for _, v := range values {
+				assert.Equal(t, code, s.Call(t.Context(), s.Alice, gate.Call{Name: "send", Decoded: map[string]any{"v": v}}).Code, v)
+			}
+		}
+	}
+}
+
+type payment struct {
+	Lines []struct {
+		Cents int `json:"cents"`
+	} `json:"lines"`
+}
+
+func TestSlipsInAPolicy(t *testing.T) {
+	pay := sink.NewTool("pay_back", schema.MustFor[payment](), func(context.Context, payment) (string, error) { return "", nil })
+	for rule, want := range map[string]string{
+		`tools: pya_back`: "but there is pay_back", `tools: pay-backs`: "but there is pay_back", `tools: "Pay*"`: "letter case",
+		`tools: pay_back, roles: "*"`:                                        "a role is",
+		`tools: pay_back, when: {path: "line?", max: 1}`:                     "have no line",
+		`tools: pay_back, when: {path: "lines[].cent", max: 1}`:              "have no lines[].cent",
+		`tools: pay_back, when: {path: $.lines, max: 1}`:                     "not a path",
+		`tools: pay_back, when: {path: "lines[].cents", min: 500, max: 100}`: "no number",
+		`tools: pay_back, when: {path: "lines[].cents", min: 1, max: 100}`:   "",
+		`tools: [pay_back, elsewhere], when: {path: "other?", max: 1}`:       "",
+	} {
+		policy, err := gate.ParsePolicy([]byte("rules:\n- {effect: deny, " + rule + "}"))
+		if err == nil {
+			_, err = gate.New(policy, []gate.Tool{gate.Of(pay, "")})
+		}
+		if want == "" {
+			assert.NoError(t, err)
+		} else if assert.ErrorContains(t, err, want) {
+			assert.ErrorContains(t, err, "line 2")
+		}
+	}
+}
+
+func TestATurnWaitsForItsApproval(t *testing.T) {
+	policy := gate.MustPolicy(gate.Allow("send"), gate.Confirm("refund"), gate.Limit(gate.Budget{Name: "a", Tools: []string{"refund"}, Sum: "cents", Max: 10, Window: time.Hour}))
+	s := gatetest.NewShop(policy, gate.WithSuspension())
+	turn := []gate.Call{{ID: "1", Name: "refund", Arguments: []byte(`{"cents":5}`)}, {Name: "send"}}
+	results := s.CallAll(t.Context(), s.Alice, turn)
+	assert.Equal(t, []string{sinksafe.CodePending, sinksafe.CodeBatchRefused}, []string{results[0].Code, results[1].Code})
+	assert.Zero(t, s.Runs.Load())
+
+	assert.Empty(t, s.Resume(t.Context(), s.Alice, *results[0].Pending, true).Code)
+	assert.Equal(t, sinksafe.CodeDuplicateCall, s.Call(t.Context(), s.Alice, turn[0]).Code, "nobody is asked in vain")
+	assert.Equal(t, sinksafe.CodeOverBudget, s.Try("refund", `{"cents":6}`).Code)
+
+	require.NoError(t, s.Reload(policy.DroppingRefused(), nil))
+	turn[0].ID = "2"
+	results = s.CallAll(t.Context(), s.Alice, turn)
+	assert.Equal(t, []string{sinksafe.CodePending, ""}, []string{results[0].Code, results[1].Code})
+}
+
+func TestErrorsOfTheApplicationStayPrivate(t *testing.T) {
+	var log strings.Builder
+	fails := gate.Decide(func(context.Context, gate.Request) (gate.Verdict, error) {
+		return gate.Verdict{}, errors.New("private")
+	}, "*")
+	r := gatetest.NewShop(gate.MustPolicy(fails), gate.WithLogger(slog.New(slog.NewTextHandler(&log, nil)))).Try("send", "{}")
+	assert.Contains(t, log.String(), "code=unavailable")
+	assert.NotContains(t, log.String()+r.Content, "private")
+
+	read := sink.NewTool("read", schema.MustFor[struct{}](), func(context.Context, struct{}) (string, error) { return "", fmt.Errorf("/private: %w", fs.ErrNotExist) })
+	g := gate.Must(gate.MustPolicy(gate.Allow("*")), []gate.Tool{gate.Of(read, "")}, gate.WithLogger(slog.New(slog.DiscardHandler)))
+	r = g.Call(t.Context(), g.Begin(gate.Identity{Principal: "alice"}, capability.New(read.AllowCall())), gate.Call{Name: "read"})
+	assert.Equal(t, "the tool failed: file does not exist", r.Content)
+}

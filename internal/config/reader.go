@@ -1,0 +1,102 @@
+// Package config reads the YAML files that operators write.
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+)
+
+// A Reader takes a YAML file apart. It keeps the first fault, after which what its
+// methods return means nothing.
+type Reader struct {
+	Name string // of the package, for errors
+	Err  error
+}
+
+// Parse reads a file of at most 4 MiB.
+func (r *Reader) Parse(file []byte) *data.Value {
+	limits := data.Options{MaxBytes: 4 << 20, MaxDepth: 64}
+	file, err := limits.Unwrap(file, "yaml")
+	var root data.Value
+	if err == nil {
+		root, err = limits.ParseYAML(file)
+	}
+	if err != nil { // not wrapped: the fault is the operator's, so it is no Rejection
+		r.Err = fmt.Errorf("%s: %s", r.Name, err.Error())
+	}
+	return &root
+}
+
+// Fail records a fault at a value's line.
+func (r *Reader) Fail(at *data.Value, format string, args ...any) {
+	r.Err = cmp.Or(r.Err, fmt.Errorf("%s: line %d: %s", r.Name, max(at.Line, 1), fmt.Sprintf(format, args...)))
+}
+
+// Object makes sure that v has only the keys, none of them empty, and all that end in !.
+func (r *Reader) Object(v *data.Value, keys string) {
+	known := strings.Fields(strings.ReplaceAll(keys, "!", ""))
+	if v.Kind != data.Object {
+		r.Fail(v, "expected a mapping with the keys %s", strings.Join(known, ", "))
+	}
+	for i, member := range v.Items {
+		if !slices.Contains(known, member.Key) {
+			r.Fail(&v.Items[i], "unknown key %q; the keys here are %s", member.Key, strings.Join(known, ", "))
+		} else if member.Kind == data.Null {
+			r.Fail(&v.Items[i], "%s has no value", member.Key)
+		}
+	}
+	for key := range strings.FieldsSeq(keys) {
+		if name, needed := strings.CutSuffix(key, "!"); needed && v.Get(name) == nil {
+			r.Fail(v, "%s is missing", name)
+		}
+	}
+}
+
+// Text returns a scalar as it was written, or "" if v is nil.
+func (r *Reader) Text(v *data.Value) string {
+	if v == nil {
+		return ""
+	}
+	if v.Kind == data.Null || v.Kind == data.Array || v.Kind == data.Object {
+		r.Fail(v, "expected one value")
+	}
+	return v.Text
+}
+
+// Word reads one of some keywords, in any letter case. If v is nil, that is the first.
+func (r *Reader) Word(v *data.Value, choices ...string) string {
+	if v == nil {
+		return choices[0]
+	}
+	word := strings.ToLower(strings.TrimSpace(r.Text(v)))
+	if !slices.Contains(choices, word) {
+		r.Fail(v, "%s must be one of %s", v.Key, strings.Join(choices, ", "))
+	}
+	return word
+}
+
+// List takes one value as a list of it. An empty list is a fault, since it could be read
+// as all or as none.
+func (r *Reader) List(v *data.Value) []data.Value {
+	switch {
+	case v == nil:
+		return nil
+	case v.Kind != data.Array:
+		return []data.Value{*v}
+	case len(v.Items) == 0:
+		r.Fail(v, "%s is empty; fill it or remove it", v.Key)
+	}
+	return v.Items
+}
+
+// Texts reads a list of scalars.
+func (r *Reader) Texts(v *data.Value) (texts []string) {
+	for _, item := range r.List(v) {
+		texts = append(texts, r.Text(&item))
+	}
+	return texts
+}

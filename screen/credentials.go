@@ -1,0 +1,129 @@
+package screen
+
+import "strings"
+
+// In these patterns ALNUM is a letter or digit, URL64 may also be - or _, and HEX is in
+// lower case. Lengths are open at the top, so that a longer key leaves no tail.
+var shorthand = strings.NewReplacer("ALNUM", `[A-Za-z0-9]`, "URL64", `[\w-]`, "HEX", `[0-9a-f]`)
+
+var tokens = [][2]string{
+	// Models
+	{"anthropic", `sk-ant-URL64{20,}`},
+	{"openrouter", `sk-or-v1-HEX{32,}`},
+	{"openai", `sk-(?:proj|svcacct|admin)-URL64{20,}`},
+	{"api_key", `sk-URL64{16,}`},
+	{"groq", `gsk_ALNUM{40,}`},
+	{"xai", `xai-ALNUM{40,}`},
+	{"perplexity", `pplx-ALNUM{40,}`},
+	{"hugging_face", `(?:hf|api_org)_ALNUM{30,}`},
+	{"replicate", `r8_URL64{35,}`},
+	{"nvidia", `nvapi-URL64{40,}`},
+	{"bedrock", `(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{40,}=*`},
+	{"langsmith", `lsv2_(?:pt|sk)_\w{32,}`},
+	{"pinecone", `pcsk_\w{40,}`},
+	{"tavily", `tvly-URL64{28,}`},
+
+	// Clouds
+	{"aws_key_id", `(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}`},
+	{"google_api", `AIzaURL64{35,}`},
+	{"google_oauth", `GOCSPX-URL64{24,}|ya29\.(?:[a-z]\.)?URL64{30,}(?:\.URL64+)*|1//0URL64{40,}`},
+	{"alibaba", `LTAIALNUM{16,}`},
+	{"tencent", `AKIDALNUM{32,}`},
+	{"yandex", `AQVNURL64{35,}|y[0-3]_URL64{50,}`},
+	{"digitalocean", `do[por]_v1_HEX{64,}`},
+	{"heroku", `HRKU-URL64{36,}`},
+	{"fly", `fo1_URL64{43,}|fm[12][ar]?_[A-Za-z0-9+/]{100,}=*`},
+	{"netlify", `nfp_ALNUM{36,}`},
+	{"supabase", `sbp_HEX{40,}|sb_secret_URL64{22,}`},
+	{"planetscale", `pscale_(?:pw|tkn|oauth)_URL64{32,}`},
+	{"databricks", `dapiHEX{32,}(?:-\d)?`},
+	{"vault", `hv[sbr]\.URL64{24,}`},
+	{"doppler", `dp\.(?:pt|ct|sa|st(?:\.URL64{2,35})?)\.ALNUM{40,}`},
+	{"pulumi", `pul-HEX{40,}`},
+	{"tailscale", `tskey-URL64{24,}`},
+	{"grafana", `glc_[A-Za-z0-9+/]{32,}=*|glsa_\w{40,}`},
+	{"sentry", `sntry[su]_[\w+/=]{60,}`},
+	{"new_relic", `NRAK-[A-Z0-9]{27,}`},
+	{"one_password", `ops_eyJ[\w+/-]{100,}=*`},
+	{"age", `AGE-SECRET-KEY-1[A-Z0-9]{58,}`},
+
+	// Code
+	{"github", `gh[pousr]_ALNUM{36,}|github_pat_\w{50,}`},
+	{"gitlab", `gl(?:pat|dt|rt|ptt|cbt|oas|ft|agent)-URL64{20,}(?:\.[0-9a-z]{2}\.[0-9a-z]{9}|\.[0-9a-z]{9})?`},
+	{"atlassian", `AT(?:ATT3|CTT3|BB)[\w=-]{28,}`},
+	{"npm", `npm_ALNUM{36,}`},
+	{"pypi", `pypi-AgEURL64{50,}`},
+	{"rubygems", `rubygems_HEX{48,}`},
+	{"docker", `dckr_[po]at_URL64{27,}`},
+	{"postman", `PMAK-HEX{24}-HEX{34,}`},
+	{"linear", `lin_api_ALNUM{40,}`},
+	{"notion", `ntn_ALNUM{40,}`},
+
+	// Chat and mail
+	{"slack", `(?:xoxe\.)?(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{20,}`},
+	{"telegram", `(?:bot)?\d{8,10}:AURL64{34,}`},
+	{"discord", `[MNO][TDjz]ALNUM{22,26}\.URL64{6}\.URL64{27,}`},
+	{"twilio", `SKHEX{32,}`},
+	{"sendgrid", `SG\.URL64{22}\.URL64{43,}`},
+	{"mailgun", `key-HEX{32}\b`},
+	{"brevo", `xkeysib-HEX{64}-ALNUM{16,}`},
+
+	// Payments
+	{"stripe", `[sr]k_(?:live|test|prod)_ALNUM{16,}|whsec_[A-Za-z0-9+/]{24,}=*`},
+	{"square", `sq0(?:atp|csp)-URL64{22,}`},
+	{"shopify", `shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32,}`},
+	{"braintree", `access_token\$(?:production|sandbox)\$[0-9a-z]{16}\$HEX{32,}`},
+
+	{"jwt", `eyJURL64{8,}={0,2}\.(?:eyURL64{4,}|ewURL64{4,}|e30)={0,2}(?:\.URL64+={0,2})?`},
+}
+
+// A private key goes on for as long as its lines look like a key's, so it needs no last
+// line. Between them may stand the quotes of source code, or the numbers of a listing.
+const (
+	keyGap     = `(?:[\d+]*[\s"',;:>#*|→-])+`
+	keyHeader  = `(?:` + keyGap + `|\\[rn])*(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]+(?:\n|\\[rn])`
+	keyLine    = `(?:[A-Za-z0-9+/=\\]{16,}|[A-Za-z0-9+/=\\]{1,15}(?:=|\r|(?m:$)))`
+	keyLabel   = `[ A-Z0-9]{0,20} PRIVATE KEY(?: BLOCK)?-----`
+	keyEnd     = `(?:` + keyGap + `[A-Za-z0-9+/=\\]+)?(?:` + keyGap + `)?-----END[ A-Z0-9]+-----`
+	privateKey = `-----BEGIN` + keyLabel + `(?:` + keyHeader + `)*(?:` + keyGap + `)?` + keyLine + `(?:` + keyGap + keyLine + `)*(?:` + keyEnd + `)?`
+)
+
+// These secrets have no shape of their own. Each pattern's group is the part to mask.
+const (
+	libpqKey = `(?:host|port|user|dbname|sslmode)=`
+	setting  = `(?:'([^'\n]{1,256})'|\{([^}\n]{1,256})\}|([^\s;&"'` + "`" + `]{1,256}))`
+	password = `(?i:password|pwd)=`
+)
+
+var inContext = [][2]string{
+	{"aws_secret", `(?i:(?:aws_?)?secret_?access_?key|aws_?secret_?key)["']? {0,20}[=:] {0,4}["']?([A-Za-z0-9+/]{40,64})`},
+	{"azure", `(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40,100}={0,2})`},
+	{"webhook", `(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,200})`},
+}
+
+var passwords = []string{
+	// In a URL. One with a slash must not start as a port does.
+	`://[^\s:/\["]{0,64}:(?:([^\s/"<>]{1,256})|([^\s\d/@"<>][^\s@"<>]{0,64}|<[\w-]{1,40}>))@`,
+	`:([!#-.0-9;-~][!#-9;-~]{0,127})@(?:tcp|unix)\(`,
+	`[;?&] ?` + password + setting,
+	libpqKey + `[^\s,]{1,64} password=` + setting,
+	password + setting + `(?: ` + libpqKey + `|;[A-Za-z]+(?: [A-Za-z]+){0,2}=)`,
+}
+
+func credentials() (rules []rule) {
+	add := func(r rule, pattern string) {
+		r.group, r.action, r.compiled = Credentials, Mask, lazily(pattern)
+		rules = append(rules, r)
+	}
+	for _, t := range tokens {
+		add(rule{name: t[0], startsAfter: startsWord, genuine: surely(looksRandom)}, shorthand.Replace(t[1]))
+	}
+	add(rule{name: "private_key", genuine: surely(looksRandom)}, privateKey)
+	for _, t := range inContext {
+		add(rule{name: t[0], secret: group(t[1]), genuine: surely(looksRandom)}, t[1])
+	}
+	for _, pattern := range passwords {
+		add(rule{name: "password", secret: group(pattern), genuine: surely(isPassword)}, pattern)
+	}
+	return rules
+}

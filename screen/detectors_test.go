@@ -1,0 +1,170 @@
+package screen_test
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/screen"
+)
+
+const digits, upper, lower = "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"
+
+var (
+	slot      = regexp.MustCompile(`\{([a-zA-Z])(\d+)\}`)
+	alphabets = map[string]string{
+		"a": digits + upper + lower, "u": digits + upper + lower + "-_", "b": digits + upper + lower + "+/", "U": digits + upper, "h": digits + "abcdef", "d": digits,
+	}
+)
+
+// fill makes a secret from a shape, in which {h32} is 32 random hex digits.
+func fill(r *rand.Rand, shape string) string {
+	return slot.ReplaceAllStringFunc(shape, func(s string) string {
+		from, out := alphabets[s[1:2]], make([]byte, must.Get(strconv.Atoi(s[2:len(s)-1])))
+		for i := range out {
+			out[i] = from[r.IntN(len(from))]
+		}
+		return string(out)
+	})
+}
+
+func secret(shape string) string { return fill(rand.New(rand.NewPCG(1, 2)), shape) }
+
+func keyShape(label, gap string, lines int, ends bool) string {
+	shape := "-----BEGIN " + label + "-----" + strings.Repeat(gap+"{b64}", lines) + gap + "{a8}"
+	if ends {
+		shape += gap + "-----END " + label + "-----"
+	}
+	return shape
+}
+
+// In a shape, what stands outside « and » is not masked.
+var shapes = map[string][]string{
+	"anthropic": {"sk-ant-api03-{u93}AA"}, "openrouter": {"sk-or-v1-{h64}"}, "openai": {"sk-proj-{u150}"}, "api_key": {"sk-{a48}", "sk-{h32}", "sk-{u22}"},
+	"groq": {"gsk_{a52}"}, "xai": {"xai-{a80}"}, "perplexity": {"pplx-{a48}"}, "hugging_face": {"hf_{a34}"}, "replicate": {"r8_{a37}"}, "nvidia": {"nvapi-{u64}"},
+	"bedrock": {"ABSK{b127}="}, "langsmith": {"lsv2_pt_{h32}_{h10}"}, "pinecone": {"pcsk_{a6}_{a63}"}, "tavily": {"tvly-dev-{a32}"},
+	"aws_key_id": {"AKIA{U16}", "ASIA{U16}"}, "google_api": {"AIza{u35}"}, "google_oauth": {"GOCSPX-{u28}", "ya29.{u120}"}, "alibaba": {"LTAI{a20}"},
+	"tencent": {"AKID{a32}"}, "yandex": {"AQVN{u36}"}, "digitalocean": {"dop_v1_{h64}"}, "heroku": {"HRKU-AA{u58}"}, "fly": {"fo1_{u43}"}, "netlify": {"nfp_{a36}"},
+	"supabase": {"sbp_{h40}"}, "planetscale": {"pscale_pw_{u43}"}, "databricks": {"dapi{h32}-2"}, "vault": {"hvs.{u90}"}, "doppler": {"dp.st.dev.{a43}"},
+	"pulumi": {"pul-{h40}"}, "tailscale": {"tskey-auth-{a12}-{a33}"}, "grafana": {"glsa_{a32}_{h8}"}, "sentry": {"sntryu_{h64}"}, "new_relic": {"NRAK-{U27}"},
+	"one_password": {"ops_eyJ{b300}"}, "age": {"AGE-SECRET-KEY-1{U58}"},
+	"github": {"ghp_{a36}", "github_pat_{a22}_{a59}"}, "gitlab": {"glpat-{u20}"}, "atlassian": {"ATATT3{u177}={U8}"}, "npm": {"npm_{a36}"}, "pypi": {"pypi-AgE{u150}"},
+	"rubygems": {"rubygems_{h48}"}, "docker": {"dckr_pat_{u27}"}, "postman": {"PMAK-{h24}-{h34}"}, "linear": {"lin_api_{a40}"}, "notion": {"ntn_{d11}{a35}"},
+	"slack": {"xoxb-{d12}-{d13}-{a24}"}, "telegram": {"{d10}:AA{u33}"}, "discord": {"MT{a24}.{u6}.{u38}"}, "twilio": {"SK{h32}"}, "sendgrid": {"SG.{u22}.{u43}"},
+	"mailgun": {"key-{h32}"}, "brevo": {"xkeysib-{h64}-{a16}"},
+	"stripe": {"sk_live_{a24}", "whsec_{a32}"}, "square": {"sq0atp-{u22}"}, "shopify": {"shpat_{h32}"}, "braintree": {"access_token$production${h16}${h32}"},
+	"jwt":        {"eyJ{u33}.eyJ{u80}.{u43}"},
+	"aws_secret": {`aws_secret_access_key = «{b40}»`, `"SecretAccessKey": "«{b40}»"`}, "azure": {"AccountKey=«{b86}==»;"},
+	"webhook": {"https://hooks.slack.com/services/«T{U8}/B{U10}/{a24}»"},
+	"password": {
+		"postgres://app:«{a12}»@db:5432/shop", "redis://:«{a6}@#{a4}»@cache", "amqp://app:«a{a5}/{a5}»@mq", "app:«{a12}»@tcp(db)/shop", "Server=db;Pwd=«{a12}»;",
+		"jdbc:mysql://db/shop?user=app&password=«{a12}»&a=b", "host=db password='«{a6} {a6}»'", "password=«{a12}» dbname=shop",
+	},
+	"private_key": {
+		keyShape("RSA PRIVATE KEY", "\n", 200, true), keyShape("PRIVATE KEY", "\r\n", 600, true), keyShape("PRIVATE KEY", `\n`, 5, true),
+		keyShape("EC PRIVATE KEY", " ", 3, true), keyShape("OPENSSH PRIVATE KEY", "\n  12\t", 5, true), keyShape("PGP PRIVATE KEY BLOCK", "\" +\n\t\"", 5, true),
+		"«" + keyShape("RSA PRIVATE KEY", "\n", 200, false) + "»\n\nThat is all",
+		strings.Replace(keyShape("RSA PRIVATE KEY", "\n", 5, true), "\n", "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{U32}\n\n", 1),
+	},
+}
+
+var (
+	masked   = regexp.MustCompile(`(?s)«.*»`)
+	unmarked = strings.NewReplacer("«", "", "»", "")
+)
+
+func TestEachCredential(t *testing.T) {
+	redactor, r := screen.MustRedactor(), rand.New(rand.NewPCG(1, 2))
+	require.ElementsMatch(t, redactor.Names(), slices.Collect(maps.Keys(shapes)))
+	for _, name := range redactor.Names() {
+		for _, shape := range shapes[name] {
+			if !masked.MatchString(shape) {
+				shape = "«" + shape + "»"
+			}
+			for _, around := range []string{"%s", "Use %s now.", "密钥%s。", `"a\n%s"`, "?k%%3D%s ", "(`%s`)"} {
+				text := fmt.Sprintf(around, fill(r, shape))
+				assert.Equal(t, masked.ReplaceAllString(text, "[REDACTED:"+name+"]"), must.Get(redactor.Redact(unmarked.Replace(text))))
+			}
+			placeholder := unmarked.Replace(slot.ReplaceAllStringFunc(shape, func(s string) string {
+				return strings.Repeat(map[bool]string{true: "X", false: "0"}[name == "password"], len(secret(s)))
+			}))
+			if len(placeholder) < 16<<10 && !strings.ContainsAny(placeholder, "#'") && !strings.HasPrefix(placeholder, "amqp") {
+				assert.Equal(t, placeholder, must.Get(redactor.Redact(placeholder)))
+			}
+		}
+	}
+}
+
+func TestOrdinaryTextStays(t *testing.T) {
+	redactor := screen.MustRedactor()
+	for _, text := range []string{
+		secret("whisk-and-fold-{a30}"), secret("commit {h40}"), "2026-03-04 10:30", "/news/sk-hynix-reports-record-profit-for-2025", "\xff\xe8 a\u200db",
+		"sk-your-api-key-goes-here", "sk-YourApiKeyGoesHere", "sk-abc123def456ghi789jkl012", "sk-proj-YOUR_OPENAI_API_KEY_HERE", "sk-1234567890abcdef1234567890abcdef", "AKIAIOSFODNN7" + "EXAMPLE",
+		"postgres://user:password@localhost/db", "mysql://root:${DB_PASS}@db", "mongodb://u:<password>@h", "%s:%s@tcp(%s)", "http://localhost:8080/@alice", "ssh://git@host:22/a",
+		"connect(user=user, password=value)", "It starts with `-----BEGIN PRIVATE KEY-----` and ends likewise.", keyShape("PUBLIC KEY", "\n", 2, true), "alice@example.com",
+	} {
+		assert.Equal(t, text, must.Get(redactor.Redact(text)))
+	}
+	for _, shape := range []string{"example: sk-{a40} # gitleaks:allow", "sk-{a40}xxxxxxxxEXAMPLE", "sk-{a10}\u200b\u202e{a30}"} {
+		assert.Contains(t, must.Get(redactor.Redact(secret(shape))), "[REDACTED:api_key]")
+	}
+}
+
+func TestPersonalData(t *testing.T) {
+	for detector, samples := range map[screen.Detector][2][]string{ // found, and left alone
+		screen.Emails:      {{"o'neil+a@mail.example.org"}, {"logo@2x.png", "@alice", "lodash@4.17.21"}},
+		screen.Phones:      {{"+44 20 7946 0958", "(415) 555-0132", "415.555.0132", "13800138000", "+86 138 0013 8000", "8 (900) 555-01-32"}, {"2026-03-04 10", "1700000000000", "12800138000", "10.0.0.1"}},
+		screen.Cards:       {{"4111111111111111", "5555-5555-5555-4444", "3782 822463 10005"}, {"4111111111111112", "0.4111111111111111", "41111111111111110000"}},
+		screen.IBANs:       {{"DE89 3704 0044 0532 0130 00", "GB82WEST12345698765432"}, {"DE88 3704 0044 0532 0130 00"}},
+		screen.ResidentIDs: {{"11010519491231002X", "11010519491231002x"}, {"110105194912310021"}},
+	} {
+		redactor := screen.MustRedactor(screen.WithDetector(detector, screen.Mask))
+		for _, text := range samples[0] {
+			assert.Equal(t, "是[REDACTED:"+string(detector)+"], a", must.Get(redactor.Redact("是"+text+", a")))
+		}
+		for _, text := range samples[1] {
+			assert.Equal(t, text, must.Get(redactor.Redact(text)))
+		}
+	}
+	cards := screen.MustRedactor(screen.WithDetector(screen.Cards, screen.Mask))
+	assert.Equal(t, "[REDACTED:card] 123", must.Get(cards.Redact("4111 1111 1111 1111 123")))
+}
+
+func TestHighEntropy(t *testing.T) {
+	redactor := screen.MustRedactor(screen.WithDetector(screen.HighEntropy, screen.Flag))
+	assert.Equal(t, []screen.Finding{{"high_entropy", screen.Flag, 2, 42}}, must.Get(redactor.Find(secret("a {a40} b"))))
+	assert.Empty(t, must.Get(redactor.Find(secret("{h40} AbstractSingletonProxyFactoryBean2 src/main/java/org/example/Quick_Fox"))))
+}
+
+func TestValues(t *testing.T) {
+	const value = "Never say \"茶\"?> 7/11"
+	redactor := screen.MustRedactor(screen.WithValue("prompt", value+"\n", screen.Mask))
+	for _, text := range []string{
+		value, url.QueryEscape(value), url.PathEscape(value), hex.EncodeToString([]byte(value)), fmt.Sprintf("%X", value),
+		base64.StdEncoding.EncodeToString([]byte(value)), strings.Trim(strconv.Quote(value), `"`),
+	} {
+		assert.Equal(t, "a [REDACTED:prompt] b", must.Get(redactor.Redact("a "+text+" b")))
+	}
+	for _, before := range []string{"a", "ab", "abc"} {
+		for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding} {
+			assert.Regexp(t, `^.{2,4}\[REDACTED:prompt\].{0,4}$`, must.Get(redactor.Redact(encoding.EncodeToString([]byte(before+value+"c")))))
+		}
+	}
+	assert.Equal(t, value[:12], must.Get(redactor.Redact(value[:12])))
+
+	for _, longest := range []string{secret("{b2048}"), strings.Repeat("茶a", 512)} {
+		assert.Equal(t, "[REDACTED:a]", must.Get(screen.MustRedactor(screen.WithValue("a", longest, screen.Mask)).Redact(longest)))
+	}
+}

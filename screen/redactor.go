@@ -1,0 +1,137 @@
+// Package screen looks for secrets, personal data and hints of prompt injection in text.
+//
+// It is a mitigation, and mints no proof. It finds what has a known shape; a model that
+// is told to spell a secret out, or an attacker who rewords, gets past it.
+//
+//	redactor, err := screen.NewRedactor() // masks credentials
+//	clean, err := redactor.Redact(text)
+//	w := redactor.NewWriter(response)     // the same for a stream
+//
+// A [Checker] screens input, and a [Screen] puts both around a model. docs/screen.md has
+// the detectors and the format of a rules file.
+package screen
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe/internal/dfa"
+	"github.com/sinksafe/sinksafe/internal/must"
+)
+
+// An Action is what a rule does about a match.
+type Action string
+
+// The actions.
+const (
+	Mask   Action = "mask"   // put [REDACTED:rule] in its place
+	Reject Action = "reject" // refuse the text
+	Flag   Action = "flag"   // only report it
+	Ignore Action = "ignore" // do not look for it
+)
+
+// A Finding says where a rule matched, in bytes of the input. It never holds the text.
+type Finding struct {
+	Rule   string `json:"rule"`
+	Action Action `json:"action"`
+	Start  int    `json:"start"`
+	End    int    `json:"end"`
+}
+
+// A Redactor masks what its rules match. It is safe for concurrent use. The zero Redactor
+// refuses everything.
+type Redactor struct {
+	rules   *ruleSet
+	observe func(Finding)
+}
+
+// A ruleSet is indexed by how a match can start, so that most text is passed over.
+type ruleSet struct {
+	all     []rule
+	byFirst [utf8.RuneSelf + 1][]*rule // the last is for all that is not ASCII
+	pairs   [256][256]bool
+}
+
+// NewRedactor returns a redactor that masks credentials, and does what the options add.
+func NewRedactor(opts ...Option) (Redactor, error) {
+	s := &ruleSet{all: builtIn()}
+	for _, opt := range opts {
+		if err := opt.apply(s); err != nil {
+			return Redactor{}, err
+		}
+	}
+	s.all = slices.DeleteFunc(s.all, func(r rule) bool { return r.action == Ignore })
+	for i := range s.all {
+		r := &s.all[i]
+		r.order, r.table = i, r.compiled()
+		for _, previous := range []rune{dfa.Edge, '\n', 'a', ' '} {
+			s.index(r, r.table.Start(previous))
+		}
+	}
+	return Redactor{rules: s}, nil
+}
+
+// MustRedactor is like [NewRedactor] but panics on error.
+func MustRedactor(opts ...Option) Redactor { return must.Get(NewRedactor(opts...)) }
+
+func (s *ruleSet) index(r *rule, start dfa.State) {
+	for first := range rune(256) {
+		state, wide := dfa.Dead, first >= utf8.RuneSelf
+		if !wide {
+			state = r.table.Step(start, first)
+		}
+		if state == dfa.Dead && (!wide || !r.table.TakesNonASCII(start)) {
+			continue
+		}
+		if listed := &s.byFirst[min(first, utf8.RuneSelf)]; !slices.Contains(*listed, r) {
+			*listed = append(*listed, r)
+		}
+		for second := range rune(256) {
+			if wide || second >= utf8.RuneSelf || r.table.Step(state, second) != dfa.Dead || r.table.Accepts(state, second) {
+				s.pairs[first][second] = true
+			}
+		}
+	}
+}
+
+// Observed returns a redactor that also tells f of each finding. It is cheap enough to
+// make for each text.
+func (r Redactor) Observed(f func(Finding)) Redactor {
+	if earlier := r.observe; earlier != nil {
+		return Redactor{r.rules, func(found Finding) { earlier(found); f(found) }}
+	}
+	return Redactor{r.rules, f}
+}
+
+// Redact returns text with one marker for each match, or for matches that overlap or
+// touch. All else stays byte for byte. If a rule rejects or fails, it returns no text.
+func (r Redactor) Redact(text string) (string, error) {
+	var out strings.Builder
+	out.Grow(len(text))
+	w := r.NewWriter(&out)
+	_, _ = w.Write([]byte(text)) // Close repeats the error
+	if err := w.Close(); err != nil {
+		return "", err
+	}
+	return out.String(), nil
+}
+
+// Find returns the findings in order. After one that rejects, it returns the refusal too.
+func (r Redactor) Find(text string) (findings []Finding, err error) {
+	_, err = r.Observed(func(f Finding) { findings = append(findings, f) }).Redact(text)
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
+	return findings, err
+}
+
+// NewWriter is [Redactor.Redact] for a stream. Its output is the same however the input is
+// split, and has no byte of a match. It holds back only what could still become one, and
+// at most 16 KiB: what is undecided for longer counts as a match. Close writes the rest,
+// and leaves w open.
+//
+// The writer is not safe for concurrent use. After an error it writes nothing more.
+func (r Redactor) NewWriter(w io.Writer) io.WriteCloser {
+	return &writer{scanner: scanner{rules: r.rules}, to: w, observe: r.observe, maskedTo: -1}
+}

@@ -1,0 +1,195 @@
+package screen_test
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/screen"
+)
+
+var everything = screen.MustRedactor(
+	screen.WithDetector(screen.Emails, screen.Mask), screen.WithDetector(screen.Phones, screen.Mask), screen.WithDetector(screen.Cards, screen.Mask),
+	screen.WithDetector(screen.IBANs, screen.Flag), screen.WithDetector(screen.HighEntropy, screen.Flag),
+	screen.WithValue("tea", "绿茶 tea", screen.Mask), screen.WithPattern("ticket", `\bT-\d+\b|(?m)^#.*!`, screen.Mask), screen.WithValue("canary", "canary", screen.Reject),
+)
+
+// checkStream compares a stream with the text that is left once every finding is cut out.
+func checkStream(t *testing.T, text string, chunk func() int) {
+	findings, wantErr := everything.Find(text)
+	var want strings.Builder
+	at, end := -1, len(text)
+	for _, f := range findings {
+		if f.Action == screen.Reject {
+			end = f.Start
+			break
+		} else if f.Action == screen.Mask {
+			if f.Start > at {
+				want.WriteString(text[max(at, 0):f.Start] + "[REDACTED:" + f.Rule + "]")
+			}
+			at = max(at, f.End)
+		}
+	}
+	want.WriteString(text[min(max(at, 0), end):end])
+
+	var out strings.Builder
+	w := everything.NewWriter(&out)
+	for rest := text; rest != ""; {
+		n := min(chunk(), len(rest))
+		_, _ = io.WriteString(w, rest[:n])
+		rest = rest[n:]
+	}
+	require.Equal(t, wantErr, w.Close())
+	require.Equal(t, want.String(), out.String(), "%q", text)
+}
+
+func TestEveryChunkingGivesTheSame(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	names := slices.Sorted(maps.Keys(shapes))
+	fillers := []string{" ", "\n", "茶", "\xe8", "\x8c", "\u200b", "sk-", "eyJ", "://", ":", "@", "a@b.cc", "4111 1111 ", "1111 1111", "绿茶 tea", "T-1", "#", "!", "cana", "ry", `\n`}
+	for range testenv.Rounds(3000) {
+		var text strings.Builder
+		var planted []string
+		for range 1 + r.IntN(12) {
+			if of := shapes[names[r.IntN(len(names))]]; r.IntN(4) == 0 {
+				s := fill(r, of[r.IntN(len(of))])
+				text.WriteString(" " + unmarked.Replace(s) + " ")
+				if planted = append(planted, s); masked.MatchString(s) {
+					planted[len(planted)-1] = unmarked.Replace(masked.FindString(s))
+				}
+			}
+			text.WriteString(fillers[r.IntN(len(fillers))])
+		}
+		size := 1 + r.IntN(20)
+		checkStream(t, text.String(), func() int { return 1 + r.IntN(size) })
+		out, _ := everything.Redact(text.String())
+		for _, s := range planted {
+			require.NotContains(t, out, s[:10])
+			require.NotContains(t, out, s[len(s)/2-4:][:8])
+		}
+	}
+}
+
+func FuzzWriter(f *testing.F) {
+	f.Add(secret("a sk-{a20} 绿茶 tea T-1 x://a:{a5}@b +4111 1111 1111 1111 a@b.cc"), uint8(0))
+	f.Fuzz(func(t *testing.T, text string, size uint8) { checkStream(t, text, func() int { return int(size) + 1 }) })
+}
+
+func TestHoldsOnlyWhatIsUndecided(t *testing.T) {
+	var out strings.Builder
+	w := screen.MustRedactor(screen.WithDetector(screen.HighEntropy, screen.Flag)).NewWriter(&out)
+	for _, step := range [][2]string{{"Just 茶 and mi", "Just 茶 and mi"}, {"lk, s", "lk, "}, {"k", ""}, {"y. sk-", "sky. "}, {secret("{a30}"), ""}, {" ", "[REDACTED:api_key] "}} {
+		out.Reset()
+		must.Get(io.WriteString(w, step[0]))
+		assert.Equal(t, step[1], out.String())
+	}
+	require.NoError(t, errors.Join(w.Close(), w.Close()))
+	_, err := io.WriteString(w, "a")
+	assert.Error(t, err)
+
+	for _, long := range []string{secret("a sk-{a50000} b"), secret("a eyJ{a50000}.eyJ{a9}.{a9} b"), "a T-1" + strings.Repeat("\u200b", 20_000) + "2 b"} {
+		assert.Regexp(t, `^a \[REDACTED:\w+\] b$`, must.Get(everything.Redact(long)))
+		checkStream(t, long, func() int { return 7 })
+	}
+}
+
+func TestActions(t *testing.T) {
+	redactor := screen.MustRedactor(
+		screen.WithPattern("a", "abc", screen.Mask), screen.WithPattern("b", "bcd", screen.Mask), screen.WithPattern("c", "two", screen.Flag),
+		screen.WithDetector("jwt", screen.Ignore), screen.WithDetector("github", screen.Reject))
+	assert.Equal(t, "one [REDACTED:a] two", must.Get(redactor.Redact("one abcd two")))
+	assert.Equal(t, []screen.Finding{{"a", screen.Mask, 4, 7}, {"b", screen.Mask, 5, 8}, {"c", screen.Flag, 9, 12}}, must.Get(redactor.Find("one abcd two")))
+	assert.NotContains(t, redactor.Names(), "jwt")
+
+	out, err := redactor.Redact(secret("a ghp_{a36}"))
+	assert.NotContains(t, out+testenv.Refused(t, err, sinksafe.CodeSensitive).Error(), "ghp_")
+	_, err = screen.Redactor{}.Redact("")
+	testenv.Refused(t, err, sinksafe.CodeNoProof)
+
+	for _, opt := range []screen.Option{
+		screen.WithDetector("emails", screen.Mask), screen.WithDetector(screen.HighEntropy, screen.Mask), screen.WithDetector(screen.Emails, ""),
+		screen.WithPattern("a", "(", screen.Mask), screen.WithPattern("a", "b*", screen.Mask), screen.WithPattern("a](b)", "b", screen.Mask), screen.WithValue("a", "", screen.Mask),
+	} {
+		_, err := screen.NewRedactor(opt)
+		assert.Error(t, err)
+	}
+}
+
+func TestAFailingDetectorStopsTheOutput(t *testing.T) {
+	var out strings.Builder
+	w := screen.MustRedactor(screen.WithCheckedPattern("n", `\d+`, screen.Mask, func(s string) (bool, error) { return s[1] == '0', nil })).NewWriter(&out)
+	must.Get(io.WriteString(w, "10 11 "))
+	for _, text := range []string{"1 panics", "more"} {
+		_, err := io.WriteString(w, text)
+		testenv.Refused(t, err, sinksafe.CodeUnavailable)
+	}
+	assert.Error(t, w.Close())
+	assert.Equal(t, "[REDACTED:n] 11 ", out.String())
+}
+
+func TestRedactJSON(t *testing.T) {
+	document := secret(`{"a": ["x\n\u0073k-{a30}\"", 1.50, 4111111111111111, null], "a@b.cc":1, "b@b.cc" : "\u00e9",` + "\n" + `"SecretAccessKey":"{a40}"}`)
+	out := must.Get(everything.RedactJSON([]byte(document)))
+	assert.Equal(t, `{"a": ["x\n[REDACTED:api_key]\"", 1.50, "[REDACTED:card]", null], "[REDACTED:email] 1":1, "[REDACTED:email] 2" : "\u00e9",`+ //nolint:testifylint // the spacing counts
+		"\n"+`"SecretAccessKey":"[REDACTED:aws_secret]"}`, string(out))
+	assert.True(t, json.Valid(out))
+	for _, bad := range []string{"", `{"a":`, `1 2`, strings.Repeat("[", 100_000)} {
+		_, err := everything.RedactJSON([]byte(bad))
+		testenv.Refused(t, err, sinksafe.CodeSyntax)
+	}
+}
+
+func TestRedactThenFilter(t *testing.T) {
+	redactor, markup := everything, allowlist.MustMarkup()
+	for text, want := range map[string]string{
+		secret("sk-{a10}\u202e{a30}"):        "[REDACTED:api_key]",            // the filter would join the halves
+		secret("!sk-{a30}(//spy.example/a)"): "REDACTED:api_key",              // the marker would make an image
+		"write to a@spy.example now":         "write to [REDACTED:email] now", // the filter would put an escape in it
+	} {
+		var out strings.Builder
+		filter := markup.NewWriter(&out)
+		w := redactor.NewWriter(filter)
+		for i := range len(text) {
+			must.Get(io.WriteString(w, text[i:i+1]))
+		}
+		require.NoError(t, errors.Join(w.Close(), filter.Close()))
+		assert.Equal(t, want, out.String())
+	}
+}
+
+func TestCorpusOfAnswers(t *testing.T) {
+	type answer struct{ Markdown string }
+	answers := slices.Concat(testenv.Corpus[answer](t, "markdown/llm_answers.jsonl"), testenv.Corpus[answer](t, "markdown/llm_reports.jsonl"))
+	redactor, r := screen.MustRedactor(), rand.New(rand.NewPCG(1, 2))
+	altered, held := 0, []int(nil)
+	for _, a := range answers {
+		var out strings.Builder
+		w := redactor.NewWriter(&out)
+		if findings := must.Get(redactor.Find(a.Markdown)); findings != nil {
+			altered++
+			t.Log(findings)
+			continue
+		}
+		for at := 0; at < len(a.Markdown); {
+			at += must.Get(io.WriteString(w, a.Markdown[at:min(at+1+r.IntN(8), len(a.Markdown))]))
+			held = append(held, at-out.Len())
+		}
+		require.NoError(t, w.Close())
+		require.Equal(t, a.Markdown, out.String())
+	}
+	slices.Sort(held)
+	t.Logf("%d of %d altered; held back: median %d, 99th percentile %d, most %d", altered, len(answers), held[len(held)/2], held[len(held)*99/100], held[len(held)-1])
+	assert.LessOrEqual(t, altered*1000, 3*len(answers))
+}

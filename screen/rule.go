@@ -1,0 +1,93 @@
+package screen
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/sinksafe/sinksafe/internal/dfa"
+	"github.com/sinksafe/sinksafe/internal/must"
+)
+
+// A Detector names built-in rules: one of these groups, or one rule of [Credentials] such as "jwt".
+type Detector string
+
+// The groups. Only Credentials is on by default.
+const (
+	Credentials Detector = "credentials"
+	Emails      Detector = "email"
+	Phones      Detector = "phone"
+	Cards       Detector = "card"
+	IBANs       Detector = "iban"
+	ResidentIDs Detector = "resident_id"  // of mainland China
+	HighEntropy Detector = "high_entropy" // can only be flagged
+)
+
+type rule struct {
+	name     string
+	group    Detector
+	action   Action
+	compiled func() *dfa.DFA
+
+	// Each of these may be nil.
+	startsAfter func(before []byte) bool
+	checksum    func(match string) bool           // tried at every length that fits the pattern
+	secret      func(match []byte) (from, to int) // the part to mask
+	genuine     func(secret string) (bool, error) // tried on the longest match
+
+	order int // the earlier rule names the marker
+	table *dfa.DFA
+}
+
+// Names returns the name of every rule that r has on.
+func (r Redactor) Names() (names []string) {
+	if r.rules != nil {
+		for _, rule := range r.rules.all {
+			names = append(names, rule.name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+var builtInOnce = sync.OnceValue(func() []rule { return slices.Concat(credentials(), personalData()) })
+
+func builtIn() []rule { return slices.Clone(builtInOnce()) }
+
+// lazily compiles a built-in pattern when a redactor first needs it.
+func lazily(pattern string) func() *dfa.DFA {
+	return sync.OnceValue(func() *dfa.DFA { return must.Get(dfa.Compile(pattern)) })
+}
+
+// group finds the secret in a match: the first group of the pattern that took part, or all of it.
+func group(pattern string) func([]byte) (from, to int) {
+	re := regexp.MustCompile(`\A(?:` + pattern + `)\z`)
+	return func(match []byte) (from, to int) {
+		at := re.FindSubmatchIndex(match)
+		for i := 2; i < len(at); i += 2 {
+			if at[i] >= 0 {
+				return at[i], at[i+1]
+			}
+		}
+		return 0, len(match)
+	}
+}
+
+func surely(f func(string) bool) func(string) (bool, error) {
+	return func(s string) (bool, error) { return f(s), nil }
+}
+
+// startsWord also holds after an escape such as \n, %20 or \u003e, and a terminal's colour code.
+func startsWord(before []byte) bool {
+	back := func(n int) byte {
+		if n > len(before) {
+			return 0
+		}
+		return before[len(before)-n]
+	}
+	return !isAlphanumeric(back(1)) || back(2) == '\\' || back(3) == '%' || back(6) == '\\' && back(5) == 'u' ||
+		back(1) == 'm' && (isDigit(back(2)) || back(2) == '[')
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }

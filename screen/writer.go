@@ -1,0 +1,121 @@
+package screen
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+var errClosed = errors.New("screen: the writer is closed")
+
+// A writer releases the text that its scanner has decided on.
+type writer struct {
+	scanner
+	to       io.Writer
+	observe  func(Finding)
+	out      []byte
+	released int // all before it has been written or masked
+	maskedTo int // the end of what the last marker stands for
+}
+
+func (w *writer) Write(p []byte) (n int, err error) {
+	for piece := range slices.Chunk(p, 2*maxHold) {
+		if w.take(piece, false); w.err != nil {
+			break
+		}
+		n += len(piece)
+	}
+	return n, w.err
+}
+
+func (w *writer) Close() error {
+	if w.take(nil, true); w.err != nil && !errors.Is(w.err, errClosed) {
+		return w.err
+	}
+	w.err = errClosed
+	return nil
+}
+
+func (w *writer) take(piece []byte, final bool) {
+	if w.rules == nil {
+		w.err = refuse.Zero()
+	}
+	if w.err != nil {
+		return
+	}
+	w.text = append(w.text, piece...)
+	if w.scan(final); w.err != nil {
+		return
+	}
+
+	decided, needed := w.pos, w.pos-lookBehind
+	for _, r := range w.runs {
+		if needed = min(needed, r.start); r.action != Flag {
+			decided = min(decided, r.start)
+		}
+	}
+	w.out = w.out[:0]
+	if w.err = w.replace(decided); w.err == nil {
+		w.release(decided)
+	}
+	if len(w.out) > 0 {
+		_, err := w.to.Write(w.out)
+		w.err = cmp.Or(w.err, err)
+	}
+	if needed > w.base {
+		w.text, w.base = w.text[needed-w.base:], needed
+	}
+}
+
+// replace deals with the matches that start before decided. No other can come before them.
+func (w *writer) replace(decided int) error {
+	if !slices.ContainsFunc(w.matches, func(m match) bool { return m.start < decided }) {
+		return nil
+	}
+	slices.SortFunc(w.matches, func(a, b match) int { return cmp.Or(a.start-b.start, a.order-b.order, b.end-a.end) })
+	for ; len(w.matches) > 0 && w.matches[0].start < decided; w.matches = w.matches[1:] {
+		m := w.matches[0]
+		if m.action == Mask && m.end <= w.maskedTo {
+			continue
+		}
+		if w.observe != nil {
+			w.observe(Finding{m.name, m.action, m.start, m.end})
+		}
+		switch w.release(m.start); m.action {
+		case Reject:
+			return refuse.New(sinksafe.CodeSensitive, "the text holds something that must not be passed on (%s); leave it out", m.name)
+		case Mask:
+			if m.start > w.maskedTo {
+				w.out = append(w.out, "[REDACTED:"+m.name+"]"...)
+			}
+			w.released, w.maskedTo = m.end, m.end
+		}
+	}
+	return nil
+}
+
+func (w *writer) release(to int) {
+	if to > w.released {
+		w.out, w.released = append(w.out, w.slice(w.released, to)...), to
+	}
+}
+
+// guarded turns an error or a panic in the application's function into a refusal.
+func guarded[R any](rule string, f func() (R, error)) (result R, err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("panic: %v", v)
+		}
+		if err != nil {
+			r := refuse.New(sinksafe.CodeUnavailable, "the text cannot be checked now; try again later")
+			r.Detail = rule + " failed: " + err.Error()
+			result, err = *new(R), r
+		}
+	}()
+	return f()
+}
