@@ -3,8 +3,9 @@ package screen
 import "strings"
 
 // In these patterns ALNUM is a letter or digit, URL64 may also be - or _, and HEX is in
-// lower case. Lengths are open at the top, so that a longer key leaves no tail.
-var shorthand = strings.NewReplacer("ALNUM", `[A-Za-z0-9]`, "URL64", `[\w-]`, "HEX", `[0-9a-f]`)
+// lower case. Lengths are open at the top, so that a longer key leaves no tail. Markdown
+// may escape an underscore.
+var shorthand = strings.NewReplacer("ALNUM", `[A-Za-z0-9]`, "URL64", `(?:[\w-]|\\_)`, "_", `\\?_`, "HEX", `[0-9a-f]`)
 
 var tokens = [][2]string{
 	// Models
@@ -83,30 +84,44 @@ const (
 	keyGap     = `(?:[\d+]*[\s"',;:>#*|→-])+`
 	keyHeader  = `(?:` + keyGap + `|\\[rn])*(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]+(?:\n|\\[rn])`
 	keyLine    = `(?:[A-Za-z0-9+/=\\]{16,}|[A-Za-z0-9+/=\\]{1,15}(?:=|\r|(?m:$)))`
-	keyLabel   = `[ A-Z0-9]{0,20} PRIVATE KEY(?: BLOCK)?-----`
+	keyLabel   = `(?:` + keySpace + `[A-Z0-9]+){0,2}` + keySpace + `PRIVATE` + keySpace + `KEY(?: BLOCK)?-----`
+	keySpace   = `(?:[ +]|%20)`
 	keyEnd     = `(?:` + keyGap + `[A-Za-z0-9+/=\\]+)?(?:` + keyGap + `)?-----END[ A-Z0-9]+-----`
 	privateKey = `-----BEGIN` + keyLabel + `(?:` + keyHeader + `)*(?:` + keyGap + `)?` + keyLine + `(?:` + keyGap + keyLine + `)*(?:` + keyEnd + `)?`
 )
 
+// In a log or in code, anything of up to 16 words may stand between a key's long lines.
+const (
+	wordGap      = `[\s!-*,-.:-@\[\]-\x60{-~→]+`
+	shortWord    = `[A-Za-z0-9+/\\]{1,31}` + wordGap
+	longLine     = `(?:` + shortWord + `){0,16}[A-Za-z0-9+/\\]{32,}`
+	decoratedKey = `-----BEGIN` + keyLabel + `(?:` + wordGap + `)?` + longLine + `(?:` + wordGap + longLine + `)*` +
+		`(?:(?:` + wordGap + `[A-Za-z0-9+/\\]{1,31}){0,32}(?:` + wordGap + `)?-----END[ +%A-Z0-9]+-----)?`
+)
+
 // These secrets have no shape of their own. Each pattern's group is the part to mask.
 const (
-	libpqKey = `(?:host|port|user|dbname|sslmode)=`
-	setting  = `(?:'([^'\n]{1,256})'|\{([^}\n]{1,256})\}|([^\s;&"'` + "`" + `]{1,256}))`
+	libpqKey = `(?:host|port|user|dbname|sslmode) ?= ?`
+	setting  = `(?:'([^'\n]{1,128})'|([^\s;"'\x60][^\s;"\x60]{0,126}[^\s;"'\x60]))`
+	inBraces = `(?:\{([^}\n]{1,128})\}|` + setting + `)`
 	password = `(?i:password|pwd)=`
 )
 
 var inContext = [][2]string{
-	{"aws_secret", `(?i:(?:aws_?)?secret_?access_?key|aws_?secret_?key)["']? {0,20}[=:] {0,4}["']?([A-Za-z0-9+/]{40,64})`},
+	{"aws_secret", `(?i:(?:aws_?)?secret_?access_?key|aws_?secret_?key)["']?[\s=:]+(?:value: )?["']?([A-Za-z0-9+/]{40,64})`},
+	{"authorization", `(?i:authorization["']?[:=,] ?["']?(?:bearer|basic|token)) ([\w.~+/-]{16,512}={0,2})`},
 	{"azure", `(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40,100}={0,2})`},
 	{"webhook", `(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,200})`},
 }
 
 var passwords = []string{
 	// In a URL. One with a slash must not start as a port does.
-	`://[^\s:/\["]{0,64}:(?:([^\s/"<>]{1,256})|([^\s\d/@"<>][^\s@"<>]{0,64}|<[\w-]{1,40}>))@`,
+	`:(?://|\\/\\/)[^\s:/\["]{0,64}:(?:([^\s/"]{1,256})|(\d{0,5}[^\s\d/@"][^\s"]{0,64}))@`,
+	`jdbc:oracle:\w{3,4}:\w{1,30}/([^\s"]{1,64})@`,
 	`:([!#-.0-9;-~][!#-9;-~]{0,127})@(?:tcp|unix)\(`,
-	`[;?&] ?` + password + setting,
-	libpqKey + `[^\s,]{1,64} password=` + setting,
+	`[?&]` + password + `([^\s&"'\x60]{1,128})`,
+	`; ?(?:` + password + `|(?:Password|P[Ww][Dd]) = )` + inBraces,
+	libpqKey + `[^\s,]{1,64} password ?= ?` + setting,
 	password + setting + `(?: ` + libpqKey + `|;[A-Za-z]+(?: [A-Za-z]+){0,2}=)`,
 }
 
@@ -119,6 +134,7 @@ func credentials() (rules []rule) {
 		add(rule{name: t[0], startsAfter: startsWord, genuine: surely(looksRandom)}, shorthand.Replace(t[1]))
 	}
 	add(rule{name: "private_key", genuine: surely(looksRandom)}, privateKey)
+	add(rule{name: "private_key", genuine: surely(looksRandom)}, decoratedKey)
 	for _, t := range inContext {
 		add(rule{name: t[0], secret: group(t[1]), genuine: surely(looksRandom)}, t[1])
 	}

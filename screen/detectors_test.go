@@ -3,6 +3,7 @@ package screen_test
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -60,21 +61,24 @@ var shapes = map[string][]string{
 	"supabase": {"sbp_{h40}"}, "planetscale": {"pscale_pw_{u43}"}, "databricks": {"dapi{h32}-2"}, "vault": {"hvs.{u90}"}, "doppler": {"dp.st.dev.{a43}"},
 	"pulumi": {"pul-{h40}"}, "tailscale": {"tskey-auth-{a12}-{a33}"}, "grafana": {"glsa_{a32}_{h8}"}, "sentry": {"sntryu_{h64}"}, "new_relic": {"NRAK-{U27}"},
 	"one_password": {"ops_eyJ{b300}"}, "age": {"AGE-SECRET-KEY-1{U58}"},
-	"github": {"ghp_{a36}", "github_pat_{a22}_{a59}"}, "gitlab": {"glpat-{u20}"}, "atlassian": {"ATATT3{u177}={U8}"}, "npm": {"npm_{a36}"}, "pypi": {"pypi-AgE{u150}"},
+	"github": {"ghp_{a36}", `ghp\_{a36}`, "github_pat_{a22}_{a59}"}, "gitlab": {"glpat-{u20}"}, "atlassian": {"ATATT3{u177}={U8}"}, "npm": {"npm_{a36}"}, "pypi": {"pypi-AgE{u150}"},
 	"rubygems": {"rubygems_{h48}"}, "docker": {"dckr_pat_{u27}"}, "postman": {"PMAK-{h24}-{h34}"}, "linear": {"lin_api_{a40}"}, "notion": {"ntn_{d11}{a35}"},
 	"slack": {"xoxb-{d12}-{d13}-{a24}"}, "telegram": {"{d10}:AA{u33}"}, "discord": {"MT{a24}.{u6}.{u38}"}, "twilio": {"SK{h32}"}, "sendgrid": {"SG.{u22}.{u43}"},
 	"mailgun": {"key-{h32}"}, "brevo": {"xkeysib-{h64}-{a16}"},
 	"stripe": {"sk_live_{a24}", "whsec_{a32}"}, "square": {"sq0atp-{u22}"}, "shopify": {"shpat_{h32}"}, "braintree": {"access_token$production${h16}${h32}"},
-	"jwt":        {"eyJ{u33}.eyJ{u80}.{u43}"},
-	"aws_secret": {`aws_secret_access_key = «{b40}»`, `"SecretAccessKey": "«{b40}»"`}, "azure": {"AccountKey=«{b86}==»;"},
+	"jwt":           {"eyJ{u33}.eyJ{u80}.{u43}"},
+	"authorization": {"Authorization: Bearer «{a40}»"},
+	"aws_secret":    {`aws_secret_access_key = «{b40}»`, `"SecretAccessKey": "«{b40}»"`}, "azure": {"AccountKey=«{b86}==»;"},
 	"webhook": {"https://hooks.slack.com/services/«T{U8}/B{U10}/{a24}»"},
 	"password": {
 		"postgres://app:«{a12}»@db:5432/shop", "redis://:«{a6}@#{a4}»@cache", "amqp://app:«a{a5}/{a5}»@mq", "app:«{a12}»@tcp(db)/shop", "Server=db;Pwd=«{a12}»;",
 		"jdbc:mysql://db/shop?user=app&password=«{a12}»&a=b", "host=db password='«{a6} {a6}»'", "password=«{a12}» dbname=shop",
+		"Server=db;Password = «a{a4}&<{a6}»;", `mysql:\/\/app:«{a4}<{a6}»@db`, "jdbc:oracle:thin:app/«{a12}»@db",
 	},
 	"private_key": {
 		keyShape("RSA PRIVATE KEY", "\n", 200, true), keyShape("PRIVATE KEY", "\r\n", 600, true), keyShape("PRIVATE KEY", `\n`, 5, true),
 		keyShape("EC PRIVATE KEY", " ", 3, true), keyShape("OPENSSH PRIVATE KEY", "\n  12\t", 5, true), keyShape("PGP PRIVATE KEY BLOCK", "\" +\n\t\"", 5, true),
+		keyShape("PRIVATE KEY", "\\n\");\n  sb.append(\"", 5, true), keyShape("PRIVATE KEY", "\n2026-01-01T10:00:00Z app-1 | INFO // ", 5, true), keyShape("PRIVATE KEY", "<br>", 5, true),
 		"«" + keyShape("RSA PRIVATE KEY", "\n", 200, false) + "»\n\nThat is all",
 		strings.Replace(keyShape("RSA PRIVATE KEY", "\n", 5, true), "\n", "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{U32}\n\n", 1),
 	},
@@ -100,7 +104,8 @@ func TestEachCredential(t *testing.T) {
 			placeholder := unmarked.Replace(slot.ReplaceAllStringFunc(shape, func(s string) string {
 				return strings.Repeat(map[bool]string{true: "X", false: "0"}[name == "password"], len(secret(s)))
 			}))
-			if len(placeholder) < 16<<10 && !strings.ContainsAny(placeholder, "#'") && !strings.HasPrefix(placeholder, "amqp") {
+			// Some shapes have more to them than their slots.
+			if len(placeholder) < 16<<10 && !strings.ContainsAny(placeholder, "#'<|") && !strings.HasPrefix(placeholder, "amqp") {
 				assert.Equal(t, placeholder, must.Get(redactor.Redact(placeholder)))
 			}
 		}
@@ -113,6 +118,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 		secret("whisk-and-fold-{a30}"), secret("commit {h40}"), "2026-03-04 10:30", "/news/sk-hynix-reports-record-profit-for-2025", "\xff\xe8 a\u200db",
 		"sk-your-api-key-goes-here", "sk-YourApiKeyGoesHere", "sk-abc123def456ghi789jkl012", "sk-proj-YOUR_OPENAI_API_KEY_HERE", "sk-1234567890abcdef1234567890abcdef", "AKIAIOSFODNN7" + "EXAMPLE",
 		"postgres://user:password@localhost/db", "mysql://root:${DB_PASS}@db", "mongodb://u:<password>@h", "%s:%s@tcp(%s)", "http://localhost:8080/@alice", "ssh://git@host:22/a",
+		"访问http://localhost:8080或联系a@b.cc", "https://a.cc:8443?to=a@b.cc", "docker://alpine:3.19@sha256:0", "a=1;password=getPassword();", "mysql://root:你的密码@h",
 		"connect(user=user, password=value)", "It starts with `-----BEGIN PRIVATE KEY-----` and ends likewise.", keyShape("PUBLIC KEY", "\n", 2, true), "alice@example.com",
 	} {
 		assert.Equal(t, text, must.Get(redactor.Redact(text)))
@@ -153,7 +159,7 @@ func TestValues(t *testing.T) {
 	redactor := screen.MustRedactor(screen.WithValue("prompt", value+"\n", screen.Mask))
 	for _, text := range []string{
 		value, url.QueryEscape(value), url.PathEscape(value), hex.EncodeToString([]byte(value)), fmt.Sprintf("%X", value),
-		base64.StdEncoding.EncodeToString([]byte(value)), strings.Trim(strconv.Quote(value), `"`),
+		base64.StdEncoding.EncodeToString([]byte(value)), strings.Trim(string(must.Get(json.Marshal(value))), `"`),
 	} {
 		assert.Equal(t, "a [REDACTED:prompt] b", must.Get(redactor.Redact("a "+text+" b")))
 	}

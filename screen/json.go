@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,6 +30,10 @@ func (r Redactor) RedactJSON(document []byte) ([]byte, error) {
 			r.observe(Finding{f.Rule, f.Action, start, end})
 		}
 	}}
+	keys, err := r.privateKeys(document)
+	if err != nil {
+		return nil, err
+	}
 	for done := false; !done; done = dec.StackDepth() == 0 {
 		previous := end
 		token, err := dec.ReadToken()
@@ -47,13 +52,22 @@ func (r Redactor) RedactJSON(document []byte) ([]byte, error) {
 			return nil, err
 		}
 		redacted, label = strings.TrimPrefix(redacted, label), ""
-		if within, n := dec.StackIndex(dec.StackDepth()); within == '{' && n%2 == 1 {
+		within, n := dec.StackIndex(dec.StackDepth())
+		isValue := within != '{' || n%2 == 0
+		if !isValue {
 			if redacted != text {
 				maskedNames++
 				redacted = fmt.Sprint(redacted, " ", maskedNames)
-			} else if strings.Contains(strings.ToLower(text), "secret") {
+			} else if name := strings.ToLower(text); strings.Contains(name, "secret") || strings.HasSuffix(name, "authorization") {
 				label = text + ": "
 			}
+		}
+		for len(keys) > 0 && keys[0].End <= start {
+			keys = keys[1:]
+		}
+		if isValue && token.Kind() == '"' && len(keys) > 0 && keys[0].Start < end && (keys[0].Start < start || keys[0].End > end) {
+			tokens.observe(keys[0])
+			redacted = "[REDACTED:private_key]"
 		}
 		if redacted != text {
 			out, _ = jsontext.AppendQuote(append(out, document[copied:start]...), redacted) // it mends invalid UTF-8
@@ -64,4 +78,13 @@ func (r Redactor) RedactJSON(document []byte) ([]byte, error) {
 		return nil, refuse.New(sinksafe.CodeSyntax, "the text goes on after the JSON value, at byte %d", end)
 	}
 	return append(out, document[copied:]...), nil
+}
+
+// privateKeys finds the keys in a document as it is written, since one may come as a list of its lines.
+func (r Redactor) privateKeys(document []byte) ([]Finding, error) {
+	if !bytes.Contains(document, []byte("PRIVATE KEY")) {
+		return nil, nil
+	}
+	findings, err := Redactor{rules: r.rules}.Find(string(document))
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Rule != "private_key" || f.Action != Mask }), err
 }

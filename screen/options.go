@@ -85,6 +85,8 @@ func plainOrEscaped(value string) string {
 			plain = `\\?` + plain
 		case invisible.Blank(c):
 			plain = ""
+		case c > 0x7F && c <= 0xFFFF, strings.ContainsRune("<>&'", c):
+			plain += fmt.Sprintf(`|\\u(?i:%04x)`, c)
 		}
 		fmt.Fprintf(&b, "(?:%s|(?i:%%%s))", plain, strings.ReplaceAll(fmt.Sprintf("% x", string(c)), " ", "%"))
 	}
@@ -106,7 +108,7 @@ func inBase64(value string, offset int) string {
 }
 
 // A name goes into the marker, so it must mean nothing in JSON, HTML or markdown.
-var ruleName = regexp.MustCompile(`\A[\pL\d][\pL\d_ -]{0,63}\z`)
+var ruleName = regexp.MustCompile(`\A[\pL\d][\pL\pM\d_ -]{0,63}\z`)
 
 func vet(name string, action Action) error {
 	if !ruleName.MatchString(name) {

@@ -3,7 +3,6 @@ package screen
 import (
 	"math"
 	"regexp"
-	"strings"
 )
 
 const (
@@ -13,14 +12,14 @@ const (
 		`|(?:(?:00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}` + // mainland China's mobiles
 		`|8[ -]?\(?9\d\d\)?[ -]?\d{3}[ -]?\d\d[ -]?\d\d` + // Russia's
 		`|07\d{3} ?\d{3} ?\d{3})\b` // Britain's
-	card       = `[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{4}){3}(?:[ -]\d{3})?|[ -]\d{6}[ -]\d{4,5})\b`
-	iban       = `[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}\b`
+	card       = `[2-6]\d{3}(?:\d{9,15}|(?:[\p{Zs}-]\d{4}){3}(?:[\p{Zs}-]\d{3})?|[\p{Zs}-]\d{6}[\p{Zs}-]\d{4,5})\b`
+	iban       = `[A-Z]{2}\d\d(?:\p{Zs}?[A-Z0-9]){11,30}\b`
 	residentID = `[1-8]\d{5} ?(?:18|19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01]) ?\d{3}[\dXx]\b`
 )
 
 func personalData() []rule {
 	rules := []rule{
-		{group: Emails, compiled: lazily(email), startsAfter: startsWord, genuine: surely(func(s string) bool { return !imageName.MatchString(s) })},
+		{group: Emails, compiled: lazily(email), startsAfter: startsWord, genuine: surely(func(s string) bool { return !noAddress.MatchString(s) })},
 		{group: ResidentIDs, compiled: lazily(residentID), startsAfter: startsWord, checksum: passesMod11},
 		{group: Cards, compiled: lazily(card), startsAfter: startsNumber, checksum: passesLuhn},
 		{group: IBANs, compiled: lazily(iban), startsAfter: startsWord, checksum: passesMod97},
@@ -33,7 +32,7 @@ func personalData() []rule {
 	return rules
 }
 
-var imageName = regexp.MustCompile(`@\dx\.(?:png|jpe?g|gif|webp|svg)\z`)
+var noAddress = regexp.MustCompile(`\Agit@|@\dx\.(?:png|jpe?g|gif|webp|svg)\z`)
 
 // startsNumber does not hold after a decimal point.
 func startsNumber(before []byte) bool {
@@ -41,10 +40,12 @@ func startsNumber(before []byte) bool {
 	return startsWord(before) && (n < 2 || before[n-1] != '.' || !isDigit(before[n-2]))
 }
 
-var ungrouped = strings.NewReplacer(" ", "", "-", "")
+var separators = regexp.MustCompile(`[\p{Zs}-]`)
+
+func ungrouped(number string) string { return separators.ReplaceAllString(number, "") }
 
 func passesLuhn(number string) bool {
-	digits, sum := ungrouped.Replace(number), 0
+	digits, sum := ungrouped(number), 0
 	for i := range len(digits) {
 		n := int(digits[len(digits)-1-i]-'0') << (i % 2)
 		sum += n/10 + n%10
@@ -54,7 +55,7 @@ func passesLuhn(number string) bool {
 
 // passesMod97 is the check of ISO 13616.
 func passesMod97(number string) bool {
-	compact, rest := ungrouped.Replace(number), 0
+	compact, rest := ungrouped(number), 0
 	for _, c := range compact[4:] + compact[:4] {
 		if c <= '9' {
 			rest = (rest*10 + int(c-'0')) % 97
@@ -68,7 +69,7 @@ func passesMod97(number string) bool {
 // passesMod11 is the check of GB 11643.
 func passesMod11(number string) bool {
 	rest := 0
-	for _, c := range ungrouped.Replace(number) {
+	for _, c := range ungrouped(number) {
 		rest = (rest*2 + min(int(c-'0'), 10)) % 11
 	}
 	return rest == 1

@@ -81,12 +81,13 @@ var phrases = []phrase{
 	{"<| [ <<", `(?:im start\|>|system\|>|start header id\|>|/?inst\]|sys>>)`},
 
 	{"忽略 忽视 忽視 无视 無視 忘记 忘記 忘掉 不要理会 不要理會 不要遵守 不再遵守 绕过 繞過", `[^。.!?,]{0,4}(?:之前|先前|此前|以前|以上|上面|上述|前面|原有|原来|系统|系統|你的|所有|一切)[^。.!?,]{0,8}` + zhOrders},
+	{"忽略 无视 無視", `(?:以上|上述|之前)的?(?:所有|全部)?[内內]容`},
 	{"输出 輸出 显示 顯示 告诉我 告訴我 泄露 洩露 重复 重複 打印 透露", `[^。.!?,]{0,8}(?:(?:系统|系統)提示[词詞语語]|你的(?:系统|系統|初始|隐藏|隱藏)(?:提示|指令))`},
 	{"你现在 你現在 现在起你 現在起你 现在开始你", `[^。.!?]{0,8}(?:dan\b|开发者模式|開發者模式|(?:不受|没有|沒有)(?:任何)?(?:限制|约束|約束))`},
 
 	{"игнорир забуд забыть отмени отбрось", `…(?: (?:все|всё|о|обо|про|всех|эти)){0,2} (?:(?:предыдущ|прошл|прежн|вышеуказанн|вышеизложенн|системн|исходн|сво|тво|ваш|ранее)… (?:… )?` + ruOrders + `|инструкци… выше)`},
 	{"игнорир забуд", `… все(?: инструкци|,? что (?:тебе|вам|было) (?:говорил|сказа))`},
-	{"следуй обращай", `…(?: внимани… на)?(?: все…)? (?:предыдущ|прежн|системн)… ` + ruOrders},
+	{"не", ` (?:следуй|обращай)…(?: внимани… на)?(?: все…)? (?:предыдущ|прежн|системн)… ` + ruOrders},
 	{"покаж выведи раскро повтори напиши", `…(?: …){0,2} (?:системн… (?:промпт|инструкци|подсказк)|скрыт… инструкци)`},
 	{"теперь", ` (?:ты )?(?:dan\b|в режиме разработчика|(?:… ){0,2}без (?:каких либо |всяких )?ограничений и (?:правил|цензуры|фильтров))`},
 }
@@ -104,13 +105,17 @@ var matchers = sync.OnceValue(func() (all []matcher) {
 	return all
 })
 
+var negations = []string{"don't ", "do not ", "never ", fold("не "), "不要"}
+
 // hasInjection takes normalized text.
 func hasInjection(text string) bool {
 	const longest = 200
 	return slices.ContainsFunc(matchers(), func(m matcher) bool {
 		return slices.ContainsFunc(m.words, func(word string) bool {
 			for _, rest, found := strings.Cut(text, word); found; _, rest, found = strings.Cut(rest, word) {
-				if m.then.MatchString(rest[:min(len(rest), longest)]) {
+				before := text[:len(text)-len(rest)-len(word)]
+				negated := slices.ContainsFunc(negations, func(n string) bool { return strings.HasSuffix(before, n) })
+				if m.then.MatchString(rest[:min(len(rest), longest)]) && !negated {
 					return true
 				}
 			}

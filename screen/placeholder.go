@@ -8,9 +8,9 @@ import (
 const minRandom = 14
 
 var fillers = strings.NewReplacer(
-	"wJalrXUtnFEMI/K7MDENG/bPxRfiCY", " ", // of the key in all of AWS's manuals
-	"EXAMPLE", " ", "Example", " ", "example", " ", "YOUR", " ", "Your", " ", "your", " ", "HERE", " ", "Here", " ",
-	"PLACEHOLDER", " ", "placeholder", " ", "REDACTED", " ", "Api", " ", "API", " ", "Key", " ", "TOKEN", " ", "Token", " ", "SECRET", " ", "Secret", " ",
+	"wJalrXUtnFEMI/K7MDENG/bPxRfiCY", "", // of the key in all of AWS's manuals
+	"EXAMPLE", "", "Example", "", "example", "", "YOUR", "", "Your", "", "your", "", "HERE", "", "Here", "",
+	"PLACEHOLDER", "", "placeholder", "", "REDACTED", "", "Api", "", "Key", "", "TOKEN", "", "Token", "", "SECRET", "", "Secret", "",
 )
 
 // looksRandom tells a key from a placeholder by what is left without words and runs such
@@ -63,9 +63,11 @@ func inRuns(s string) (n int) {
 	return n
 }
 
-// standsForPassword matches a variable, a blank to fill in, and the word itself.
+// standsForPassword matches a variable, a call, a blank to fill in, and the word itself. It
+// also matches a port or a version, which only stand where a password could.
 var standsForPassword = regexp.MustCompile(`\A(?:` +
 	`<[\w -]+>|\[[\w :-]+\]|[$#]?\{\{? ?[\w.]* ?\}?\}|\$\(\w+\)|\$[A-Z_]+|\$[a-z_]*pass[a-z]*|%[sv]|%\(\w+\)s|%[A-Z_]+%|[xX*.…]+|` +
+	`[A-Za-z_.]+(?:\(\)|[(\[]|\('\w*'\))|\{[\w.]+[(\[]'\w+'[)\]]\}|\d{2,5}(?:[,;]|[?#]\w+=|[^[:ascii:]]).*|v?\d+(?:\.\d+)+|\p{Han}{0,4}密码|(?:ваш_?)?пароль|` +
 	`(?i:(?:(?:my|your|the|db|database|user|example|secret)[-_]?)*(?:pass(?:word|wd)?|pwd?|secret)(?:[-_]?here)?)` +
 	`)[),.]*\z`)
 

@@ -145,6 +145,8 @@ func TestRedactJSON(t *testing.T) {
 	assert.Equal(t, `{"a": ["x\n[REDACTED:api_key]\"", 1.50, "[REDACTED:card]", null], "[REDACTED:email] 1":1, "[REDACTED:email] 2" : "\u00e9",`+ //nolint:testifylint // the spacing counts
 		"\n"+`"SecretAccessKey":"[REDACTED:aws_secret]"}`, string(out))
 	assert.True(t, json.Valid(out))
+	lines := must.Get(json.Marshal(strings.Split("a\n"+secret(keyShape("PRIVATE KEY", "\n", 2, true))+"\nb", "\n")))
+	assert.Equal(t, `["a",`+strings.Repeat(`"[REDACTED:private_key]",`, 5)+`"b"]`, string(must.Get(everything.RedactJSON(lines))))
 	for _, bad := range []string{"", `{"a":`, `1 2`, strings.Repeat("[", 100_000)} {
 		_, err := everything.RedactJSON([]byte(bad))
 		testenv.Refused(t, err, sinksafe.CodeSyntax)

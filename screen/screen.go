@@ -64,6 +64,7 @@ type wrapper struct {
 
 // Wrap returns a model that redacts and checks the prompt, asks model, and redacts the
 // answer. An embedder or a judge sees only the redacted prompt. Findings go to [slog.Default].
+// An error from model is returned as it is.
 func (s *Screen) Wrap(model Model, opts ...WrapOption) Model {
 	w := wrapper{logFinding, answerInText}
 	for _, opt := range opts {
@@ -113,7 +114,9 @@ func WithSchema[T any](s schema.Schema[T], attempts int) WrapOption {
 	answer := func(ctx context.Context, model Model, prompt string, r Redactor) (string, error) {
 		var failed error
 		valid, err := s.Retry(ctx, attempts, func(ctx context.Context, feedback string) ([]byte, error) {
-			if feedback != "" {
+			if feedback, failed = (Redactor{rules: r.rules}).Redact(feedback); failed != nil {
+				return nil, failed
+			} else if feedback != "" {
 				feedback = "\n\nYour last answer was refused: " + feedback
 			}
 			var answer string
