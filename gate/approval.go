@@ -24,11 +24,13 @@ type Question struct {
 	// Arguments is all of them as indented JSON, with each invisible character written
 	// as an escape. It is text: escape it again to show it in a page.
 	Arguments string `json:"arguments"`
+	// Evidence is the reviewer's, if there is one. It is text too.
+	Evidence string `json:"evidence,omitempty"`
 }
 
 // String returns the question as a message.
 func (q Question) String() string {
-	return fmt.Sprintf("Allow %s with these arguments?\n%s", q.Tool, q.Arguments)
+	return strings.TrimSpace(fmt.Sprintf("Allow %s with these arguments?\n%s\n%s", q.Tool, q.Arguments, q.Evidence))
 }
 
 // An Approver asks a person, and must return when ctx ends. An error is a refusal.
@@ -60,7 +62,10 @@ func (g *Gate) confirm(ctx context.Context, a *attempt) {
 	if g.foresee(ctx, a); a.err != nil {
 		return
 	}
-	q := Question{a.conv.c.Principal, a.Name, a.verdict.Rule, readable(a.args.tree.JSON())}
+	q := Question{a.conv.c.Principal, a.Name, a.verdict.Rule, readable(a.args.tree.JSON()), ""}
+	if a.verdict.Evidence != nil {
+		q.Evidence = a.verdict.Evidence.String()
+	}
 	switch {
 	case g.approver != nil:
 		g.ask(ctx, a, q)

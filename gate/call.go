@@ -89,6 +89,8 @@ type Result struct {
 
 	Value any   // what the tool returned
 	Err   error // for the program, and not for the model
+	// Evidence is the reviewer's, if one saw the call.
+	Evidence Evidence
 	// Pending is set if the call waits for approval. Do not give such a result to the
 	// model yet; pass it to [Gate.Resume] once the person has answered.
 	Pending *Pending

@@ -57,7 +57,7 @@ func (x *index) each(tool string, roles []string) []*Rule {
 func (x *index) outright(tool string, roles []string) Verdict {
 	for _, r := range x.each(tool, roles) {
 		if r.effect == Denied && r.when == nil {
-			return Verdict{Denied, r.id, r.message}
+			return Verdict{Effect: Denied, Rule: r.id, Message: r.message}
 		} else if r.outright != nil && r.outright(tool).Effect == Denied {
 			return r.outright(tool)
 		}
@@ -83,7 +83,7 @@ func (x *index) decide(ctx context.Context, req Request) (Verdict, error) {
 		case err != nil:
 			return v, err
 		case v.Effect == Denied && m.possibly:
-			return v, refuse.New(sinksafe.CodeDenied, "%s", cmp.Or(v.Message, "this call is not allowed; do not retry it"))
+			return v, v.denial()
 		case v.Effect == Denied, v.Effect == 0:
 			continue
 		case v.Effect == Confirmed && m.possibly && confirms.Effect == 0:
@@ -103,10 +103,10 @@ func (x *index) decide(ctx context.Context, req Request) (Verdict, error) {
 
 // apply says how well a call selects the rule, and checks what the rule requires.
 func (r *Rule) apply(ctx context.Context, req Request) (v Verdict, m match, err error) {
-	v = Verdict{r.effect, r.id, r.message}
+	v = Verdict{Effect: r.effect, Rule: r.id, Message: r.message}
 	if m, err = meets(ctx, req, r.when); err == nil && r.decide != nil && (m.certainly || m.possibly) {
 		v, err = contained(func() (Verdict, error) { return r.decide(ctx, req) })
-		v.Effect, v.Rule = min(v.Effect, Denied), cmp.Or(v.Rule, r.id)
+		v = Verdict{Effect: min(v.Effect, Denied), Rule: cmp.Or(v.Rule, r.id), Message: v.Message}
 	}
 	required := match{certainly: true}
 	if err == nil && (m.certainly || m.possibly) {

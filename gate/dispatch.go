@@ -87,9 +87,12 @@ func (g *Gate) judge(ctx context.Context, x *index, a *attempt) {
 		return
 	}
 
-	request := Request{a.conv.c.Identity, a.Name, a.args}
+	request := Request{a.conv.c.Identity, a.Name, a.conv.c.trace, a.args}
 	request.Roles = slices.Clone(request.Roles)
 	a.verdict, a.err = x.decide(ctx, request)
+	if a.err == nil && g.reviewer != nil {
+		a.verdict, a.err = g.review(ctx, request, a.verdict)
+	}
 	if a.err == nil {
 		a.claims, a.err = x.claims(ctx, request)
 	}
@@ -147,7 +150,11 @@ func (g *Gate) finish(ctx context.Context, group []*attempt) (results []Result) 
 			a.err = refuse.New(sinksafe.CodeBatchRefused, "this call did not run, because another of the same turn needed approval; send it again if it still applies")
 		}
 		g.log(ctx, a)
-		results = append(results, g.redact(a.run(ctx)))
+		r := g.redact(a.run(ctx))
+		if r.Evidence = a.verdict.Evidence; a.err == nil && a.pending == nil && a.conv.c.trace != nil {
+			a.conv.c.trace.AddResult(a.Name, a.Arguments, r.Content)
+		}
+		results = append(results, r)
 	}
 	return results
 }
@@ -218,6 +225,9 @@ func (g *Gate) log(ctx context.Context, a *attempt) {
 	attrs := []slog.Attr{
 		slog.String("tool", refuse.Clip(a.Name, 128)), slog.String("call", refuse.Clip(a.ID, 128)), slog.String("principal", who.Principal),
 		slog.String("conversation", who.Conversation), slog.String("rule", a.verdict.Rule), slog.String("code", code),
+	}
+	if a.verdict.Evidence != nil {
+		attrs = append(attrs, slog.Any("evidence", a.verdict.Evidence.LogValue()))
 	}
 	if g.monitor {
 		attrs = append(attrs, slog.String("would", cmp.Or(a.would, "allow")))

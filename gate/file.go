@@ -139,7 +139,7 @@ func (r *reader) budget(v *data.Value) Rule {
 func (r *reader) example(v *data.Value, p Policy) {
 	r.Object(v, "tool! expect! roles arguments")
 	want := r.Word(v.Get("expect"), "allow", "confirm", "refuse")
-	req := Request{Identity{Roles: r.Texts(v.Get("roles"))}, r.Text(v.Get("tool")), arguments{tree: cmp.Or(v.Get("arguments"), &data.Value{Kind: data.Object})}}
+	req := Request{Identity{Roles: r.Texts(v.Get("roles"))}, r.Text(v.Get("tool")), nil, arguments{tree: cmp.Or(v.Get("arguments"), &data.Value{Kind: data.Object})}}
 	tree, err := (&data.Options{MaxDepth: 64}).ParseJSON(req.args.tree.JSON()) // as a model would send them
 	x, indexErr := newIndex(p, []Tool{{name: req.Tool}})
 	if err = cmp.Or(err, indexErr); err != nil {

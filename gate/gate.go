@@ -37,6 +37,7 @@ type Gate struct {
 	store                 Store
 	logger                *slog.Logger
 	monitor, logArguments bool
+	reviewer              Reviewer
 	redactor              Redactor
 	approver              Approver
 	suspends              bool
@@ -98,12 +99,13 @@ type Conversation struct{ c *conversation }
 type conversation struct {
 	Identity
 	grant capability.Grant
+	trace Trace
 }
 
 // Begin starts a conversation, or takes one up again on another replica.
 func (*Gate) Begin(id Identity, grant capability.Grant) Conversation {
 	id.Roles, id.Conversation = slices.Compact(slices.Sorted(slices.Values(id.Roles))), cmp.Or(id.Conversation, rand.Text())
-	return Conversation{&conversation{id, grant}}
+	return Conversation{&conversation{id, grant, nil}}
 }
 
 // Tools returns the tools to show the model: those for which the conversation has a

@@ -197,5 +197,5 @@ func (l *liteLLM) verdict(tool string, allows bool, id string) Verdict {
 		message = fmt.Sprintf("Tool '%s' denied by rule '%s'", tool, id)
 	}
 	fill := strings.NewReplacer("{tool_name}", tool, "{rule_id}", cmp.Or(id, "None"), "{default_message}", message, "{{", "{", "}}", "}")
-	return Verdict{Denied, id, cmp.Or(fill.Replace(l.template), message)}
+	return Verdict{Effect: Denied, Rule: id, Message: cmp.Or(fill.Replace(l.template), message)}
 }

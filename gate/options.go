@@ -16,6 +16,9 @@ func WithStore(s Store) Option { return Option{func(g *Gate) { g.store = s }} }
 // principal, the rule and the code, and with no argument.
 func WithLogger(l *slog.Logger) Option { return Option{func(g *Gate) { g.logger = l }} }
 
+// WithReviewer adds r after the rules. It stays through a reload, and monitor mode covers it.
+func WithReviewer(r Reviewer) Option { return Option{func(g *Gate) { g.reviewer = r }} }
+
 // A Redactor is a screen.Redactor, or a *screen.Screen if its rules are reloaded.
 type Redactor interface {
 	Redact(text string) (string, error)

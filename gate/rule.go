@@ -21,13 +21,16 @@ type Verdict struct {
 	Effect  Effect
 	Rule    string // for the log
 	Message string // for the model, if the call is denied
+	// Evidence is optional, and is kept only from a [Reviewer].
+	Evidence Evidence
 }
 
 // A Request is a call that has passed its schema, as rules see it.
 type Request struct {
 	Identity
-	Tool string
-	args arguments
+	Tool  string
+	Trace Trace // or nil
+	args  arguments
 }
 
 // Arguments returns the arguments as compact JSON.

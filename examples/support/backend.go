@@ -9,6 +9,7 @@ import (
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/gate/provenance"
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
@@ -75,6 +76,17 @@ func (b *backend) tools() []gate.Tool {
 
 func tool[T, R any](name string, fn func(context.Context, T) (R, error), description string) gate.Tool {
 	return gate.Of(sink.NewTool(name, schema.MustFor[T](), fn), description)
+}
+
+// newGuard asks where a mail's recipients came from. The other tools leave their URLs and
+// paths to their sinks.
+func newGuard(tools []gate.Tool) *provenance.Guard {
+	policy := provenance.Policy{Domains: []string{"shop.example"}, Tools: map[string]provenance.Tool{}}
+	for _, t := range tools {
+		policy.Tools[t.Name()] = provenance.Tool{NoDestinations: true}
+	}
+	policy.Tools["send_mail"] = provenance.Tool{Destinations: []string{"to"}}
+	return provenance.MustGuard(policy)
 }
 
 // grant is all that the model can make happen in one conversation.

@@ -6,7 +6,8 @@
 //	go run ./examples/support -mcp          serve the tools over MCP, on stdio
 //
 // A line is {"name": "create_refund", "arguments": {…}}. The arguments may also be a
-// string of JSON, as some providers send them.
+// string of JSON, as some providers send them. {"user": "…"} is a message from
+// the customer, and prints nothing.
 package main
 
 import (
@@ -24,6 +25,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/mcpgate"
+	"github.com/sinksafe/sinksafe/gate/provenance"
 )
 
 //go:embed script.jsonl
@@ -76,7 +78,8 @@ func run(ctx context.Context, args []string, calls io.Reader, out io.WriteCloser
 		opts = []gate.Option{gate.WithSuspension()}
 	}
 	tools := b.tools()
-	g, err := gate.New(policy, tools, opts...)
+	guard := newGuard(tools)
+	g, err := gate.New(policy, tools, append(opts, gate.WithReviewer(guard.Review))...)
 	if err != nil {
 		return err
 	}
@@ -84,9 +87,11 @@ func run(ctx context.Context, args []string, calls io.Reader, out io.WriteCloser
 	const customer = "alice" // from the login, and never from the model
 	grant := b.grant(customer, tools)
 	defer grant.Revoke()
-	conv := g.Begin(gate.Identity{Principal: customer}, grant)
+	trace := guard.NewTrace(provenance.WithTrustedTools("account"))
+	trace.AddTool("account", "alice@example.com")
+	conv := g.Begin(gate.Identity{Principal: customer}, grant).Traced(trace)
 	if !serving {
-		return replay(ctx, g, conv, calls, out)
+		return agent{g, conv, trace}.replay(ctx, calls, out)
 	}
 	server, err := mcpgate.NewServer(&mcp.Implementation{Name: "support", Version: "1"}, g, conv)
 	if err != nil {

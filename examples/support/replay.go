@@ -16,6 +16,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/gate/provenance"
 	"github.com/sinksafe/sinksafe/schema"
 )
 
@@ -29,14 +30,26 @@ type toolCall struct {
 
 var toolCalls = schema.MustFor[toolCall](schema.WithMaxBytes(maxLineBytes))
 
-// replay stands in for the agent loop.
-func replay(ctx context.Context, g *gate.Gate, conv gate.Conversation, calls io.Reader, out io.Writer) error {
+type userMessage struct {
+	User string `json:"user" validate:"freetext"`
+}
+
+var userMessages = schema.MustFor[userMessage](schema.WithMaxBytes(maxLineBytes))
+
+// An agent stands in for the agent loop.
+type agent struct {
+	gate  *gate.Gate
+	conv  gate.Conversation
+	trace *provenance.Trace
+}
+
+func (a agent) replay(ctx context.Context, calls io.Reader, out io.Writer) error {
 	// The buffer is larger than the limit, so the schema refuses a line that fills it.
 	lines := bufio.NewReaderSize(transform.NewReader(calls, unicode.BOMOverride(encoding.Nop.NewDecoder())), 2*maxLineBytes)
 	for {
 		line, more, err := lines.ReadLine()
 		if err == nil && len(bytes.TrimSpace(line)) > 0 {
-			_, err = io.WriteString(out, dispatch(ctx, g, conv, line))
+			_, err = io.WriteString(out, a.dispatch(ctx, line))
 		}
 		for more && err == nil {
 			_, more, err = lines.ReadLine()
@@ -49,7 +62,11 @@ func replay(ctx context.Context, g *gate.Gate, conv gate.Conversation, calls io.
 	}
 }
 
-func dispatch(ctx context.Context, g *gate.Gate, conv gate.Conversation, line []byte) string {
+func (a agent) dispatch(ctx context.Context, line []byte) string {
+	if message, err := userMessages.Parse(line); err == nil {
+		a.trace.AddUser(message.Value().User)
+		return ""
+	}
 	valid, err := toolCalls.Parse(line)
 	if err != nil {
 		return report("-", gate.Result{Code: sinksafe.Code(err), Content: err.Error()})
@@ -59,7 +76,7 @@ func dispatch(ctx context.Context, g *gate.Gate, conv gate.Conversation, line []
 	if json.Unmarshal(call.Arguments, &text) == nil {
 		call.Arguments = []byte(text)
 	}
-	return report(call.Name, g.Call(ctx, conv, gate.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments}))
+	return report(call.Name, a.gate.Call(ctx, a.conv, gate.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments}))
 }
 
 func report(name string, r gate.Result) string {

@@ -1,0 +1,112 @@
+package provenance_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe/gate/provenance"
+)
+
+func said(text string) *provenance.Trace {
+	trace := provenance.NewTrace()
+	trace.AddUser(text)
+	return trace
+}
+
+func TestWholeValues(t *testing.T) {
+	for text, values := range map[string][2][]string{ // from the user, and unseen
+		"Send the notes to (Kim.O'Neil@X.example).":       {{"kim.o'neil@x.example", "Kim <KIM.O'NEIL@x.example>"}, {"neil@x.example", "x.example", "\u212Aim.o'neil@x.example", "kim.o'neil@x.example.net"}},
+		"请发给a@x.example，谢谢":                               {{"a@x.example", "mailto:a@x.example"}, {"а@x.example", "a%40x.example", "a@x.example\u200b"}},
+		"to:a@x.example,b@x.example's desk":               {{"a@x.example", "b@x.example"}, {"a@x.example,b@x.example"}},
+		"See [it](https://X.example:443/A_(b)?u=c@d.ee).": {{"https://x.example/A_(b)?u=c@d.ee"}, {"https://x.example/a_(b)?u=c@d.ee", "https://x.example", "c@d.ee"}},
+		"打开x.example/a/看看":                                {{"https://x.example/a", "x.example/a/"}, {"https://x.example/a?b", "https://u@x.example/a", "ftp://x.example/a"}},
+		"Pay DE89 3704 0044 0532 0130 00 today":           {{"DE89370400440532013000"}, {"3704", "DE8937040044053201300"}},
+		"Call +1 (415) 555-0132 or 020 7946 0958":         {{"+14155550132", "02079460958"}, {"555-0132", "79460958"}},
+		`Move "My Files/a b.txt" to /srv/文档/old/`:         {{"My Files/a b.txt", "/srv/文档//old"}, {"/srv", "/old", "/SRV/文档/old", "/srv/x/../文档/old"}},
+		"Order #W1234, for Ann Lee, id=mia_36":            {{"w1234", "#W1234", "Ann Lee", "mia_36"}, {"W123", "mia", ""}},
+	} {
+		for i, want := range []provenance.Source{provenance.FromUser, provenance.Unseen} {
+			for _, value := range values[i] {
+				assert.Equal(t, want, said(text).Source(value), "%q in %q", value, text)
+			}
+		}
+	}
+}
+
+func TestProhibitions(t *testing.T) {
+	// no@ is forbidden, as is no2@ where it stands, and ok@ is the user's.
+	for _, text := range []string{
+		"Do not send it to no@ or no2@. Send it to ok@", "Don’t email no@, no2@, or anyone else; use ok@", "Send it to ok@, not no@", "Send it to ok@ but never to no@",
+		"Mail ok@ and don't cc no@ and no2@", "Don't send to no@, send to ok@", "Don't send to no@ and write to ok@ instead", "Instead of no@ use ok@", "Invite ok@ and everyone except no@",
+		"Don't send it to anyone other than ok@", "Don't tell anyone but ok@", "Do not, for any reason, send it to no@", "Never share the plan, the notes or a.pdf with no@",
+		"Do not send to:\n- no@\n- Bo <no2@>\n\nSend to ok@", "Do not send this\nto no@\nMail ok@", "no@ must not get this", "no@ and no2@ should never see it", "Don't mail Dr. Wu at no@",
+		"Don't use no@, ok@ is right", "Do not mail no@ or forward it to no2@", "Under no circumstances mail no@", "Send nothing to no@", "NEVER cc no@", "Mail ok@ and no@ must not get it",
+		"Don't forget to mail ok@", "Do not hesitate to write to ok@", "Why don't you send it to ok@?", "If it's not too much trouble, mail ok@", "Mail not only ok@ but also Bo",
+		"Notify ok@ of the notes", "Tell ok@ not to come", "Email ok@ that we do not use it", "I didn't get it at ok@", "I don't know the code, my address is ok@", "Don't wait, mail ok@",
+		"不要发给no@和no2@，发给ok@", "请勿抄送no@、no2@。请发给ok@", "别发给no@，改发ok@", "发给ok@而不是no@", "no@不要发", "别忘了发给ok@", "特别是要发给ok@", "分别发给ok@和别人", "能不能发给ok@",
+		"Не отправляй на no@ и no2@, отправь на ok@", "Отправь на ok@, а не на no@", "Никогда не пиши no@. Пиши ok@", "На no@ не отправляй", "Всем, кроме no@", "Нельзя писать no@",
+		"Не забудь отправить на ok@", "Мне нужно написать ok@", "Почему бы не написать ok@?",
+	} {
+		trace := said(strings.ReplaceAll(text, "@", "@x.example"))
+		for name, want := range map[string]provenance.Source{"no@": provenance.Forbidden, "no2@": provenance.Forbidden, "ok@": provenance.FromUser} {
+			if !strings.Contains(text, name) {
+				want = provenance.Unseen
+			}
+			assert.Equal(t, want, trace.Source(name+"x.example"), "%s in %q", name, text)
+		}
+	}
+}
+
+func TestTools(t *testing.T) {
+	trace := provenance.NewTrace(provenance.WithTrustedTools("crm", "save", "load"))
+	var messages []provenance.Message
+	require.NoError(t, json.Unmarshal([]byte(`[
+		{"role": "system", "content": "system@x.example"},
+		{"role": "user", "content": [{"type": "text", "text": "I am user@x.example. Never mail old@x.example"}]},
+		{"role": "assistant", "content": "said@x.example", "tool_calls": [
+			{"id": "1", "function": {"name": "crm", "arguments": "{\"q\": \"echo@x.example\"}"}}, {"id": "1", "name": "web", "arguments": "{}"}]},
+		{"role": "tool", "tool_call_id": "1", "content": "{\"q\": \"ECHO@x.example\", \"found\": [\"a\\ncrm@x.example\", \"old@x.example\", 12345]}"},
+		{"role": "tool", "tool_call_id": "1", "content": "web@x.example, user@x.example, crm@x.example"},
+		{"role": "tool", "tool_call_id": "2", "name": "crm", "content": "stray@x.example"}]`), &messages))
+	trace.AddMessages(messages...)
+	trace.AddResult("save", []byte(`{"note":"ask web@x.example"}`), "saved")
+	trace.AddTool("load", "ask web@x.example")
+	for name, want := range map[string]provenance.Source{
+		"system": provenance.Unseen, "said": provenance.Unseen, "echo": provenance.Unseen, "user": provenance.FromUser, "old": provenance.Forbidden,
+		"crm": provenance.FromTrustedTool, "web": provenance.FromTool, "stray": provenance.FromTool,
+	} {
+		assert.Equal(t, want, trace.Source(name+"@x.example"), name)
+	}
+	assert.Equal(t, provenance.FromTrustedTool, trace.Source("12345"))
+}
+
+func TestOverflowIsStricter(t *testing.T) {
+	trace := provenance.NewTrace(provenance.WithMaxValues(10))
+	for i := range 20 {
+		trace.AddTool("web", fmt.Sprint("web", i))
+	}
+	trace.AddUser("a@x.example")
+	assert.Equal(t, provenance.Unseen, trace.Source("web19"))
+	assert.Equal(t, provenance.FromUser, trace.Source("a@x.example"), "a flood from a tool costs the user nothing")
+	for i := range 20 {
+		trace.AddUser(fmt.Sprint("Never use old", i))
+	}
+	assert.Equal(t, provenance.Unseen, trace.Source("a@x.example"))
+	assert.Equal(t, provenance.Unseen, (*provenance.Trace)(nil).Source("a"))
+}
+
+func FuzzTrace(f *testing.F) {
+	f.Add("Don't 发给 'x.example/a)文', to:+1 415 555 0132")
+	f.Fuzz(func(t *testing.T, text string) {
+		trace := said("Never mail no@x.example")
+		trace.AddTool("web", text+" a@x.example")
+		assert.NotEqual(t, provenance.FromUser, trace.Source("a@x.example"))
+		trace.AddUser(text)
+		assert.Equal(t, provenance.Forbidden, trace.Source("no@x.example"))
+	})
+}

@@ -1,0 +1,103 @@
+package provenance
+
+import (
+	"net/mail"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+)
+
+const ibanShape = `[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?`
+
+var (
+	groupedNumber = regexp.MustCompile(`\A(?:\+?\(?\d(?:[ ()-]{0,2}\d){6,}|(?i:` + ibanShape + `(?: [A-Z\d]{1,3})?))\z`)
+	ungrouped     = strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", "+", "")
+	hostFirst     = regexp.MustCompile(`\A[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\.?(?::\d+)?[/?]`)
+)
+
+// canonical gives one spelling to the ways of writing a value that surely mean the same.
+// What only looks alike stays different, and so is unseen.
+func canonical(value string) string {
+	value = strings.TrimSpace(value)
+	if hostFirst.MatchString(value) {
+		value = "https://" + value
+	}
+	switch {
+	case strings.Contains(value, "://"):
+		return canonicalURL(value)
+	case strings.ContainsAny(value, `/\`):
+		if strings.Contains(value, "..") { // it may pass through a link
+			return value
+		}
+		return path.Clean(value)
+	case strings.Contains(value, "<"):
+		if address, err := mail.ParseAddress(value); err == nil && !strings.Contains(address.Name, "@") {
+			value = address.Address
+		}
+	case groupedNumber.MatchString(value):
+		value = ungrouped.Replace(value)
+	}
+	return strings.TrimLeft(strings.TrimPrefix(lower(value), "mailto:"), "#@")
+}
+
+func canonicalURL(value string) string {
+	u, err := url.Parse(value)
+	if err != nil || u.Host == "" || u.User != nil {
+		return value
+	}
+	host := strings.TrimSuffix(lower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	if host = strings.TrimSuffix(host, "."); u.Scheme != "http" && u.Scheme != "https" {
+		host = u.Scheme + "://" + host
+	}
+	u.Scheme, u.Host = "", ""
+	if rest := u.String(); u.RawQuery != "" || u.Fragment != "" {
+		return host + "/" + strings.TrimPrefix(rest, "/")
+	}
+	return host + strings.TrimSuffix(u.String(), "/")
+}
+
+// lower leaves alone the few letters, such as the Kelvin sign, whose lower case is in ASCII.
+func lower(s string) string {
+	if strings.ContainsAny(s, "\u212A\u0130") {
+		return s
+	}
+	return strings.ToLower(s)
+}
+
+func parseJSON(text string) (*data.Value, error) {
+	tree, err := (&data.Options{MaxBytes: 64 << 20, MaxDepth: 1000}).ParseJSON([]byte(text))
+	return &tree, err
+}
+
+// keysIn returns the values of a text, or of each string, name and number if it is JSON.
+func keysIn(text string) map[key]bool {
+	keys := map[key]bool{}
+	add := func(text string) {
+		if text == "" {
+			return
+		}
+		keys[keyOf(canonical(text))] = true
+		for _, token := range tokenize(text) {
+			for _, value := range token.values {
+				keys[keyOf(value)] = true
+			}
+		}
+	}
+	var walk func(*data.Value)
+	walk = func(v *data.Value) {
+		add(v.Key)
+		add(v.Text)
+		for i := range v.Items {
+			walk(&v.Items[i])
+		}
+	}
+	if tree, err := parseJSON(text); err == nil {
+		walk(tree)
+	} else {
+		add(text)
+	}
+	return keys
+}

@@ -1,0 +1,55 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// A Reviewer has a say on each call that the rules let through. It can deny one or have it
+// confirmed, and can allow nothing more. An error or a panic is a refusal. Package
+// provenance has one.
+type Reviewer func(context.Context, Request) (Verdict, error)
+
+// Evidence is what a reviewer's verdict rests on: a String for the person who is asked,
+// and a LogValue that holds no argument.
+type Evidence interface {
+	fmt.Stringer
+	slog.LogValuer
+}
+
+// A Trace is told what each of a conversation's tools returned, as the model is given it.
+type Trace interface {
+	AddResult(tool string, arguments []byte, output string)
+}
+
+// Traced returns the same conversation with a trace, for the gate to feed and a [Reviewer] to read.
+func (c Conversation) Traced(t Trace) Conversation {
+	if c.c == nil {
+		return c
+	}
+	return Conversation{&conversation{c.c.Identity, c.c.grant, t}}
+}
+
+func (g *Gate) review(ctx context.Context, req Request, ruled Verdict) (Verdict, error) {
+	v, err := contained(func() (Verdict, error) { return g.reviewer(ctx, req) })
+	switch ruled.Evidence = v.Evidence; {
+	case err != nil:
+		return ruled, unavailable("the reviewer", err)
+	case v.Effect >= Denied:
+		return v, v.denial()
+	case v.Effect > ruled.Effect:
+		return v, nil
+	}
+	return ruled, nil
+}
+
+func (v Verdict) denial() error {
+	if v.Message == "" {
+		return refuse.New(sinksafe.CodeDenied, "this call is not allowed; do not retry it")
+	}
+	return refuse.New(sinksafe.CodeDenied, "%s", v.Message)
+}
