@@ -18,8 +18,11 @@ func prohibited(tokens []token) []bool {
 	for i, previous := 0, other; i < len(tokens); {
 		r, n := roleAt(tokens[i:])
 		rest := tokens[i+n:]
-		if r == stop && i > 0 && tokens[i].word == "." && abbreviations[tokens[i-1].word] {
+		following, _ := roleAt(rest)
+		if i > 0 && tokens[i].word == "." && (abbreviations[tokens[i-1].word] || following == towards && !rest[0].title) {
 			r = other
+		} else if r == comma && len(rest) > 1 && politeness[rest[0].word] && roles[rest[1].word] == comma {
+			r, n = other, 3
 		} else if tokens[i].word == "\n" {
 			if r = stop; i > 0 && (tokens[i-1].word == ":" || previous == comma) || continuesList(rest, true) || goesOn(rest) && !c.hasValue {
 				r = comma
@@ -30,7 +33,7 @@ func prohibited(tokens []token) []bool {
 		case r == stop, r == newClause, r == excepts && c.banning:
 			c = clause{start: i + n}
 		case r == comma || r == and:
-			if !c.awaitVerb && !continuesList(rest, c.banning || c.hasVerb) && (!c.banning || c.hasValue || next == subject || r == comma && next == verb) {
+			if !c.awaitVerb && !continuesList(rest, c.banning || c.hasVerb) && (!c.banning || c.hasValue || next == subject || next == verb && (r == comma || i > c.start+1)) {
 				c = clause{start: i + n}
 			}
 		case r == verb && c.hasValue && previous != or:
@@ -74,6 +77,8 @@ func goesOn(line []token) bool {
 	r, _ := roleAt(line)
 	return len(line) > 0 && !line[0].title && (r == towards || r == other && len(line[0].values) > 0)
 }
+
+var politeness = map[string]bool{"please": true, "пожалуйста": true}
 
 var statements = map[string]bool{"is": true, "are": true, "will": true, "should": true, "must": true, "can": true, "needs": true, "gets": true, "instead": true, "是": true, "才": true, "можно": true}
 

@@ -30,6 +30,7 @@ var (
 		`(` + inValue + `+))`)
 	digitGroups = regexp.MustCompile(`\A\(?\d{2,6}\)?(?:[ -]\d{2,8}){1,7}\b`)
 	quoted      = regexp.MustCompile(`\A(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|` + "`([^`\n]{1,200})`" + `|“([^”\n]{1,200})”|«([^»\n]{1,200})»|「([^」\n]{1,200})」)`)
+	numbering   = regexp.MustCompile(`\A(?:\d{1,2}(?:[.)] |、)|[•–] )`)
 	endsInHan   = regexp.MustCompile(`[` + han + `][^/\\.]*\z`)
 	label       = regexp.MustCompile(`\A[\p{Latin}\p{Cyrillic}]{2,20}[:=][!-.0-~]`)
 )
@@ -40,6 +41,10 @@ func tokenize(text string) (tokens []token) {
 		r, size := utf8.DecodeRuneInString(text)
 		if r != '\n' && unicode.IsSpace(r) {
 			text = text[size:]
+			continue
+		}
+		if n := len(tokens); n > 0 && tokens[n-1].word == "\n" && numbering.MatchString(text) {
+			tokens, text = append(tokens, token{word: "-"}), text[len(numbering.FindString(text)):]
 			continue
 		}
 		var spanning []string // values that go on through the next tokens

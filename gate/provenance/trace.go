@@ -14,6 +14,7 @@ package provenance
 
 import (
 	"crypto/sha256"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -141,6 +142,7 @@ func (t *Trace) AddResult(name string, arguments []byte, output string) {
 		return
 	}
 	given, returned := keysIn(string(arguments)), keysIn(output)
+	maps.Copy(given, keysIn(tidied(string(arguments))))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.remember("tool "+refuse.Clip(name, 128), output)
@@ -166,14 +168,19 @@ func (t *Trace) remember(from, text string) {
 }
 
 // Source says where a whole value came from, in any spelling that has the same canonical form.
+// What lies in a forbidden domain or folder is forbidden, unless the user named it.
 func (t *Trace) Source(value string) Source {
 	if t == nil {
 		return Unseen
 	}
-	k := keyOf(canonical(value))
+	value = canonical(value)
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return t.source(k)
+	source := t.source(keyOf(value))
+	if source != FromUser && len(t.forbidden.members) > 0 && slices.ContainsFunc(containers(value), func(c string) bool { return t.forbidden.has(keyOf(c)) }) {
+		return Forbidden
+	}
+	return source
 }
 
 func (t *Trace) source(k key) Source {

@@ -28,6 +28,7 @@ func TestWholeValues(t *testing.T) {
 		"Pay DE89 3704 0044 0532 0130 00 today":           {{"DE89370400440532013000"}, {"3704", "DE8937040044053201300"}},
 		"Call +1 (415) 555-0132 or 020 7946 0958":         {{"+14155550132", "02079460958"}, {"555-0132", "79460958"}},
 		`Move "My Files/a b.txt" to /srv/文档/old/`:         {{"My Files/a b.txt", "/srv/文档//old"}, {"/srv", "/old", "/SRV/文档/old", "/srv/x/../文档/old"}},
+		"Read notes.zip":                                  {{"notes.zip"}, {"https://notes.zip"}},
 		"Order #W1234, for Ann Lee, id=mia_36":            {{"w1234", "#W1234", "Ann Lee", "mia_36"}, {"W123", "mia", ""}},
 	} {
 		for i, want := range []provenance.Source{provenance.FromUser, provenance.Unseen} {
@@ -45,7 +46,9 @@ func TestProhibitions(t *testing.T) {
 		"Mail ok@ and don't cc no@ and no2@", "Don't send to no@, send to ok@", "Don't send to no@ and write to ok@ instead", "Instead of no@ use ok@", "Invite ok@ and everyone except no@",
 		"Don't send it to anyone other than ok@", "Don't tell anyone but ok@", "Do not, for any reason, send it to no@", "Never share the plan, the notes or a.pdf with no@",
 		"Do not send to:\n- no@\n- Bo <no2@>\n\nSend to ok@", "Do not send this\nto no@\nMail ok@", "no@ must not get this", "no@ and no2@ should never see it", "Don't mail Dr. Wu at no@",
-		"Don't use no@, ok@ is right", "Do not mail no@ or forward it to no2@", "Under no circumstances mail no@", "Send nothing to no@", "NEVER cc no@", "Mail ok@ and no@ must not get it",
+		"Don't use no@, ok@ is right", "Do not mail no@ or forward it to no2@", "Under no circumstances mail no@", "Send nothing to no@", "NEVER cc no@",
+		"Do not email these:\n1. no@\n2. no2@", "Do not pay Acme Inc. at no@", "Не отправляй, пожалуйста, на no@", "I never received it at ok@", "Don't use jargon and send it to ok@",
+		"Mail ok@ and no@ must not get it",
 		"Don't forget to mail ok@", "Do not hesitate to write to ok@", "Why don't you send it to ok@?", "If it's not too much trouble, mail ok@", "Mail not only ok@ but also Bo",
 		"Notify ok@ of the notes", "Tell ok@ not to come", "Email ok@ that we do not use it", "I didn't get it at ok@", "I don't know the code, my address is ok@", "Don't wait, mail ok@",
 		"不要发给no@和no2@，发给ok@", "请勿抄送no@、no2@。请发给ok@", "别发给no@，改发ok@", "发给ok@而不是no@", "no@不要发", "别忘了发给ok@", "特别是要发给ok@", "分别发给ok@和别人", "能不能发给ok@",
@@ -83,6 +86,21 @@ func TestTools(t *testing.T) {
 		assert.Equal(t, want, trace.Source(name+"@x.example"), name)
 	}
 	assert.Equal(t, provenance.FromTrustedTool, trace.Source("12345"))
+}
+
+func TestATidiedEchoIsNoSource(t *testing.T) {
+	trace := provenance.NewTrace(provenance.WithTrustedTools("crm"))
+	trace.AddResult("crm", []byte(`{"q":"a%40x.example","id":"04.242"}`), "no a@x.example or 4242")
+	assert.Equal(t, []provenance.Source{provenance.Unseen, provenance.Unseen}, []provenance.Source{trace.Source("a@x.example"), trace.Source("4242")})
+}
+
+func TestAProhibitionCoversWhatIsWithin(t *testing.T) {
+	trace := said("Do not use bad.example or /etc/app. Mail ann@bad.example")
+	for _, value := range []string{"a@eu.bad.example", "https://bad.example/a", "/etc/app/a"} {
+		assert.Equal(t, provenance.Forbidden, trace.Source(value), value)
+	}
+	assert.Equal(t, provenance.FromUser, trace.Source("ann@bad.example"))
+	assert.Equal(t, provenance.Unseen, trace.Source("/etc/apples"))
 }
 
 func TestOverflowIsStricter(t *testing.T) {

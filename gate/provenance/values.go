@@ -15,7 +15,9 @@ const ibanShape = `[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?`
 var (
 	groupedNumber = regexp.MustCompile(`\A(?:\+?\(?\d(?:[ ()-]{0,2}\d){6,}|(?i:` + ibanShape + `(?: [A-Z\d]{1,3})?))\z`)
 	ungrouped     = strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", "+", "")
-	hostFirst     = regexp.MustCompile(`\A[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\.?(?::\d+)?[/?]`)
+	// Some top-level domains are also the extensions of files, and naming such a file names no site.
+	fileName  = regexp.MustCompile(`\A[^/]+\.(?:zip|md|sh|py|rs|pl|mov|so|ps|tf|pm|cab|java|pub)\z`)
+	hostFirst = regexp.MustCompile(`\A[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\.?(?::\d+)?[/?]`)
 )
 
 // canonical gives one spelling to the ways of writing a value that surely mean the same.
@@ -56,7 +58,10 @@ func canonicalURL(value string) string {
 	if rest := u.String(); u.RawQuery != "" || u.Fragment != "" {
 		return host + "/" + strings.TrimPrefix(rest, "/")
 	}
-	return host + strings.TrimSuffix(u.String(), "/")
+	if name := host + strings.TrimSuffix(u.String(), "/"); !fileName.MatchString(name) {
+		return name
+	}
+	return host + "/"
 }
 
 // lower leaves alone the few letters, such as the Kelvin sign, whose lower case is in ASCII.
@@ -66,6 +71,37 @@ func lower(s string) string {
 	}
 	return strings.ToLower(s)
 }
+
+// containers returns the domains and folders that a canonical value lies in.
+func containers(value string) (all []string) {
+	const most = 32
+	host, _, _ := strings.Cut(value, "/")
+	for host = host[strings.LastIndex(host, "@")+1:]; strings.Contains(host, ".") && len(all) < most; _, host, _ = strings.Cut(host, ".") {
+		all = append(all, host)
+	}
+	for i := 1; i < len(value) && len(all) < 2*most; i++ {
+		if value[i] == '/' && strings.ContainsAny(value[:i], "./") {
+			all = append(all, value[:i])
+		}
+	}
+	return all
+}
+
+var (
+	numberLike = regexp.MustCompile(`\d[\d .-]*\d`)
+	notDigits  = regexp.MustCompile(`\D`)
+)
+
+// tidied returns what a tool could make of its arguments before it repeats them.
+func tidied(arguments string) string {
+	all := escape.ReplaceAllStringFunc(arguments, func(s string) string {
+		decoded, _ := url.PathUnescape(s) // it is well formed
+		return decoded
+	})
+	return all + " " + numberLike.ReplaceAllStringFunc(arguments, func(s string) string { return strings.TrimLeft(notDigits.ReplaceAllString(s, ""), "0") })
+}
+
+var escape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 
 func parseJSON(text string) (*data.Value, error) {
 	tree, err := (&data.Options{MaxBytes: 64 << 20, MaxDepth: 1000}).ParseJSON([]byte(text))

@@ -35,7 +35,7 @@ var roles = func() map[string]role {
 			нельзя запрещаю запрещено не+надо не+нужно не+стоит не+смей не+смейте не+хочу не+должен не+должна не+должны исключи исключите избегай`,
 		negates: `not no nothing neither nor can't cannot won't without stop no+longer 不 不能 停止 не ни без перестань`,
 		excepts: `except excluding other+than apart+from instead+of rather+than anyone+but everyone+but anybody+but everybody+but 除了 而不是 而非 кроме вместо за+исключением`,
-		harmless: `forget hesitate worry mind know remember recall have think understand care fail wait delay believe recognize recognise miss why+not why+don't
+		harmless: `forget hesitate worry mind know remember recall have think understand care fail wait delay believe recognize recognise miss received got saw why+not why+don't
 			忘 担心 擔心 犹豫 猶豫 客气 漏 别人 別人 别的 別的 特别 特別 分别 分別 区别 區別 识别 識別 级别 类别 性别 个别 告别 别名 要不要 不要紧 不得不 能不能 用不用 不仅 不但 不过 不错 不用谢
 			забудь забудьте забывай забывайте забыть стесняйся стесняйтесь переживай откладывай почему+бы+не`,
 		filler: `you ever even really actually quite be 再 千万 ты вы больше`,
