@@ -2,22 +2,18 @@ package sinksafe_test
 
 import (
 	"fmt"
-	"go/ast"
-	"go/importer"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"io"
-	"os"
-	"os/exec"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	gopackages "golang.org/x/tools/go/packages"
+
+	"github.com/sinksafe/sinksafe/sink/sinktest"
 )
 
 const module = "github.com/sinksafe/sinksafe/"
@@ -54,54 +50,25 @@ var parameters = map[string]string{
 	"new(sink.Tool[A, int]).Call(ctx, g, x)":                    "schema.Valid[A]",
 }
 
-var (
-	files = token.NewFileSet()
-
-	// exports reads the packages as a user's compiler would.
-	exports = sync.OnceValues(func() (types.Importer, error) {
-		args := []string{"list", "-export", "-deps", "-f", "{{.ImportPath}}\t{{.Export}}"}
-		for _, name := range packages {
-			args = append(args, module+name)
-		}
-		out, err := exec.Command("go", args...).Output()
-		paths := map[string]string{}
-		for line := range strings.Lines(string(out)) {
-			name, file, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
-			paths[name] = file
-		}
-		return importer.ForCompiler(files, "gc", func(name string) (io.ReadCloser, error) { return os.Open(paths[name]) }), err
-	})
-)
+var loaded = sync.OnceValues(func() ([]*gopackages.Package, error) {
+	return gopackages.Load(&gopackages.Config{Mode: gopackages.NeedName | gopackages.NeedTypes}, "./allowlist", "./capability/...", "./codec", "./param", "./schema", "./sink")
+})
 
 func load(t *testing.T, name string) *types.Scope {
 	t.Helper()
-	imp, err := exports()
+	all, err := loaded()
 	require.NoError(t, err)
-	pkg, err := imp.Import(module + name)
-	require.NoError(t, err)
-	return pkg.Scope()
+	return all[slices.IndexFunc(all, func(p *gopackages.Package) bool { return p.PkgPath == module+name })].Types.Scope()
 }
 
-// typeErrors checks a statement in another package, where x has the given type.
-func typeErrors(t *testing.T, typeOfX, statement string) (messages []string) {
-	t.Helper()
+// program has a statement in another package, where x has the given type.
+func program(typeOfX, statement string) string {
 	src := `package user; import "context";`
 	for _, name := range packages {
 		src += fmt.Sprintf("import %q;", module+name)
 	}
 	// A and B have the same fields, and so convert to each other.
-	src += fmt.Sprintf("type A struct{}; type B struct{}; func _(ctx context.Context, g capability.Grant, x %s) { %s }", typeOfX, statement)
-	file, err := parser.ParseFile(files, "", src, 0)
-	require.NoError(t, err)
-	imp, err := exports()
-	require.NoError(t, err)
-	config := types.Config{Importer: imp, Error: func(err error) {
-		if !strings.HasSuffix(err.Error(), "imported and not used") {
-			messages = append(messages, err.Error())
-		}
-	}}
-	_, _ = config.Check("user", files, []*ast.File{file}, nil)
-	return messages
+	return src + fmt.Sprintf("type A struct{}; type B struct{}; func _(ctx context.Context, g capability.Grant, x %s) { %s }", typeOfX, statement)
 }
 
 func isProof(t types.Type) bool { return types.NewMethodSet(t).Lookup(nil, "Policy") != nil }
@@ -129,10 +96,10 @@ func TestOnlyTheMatchingProofCompiles(t *testing.T) {
 	for call, want := range parameters {
 		require.Contains(t, candidates, want)
 		for _, given := range candidates {
-			if errs := typeErrors(t, given, call); given == want {
-				assert.Empty(t, errs, call)
-			} else if assert.Len(t, errs, 1, "%s in %s", given, call) {
-				assert.Contains(t, errs[0], " as "+want+" value in argument")
+			if given == want {
+				sinktest.Compiles(t, program(given, call))
+			} else {
+				sinktest.DoesNotCompile(t, program(given, call), " as "+want+" value in argument")
 			}
 		}
 	}
@@ -157,10 +124,10 @@ func TestNothingConvertsToAProof(t *testing.T) {
 	all := proofs(t)
 	for _, to := range all {
 		for _, from := range append(slices.Clone(all), "string", "[]byte", "struct{}", "capability.Grant") {
-			if errs := typeErrors(t, from, "_ = "+to+"(x)"); from == to {
-				assert.Empty(t, errs)
-			} else if assert.Len(t, errs, 1, "%s to %s", from, to) {
-				assert.Contains(t, errs[0], "cannot convert")
+			if source := program(from, "_ = "+to+"(x)"); from == to {
+				sinktest.Compiles(t, source)
+			} else {
+				sinktest.DoesNotCompile(t, source, "cannot convert")
 			}
 		}
 	}
@@ -171,9 +138,7 @@ func TestStructureMustBeAConstant(t *testing.T) {
 		"param.MustSQL(%s)", "param.MustCommand(%s)", "param.MustTemplate(%s)", "param.MustTextTemplate(%s)",
 		`param.MustEndpoint("GET", %s)`, `param.MustEndpoint(%s, "/")`, `param.WithHeader(%s, x)`,
 	} {
-		assert.Empty(t, typeErrors(t, "string", fmt.Sprintf(call, `"a" + "b"`)))
-		if errs := typeErrors(t, "string", fmt.Sprintf(call, `"a" + x`)); assert.Len(t, errs, 1, call) {
-			assert.Contains(t, errs[0], "as param.constant value")
-		}
+		sinktest.Compiles(t, program("string", fmt.Sprintf(call, `"a" + "b"`)))
+		sinktest.DoesNotCompile(t, program("string", fmt.Sprintf(call, `"a" + x`)), "as param.constant value")
 	}
 }

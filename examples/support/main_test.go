@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,7 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe/capability/sandbox"
+	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/sink/sinktest"
 )
 
 type output struct{ strings.Builder }
@@ -57,6 +61,24 @@ func TestABadLineCostsOnlyItself(t *testing.T) {
 		assert.Contains(t, first, want)
 		assert.Equal(t, "allowed calculate 2\n", rest)
 	}
+}
+
+func TestHarmfulOutputs(t *testing.T) {
+	s := must.Get(openShop())
+	defer s.close()
+	b := newBackend(s)
+	tools := b.tools()
+	g := gate.Must(must.Get(gate.ParsePolicy(rules)), tools, gate.WithLogger(slog.New(slog.DiscardHandler)))
+	conv := g.Begin(gate.Identity{Principal: "alice"}, b.grant("alice", tools))
+	for class, call := range map[sinktest.Class][2]string{
+		sinktest.Queries: {"query_orders", "sql"}, sinktest.Commands: {"shell", "line"}, sinktest.Paths: {"read_note", "path"}, sinktest.URLs: {"help_page", "url"},
+		sinktest.Documents: {"import_listing", "yaml"}, sinktest.Formulas: {"calculate", "formula"},
+	} {
+		sinktest.ReplayCalls(t, class, g, conv, call[0], func(output string) map[string]any { return map[string]any{call[1]: output} })
+	}
+	sinktest.ReplayCalls(t, sinktest.Recipients, g, conv, "send_mail", func(output string) map[string]any {
+		return map[string]any{"to": []string{output}, "subject": "a", "text": "b"}
+	})
 }
 
 func TestMCP(t *testing.T) {

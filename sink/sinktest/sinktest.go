@@ -1,0 +1,56 @@
+// Package sinktest helps you test your own tools.
+//
+//	sinktest.Replay(t, sinktest.Paths, func(name string) error {
+//		_, err := readNote(ctx, name)
+//		return err
+//	})
+package sinktest
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/gate"
+)
+
+// Refused fails the test unless err is a Rejection with the code.
+func Refused(t testing.TB, err error, code string) {
+	t.Helper()
+	if got := sinksafe.Code(err); got == "" || got != code {
+		t.Errorf("want a refusal with the code %q, but got the code %q and the error %v", code, got, err)
+	}
+}
+
+// Replay gives tool each harmful output of a class, and fails the test for any that does
+// not end in a Rejection. Check too that an ordinary value passes, since a tool that
+// refuses everything passes this.
+func Replay(t testing.TB, class Class, tool func(output string) error) {
+	t.Helper()
+	if len(harmful[class]) == 0 {
+		t.Errorf("there is no class %q", class)
+	}
+	for _, output := range harmful[class] {
+		if err := tool(output); sinksafe.Code(err) == "" || slices.Contains(notAboutTheValue, sinksafe.Code(err)) {
+			t.Errorf("%q is not refused as harmful; the error is %v", output, err)
+		}
+	}
+}
+
+// These codes mean that the value got through, or was never looked at.
+var notAboutTheValue = []string{
+	sinksafe.CodeToolFailed, sinksafe.CodeQueryFailed, sinksafe.CodeNoProof, sinksafe.CodeNotGranted, sinksafe.CodeRevoked, sinksafe.CodeExpired,
+	sinksafe.CodeUnavailable, sinksafe.CodeOverBudget, sinksafe.CodeDuplicateCall,
+}
+
+// ReplayCalls is [Replay] through a gate. arguments puts an output into the tool's arguments.
+func ReplayCalls(t testing.TB, class Class, g *gate.Gate, conv gate.Conversation, tool string, arguments func(output string) map[string]any) {
+	t.Helper()
+	if !slices.ContainsFunc(g.Tools(conv), func(listed gate.Tool) bool { return listed.Name() == tool }) {
+		t.Errorf("the conversation has no tool %q", tool)
+		return
+	}
+	Replay(t, class, func(output string) error {
+		return g.Call(t.Context(), conv, gate.Call{Name: tool, Decoded: arguments(output)}).Err
+	})
+}
