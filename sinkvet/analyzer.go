@@ -118,6 +118,7 @@ func (c *checker) flowOf(fn *ssa.Function) *flow {
 	f := newFlow(c, fn)
 	c.flows[fn] = f
 	c.enqueue(f)
+	f.findValidation()
 	for _, b := range fn.Blocks {
 		for _, instr := range b.Instrs {
 			call, _ := instr.(ssa.CallInstruction)

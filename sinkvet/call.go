@@ -61,7 +61,7 @@ func (f *flow) outcome(call *ssa.CallCommon, args []ssa.Value) []taint {
 		}
 		resolved = resolved || ok
 	}
-	if static != nil && resolved {
+	if resolved && (static != nil || object != nil && object.Pkg() == f.Pkg) { // or an interface of this package
 		return results
 	}
 	guess := f.unknown(object, call, args)
@@ -238,7 +238,7 @@ func (f *flow) arrive(r reach, given taint) {
 			i := slices.IndexFunc(f.Reaches, func(old reach) bool { return old.pos == r.pos && old.Class == r.Class })
 			if i < 0 {
 				at := f.line(r.pos)
-				r.Where, r.Given = fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line), nil
+				r.Where, r.Given = fmt.Sprintf("%s/%s:%d", f.Pkg.Name(), filepath.Base(at.Filename), at.Line), nil
 				i, f.Reaches = len(f.Reaches), append(f.Reaches, r)
 			}
 			f.learned = f.Reaches[i].Given.add(o) || f.learned

@@ -1,6 +1,7 @@
 package sinkvet
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -81,16 +82,15 @@ func (f *flow) of(v ssa.Value) taint {
 	return t
 }
 
-func (f *flow) set(v ssa.Value, t taint) bool { return f.setSlot(slot{v, 0}, v.Type(), t) }
+func (f *flow) set(v ssa.Value, t taint) { f.setSlot(slot{v, 0}, v.Type(), t) }
 
-func (f *flow) setSlot(s slot, of types.Type, t taint) bool {
+func (f *flow) setSlot(s slot, of types.Type, t taint) {
 	if len(t) == 0 || isHarmless(of) {
-		return false
+		return
 	}
 	known := f.taints[s]
 	grew := known.add(t...)
 	f.taints[s], f.grew = known, f.grew || grew
-	return grew
 }
 
 func (f *flow) visit(instr ssa.Instruction) {
@@ -219,6 +219,11 @@ func (f *flow) store(v ssa.Value, t taint, depth int) {
 		}
 	case *ssa.FieldAddr:
 		_, name := fieldAt(v.X.Type(), v.Field)
+		if owner := namedType(v.X.Type()); owner != nil {
+			if class, ok := sinkFields[nameOf(owner.Obj())+"."+name]; ok {
+				f.arrive(reach{Class: class, Sink: shortName(owner.Obj()) + "." + name, pos: cmp.Or(v.Pos(), f.fn.Pos())}, t)
+			}
+		}
 		f.store(v.X, t.within(name), depth+1)
 	case *ssa.Field:
 		_, name := fieldAt(v.X.Type(), v.Field)

@@ -48,6 +48,10 @@ var conversions = map[string]class{
 	"html/template.CSS": trustedCode, "html/template.URL": trustedCode, "html/template.Srcset": trustedCode,
 }
 
+var sinkFields = map[string]class{
+	"os/exec.Cmd.Path": process, "os/exec.Cmd.Args": process, "os/exec.Cmd.Env": process, "os/exec.Cmd.Dir": filePath, "net/http.Request.URL": webURL,
+}
+
 // Which of a sink's arguments count.
 const (
 	firstText = -1 - iota
@@ -112,6 +116,8 @@ var (
 	// givesNothingBack is for results that come from elsewhere than the arguments, or that can hold no syntax.
 	givesNothingBack = names(`LIB/(?:sink.…|allowlist.(?:Set|Map).…|param.SQL.Bind|capability.…)|(?:os|crypto/…|hash…|` + sqlLibraries + `).…|net/http.Client.…|encoding/hex.Encode…`)
 
+	unescapes = names(`html.UnescapeString|net/url.(?:Query|Path)Unescape`)
+
 	fillsReceiver = regexp.MustCompile(`\A(?:Write|ReadFrom|Add\z|Set\z|Push|Store|LoadOrStore|Put|Unmarshal)`)
 	fillsFirst    = regexp.MustCompile(`\A(?:Fprint|WriteString\z|Copy|Execute|Indent\z|Compact\z)`)
 	fillsLast     = regexp.MustCompile(`\A(?:Unmarshal|Decode\z|Sscan|Read\z|ReadFull\z|BindArguments\z)`)
@@ -120,9 +126,9 @@ var (
 
 // A model is what the tables say of one function.
 type model struct {
-	sink              *sink
-	defence           *defence
-	source, swallowed bool
+	sink                         *sink
+	defence                      *defence
+	source, swallowed, unescapes bool
 }
 
 var models sync.Map // by name
@@ -132,7 +138,7 @@ func modelOf(fn *types.Func) model {
 	if m, ok := models.Load(name); ok {
 		return m.(model)
 	}
-	m := model{swallowed: givesNothingBack.MatchString(name), source: fn.Pkg() != nil && slices.Contains(sources[withoutVersion(fn.Pkg().Path())], localName(fn))}
+	m := model{unescapes: unescapes.MatchString(name), swallowed: givesNothingBack.MatchString(name), source: fn.Pkg() != nil && slices.Contains(sources[withoutVersion(fn.Pkg().Path())], localName(fn))}
 	if i := slices.IndexFunc(sinks, func(s sink) bool { return s.names.MatchString(name) }); i >= 0 {
 		m.sink = &sinks[i]
 	}
@@ -167,6 +173,8 @@ func (f *flow) modelled(fn *types.Func, call *ssa.CallCommon, all []ssa.Value) (
 		f.arrive(reach{Class: m.sink.class, Sink: shortName(fn), pos: call.Pos()}, f.union(m.sink.pick(args)))
 	case m.defence != nil:
 		t = f.union(all).mixed().defended(shortName(fn), m.defence.clears)
+	case m.unescapes:
+		t = f.union(all).changed(func(o *origin) { o.Cleared, o.Defence = 0, "" })
 	default:
 		return nil, m.swallowed
 	}

@@ -11,8 +11,8 @@ import (
 type origin struct {
 	Source string // empty for a parameter
 	Param  int    // captured variables follow the parameters
-	From   fields   // within the parameter
-	At     fields   // within the value
+	From   fields // within the parameter
+	At     fields // within the value
 	// Mixed says that the value is computed from the origin, so their fields do not line up.
 	Mixed   bool
 	Cleared classSet // by a defence
@@ -124,6 +124,8 @@ type summary struct {
 	Stores   []taint // by parameter: what the function puts in it
 	Reaches  []reach
 	Handlers []handler
+	// Validates is by parameter: what is cleared if the function returns true, or no error.
+	Validates []classSet
 }
 
 // A reach is a call of a sink, with the parameters that get there.

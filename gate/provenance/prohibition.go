@@ -18,12 +18,12 @@ func prohibited(tokens []token) []bool {
 	for i, previous := 0, other; i < len(tokens); {
 		r, n := roleAt(tokens[i:])
 		rest := tokens[i+n:]
-		following, _ := roleAt(rest)
-		if i > 0 && tokens[i].word == "." && (abbreviations[tokens[i-1].word] || following == towards && !rest[0].title) {
+		switch following, _ := roleAt(rest); {
+		case i > 0 && tokens[i].word == "." && (abbreviations[tokens[i-1].word] || following == towards && !rest[0].title):
 			r = other
-		} else if r == comma && len(rest) > 1 && politeness[rest[0].word] && roles[rest[1].word] == comma {
+		case r == comma && len(rest) > 1 && politeness[rest[0].word] && roles[rest[1].word] == comma:
 			r, n = other, 3
-		} else if tokens[i].word == "\n" {
+		case tokens[i].word == "\n":
 			if r = stop; i > 0 && (tokens[i-1].word == ":" || previous == comma) || continuesList(rest, true) || goesOn(rest) && !c.hasValue {
 				r = comma
 			}

@@ -3,6 +3,7 @@ package flows
 import (
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"html/template"
@@ -75,7 +76,7 @@ func acrossPackages(a helper.Answer, r helper.Reply) {
 	os.Remove(string(a)) // want `from helper.Answer`
 	os.Remove(r.Text)    // want `from the field Text`
 	os.Remove(r.Model)
-	helper.Load("a", r.Text) // want `os.ReadFile, by way of Load \(helper.go:\d+\)`
+	helper.Load("a", r.Text) // want `os.ReadFile, by way of Load \(helper/helper.go:\d+\)`
 	helper.Load(r.Text, "a")
 	os.Remove(helper.Shout(r.Text)) // want `a path`
 	os.Remove(helper.Fixed(r.Text))
@@ -141,4 +142,54 @@ func suppressed() {
 	os.Remove(helper.Ask()) //sinkvet:ignore // want `needs a reason` `a path`
 	//sinkvet:ignore likewise
 	os.Remove(helper.Ask())
+}
+
+type (
+	store     interface{ Write([]byte) }
+	fileStore struct{ name string }
+)
+
+func (s *fileStore) Write(data []byte) { os.WriteFile(s.name, data, 0) }
+
+func saveTwice(s store) {
+	s.Write([]byte(helper.Ask()))
+	s.Write(nil)
+}
+
+func throughFields(r *http.Request) {
+	cmd := exec.Command("git")
+	cmd.Args = append(cmd.Args, helper.Ask()) // want `a process in exec.Cmd.Args`
+	cmd.Stdin = strings.NewReader(helper.Ask())
+	r.URL.Host = helper.Ask() // want `a URL in http.Request.URL`
+	r.Header.Set("A", helper.Ask())
+	_ = template.HTML(html.UnescapeString(html.EscapeString(helper.Ask()))) // want `trusted HTML`
+}
+
+func isKnown(s string) bool { return s == "a" || s == "b" }
+
+func isShort(s string) bool { return s == "a" || len(s) < 5 }
+
+func checkLocal(s string) error {
+	if !filepath.IsLocal(s) {
+		return errors.New("outside")
+	}
+	return nil
+}
+
+func checkedByHelpers() {
+	s := helper.Ask()
+	if isKnown(s) {
+		exec.Command(s)
+	} else {
+		exec.Command(s) // want `a process`
+	}
+	if isShort(s) {
+		exec.Command(s) // want `a check with isShort is a mismatched defence`
+	}
+	if err := checkLocal(s); err != nil {
+		os.Remove(s) // want `a path`
+		return
+	}
+	os.Remove(s)
+	exec.Command(s) // want `a check with checkLocal is a mismatched defence`
 }
