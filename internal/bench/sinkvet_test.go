@@ -1,11 +1,13 @@
 package bench
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -24,8 +26,10 @@ func BenchmarkSinkvet(b *testing.B) {
 	tool := filepath.Join(b.TempDir(), "sinkvet")
 	require.NoError(b, run("build", "-o", tool, "./cmd/sinkvet"))
 	require.NoError(b, run("vet", "./examples/..."))
-	uncached := func() string { return fmt.Sprint("-c=", time.Now().UnixMilli()%1e9) } // flags are part of the cache's key
-	inTurns(b, 1,
-		func(int) error { return run("vet", "-vettool="+tool, uncached(), "./examples/...") },
-		func(int) error { return run("vet", uncached(), "./examples/...") })
+	binary, err := os.ReadFile(tool)
+	require.NoError(b, err)
+	// The tool's bytes and its flags are part of the cache's key.
+	inTurns(b, 1, func(int) error {
+		return errors.Join(os.WriteFile(tool, append(binary, rand.Text()...), 0o700), run("vet", "-vettool="+tool, "./examples/..."))
+	}, func(int) error { return run("vet", "-printf.funcs=f"+rand.Text(), "./examples/...") })
 }
