@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -102,7 +103,7 @@ func (a *attempt) approvalKey(token string) string { return "approval:" + digest
 func (g *Gate) ask(ctx context.Context, a *attempt, q Question) {
 	asking, cancel := context.WithTimeout(ctx, g.approvalTTL)
 	defer cancel()
-	approved, err := contained(func() (bool, error) { return g.approver(asking, q) })
+	approved, err := contain.Call(func() (bool, error) { return g.approver(asking, q) })
 	switch err = cmp.Or(err, asking.Err()); {
 	case err != nil:
 		a.err = unavailable("the approver", err)
@@ -160,14 +161,4 @@ func readable(compact []byte) string {
 		}
 	}
 	return b.String()
-}
-
-// contained turns a panic in the application's function into an error.
-func contained[R any](f func() (R, error)) (result R, err error) {
-	defer func() {
-		if v := recover(); v != nil {
-			err = fmt.Errorf("panic: %v", v)
-		}
-	}()
-	return f()
 }

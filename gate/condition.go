@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/schema"
@@ -145,7 +146,7 @@ func Func[T any](demand string, f func(ctx context.Context, who Identity, args T
 		if !ok {
 			return 0, fmt.Errorf("the arguments of %s are not a %T", req.Tool, args)
 		}
-		ok, err := contained(func() (bool, error) { return f(ctx, req.Identity, args) })
+		ok, err := contain.Call(func() (bool, error) { return f(ctx, req.Identity, args) })
 		return outcomeOf(ok), err
 	}}
 }

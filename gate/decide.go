@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -105,7 +106,7 @@ func (x *index) decide(ctx context.Context, req Request) (Verdict, error) {
 func (r *Rule) apply(ctx context.Context, req Request) (v Verdict, m match, err error) {
 	v = Verdict{Effect: r.effect, Rule: r.id, Message: r.message}
 	if m, err = meets(ctx, req, r.when); err == nil && r.decide != nil && (m.certainly || m.possibly) {
-		v, err = contained(func() (Verdict, error) { return r.decide(ctx, req) })
+		v, err = contain.Call(func() (Verdict, error) { return r.decide(ctx, req) })
 		v = Verdict{Effect: min(v.Effect, Denied), Rule: cmp.Or(v.Rule, r.id), Message: v.Message}
 	}
 	required := match{certainly: true}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -35,7 +36,7 @@ func (c Conversation) Traced(t Trace) Conversation {
 }
 
 func (g *Gate) review(ctx context.Context, req Request, ruled Verdict) (Verdict, error) {
-	v, err := contained(func() (Verdict, error) { return g.reviewer(ctx, req) })
+	v, err := contain.Call(func() (Verdict, error) { return g.reviewer(ctx, req) })
 	switch ruled.Evidence = v.Evidence; {
 	case err != nil:
 		return ruled, unavailable("the reviewer", err)

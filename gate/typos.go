@@ -33,6 +33,9 @@ func (r *Rule) checkSpelling(tools []Tool) error {
 	if r.budget != nil {
 		paths = append(paths, r.budget.sum, r.budget.per)
 	}
+	if paths == nil {
+		return nil
+	}
 	var schemas []*data.Value
 	for _, name := range r.tools {
 		i := slices.IndexFunc(tools, func(t Tool) bool { return t.name == name && t.export != nil })

@@ -3,11 +3,11 @@ package screen
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -106,16 +106,12 @@ func (w *writer) release(to int) {
 }
 
 // guarded turns an error or a panic in the application's function into a refusal.
-func guarded[R any](rule string, f func() (R, error)) (result R, err error) {
-	defer func() {
-		if v := recover(); v != nil {
-			err = fmt.Errorf("panic: %v", v)
-		}
-		if err != nil {
-			r := refuse.New(sinksafe.CodeUnavailable, "the text cannot be checked now; try again later")
-			r.Detail = rule + " failed: " + err.Error()
-			result, err = *new(R), r
-		}
-	}()
-	return f()
+func guarded(rule string, f func() (bool, error)) (bool, error) {
+	found, err := contain.Call(f)
+	if err != nil {
+		r := refuse.New(sinksafe.CodeUnavailable, "the text cannot be checked now; try again later")
+		r.Detail = rule + " failed: " + err.Error()
+		return false, r
+	}
+	return found, nil
 }
