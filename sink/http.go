@@ -106,14 +106,21 @@ func (h *HTTP) CloseIdleConnections() {
 	}
 }
 
-// withoutURL strips the URL from a client's error and cuts the rest short, since
-// both can be text that a server chose.
+// withoutURL strips the URL from a client's error, since a server may have chosen it.
 func withoutURL(err error) error {
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		return clipped(e.Err)
+	}
+	return err
+}
+
+// clipped cuts short an error that may quote what a server sent.
+func clipped(err error) error {
 	if r, ok := errors.AsType[*sinksafe.Rejection](err); ok {
 		return r
 	}
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		return &plainError{refuse.Clip(e.Err.Error(), 200), e.Err}
+	if text := refuse.Clip(err.Error(), 200); text != err.Error() {
+		return &plainError{text, err}
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -28,15 +29,20 @@ func (h *HTTP) send(c call, req *http.Request, u allowlist.URL) (*http.Response,
 	resp, err := transport.RoundTrip(req.WithContext(ctx))
 	if err != nil {
 		cancel()
-		return nil, err
+		return nil, clipped(err)
 	}
 	body := &limitedBody{ReadCloser: resp.Body, call: c, ctx: ctx, cancel: cancel, limit: h.maxBytes}
-	if resp.ContentLength > h.maxBytes && req.Method != http.MethodHead {
-		_ = body.Close()
-		return nil, body.tooLarge()
+	switch {
+	case resp.StatusCode == http.StatusSwitchingProtocols: // its body is the bare connection, which no deadline covers
+		err = refuse.New(sinksafe.CodeUnsupported, "the server switched to another protocol; only plain HTTP is available")
+	case resp.ContentLength > h.maxBytes && req.Method != http.MethodHead:
+		err = body.tooLarge()
+	default:
+		resp.Body = body
+		return resp, nil
 	}
-	resp.Body = body
-	return resp, nil
+	_ = body.Close()
+	return nil, err
 }
 
 type limitedBody struct {
@@ -52,16 +58,25 @@ func (b *limitedBody) Read(p []byte) (n int, err error) {
 	if b.refusal != nil {
 		return 0, b.refusal
 	}
-	if b.refusal = b.call.grant.Check(b.call.permit); b.refusal == nil {
+	if b.mayGoOn() {
 		n, err = b.ReadCloser.Read(p[:min(int64(len(p)), b.limit-b.read+1)])
-		if b.read += int64(n); b.read <= b.limit {
+		switch b.read += int64(n); {
+		case !b.mayGoOn(): // the read may have waited long
+			n = 0
+		case b.read > b.limit:
+			n, b.refusal = n-1, b.tooLarge()
+		default:
 			return n, err
 		}
-		n, b.refusal = n-1, b.tooLarge()
 	}
 	b.call.log(b.ctx, b.refusal)
 	b.cancel()
 	return n, b.refusal
+}
+
+func (b *limitedBody) mayGoOn() bool {
+	b.refusal = b.call.grant.Check(b.call.permit)
+	return b.refusal == nil
 }
 
 func (b *limitedBody) Close() error {

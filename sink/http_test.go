@@ -1,6 +1,7 @@
 package sink_test
 
 import (
+	"bufio"
 	"compress/gzip"
 	"context"
 	"crypto/tls"
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -89,6 +91,11 @@ func serve(w http.ResponseWriter, r *http.Request) {
 		_ = z.Close()
 	case r.URL.Path == "/plain":
 		_, _ = w.Write(make([]byte, size))
+	case r.URL.Path == "/raw":
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		fmt.Fprint(conn, query.Get("reply"))
+		_, _ = io.Copy(io.Discard, conn)
 	case r.URL.Path == "/stall":
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
@@ -187,6 +194,44 @@ func TestResponseLimits(t *testing.T) {
 	slow := newInternet(t, []string{public}, sink.WithTimeout(50*time.Millisecond))
 	assert.ErrorIs(t, errOf(slow.get("http://a.example/stall", "http://a.example")), context.DeadlineExceeded)
 }
+
+func TestOddReplies(t *testing.T) {
+	n := newInternet(t, []string{public})
+	const upgrade = "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
+	testenv.Refused(t, errOf(n.get("http://a.example/raw?reply="+url.QueryEscape(upgrade), "http://a.example")), sinksafe.CodeUnsupported)
+
+	wordy, e := strings.Repeat("a", 5000)+"\r\n", param.MustEndpoint("GET", "http://a.example/raw?reply={}")
+	for _, err := range []error{
+		errOf(n.get("http://a.example/raw?reply="+url.QueryEscape(wordy), "http://a.example")),
+		errOf(body(n.Do(t.Context(), capability.New(n.AllowDo(e)), must.Get(e.Bind(wordy))))),
+	} {
+		require.ErrorContains(t, err, "malformed HTTP response")
+		assert.Less(t, len(err.Error()), 300)
+	}
+}
+
+func TestAWaitingReadGetsNothingAfterARevoke(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		web, hosts := sink.NewHTTP(sink.WithDialer(oneConn{near})), allowlist.MustHosts("http://127.0.0.1")
+		grant := capability.New(web.AllowGet(hosts))
+		go func() {
+			defer far.Close()
+			must.Get(http.ReadRequest(bufio.NewReader(far)))
+			fmt.Fprint(far, "HTTP/1.1 200 OK\r\n\r\nbefore")
+			synctest.Wait() // until the client is reading again
+			grant.Revoke()
+			fmt.Fprint(far, "after")
+		}()
+		text, err := body(web.Get(t.Context(), grant, must.Get(hosts.Check("http://127.0.0.1/"))))
+		testenv.Refused(t, err, sinksafe.CodeRevoked)
+		assert.Equal(t, "before", text)
+	})
+}
+
+type oneConn struct{ net.Conn }
+
+func (c oneConn) DialContext(context.Context, string, string) (net.Conn, error) { return c.Conn, nil }
 
 func TestProxy(t *testing.T) {
 	proxy := sink.WithProxy(must.Get(url.Parse("http://127.0.0.1:3128")))

@@ -61,8 +61,9 @@ func (t *Template) WriteMarkdown(ctx context.Context, g capability.Grant, w io.W
 }
 
 // Stream returns a writer for a model's answer as it arrives, which passes it through
-// m's filter to w; see [allowlist.Markup.NewWriter]. It flushes an http.Flusher. Nothing
-// more reaches w once the grant or ctx has ended. The timeout does not apply. The caller must Close the writer.
+// m's filter to w; see [allowlist.Markup.NewWriter]. It flushes an HTTP response.
+// Nothing more reaches w once the grant or ctx has ended. The timeout does not apply.
+// The caller must Close the writer.
 func (t *Template) Stream(ctx context.Context, g capability.Grant, w io.Writer, m allowlist.Markup) (io.WriteCloser, error) {
 	c := call{t.core, g, t.AllowMarkup(m), "stream"}
 	return run(ctx, c, func() (io.WriteCloser, error) {
@@ -72,12 +73,20 @@ func (t *Template) Stream(ctx context.Context, g capability.Grant, w io.Writer, 
 				c.log(ctx, err)
 				return 0, err
 			}
-			if flusher, ok := w.(http.Flusher); ok {
-				defer flusher.Flush()
-			}
+			defer flush(w)
 			return w.Write(p)
 		})), nil
 	})
+}
+
+// flush also reaches a ResponseWriter that middleware has wrapped.
+func flush(w io.Writer) {
+	switch w := w.(type) {
+	case http.ResponseWriter:
+		_ = http.NewResponseController(w).Flush() // a broken connection fails the next write too
+	case http.Flusher:
+		w.Flush()
+	}
 }
 
 type writerFunc func([]byte) (int, error)

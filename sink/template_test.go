@@ -2,6 +2,7 @@ package sink_test
 
 import (
 	"io"
+	"net/http"
 	"net/http/httptest"
 	"testing"
 
@@ -27,6 +28,17 @@ func TestRenderSendsThePagesOwnType(t *testing.T) {
 		require.NoError(t, pages.Render(t.Context(), capability.New(pages.AllowRender(tmpl)), w, must.Get(tmpl.Bind("<html>{{.X}}"))))
 		assert.Equal(t, want, [2]string{w.Header().Get("Content-Type"), w.Body.String()})
 	}
+}
+
+type wrapped struct{ http.ResponseWriter }
+
+func (w wrapped) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func TestStreamFlushesThroughMiddleware(t *testing.T) {
+	pages, markup, w := sink.NewTemplate(), allowlist.MustMarkup(), httptest.NewRecorder()
+	stream := must.Get(pages.Stream(t.Context(), capability.New(pages.AllowMarkup(markup)), wrapped{w}, markup))
+	must.Get(io.WriteString(stream, "a b"))
+	assert.True(t, w.Flushed)
 }
 
 func TestStreamStopsWithItsGrant(t *testing.T) {
