@@ -3,9 +3,9 @@
 //
 //	g, err := gate.New(policy, tools, gate.WithStore(redisstore.New(client, "shop")))
 //
-// The server must not evict keys (maxmemory-policy noeviction), since a lost key is a
-// fresh budget. For the same reason, a restart without persistence, or a failover to a
-// replica that lags, forgets what was spent.
+// A lost key is a fresh budget, so the server must keep its keys. Once it has evicted any,
+// the store fails until maxmemory-policy is noeviction; it cannot tell where INFO is denied.
+// A restart without persistence, or a failover to a replica that lags, forgets what was spent.
 package redisstore
 
 import (
@@ -19,6 +19,13 @@ import (
 // apply has four arguments for each key: amount, min, max, and the time to live in
 // milliseconds. It writes nothing until every claim has passed.
 var apply = redis.NewScript(`
+local function reports(section, pattern)
+	local text = redis.pcall('INFO', section)
+	return type(text) == 'string' and string.find(text, pattern)
+end
+if reports('stats', '\nevicted_keys:[1-9]') and not reports('memory', '\nmaxmemory_policy:noeviction') then
+	return redis.error_reply('ERR the server has evicted keys, and so perhaps budgets; set maxmemory-policy to noeviction')
+end
 local sums = {}
 for i, key in ipairs(KEYS) do
 	local sum = (sums[key] or tonumber(redis.call('GET', key) or 0)) + tonumber(ARGV[4*i-3])

@@ -47,6 +47,26 @@ func TestContract(t *testing.T) {
 	assert.Empty(t, other.Try("refund", `{"cents":1000}`).Code, "another namespace has its own budget")
 }
 
+func TestAnEvictedBudgetIsNotAFreshOne(t *testing.T) {
+	connect, _ := startRedis(t)
+	client := connect()
+	set := func(name, value string) { require.NoError(t, client.ConfigSet(t.Context(), name, value).Err()) }
+	s := gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(client, "")))
+	set("maxmemory-policy", "volatile-lru")
+	assert.Empty(t, s.Try("refund", `{"cents":1000}`).Code, "nothing has been lost yet")
+
+	set("maxmemory", "1")
+	require.Eventually(t, func() bool { return client.DBSize(t.Context()).Val() == 0 }, time.Minute, 10*time.Millisecond)
+	set("maxmemory", "0")
+	r := testenv.Refused(t, s.Try("refund", `{"cents":1000}`).Err, sinksafe.CodeUnavailable)
+	assert.Contains(t, r.Detail, "noeviction")
+
+	set("maxmemory-policy", "noeviction")
+	assert.Empty(t, s.Try("refund", `{"cents":1}`).Code)
+	require.NoError(t, client.ACLSetUser(t.Context(), "default", "-info").Err())
+	assert.Empty(t, s.Try("refund", `{"cents":1}`).Code, "a user who may not ask")
+}
+
 // What a release has stored, later ones must read.
 func TestStoredForm(t *testing.T) {
 	connect, _ := startRedis(t)
