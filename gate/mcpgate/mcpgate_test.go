@@ -54,7 +54,10 @@ func TestAllowRefuseAndApprove(t *testing.T) {
 			for _, name := range []string{"refund", "absent"} {
 				assert.Equal(t, `error: the tool "`+name+`" is not available; use send, fetch`, call(t, session, name, "{}"))
 			}
-			assert.Contains(t, call(t, connect(t, server, version, nil), "send", exact), "error: the call needs a person's approval")
+			onlyURLs := &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{URL: &mcp.URLElicitationCapabilities{}}}
+			for _, opts := range []*mcp.ClientOptions{nil, {Capabilities: onlyURLs}} {
+				assert.Contains(t, call(t, connect(t, server, version, opts), "send", exact), "error: the call needs a person's approval")
+			}
 			assert.Contains(t, call(t, session, "send", exact), "error: the person said no")
 			action = "accept"
 			assert.Equal(t, exact, call(t, session, "send", exact), "counted once, within the budget of one")

@@ -76,7 +76,7 @@ func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Call
 	if result.Pending == nil {
 		return toMCP(result), nil
 	}
-	if can := req.ClientCapabilities(); can == nil || can.Elicitation == nil {
+	if !showsForms(req.ClientCapabilities()) {
 		result = s.gate.Resume(ctx, s.conv, *result.Pending, false)
 		result.Content = "the call needs a person's approval, and this client cannot ask; do not retry"
 		return toMCP(result), nil
@@ -84,6 +84,11 @@ func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Call
 	return &mcp.CallToolResult{RequestState: result.Pending.Token, InputRequests: mcp.InputRequestMap{approval: &mcp.ElicitParams{
 		Mode: "form", Message: result.Pending.Question.String(), RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
 	}}}, nil
+}
+
+// showsForms holds also for a client that names no mode of elicitation.
+func showsForms(can *mcp.ClientCapabilities) bool {
+	return can != nil && can.Elicitation != nil && (can.Elicitation.Form != nil || can.Elicitation.URL == nil)
 }
 
 func toMCP(r gate.Result) *mcp.CallToolResult {
