@@ -136,7 +136,7 @@ func (r *arithRules) term(node ast.Node) (*term, error) {
 		if c, ok := constants[n.Value]; ok {
 			return &term{number: c}, nil
 		}
-		return nil, refuse.New(sinksafe.CodeUnsupported, "%s is not a variable; the names are %s",
+		return nil, refuse.New(sinksafe.CodeNotListed, "%s is not a variable; the names are %s",
 			refuse.Quote(n.Value), refuse.List(slices.Concat(r.vars, []string{"pi", "e"})))
 	case *ast.UnaryNode:
 		return r.apply(signs, n.Operator, n.Node)
@@ -156,7 +156,7 @@ func (r *arithRules) apply(table map[string]function, name string, args ...ast.N
 	f, ok := table[name]
 	switch {
 	case !ok:
-		return nil, refuse.New(sinksafe.CodeUnsupported, "%s is not supported; use one of %s",
+		return nil, refuse.New(sinksafe.CodeNotListed, "%s is not available; use one of %s",
 			refuse.Quote(name), refuse.List(slices.Sorted(maps.Keys(table))))
 	case len(args) < f.least || len(args) > f.most:
 		return nil, refuse.New(sinksafe.CodeSyntax, "%s cannot take %d arguments", name, len(args))

@@ -46,9 +46,9 @@ func TestArithValues(t *testing.T) {
 func TestArithRefusals(t *testing.T) {
 	for code, sources := range map[string][]string{
 		sinksafe.CodeUnsupported: {
-			"7 // 2", "1 /* c */", "1;", "-1 | abs()", `"a"`, "[1]", "1 < 2", "1..9", "1 and 2", "not 1", "true", "nil", "price.x",
-			"secret", "$env", "len(1)", "now()", "system(1)", "price(1)", "1\x00", "\xff", "let x = 1; x", "sum(1)",
+			"7 // 2", "1 /* c */", "1;", "-1 | abs()", `"a"`, "[1]", "1 < 2", "true", "nil", "price.x", "$env", "1\x00", "\xff", "let x = 1; x",
 		},
+		sinksafe.CodeNotListed:    {"1..9", "1 and 2", "not 1", "secret", "len(1)", "now()", "system(1)", "price(1)", "sum(1)"},
 		sinksafe.CodeSyntax:       {"", "1 +", "(1", "1)", "1 2", "1,000", "2(3)", "sqrt()", "sqrt(1, 2)", "1e999", "50%", "200 * 15% + 1", "80-25%-5", "80 - 25 % - 5"},
 		sinksafe.CodeNotFinite:    {"1 / 0", "0 / 0", "1 % 0", "9 ** 9 ** 9", "1 / (1 / 0)", "sqrt(-1)", "ln(0)", "log(2, 0)", "nan ** 0", "round(1, 0.5)", "round(1, 1e9)"},
 		sinksafe.CodeInvalidValue: {"unset"},
