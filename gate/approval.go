@@ -110,10 +110,8 @@ func (g *Gate) ask(ctx context.Context, a *attempt, q Question) {
 	case !approved:
 		a.err = notApproved("the person said no")
 	default: // the policy or the grant may have changed meanwhile
-		a.claims = nil
-		if g.judge(ctx, g.active.Load(), a); a.err == nil {
-			g.noteApproved(a)
-		}
+		a.approved = true
+		g.judge(ctx, g.active.Load(), a)
 	}
 }
 

@@ -92,25 +92,30 @@ func (x *index) claims(ctx context.Context, req Request) (claims []claim, err er
 }
 
 // amount returns -1 if there is no proper amount.
-func (b *budget) amount(arguments *data.Value) int64 {
+func (b *budget) amount(arguments *data.Value) (sum int64) {
 	if b.Sum == "" {
 		return scale
 	}
-	sum := new(big.Rat)
 	found := b.sum.each(arguments, func(v *data.Value) outcomes {
 		n := v.Exact()
 		if n == nil || n.Sign() < 0 {
 			return inDoubt
 		}
-		sum.Add(sum, n)
+		sum = min(sum+inUnits(n), maxCount+1)
 		return met
 	})
 	if found&inDoubt != 0 {
 		return -1
-	} else if sum.Cmp(big.NewRat(maxBudget, 1)) > 0 {
+	}
+	return sum
+}
+
+// inUnits stops just past what a counter holds.
+func inUnits(n *big.Rat) int64 {
+	if n.Cmp(big.NewRat(maxBudget, 1)) > 0 {
 		return maxCount + 1
 	}
-	units, rest := new(big.Int).QuoRem(new(big.Int).Mul(sum.Num(), big.NewInt(scale)), sum.Denom(), new(big.Int))
+	units, rest := new(big.Int).QuoRem(new(big.Int).Mul(n.Num(), big.NewInt(scale)), n.Denom(), new(big.Int))
 	return units.Int64() + int64(rest.Sign())
 }
 

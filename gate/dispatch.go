@@ -3,7 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
-	"log/slog"
+	"errors"
 	"slices"
 	"time"
 
@@ -22,12 +22,14 @@ type attempt struct {
 	conv Conversation
 	args arguments
 
-	verdict Verdict
-	claims  []claim
-	pending *Pending
-	err     error  // the refusal
-	outage  error  // the store's, which unlike a rule's error cannot quote an argument
-	would   string // the code that monitor mode has let pass
+	under           *index // the policy that last judged it
+	asked, approved bool
+	verdict         Verdict
+	claims          []claim
+	pending         *Pending
+	err             error  // the refusal
+	outage          error  // the store's, which unlike a rule's error cannot quote an argument
+	would           string // the code that monitor mode has let pass
 }
 
 // A claim has the refusal to give if the store does not grant it.
@@ -59,82 +61,28 @@ func (g *Gate) CallAll(ctx context.Context, conv Conversation, calls []Call) []R
 	}
 	var results []Result
 	for group := range slices.Chunk(batch, size) {
-		for _, a := range group {
-			if a.verdict.Effect == Confirmed && !slices.ContainsFunc(group, isRefused) {
-				g.confirm(ctx, a)
-			}
-		}
+		g.settle(ctx, group)
 		results = append(results, g.finish(ctx, group)...)
 	}
 	return results
 }
 
+// settle has each call confirmed that needs it. People and earlier calls take time, so it
+// also judges anew what a reload has overtaken.
+func (g *Gate) settle(ctx context.Context, group []*attempt) {
+	for i := 0; i < len(group) && !slices.ContainsFunc(group, isRefused); i++ {
+		a := group[i]
+		if x := g.active.Load(); x != a.under {
+			g.judge(ctx, x, a)
+		}
+		if a.err == nil && a.verdict.Effect == Confirmed && !a.asked {
+			g.confirm(ctx, a)
+			a.asked, i = true, -1
+		}
+	}
+}
+
 func isRefused(a *attempt) bool { return a.err != nil }
-
-// judge does all that needs no store and no person.
-func (g *Gate) judge(ctx context.Context, x *index, a *attempt) {
-	t := g.byName[a.Name]
-	if t == nil || !g.lists(x, a.conv, t) {
-		a.err = g.unlisted(x, a, t)
-		return
-	}
-	raw, err := a.raw()
-	if err == nil {
-		a.Arguments, a.Decoded = raw, nil
-		a.args, err = t.parse(raw)
-	}
-	if a.err = cmp.Or(err, ctx.Err()); a.err != nil {
-		return
-	}
-
-	request := Request{a.conv.c.Identity, a.Name, a.conv.c.trace, a.args}
-	request.Roles = slices.Clone(request.Roles)
-	a.verdict, a.err = x.decide(ctx, request)
-	if a.err == nil && g.reviewer != nil {
-		a.verdict, a.err = g.review(ctx, request, a.verdict)
-	}
-	if a.err == nil {
-		a.claims, a.err = x.claims(ctx, request)
-	}
-	if g.monitor {
-		if a.would, a.err = sinksafe.Code(a.err), nil; a.would == "" && a.verdict.Effect == Confirmed {
-			a.would = sinksafe.CodePending
-		}
-		a.verdict.Effect = Allowed
-	}
-	if a.ID != "" {
-		a.claims = append(a.claims, claim{
-			Claim{Key: "call:" + digest(request.Conversation, a.ID, a.binding()), Amount: 1, Max: 1, TTL: repeatWindow},
-			refuse.New(sinksafe.CodeDuplicateCall, "this very call has run already; do not repeat it"), "",
-		})
-	}
-}
-
-// binding identifies the principal, the tool and the arguments.
-func (a *attempt) binding() string {
-	return digest(a.conv.c.Principal, a.Name, string(a.args.tree.Canonical()))
-}
-
-// unlisted reads the same for a tool that is withheld as for one that does not exist.
-func (g *Gate) unlisted(x *index, a *attempt, t *Tool) error {
-	if a.conv.c == nil || a.conv.c.Principal == "" {
-		return refuse.Zero()
-	}
-	var names []string
-	for i := range g.tools {
-		if err := a.conv.c.grant.Check(g.tools[i].permit); err != nil && sinksafe.Code(err) != sinksafe.CodeNotGranted {
-			return err
-		} else if g.lists(x, a.conv, &g.tools[i]) {
-			names = append(names, g.tools[i].name)
-		}
-	}
-	if t != nil {
-		if a.verdict = x.outright(t.name, a.conv.c.Roles); a.verdict.Message != "" {
-			return refuse.New(sinksafe.CodeDenied, "%s", a.verdict.Message)
-		}
-	}
-	return refuse.New(sinksafe.CodeNotListed, "the tool %s is not available; use %s", refuse.Quote(a.Name), cmp.Or(refuse.List(names), "none"))
-}
 
 // finish runs all of a group's calls, or none.
 func (g *Gate) finish(ctx context.Context, group []*attempt) (results []Result) {
@@ -148,6 +96,8 @@ func (g *Gate) finish(ctx context.Context, group []*attempt) (results []Result) 
 			a.err, a.pending = refuse.New(sinksafe.CodeBatchRefused, "this call did not run, because another of the same turn was refused"), nil
 		} else if waits && a.err == nil && a.pending == nil {
 			a.err = refuse.New(sinksafe.CodeBatchRefused, "this call did not run, because another of the same turn needed approval; send it again if it still applies")
+		} else if a.err == nil && a.pending == nil {
+			g.lastCheck(ctx, a)
 		}
 		g.log(ctx, a)
 		r := g.redact(a.run(ctx))
@@ -187,6 +137,22 @@ func (g *Gate) reserve(ctx context.Context, group []*attempt) {
 	}
 }
 
+// lastCheck refuses a call whose request or grant has ended while earlier ones ran, and
+// lets it be sent again. Its budgets stay spent, since their windows may have moved on.
+func (g *Gate) lastCheck(ctx context.Context, a *attempt) {
+	if a.err = cmp.Or(a.conv.c.grant.Check(g.byName[a.Name].permit), ended(ctx)); a.err != nil && a.ID != "" {
+		_, a.outage = g.store.Apply(context.WithoutCancel(ctx), []Claim{{Key: a.repeatKey(), Amount: -1, Max: 1}})
+	}
+}
+
+// ended returns nil, or a refusal that also matches the context's error.
+func ended(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return errors.Join(refuse.New(sinksafe.CodeUnavailable, "the request ended first, so the call did not run; send it again if it still applies"), ctx.Err())
+}
+
 func (a *attempt) storeFailed(err error) { a.err, a.outage = unavailable("the store", err), err }
 
 func unavailable(what string, cause error) error {
@@ -209,33 +175,4 @@ func (a *attempt) run(ctx context.Context) Result {
 		return failure(a.ID, err)
 	}
 	return success(a.ID, value)
-}
-
-func (g *Gate) log(ctx context.Context, a *attempt) {
-	logger, level, decision, code := cmp.Or(g.logger, slog.Default()), slog.LevelInfo, "allowed", sinksafe.Code(a.err)
-	if a.err != nil {
-		level, decision = slog.LevelWarn, "refused"
-	} else if a.pending != nil {
-		decision, code = "suspended", sinksafe.CodePending
-	}
-	if !logger.Enabled(ctx, level) {
-		return
-	}
-	who := cmp.Or(a.conv.c, new(conversation))
-	attrs := []slog.Attr{
-		slog.String("tool", refuse.Clip(a.Name, 128)), slog.String("call", refuse.Clip(a.ID, 128)), slog.String("principal", who.Principal),
-		slog.String("conversation", who.Conversation), slog.String("rule", a.verdict.Rule), slog.String("code", code),
-	}
-	if a.verdict.Evidence != nil {
-		attrs = append(attrs, slog.Any("evidence", a.verdict.Evidence.LogValue()))
-	}
-	if g.monitor {
-		attrs = append(attrs, slog.String("would", cmp.Or(a.would, "allow")))
-	}
-	if g.logArguments {
-		attrs = append(attrs, slog.String("arguments", refuse.Clip(string(a.Arguments), 4096)), slog.Any("reason", a.err))
-	} else if a.outage != nil {
-		attrs = append(attrs, slog.Any("store", a.outage))
-	}
-	logger.LogAttrs(ctx, level, decision, attrs...)
 }

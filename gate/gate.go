@@ -54,12 +54,18 @@ func New(policy Policy, tools []Tool, opts ...Option) (*Gate, error) {
 		if t.parse == nil || t.name == "" || g.byName[t.name] != nil {
 			return nil, fmt.Errorf("gate: the tool %q is unnamed, is listed twice, or was not made by Of", t.name)
 		}
+		if _, err := t.schemaTree(); err != nil { // not wrapped: the fault is the program's, so it is no Rejection
+			return nil, fmt.Errorf("gate: the schema of %s: %s", t.name, err.Error())
+		}
 		g.byName[t.name] = &g.tools[i]
 	}
 	if g.store == nil || g.approvalTTL <= 0 || g.approver != nil && g.suspends {
 		return nil, errors.New("gate: the store is nil, approvals have no time, or there is both an approver and suspension")
 	}
-	return g, g.Reload(policy, nil)
+	if err := g.Reload(policy, nil); err != nil {
+		return nil, err
+	}
+	return g, nil
 }
 
 // Must is like [New] but panics on error.

@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
@@ -14,20 +12,9 @@ type path struct {
 	optional bool
 }
 
-var (
-	pathSyntax = regexp.MustCompile(`\A[^\s.\[\]?*]+(\[\])*(\.[^\s.\[\]?*]+(\[\])*)*\??\z`)
-	pathStep   = regexp.MustCompile(`[^.\[\]?]+|\[\]`)
-)
-
 func parsePath(written string) (p path, err error) {
-	if !pathSyntax.MatchString(written) || strings.HasPrefix(written, "$.") {
-		return p, fmt.Errorf("%q is not a path such as a.b, to[] or note?", written)
-	}
-	for _, step := range pathStep.FindAllString(written, -1) {
-		p.steps = append(p.steps, strings.TrimSuffix(step, "[]"))
-	}
-	p.optional = strings.HasSuffix(written, "?")
-	return p, nil
+	p.steps, p.optional, err = data.ParseSteps(written)
+	return p, err
 }
 
 func (p path) String() string {

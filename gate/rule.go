@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+
+	"github.com/sinksafe/sinksafe/internal/data"
 )
 
 // An Effect is what becomes of a call. A greater one is stricter.
@@ -35,6 +37,9 @@ type Request struct {
 
 // Arguments returns the arguments as compact JSON.
 func (r Request) Arguments() json.RawMessage { return r.args.tree.JSON() }
+
+// Decoded is how package provenance reads the arguments. Other programs can do nothing with it.
+func (r Request) Decoded() data.Sealed { return data.Seal(r.args.tree) }
 
 // A Rule applies to some tools. Of the rules that a call selects, the strictest wins, so
 // their order does not matter. Its methods return changed copies.

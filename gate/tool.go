@@ -1,11 +1,13 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"sync"
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/data"
@@ -18,6 +20,7 @@ type Tool struct {
 	name, description string
 	permit            capability.Permit
 	export            func(schema.Provider) (json.RawMessage, error)
+	schemaTree        func() (*data.Value, error) // the standard export
 	parse             func([]byte) (arguments, error)
 }
 
@@ -30,7 +33,12 @@ type arguments struct {
 
 // Of returns the gate's view of t.
 func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
-	return Tool{t.Name(), description, t.AllowCall(), t.Schema().Export, func(raw []byte) (arguments, error) {
+	schemaTree := sync.OnceValues(func() (*data.Value, error) {
+		document, exportErr := t.Schema().Export(schema.Standard)
+		tree, err := (&data.Options{MaxDepth: 1000}).ParseJSON(document)
+		return &tree, cmp.Or(exportErr, err)
+	})
+	return Tool{t.Name(), description, t.AllowCall(), t.Schema().Export, schemaTree, func(raw []byte) (arguments, error) {
 		valid, err := t.Schema().Parse(raw)
 		return arguments{
 			data.Open(valid.Decoded()),
@@ -55,7 +63,8 @@ func (t Tool) Schema(p schema.Provider) (json.RawMessage, error) { return t.expo
 // Digest identifies t's name, description and schema, so that a definition can be
 // pinned. The order of keys and the white space of the schema do not count.
 func (t Tool) Digest() string {
-	return "sha256:" + digest(t.name, t.description, string(t.schemaTree().Canonical()))
+	tree, _ := t.schemaTree() // New refuses a tool for which this fails
+	return "sha256:" + digest(t.name, t.description, string(tree.Canonical()))
 }
 
 // digest hashes each part with its length, so that no two lists run together.

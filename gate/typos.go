@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
-	"github.com/sinksafe/sinksafe/schema"
 )
 
 // checkSpelling finds a rule that would not apply where it was plainly meant to. A rule may
@@ -42,7 +41,8 @@ func (r *Rule) checkSpelling(tools []Tool) error {
 		if i < 0 { // a glob, or a tool of another gate, may have any field
 			return nil
 		}
-		schemas = append(schemas, tools[i].schemaTree())
+		tree, _ := tools[i].schemaTree() // New has checked it
+		schemas = append(schemas, tree)
 	}
 	for _, p := range paths {
 		if !slices.ContainsFunc(schemas, p.mayBeIn) {
@@ -64,12 +64,6 @@ func isSlipFor(written, name string) bool {
 		}
 	}
 	return plain(written) == plain(name)
-}
-
-func (t Tool) schemaTree() *data.Value {
-	document, _ := t.Schema(schema.Standard)
-	tree, _ := (&data.Options{MaxDepth: 1000}).ParseJSON(document)
-	return &tree
 }
 
 // mayBeIn is false only where a JSON Schema plainly has no room for the path.

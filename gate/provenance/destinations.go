@@ -38,8 +38,8 @@ type finder struct{ found []Destination }
 // that a misspelt one does not switch the check off.
 func (t Tool) destinations(arguments *data.Value) []Destination {
 	var f finder
-	for _, declared := range t.Destinations {
-		f.follow(arguments, "", strings.Split(strings.ReplaceAll(declared, "[]", ""), "."))
+	for _, keys := range t.keys {
+		f.follow(arguments, "", keys)
 	}
 	if f.found == nil && !t.NoDestinations {
 		f.search(arguments, "", false)

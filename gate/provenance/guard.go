@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/must"
 )
 
@@ -40,6 +41,8 @@ type Tool struct {
 	// After a tool of each of the first two kinds has run, one of the third needs
 	// confirming unless the user named its destination.
 	ReadsPrivate, ReadsUntrusted, SendsOutward bool
+
+	keys [][]string // of each destination; a list is entered wherever it is met
 }
 
 // A Guard reviews calls under a policy. It is safe for concurrent use.
@@ -48,10 +51,7 @@ type Guard struct {
 	trusted, private, untrusted []string
 }
 
-var (
-	domainSyntax = regexp.MustCompile(`\A[a-z\d-]+(?:\.[a-z\d-]+)+\z`)
-	pathSyntax   = regexp.MustCompile(`\A[^\s.\[\]?*$]+(?:\[\])*(?:\.[^\s.\[\]?*]+(?:\[\])*)*\z`)
-)
+var domainSyntax = regexp.MustCompile(`\A[a-z\d-]+(?:\.[a-z\d-]+)+\z`)
 
 // NewGuard returns an error if the policy is malformed.
 func NewGuard(p Policy) (*Guard, error) {
@@ -66,10 +66,14 @@ func NewGuard(p Policy) (*Guard, error) {
 		if t.NoDestinations && len(t.Destinations) > 0 || t.Trusted && t.ReadsUntrusted {
 			return nil, fmt.Errorf("provenance: what is said of %s contradicts itself", name)
 		}
-		if slices.ContainsFunc(t.Destinations, func(path string) bool { return !pathSyntax.MatchString(path) }) {
-			return nil, fmt.Errorf("provenance: a destination of %s is not a path such as a.b or to[]", name)
+		t.keys = nil
+		for _, written := range t.Destinations {
+			steps, _, err := data.ParseSteps(written)
+			if err != nil {
+				return nil, fmt.Errorf("provenance: a destination of %s: %w", name, err)
+			}
+			t.keys = append(t.keys, slices.DeleteFunc(steps, func(step string) bool { return step == "" }))
 		}
-		t.Destinations = slices.Clone(t.Destinations)
 		g.policy.Tools[name] = t
 		for list, marked := range map[*[]string]bool{&g.trusted: t.Trusted, &g.private: t.ReadsPrivate, &g.untrusted: t.ReadsUntrusted} {
 			if marked {
@@ -90,14 +94,10 @@ func (g *Guard) NewTrace(opts ...Option) *Trace {
 
 // Review is for [gate.WithReviewer]. The verdict's evidence is an [*Evidence].
 func (g *Guard) Review(ctx context.Context, req gate.Request) (gate.Verdict, error) {
-	arguments, err := parseJSON(string(req.Arguments()))
-	if err != nil {
-		return gate.Verdict{}, err
-	}
 	trace, _ := req.Trace.(*Trace)
 	trace, tool := cmp.Or(trace, new(Trace)), g.policy.Tools[req.Tool]
 	e := &Evidence{
-		Tool: req.Tool, Destinations: tool.destinations(arguments), Destructive: tool.Destructive,
+		Tool: req.Tool, Destinations: tool.destinations(data.Open(req.Decoded())), Destructive: tool.Destructive,
 		Planned: trace.plan != nil, OutsidePlan: trace.plan != nil && !slices.Contains(trace.plan, req.Tool),
 		Exposed: tool.SendsOutward && trace.mayHaveUsed(g.private) && trace.mayHaveUsed(g.untrusted),
 	}

@@ -103,11 +103,6 @@ func tidied(arguments string) string {
 
 var escape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 
-func parseJSON(text string) (*data.Value, error) {
-	tree, err := (&data.Options{MaxBytes: 64 << 20, MaxDepth: 1000}).ParseJSON([]byte(text))
-	return &tree, err
-}
-
 // keysIn returns the values of a text, or of each string, name and number if it is JSON.
 func keysIn(text string) map[key]bool {
 	keys := map[key]bool{}
@@ -130,8 +125,8 @@ func keysIn(text string) map[key]bool {
 			walk(&v.Items[i])
 		}
 	}
-	if tree, err := parseJSON(text); err == nil {
-		walk(tree)
+	if tree, err := (&data.Options{MaxDepth: 1000}).ParseJSON([]byte(text)); err == nil {
+		walk(&tree)
 	} else {
 		add(text)
 	}

@@ -1,6 +1,8 @@
 package data
 
 import (
+	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -39,6 +41,22 @@ func (p Path) String() string {
 		}
 	}
 	return refuse.Clip(b.String(), maxPath)
+}
+
+var (
+	pathSyntax = regexp.MustCompile(`\A[^\s.\[\]?*]+(\[\])*(\.[^\s.\[\]?*]+(\[\])*)*\??\z`)
+	pathStep   = regexp.MustCompile(`[^.\[\]?]+|\[\]`)
+)
+
+// ParseSteps reads a path as a policy writes it. Each step is a key, or "" for every element.
+func ParseSteps(written string) (steps []string, optional bool, err error) {
+	if !pathSyntax.MatchString(written) || strings.HasPrefix(written, "$.") {
+		return nil, false, fmt.Errorf("%q is not a path such as a.b, to[] or note?", written)
+	}
+	for _, step := range pathStep.FindAllString(written, -1) {
+		steps = append(steps, strings.TrimSuffix(step, "[]"))
+	}
+	return steps, strings.HasSuffix(written, "?"), nil
 }
 
 func needsQuotes(r rune) bool {

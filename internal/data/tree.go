@@ -44,8 +44,7 @@ func (v *Value) Exact() *big.Rat {
 // JSON returns v as compact JSON, with its keys in order and its numbers as written.
 func (v *Value) JSON() []byte { return v.appendJSON(nil, false) }
 
-// Canonical returns the same text for equal values, however they were written. It is
-// for comparing, and is not always JSON.
+// Canonical returns the same text for equal values, however they were written.
 func (v *Value) Canonical() []byte { return v.appendJSON(nil, true) }
 
 func (v *Value) appendJSON(b []byte, canonical bool) []byte {
@@ -58,10 +57,10 @@ func (v *Value) appendJSON(b []byte, canonical bool) []byte {
 	case String:
 		return appendQuoted(b, v.Text)
 	case Number:
-		if canonical && v.Exact() != nil {
-			return append(b, v.Exact().RatString()...)
+		literal, err := v.Literal()
+		if canonical && err == nil {
+			literal = canonicalNumber(literal)
 		}
-		literal, _ := v.Literal()
 		return append(b, literal...)
 	case Object:
 		if brackets = "{}"; canonical {
