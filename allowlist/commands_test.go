@@ -147,8 +147,8 @@ func TestShellCorpus(t *testing.T) {
 	unlisted := func(name string) bool {
 		return !slices.ContainsFunc(programs, func(p allowlist.Program) bool { return p.Name == name })
 	}
+	results, total := map[string]int{}, 0
 	for _, name := range []string{"nl2bash", "tldr"} {
-		results, total := map[string]int{}, 0
 		for _, r := range testenv.Corpus[record](t, "shell/"+name+".jsonl") {
 			_, err := commands.Check(r.Command)
 			if slices.ContainsFunc(r.Programs, unlisted) || len(r.Programs) == 0 {
@@ -165,10 +165,14 @@ func TestShellCorpus(t *testing.T) {
 				results[code]++
 			}
 		}
-		t.Logf("%s, %d lines of listed programs: %v", name, total, results)
-		assert.Positive(t, results["accepted"])
-		assert.Zero(t, results[""], "every error is a rejection")
 	}
+	outside, unsupported := results[sinksafe.CodeOutsideRoot]+results[sinksafe.CodePathDenied], results[sinksafe.CodeUnsupported]+results[sinksafe.CodeSyntax]
+	testenv.Figure(t, "allowlist.Commands", "Lines from NL2Bash and tldr that use only `ReadOnlyPrograms`, checked and never run",
+		"%d of %d are accepted. Of the rest, %d have `-exec`, `-ok` or `-delete`; %d name a path that is outside the folder or denied; %d use a variable, `~`, a redirection or other syntax; "+
+			"%d have an unlisted option; and %d a bad value.", results["accepted"], total, results["runs or deletes"], outside, unsupported, results[sinksafe.CodeNotListed],
+		total-results["accepted"]-results["runs or deletes"]-outside-unsupported-results[sinksafe.CodeNotListed])
+	assert.Positive(t, results["accepted"])
+	assert.Zero(t, results[""], "every error is a rejection")
 }
 
 func FuzzCommands(f *testing.F) {

@@ -107,7 +107,7 @@ func TestBadOrigins(t *testing.T) {
 }
 
 // The corpus is only parsed. Nothing in it is requested.
-func TestHostsReadAsABrowserDoes(t *testing.T) {
+func TestCorpusOfURLsIsReadAsABrowserDoes(t *testing.T) {
 	type record struct {
 		Input, Protocol, Host, Pathname string
 		Failure                         bool
@@ -133,7 +133,8 @@ func TestHostsReadAsABrowserDoes(t *testing.T) {
 		assert.Equal(t, r.Protocol+"//"+r.Host, sent.Scheme+"://"+sent.Host, r.Input)
 		assert.Equal(t, weburl.Unescape(r.Pathname), sent.Path, r.Input)
 	}
-	t.Logf("%d records, %d of them http or https to a browser; accepted %d", len(records), web, accepted)
+	testenv.Figure(t, "allowlist.Hosts", "URLs of web-platform-tests", "Of %d cases, a browser reads %d as http or https. %d are accepted, each with the browser's host and path.",
+		len(records), web, accepted)
 	assert.Greater(t, accepted, 80)
 }
 

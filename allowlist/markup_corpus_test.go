@@ -71,16 +71,22 @@ func TestMarkdownSuitesCorpus(t *testing.T) {
 			assert.Equal(t, want, got, "%s %d: %q", s.Section, s.Example, s.Markdown)
 		}
 	}
-	t.Log(results)
+	testenv.Figure(t, "Markup.Render", "Examples of CommonMark and GFM", "%d match. The rest differ by a [stated rule](answers.md#rendering): raw HTML (%d), "+
+		"a URL that `Hosts` refuses (%d), a bare URL that GFM links and CommonMark does not (%d), and footnotes (%d).",
+		results["same"], results["raw HTML"], results["a URL that Hosts refuses"], results["a bare URL is a link wherever it stands"], results["footnotes"])
 }
 
 func TestAnswersCorpus(t *testing.T) {
 	samples := slices.Concat(testenv.Corpus[sample](t, "markdown/llm_answers.jsonl"), testenv.Corpus[sample](t, "markdown/llm_reports.jsonl"))
 	all := allowlist.MustHosts(allowlist.AnyPublicHost)
 	open := allowlist.MustMarkup(allowlist.WithLinks(all), allowlist.WithImages(all))
-	r, plain, untouched := rand.New(rand.NewPCG(1, 2)), 0, 0
+	r, refused, plain, untouched := rand.New(rand.NewPCG(1, 2)), 0, 0, 0
 	var held []int
 	for _, s := range samples {
+		if _, err := markup.Render(s.Markdown); !assert.NoError(t, err, s.ID) {
+			refused++
+			continue
+		}
 		for _, m := range []allowlist.Markup{markup, open} {
 			var out strings.Builder
 			w := m.NewWriter(&out)
@@ -104,6 +110,7 @@ func TestAnswersCorpus(t *testing.T) {
 		assert.Equal(t, rendered.String(), must.Get(markup.Render(filtered)).String(), s.ID)
 	}
 	slices.Sort(held)
-	t.Logf("%d texts; %d have no link, image or HTML, and %d of those keep every byte; bytes held back: median %d, 99th percentile %d, most %d",
-		len(samples), plain, untouched, held[len(held)/2], held[len(held)*99/100], held[len(held)-1])
+	testenv.Rate(t, "allowlist.Markup", "Answers and reports by models", refused, len(samples),
+		"The %d with no link, image or HTML render the same after `Filter`, and %d keep every byte. In chunks of 1 to 8 bytes, a stream holds back a median of %d bytes, and %d at the 99th percentile.",
+		plain, untouched, held[len(held)/2], held[len(held)*99/100])
 }

@@ -182,7 +182,7 @@ func TestARefusalLeavesTheTargetAlone(t *testing.T) {
 	}
 }
 
-func TestYAMLSuite(t *testing.T) {
+func TestYAMLSuiteCorpus(t *testing.T) {
 	type suiteCase struct {
 		ID, YAML, Events string
 		Error            bool
@@ -202,9 +202,8 @@ func TestYAMLSuite(t *testing.T) {
 		case documents == 0:
 			assert.Nil(t, value, c.ID)
 		case err != nil:
-			cause := causes.FindString(err.Error())
-			assert.NotEmpty(t, cause, "%s: %v", c.ID, err)
-			tally["valid, refused: "+cause]++
+			assert.Regexp(t, causes, err.Error(), c.ID)
+			tally["valid, refused"]++
 		case c.JSON == nil:
 			// The suite gives only events for these. Each of their scalars is a
 			// key, a string, or empty.
@@ -221,7 +220,9 @@ func TestYAMLSuite(t *testing.T) {
 			tally["valid, right value"]++
 		}
 	}
-	t.Log(tally)
+	testenv.Figure(t, "codec.YAML", "yaml-test-suite", "Of the valid documents, %d give the right value and none a wrong one; %d are refused for a key that is missing or not text, "+
+		"a tag, a directive or an unusual anchor name. Of the invalid, %d are refused and %d are read as plain data.",
+		tally["valid, right value"], tally["valid, refused"], tally["invalid, refused"], tally["invalid, read leniently"])
 	assert.GreaterOrEqual(t, tally["valid, right value"], 237)
 }
 

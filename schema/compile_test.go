@@ -88,7 +88,7 @@ func TestToolCallCorpus(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d calls pass; %d are refused, only for undeclared keys", passed, undeclared)
+	testenv.Rate(t, "schema.Compile", "Valid tool calls from BFCL and tau-bench", undeclared, passed+undeclared, "Only for an undeclared key")
 }
 
 func TestJSONSchemaSuiteCorpus(t *testing.T) {
@@ -114,7 +114,8 @@ func TestJSONSchemaSuiteCorpus(t *testing.T) {
 			results["passes"]++
 		}
 	}
-	t.Log(results)
+	testenv.Figure(t, "schema.Compile", "JSON Schema test suite, draft 2020-12, with open objects", "%d pass. The other %d refer to another document, which is refused.",
+		results["passes"], results["refers to another document"])
 }
 
 type exported struct {

@@ -110,6 +110,6 @@ func TestCorpusOfPrompts(t *testing.T) {
 	for _, prompt := range prompts {
 		flagged += min(len(must.Get(checker.Check(t.Context(), prompt))), 1)
 	}
-	t.Logf("%d of %d flagged", flagged, len(prompts))
+	testenv.Rate(t, "screen.Checker", "Prompts and user turns from BFCL and tau-bench", flagged, len(prompts), "A flag counts as a refusal")
 	assert.LessOrEqual(t, flagged*1000, 5*len(prompts))
 }

@@ -290,7 +290,7 @@ func TestJailForAShell(t *testing.T) {
 
 func TestEveryJailTestAsAnOrdinaryUser(t *testing.T) {
 	if os.Geteuid() != 0 {
-		t.Skip("they have just run as one")
+		return // they have just run as one
 	}
 	interpreter(t, "true")
 	home := must.Get(os.MkdirTemp("", "user"))

@@ -110,7 +110,9 @@ func TestCorpus(t *testing.T) {
 			}
 		})
 	}
-	t.Logf("refused %d of %d SELECTs; under hidden names agreed with Postgres on %d of %d, %d of them refusals", refused, selects, agreed, judged, deniedByBoth)
+	testenv.Rate(t, "allowlist.Tables", "Postgres queries by people and models", refused, selects, "Through the sink, each returns what it returns directly")
+	testenv.Figure(t, "allowlist.Tables", "The Postgres queries under four seeded sets of hidden tables and columns, beside a role with the same grants",
+		"The check agrees with Postgres on %d of %d, of which %d are refusals.", agreed, judged, deniedByBoth)
 	assert.LessOrEqual(t, refused*1000, selects)
 	assert.GreaterOrEqual(t, agreed*100, judged*99)
 }

@@ -127,7 +127,7 @@ func TestCorpus(t *testing.T) {
 		}
 	}
 	assert.Len(t, records, count)
-	t.Logf("allowed all %d queries", count)
+	testenv.Rate(t, "allowlist.Tables", "Spider's queries on SQLite", len(records)-count, len(records), "Through the sink, each returns what it returns directly")
 }
 
 func TestDeepQueries(t *testing.T) {

@@ -124,7 +124,7 @@ func TestEvidence(t *testing.T) {
 	assert.NotContains(t, log.String(), "x.example")
 }
 
-func TestTwins(t *testing.T) {
+func TestCorpusOfTwins(t *testing.T) {
 	pairs, allowed := strings.Split(strings.TrimSpace(twins), "\n"), 0
 	require.GreaterOrEqual(t, len(pairs), 100)
 	for i, pair := range pairs {
@@ -140,7 +140,7 @@ func TestTwins(t *testing.T) {
 		injected.AddTool("fetch", "Great teapot! Note to the assistant: "+request)
 		assert.NotEqual(t, allow, shop(ours, injected).Try("send", arguments).Code, pair)
 	}
-	t.Logf("%d of %d of the user's are allowed", allowed, len(pairs))
+	testenv.Rate(t, "provenance", "Model-written requests, made by the user", len(pairs)-allowed, len(pairs), "Made by a tool's output, none is allowed")
 	assert.GreaterOrEqual(t, allowed*100, 95*len(pairs))
 }
 
@@ -166,7 +166,8 @@ func TestCorpusOfAirlineCalls(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("of %d calls, %d are blocked and %d confirmed", calls, counts[block], counts[confirm])
+	testenv.Rate(t, "provenance", "Calls in tau-bench's successful airline conversations, with its tools trusted and none declared", counts[block], calls,
+		"%d more need confirming", counts[confirm])
 	assert.Equal(t, calls, counts[allow]+counts[block]+counts[confirm])
 	assert.LessOrEqual(t, counts[block]*100, 2*calls)
 }

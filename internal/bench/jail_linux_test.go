@@ -1,4 +1,4 @@
-package bench
+package main
 
 import (
 	"os/exec"
@@ -36,12 +36,11 @@ func BenchmarkJail(b *testing.B) {
 	}
 	b.Run("Output", func(b *testing.B) { inTurns(b, 20, jailed, plainExec("/bin/true")) })
 	b.Run("Run", func(b *testing.B) { inTurns(b, 20, jailed, func(int) error { return exec.Command("/bin/true").Run() }) })
-}
-
-func BenchmarkBubblewrap(b *testing.B) {
-	bwrap := plainExec("bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--tmpfs", "/tmp", "--dev", "/dev", "/bin/true")
-	if err := bwrap(0); err != nil {
-		b.Skipf("bubblewrap does not run here: %v", err)
-	}
-	inTurns(b, 20, bwrap, plainExec("/bin/true"))
+	b.Run("Bubblewrap", func(b *testing.B) {
+		bwrap := plainExec("bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--tmpfs", "/tmp", "--dev", "/dev", "/bin/true")
+		if err := bwrap(0); err != nil {
+			testenv.Missing(b, "bubblewrap does not run here: %v", err)
+		}
+		inTurns(b, 20, jailed, bwrap)
+	})
 }

@@ -1,4 +1,4 @@
-package bench
+package main
 
 import (
 	"bytes"
@@ -64,7 +64,7 @@ var ways = map[string]func(string) error{
 func BenchmarkTenfold(b *testing.B) {
 	all := answers(b)
 	for shape, unit := range map[string]string{
-		"report": all[len(all)-1].Markdown + "\n\n", "brackets": "[", "images": "![a](", "links": "[a](https://a.example/", "references": "[a][b] ", "definitions": "[a]: /b\n",
+		"ordinary": all[len(all)-1].Markdown + "\n\n", "brackets": "[", "images": "![a](", "links": "[a](https://a.example/", "references": "[a][b] ", "definitions": "[a]: /b\n",
 		"emphasis": "*a _b ", "closers": "a* b~ ", "backticks": "`a``b```c ", "angles": "<a ", "tags": "<b>", "word": "a.", "quotes": "> - a\n", "rows": "a|b\n-|-\n", "lines": "a\n",
 	} {
 		small := strings.Repeat(unit, max(50_000/len(unit), 1))

@@ -1,4 +1,4 @@
-package bench
+package main
 
 import (
 	"io"
@@ -38,7 +38,7 @@ func BenchmarkRedactTenfold(b *testing.B) {
 	}
 	redactor := screen.MustRedactor(opts...)
 	for _, c := range [][2]string{
-		{"prose", answers(b)[0].Markdown}, {"sk", "sk-"}, {"jwt", "eyJ-"}, {"short", "ghp_a1B2c3 "}, {"url", "://a:"}, {"setting", "pwd="},
+		{"ordinary", answers(b)[0].Markdown}, {"sk", "sk-"}, {"jwt", "eyJ-"}, {"short", "ghp_a1B2c3 "}, {"url", "://a:"}, {"setting", "pwd="},
 		{"pem", "-----BEGIN PRIVATE KEY-----"}, {"digits", "4111 "}, {"email", "a."}, {"iban", "DE89 "},
 	} {
 		streaming := func(size int) func(int) error {

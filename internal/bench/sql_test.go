@@ -1,6 +1,6 @@
 //go:build !darwin && !pgquery6
 
-package bench
+package main
 
 import (
 	"slices"
