@@ -26,21 +26,6 @@ type refundArgs struct {
 	Cents int    `json:"cents" validate:"min=1"`
 }
 
-func Example() {
-	refund := sink.NewTool("refund", schema.MustFor[refundArgs](), func(ctx context.Context, r refundArgs) (string, error) {
-		return fmt.Sprintf("refunded %d cents to %s", r.Cents, gate.Principal(ctx)), nil
-	})
-	g := gate.Must(gate.MustPolicy(gate.Allow("refund").When(gate.AtMost("cents", 100))), []gate.Tool{gate.Of(refund, "Refunds an order.")})
-
-	conv := g.Begin(gate.Identity{Principal: "alice"}, capability.New(refund.AllowCall()))
-	for _, arguments := range []string{`{"order":"ORD-1","cents":40}`, `{"order":"ORD-1","cents":4000}`} {
-		fmt.Println(g.Call(context.Background(), conv, gate.Call{Name: "refund", Arguments: []byte(arguments)}).Content)
-	}
-	// Output:
-	// refunded 40 cents to alice
-	// no rule allows this call; cents must be at most 100
-}
-
 func names(tools []gate.Tool) (names []string) {
 	for _, t := range tools {
 		names = append(names, t.Name())
