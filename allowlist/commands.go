@@ -1,10 +1,13 @@
 package allowlist
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+
+	"github.com/sinksafe/sinksafe/internal/limit"
 
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -25,15 +28,11 @@ type commandRules struct {
 }
 
 // A CommandsOption changes what [Commands] accepts.
-type CommandsOption struct{ apply func(*commandRules) }
+type CommandsOption struct{ apply func(*commandRules) error }
 
-// WithMaxCommands replaces the limit of 32 commands in a line, if n is positive.
+// WithMaxCommands replaces the limit of 32 commands in a line.
 func WithMaxCommands(n int) CommandsOption {
-	return CommandsOption{func(r *commandRules) {
-		if n > 0 {
-			r.maxCommands = n
-		}
-	}}
+	return CommandsOption{func(r *commandRules) error { return limit.Set(&r.maxCommands, n) }}
 }
 
 // NewCommands returns a policy for the programs, which will run in the root of dir.
@@ -42,12 +41,12 @@ func NewCommands(dir Dir, programs []Program, opts ...CommandsOption) (Commands,
 		return Commands{}, errors.New("allowlist: a Dir and at least one program are needed")
 	}
 	set, err := compilePrograms(programs)
-	if err != nil {
-		return Commands{}, fmt.Errorf("allowlist: %w", err)
-	}
 	r := &commandRules{dir: dir, programs: set, maxCommands: 32}
 	for _, opt := range opts {
-		opt.apply(r)
+		err = cmp.Or(err, opt.apply(r))
+	}
+	if err != nil {
+		return Commands{}, fmt.Errorf("allowlist: %w", err)
 	}
 	return Commands{r}, nil
 }

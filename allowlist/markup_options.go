@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/limit"
+
 	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 
@@ -68,12 +70,7 @@ func WithImageProxy(prefix string) MarkupOption {
 	}}
 }
 
-// WithMaxMarkupBytes replaces the limit of 1 MiB on a text or a stream, if n is positive.
+// WithMaxMarkupBytes replaces the limit of 1 MiB on a text or a stream.
 func WithMaxMarkupBytes(n int) MarkupOption {
-	return MarkupOption{func(r *markupRules) error {
-		if n > 0 {
-			r.policy.MaxBytes = min(n, 1<<27)
-		}
-		return nil
-	}}
+	return MarkupOption{func(r *markupRules) error { return limit.Set(&r.policy.MaxBytes, min(n, 1<<27)) }}
 }

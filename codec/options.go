@@ -1,15 +1,22 @@
 package codec
 
-import "github.com/sinksafe/sinksafe/internal/data"
+import (
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/limit"
+)
 
 // An Option changes how a [Format] reads its input.
 type Option struct{ apply func(*data.Options) }
 
 // WithMaxBytes replaces the limit of 1 MiB, if n is positive.
-func WithMaxBytes(n int) Option { return Option{func(o *data.Options) { o.SetMaxBytes(n) }} }
+func WithMaxBytes(n int) Option {
+	return Option{func(o *data.Options) { _ = limit.Set(&o.MaxBytes, n) }}
+}
 
 // WithMaxDepth replaces the limit of 64 levels, if n is positive, up to 1000.
-func WithMaxDepth(n int) Option { return Option{func(o *data.Options) { o.SetMaxDepth(n) }} }
+func WithMaxDepth(n int) Option {
+	return Option{func(o *data.Options) { _ = limit.Set(&o.MaxDepth, min(n, data.Deepest)) }}
+}
 
 // WithQuotedNumbers lets "5" be decoded into a number. The string must be
 // exactly one JSON number.

@@ -25,7 +25,7 @@ const (
 // starts with the first call that counts. What a call has reserved stays spent even if
 // the tool then fails, since the effect may have happened.
 type Budget struct {
-	// Name identifies the counters, which so last through a reload.
+	// Name, which is id in a file, identifies the counters. So they last through a reload.
 	Name   string
 	Tools  []string // as for Allow
 	Max    int64
@@ -41,12 +41,16 @@ type Budget struct {
 type budget struct {
 	Budget
 	sum, per path
+	refusal  string
 	err      error
 }
 
+var withoutZeros = strings.NewReplacer("h0m0s", "h", "m0s", "m")
+
 // Limit returns the rule that enforces a budget. It allows nothing by itself.
 func Limit(b Budget) Rule {
-	compiled := &budget{Budget: b}
+	compiled := &budget{Budget: b, refusal: fmt.Sprintf("the call would go over the budget of %d %s in %s; do not retry it now",
+		b.Max, cmp.Or(strings.TrimSuffix(b.Sum, "?"), "calls"), withoutZeros.Replace(b.Window.String()))}
 	if b.Sum != "" {
 		compiled.sum, compiled.err = parsePath(b.Sum)
 	}
@@ -85,7 +89,7 @@ func (x *index) claims(ctx context.Context, req Request) (claims []claim, err er
 		} else if owner == "" {
 			return nil, refuse.New(sinksafe.CodeRequirement, "the call must give %s", b.per)
 		}
-		refusal := refuse.New(sinksafe.CodeOverBudget, "%s", cmp.Or(r.message, fmt.Sprintf("the call would go over the budget of %d in %v; do not retry it now", b.Max, b.Window)))
+		refusal := refuse.New(sinksafe.CodeOverBudget, "%s", cmp.Or(r.message, b.refusal))
 		claims = append(claims, claim{Claim{Key: "budget:" + digest(b.Name, owner), Amount: amount, Max: b.Max * scale, TTL: b.Window}, refusal, r.id})
 	}
 	return claims, nil

@@ -87,7 +87,7 @@ func ExampleLimit() {
 	// Output:
 	// refunded 40 cents to alice
 	// refunded 40 cents to alice
-	// the call would go over the budget of 100 in 24h0m0s; do not retry it now
+	// the call would go over the budget of 100 cents in 24h; do not retry it now
 }
 
 func ExampleGate_Resume() {

@@ -79,5 +79,8 @@ func (g *Gate) unlisted(x *index, a *attempt, t *Tool) error {
 			return refuse.New(sinksafe.CodeDenied, "%s", a.verdict.Message)
 		}
 	}
-	return refuse.New(sinksafe.CodeNotListed, "the tool %s is not available; use %s", refuse.Quote(a.Name), cmp.Or(refuse.List(names), "none"))
+	if names == nil {
+		return refuse.New(sinksafe.CodeNotListed, "the tool %s is not available, nor is any other", refuse.Quote(a.Name))
+	}
+	return refuse.New(sinksafe.CodeNotListed, "the tool %s is not available; use %s", refuse.Quote(a.Name), refuse.List(names))
 }

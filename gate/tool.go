@@ -35,7 +35,7 @@ type arguments struct {
 func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
 	schemaTree := sync.OnceValues(func() (*data.Value, error) {
 		document, exportErr := t.Schema().Export(schema.Standard)
-		tree, err := (&data.Options{MaxDepth: 1000}).ParseJSON(document)
+		tree, err := (&data.Options{MaxDepth: data.Deepest}).ParseJSON(document)
 		return &tree, cmp.Or(exportErr, err)
 	})
 	return Tool{t.Name(), description, t.AllowCall(), t.Schema().Export, schemaTree, func(raw []byte) (arguments, error) {
@@ -57,8 +57,8 @@ func (t Tool) Description() string { return t.description }
 // AllowCall returns the permit that a conversation needs to see t and to call it.
 func (t Tool) AllowCall() capability.Permit { return t.permit }
 
-// Schema returns the schema of t's arguments, for a provider.
-func (t Tool) Schema(p schema.Provider) (json.RawMessage, error) { return t.export(p) }
+// Export returns the schema of t's arguments, for a provider.
+func (t Tool) Export(p schema.Provider) (json.RawMessage, error) { return t.export(p) }
 
 // Digest identifies t's name, description and schema, so that a definition can be
 // pinned. The order of keys and the white space of the schema do not count.

@@ -30,10 +30,11 @@ const maxFaults = 1000
 //
 // The value is compact JSON, written from the decode that was checked.
 func Compile(jsonSchema []byte, opts ...Option) (Schema[json.RawMessage], error) {
-	r := &schemaRules[json.RawMessage]{opts: data.Defaults()}
-	for _, opt := range opts {
-		opt.apply(&r.opts)
+	options, err := newOptions(opts)
+	if err != nil {
+		return Schema[json.RawMessage]{}, err
 	}
+	r := &schemaRules[json.RawMessage]{opts: options}
 	document, compiled, err := compile(jsonSchema)
 	if err != nil { // not wrapped: the fault is the program's, so it is no Rejection
 		return Schema[json.RawMessage]{}, fmt.Errorf("schema: %s", err.Error())

@@ -1,24 +1,49 @@
 package schema
 
-import "github.com/sinksafe/sinksafe/internal/data"
+import (
+	"fmt"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/limit"
+)
 
 // An Option changes how a [Schema] reads its input.
-type Option struct{ apply func(*data.Options) }
+type Option struct{ apply func(*data.Options) error }
 
-// WithMaxBytes replaces the limit of 1 MiB, if n is positive.
-func WithMaxBytes(n int) Option { return Option{func(o *data.Options) { o.SetMaxBytes(n) }} }
+func newOptions(opts []Option) (data.Options, error) {
+	o := data.Defaults()
+	for _, opt := range opts {
+		if err := opt.apply(&o); err != nil {
+			return o, fmt.Errorf("schema: %w", err)
+		}
+	}
+	return o, nil
+}
 
-// WithMaxDepth replaces the limit of 64 levels, if n is positive, up to 1000.
-func WithMaxDepth(n int) Option { return Option{func(o *data.Options) { o.SetMaxDepth(n) }} }
+// WithMaxBytes replaces the limit of 1 MiB.
+func WithMaxBytes(n int) Option {
+	return Option{func(o *data.Options) error { return limit.Set(&o.MaxBytes, n) }}
+}
+
+// WithMaxDepth replaces the limit of 64 levels, up to 1000.
+func WithMaxDepth(n int) Option {
+	return Option{func(o *data.Options) error { return limit.Set(&o.MaxDepth, min(n, data.Deepest)) }}
+}
 
 // WithQuotedNumbers accepts "5" where a number is wanted. The string must be
 // exactly one JSON number, so " 5" and "5 items" are still refused.
-func WithQuotedNumbers() Option { return Option{func(o *data.Options) { o.QuotedNumbers = true }} }
+func WithQuotedNumbers() Option {
+	return Option{func(o *data.Options) error { o.QuotedNumbers = true; return nil }}
+}
 
 // WithOpenObjects has [Compile] follow the standard, where an object takes keys that
 // its schema does not name, and null is never a way to leave a field out.
-func WithOpenObjects() Option { return Option{func(o *data.Options) { o.OpenObjects = true }} }
+func WithOpenObjects() Option {
+	return Option{func(o *data.Options) error { o.OpenObjects = true; return nil }}
+}
 
 // WithCodeFence also accepts JSON that is wrapped in one whole markdown code
 // fence. Prose around the fence is still refused.
-func WithCodeFence() Option { return Option{func(o *data.Options) { o.CodeFence = true }} }
+func WithCodeFence() Option {
+	return Option{func(o *data.Options) error { o.CodeFence = true; return nil }}
+}

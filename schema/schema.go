@@ -56,10 +56,11 @@ type schemaRules[T any] struct {
 // for a rule that is unknown, does not fit its field, or would touch the disk or
 // the network.
 func For[T any](opts ...Option) (Schema[T], error) {
-	r := &schemaRules[T]{opts: data.Defaults()}
-	for _, opt := range opts {
-		opt.apply(&r.opts)
+	options, err := newOptions(opts)
+	if err != nil {
+		return Schema[T]{}, err
 	}
+	r := &schemaRules[T]{opts: options}
 	t := reflect.TypeFor[T]()
 	s, err := (&shape.Compiler{Visit: addFieldRules}).Compile(t)
 	if err == nil {

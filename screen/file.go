@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/must"
+
 	"github.com/sinksafe/sinksafe/internal/config"
 	"github.com/sinksafe/sinksafe/internal/data"
 )
@@ -35,6 +37,9 @@ func NewRules(with ...Setting) (Rules, error) {
 	}
 	return Rules{checker, redactor}, nil
 }
+
+// MustRules is like [NewRules] but panics on error.
+func MustRules(with ...Setting) Rules { return must.Get(NewRules(with...)) }
 
 // ParseRules reads a rules file in YAML, and then applies any settings made in Go. An error
 // names the line. docs/screen.md has the format.

@@ -27,6 +27,8 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/sinksafe/sinksafe/internal/limit"
+
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/capability"
 )
@@ -50,8 +52,8 @@ func newCore(opts []Option) *core {
 // An Option is a setting that every sink's constructor takes.
 type Option struct{ apply func(*core) }
 
-// WithTimeout replaces the limit of 30 seconds on a query, a command, a request
-// with its response, a listing or a tool call. Past it, the error matches
+// WithTimeout replaces the limit of 30 seconds on a query, a command, a script, a request
+// with its response, a listing, a message or a tool call. Past it, the error matches
 // [context.DeadlineExceeded]. That is no Rejection, as the effect may have happened.
 func WithTimeout(d time.Duration) Option {
 	return Option{func(c *core) { setLimit(&c.timeout, d) }}
@@ -66,11 +68,7 @@ func WithMaxOutputBytes(n int) Option { return Option{func(c *core) { setLimit(&
 // file, an origin or the text of a query or a command line, but no bound value, header or content.
 func WithLogger(l *slog.Logger) Option { return Option{func(c *core) { c.logger = l }} }
 
-func setLimit[N ~int | ~int64](limit *N, n N) {
-	if n > 0 {
-		*limit = n
-	}
-}
+func setLimit[N ~int | ~int64](to *N, n N) { _ = limit.Set(to, n) }
 
 // A call is one use of a sink.
 type call struct {

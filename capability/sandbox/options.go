@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/sinksafe/sinksafe/internal/limit"
+
 	"github.com/sinksafe/sinksafe/internal/jail"
 )
 
@@ -30,35 +32,27 @@ func newSettings(opts []Option) (*settings, error) {
 	return s, nil
 }
 
-func limit[N ~int | ~int64](n N, field func(*settings) *N) Option {
-	return Option{func(s *settings) error {
-		if n <= 0 {
-			return errors.New("a limit must be positive")
-		}
-		*field(s) = n
-		return nil
-	}}
-}
-
 // WithMaxCPU replaces the limit of 20 seconds of processor time for each process.
 // It is rounded up to whole seconds.
 func WithMaxCPU(d time.Duration) Option {
-	return limit(d, func(s *settings) *time.Duration { return &s.CPU })
+	return Option{func(s *settings) error { return limit.Set(&s.CPU, d) }}
 }
 
 // WithMaxMemoryBytes replaces the limit of 512 MiB on memory.
 func WithMaxMemoryBytes(n int64) Option {
-	return limit(n, func(s *settings) *int64 { return &s.Memory })
+	return Option{func(s *settings) error { return limit.Set(&s.Memory, n) }}
 }
 
 // WithMaxScratchBytes replaces the limit of 64 MiB on the scratch folder, which
 // includes the input files.
 func WithMaxScratchBytes(n int64) Option {
-	return limit(n, func(s *settings) *int64 { return &s.Scratch })
+	return Option{func(s *settings) error { return limit.Set(&s.Scratch, n) }}
 }
 
 // WithMaxProcesses replaces the limit of 64 processes and threads at once.
-func WithMaxProcesses(n int) Option { return limit(n, func(s *settings) *int { return &s.Processes }) }
+func WithMaxProcesses(n int) Option {
+	return Option{func(s *settings) error { return limit.Set(&s.Processes, n) }}
+}
 
 // WithReadable lets the jail read more files, or folders with all that is in them,
 // such as a set of packages. Each must exist.

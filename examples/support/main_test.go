@@ -70,13 +70,18 @@ func TestHarmfulOutputs(t *testing.T) {
 	tools := b.tools()
 	g := gate.Must(must.Get(gate.ParsePolicy(rules)), tools, gate.WithLogger(slog.New(slog.DiscardHandler)))
 	conv := g.Begin(gate.Identity{Principal: "alice"}, b.grant("alice", tools))
-	for class, call := range map[sinktest.Class][2]string{
-		sinktest.Queries: {"query_orders", "sql"}, sinktest.Commands: {"shell", "line"}, sinktest.Paths: {"read_note", "path"}, sinktest.URLs: {"help_page", "url"},
-		sinktest.Documents: {"import_listing", "yaml"}, sinktest.Formulas: {"calculate", "formula"},
+	require.NoError(t, g.Call(t.Context(), conv, gate.Call{Name: "write_note", Arguments: []byte(`{"path":"todo.txt","text":"a"}`)}).Err)
+	for class, call := range map[sinktest.Class]struct{ tool, field, ordinary string }{
+		sinktest.Queries:   {"query_orders", "sql", "SELECT status FROM my_orders"},
+		sinktest.Commands:  {"shell", "line", "ls"},
+		sinktest.Paths:     {"read_note", "path", "todo.txt"},
+		sinktest.URLs:      {"help_page", "url", "/help/returns"},
+		sinktest.Documents: {"import_listing", "yaml", "{title: Tea, cents: 5}"},
+		sinktest.Formulas:  {"calculate", "formula", "1 + 1"},
 	} {
-		sinktest.ReplayCalls(t, class, g, conv, call[0], func(output string) map[string]any { return map[string]any{call[1]: output} })
+		sinktest.ReplayCalls(t, class, call.ordinary, g, conv, call.tool, func(output string) map[string]any { return map[string]any{call.field: output} })
 	}
-	sinktest.ReplayCalls(t, sinktest.Recipients, g, conv, "send_mail", func(output string) map[string]any {
+	sinktest.ReplayCalls(t, sinktest.Recipients, "alice@example.com", g, conv, "send_mail", func(output string) map[string]any {
 		return map[string]any{"to": []string{output}, "subject": "a", "text": "b"}
 	})
 }

@@ -28,7 +28,7 @@ const approval = "approval"
 func NewServer(about *mcp.Implementation, g *gate.Gate, conv gate.Conversation) (*mcp.Server, error) {
 	s, server := &service{g, conv}, mcp.NewServer(about, nil)
 	for _, t := range g.Tools(conv) {
-		document, err := t.Schema(schema.Standard)
+		document, err := t.Export(schema.Standard)
 		var top struct{ Type string }
 		if err != nil || json.Unmarshal(document, &top) != nil || top.Type != "object" {
 			return nil, fmt.Errorf("mcpgate: the arguments of %s must be an object", t.Name())

@@ -19,6 +19,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sinksafe/sinksafe/internal/limit"
+
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -68,11 +70,11 @@ func (s *set) has(k key) bool {
 	return ok
 }
 
-func (s *set) add(k key, limit int) {
+func (s *set) add(k key, room int) {
 	if s.members == nil {
 		s.members = map[key]struct{}{}
 	}
-	if len(s.members) < limit {
+	if len(s.members) < room {
 		s.members[k] = struct{}{}
 	}
 	s.overflowed = s.overflowed || !s.has(k)
@@ -94,11 +96,7 @@ func WithPlan(tools ...string) Option {
 // WithMaxValues replaces the 100,000 values that are kept of each source, if n is positive.
 // A value that does not fit is unseen, and once a prohibition does not fit, no value is trusted.
 func WithMaxValues(n int) Option {
-	return Option{func(t *Trace) {
-		if n > 0 {
-			t.limit = n
-		}
-	}}
+	return Option{func(t *Trace) { _ = limit.Set(&t.limit, n) }}
 }
 
 // NewTrace returns an empty trace.

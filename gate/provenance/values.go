@@ -125,7 +125,7 @@ func keysIn(text string) map[key]bool {
 			walk(&v.Items[i])
 		}
 	}
-	if tree, err := (&data.Options{MaxDepth: 1000}).ParseJSON([]byte(text)); err == nil {
+	if tree, err := (&data.Options{MaxDepth: data.Deepest}).ParseJSON([]byte(text)); err == nil {
 		walk(&tree)
 	} else {
 		add(text)

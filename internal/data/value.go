@@ -46,20 +46,8 @@ type Options struct {
 // Defaults returns the options that apply when the user gives none.
 func Defaults() Options { return Options{MaxBytes: 1 << 20, MaxDepth: 64} }
 
-// SetMaxBytes sets the size limit, unless n is not positive.
-func (o *Options) SetMaxBytes(n int) {
-	if n > 0 {
-		o.MaxBytes = n
-	}
-}
-
-// SetMaxDepth sets the nesting limit, unless n is not positive. It stops at
-// 1000, which keeps every recursion over the tree shallow.
-func (o *Options) SetMaxDepth(n int) {
-	if n > 0 {
-		o.MaxDepth = min(n, 1000)
-	}
-}
+// Deepest is the most that MaxDepth can be, which keeps every recursion over the tree shallow.
+const Deepest = 1000
 
 func (o *Options) tooDeep() error {
 	return refuse.New(sinksafe.CodeTooDeep, "the document is nested more than %d levels deep", o.MaxDepth)

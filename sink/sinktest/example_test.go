@@ -24,11 +24,11 @@ func ExampleReplay() {
 		return err
 	}
 
-	sinktest.Replay(t, sinktest.Paths, tool) // reports each harmful name that gets through
+	sinktest.Replay(t, sinktest.Paths, "todo.txt", tool) // passes
 
-	// A tool that refuses everything would pass that, so try an ordinary value too.
-	fmt.Println("todo.txt:", tool("todo.txt"))
-	// Output: todo.txt: <nil>
+	// A tool that refuses everything does not.
+	sinktest.Replay(t, sinktest.Paths, "todo.txt", func(string) error { return tool("..") })
+	// Output: FAIL: the ordinary value "todo.txt" does not pass: the name leads outside the allowed folder; use one that is relative to it and stays inside
 }
 
 func ExampleRefused() {

@@ -1,6 +1,6 @@
 // Package sinktest helps you test your own tools.
 //
-//	sinktest.Replay(t, sinktest.Paths, func(name string) error {
+//	sinktest.Replay(t, sinktest.Paths, "todo.txt", func(name string) error {
 //		_, err := readNote(ctx, name)
 //		return err
 //	})
@@ -22,13 +22,16 @@ func Refused(t testing.TB, err error, code string) {
 	}
 }
 
-// Replay gives tool each harmful output of a class, and fails the test for any that does
-// not end in a Rejection. Check too that an ordinary value passes, since a tool that
-// refuses everything passes this.
-func Replay(t testing.TB, class Class, tool func(output string) error) {
+// Replay gives tool an ordinary value, which must pass, since a tool that refuses everything
+// proves nothing. It then fails the test for each harmful output of a class that does not
+// end in a Rejection.
+func Replay(t testing.TB, class Class, ordinary string, tool func(output string) error) {
 	t.Helper()
 	if len(harmful[class]) == 0 {
 		t.Errorf("there is no class %q", class)
+	}
+	if err := tool(ordinary); err != nil {
+		t.Errorf("the ordinary value %q does not pass: %v", ordinary, err)
 	}
 	for _, output := range harmful[class] {
 		if err := tool(output); sinksafe.Code(err) == "" || slices.Contains(notAboutTheValue, sinksafe.Code(err)) {
@@ -40,17 +43,14 @@ func Replay(t testing.TB, class Class, tool func(output string) error) {
 // These codes mean that the value got through, or was never looked at.
 var notAboutTheValue = []string{
 	sinksafe.CodeToolFailed, sinksafe.CodeQueryFailed, sinksafe.CodeNoProof, sinksafe.CodeNotGranted, sinksafe.CodeRevoked, sinksafe.CodeExpired,
-	sinksafe.CodeUnavailable, sinksafe.CodeOverBudget, sinksafe.CodeDuplicateCall,
+	sinksafe.CodeUnavailable, sinksafe.CodeOverBudget, sinksafe.CodeDuplicateCall, sinksafe.CodePending, sinksafe.CodeNotApproved,
 }
 
 // ReplayCalls is [Replay] through a gate. arguments puts an output into the tool's arguments.
-func ReplayCalls(t testing.TB, class Class, g *gate.Gate, conv gate.Conversation, tool string, arguments func(output string) map[string]any) {
+// If the tool needs confirming, give the gate an approver that says yes.
+func ReplayCalls(t testing.TB, class Class, ordinary string, g *gate.Gate, conv gate.Conversation, tool string, arguments func(output string) map[string]any) {
 	t.Helper()
-	if !slices.ContainsFunc(g.Tools(conv), func(listed gate.Tool) bool { return listed.Name() == tool }) {
-		t.Errorf("the conversation has no tool %q", tool)
-		return
-	}
-	Replay(t, class, func(output string) error {
+	Replay(t, class, ordinary, func(output string) error {
 		return g.Call(t.Context(), conv, gate.Call{Name: tool, Decoded: arguments(output)}).Err
 	})
 }

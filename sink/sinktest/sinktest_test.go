@@ -25,10 +25,11 @@ func TestEachAssertionCanFail(t *testing.T) {
 	const raw = `package p; import "github.com/sinksafe/sinksafe/allowlist"; var _ allowlist.Path = "a"`
 	dir := allowlist.MustDir(t.TempDir())
 	_, outside := dir.Check("../a")
-	shop := gatetest.NewShop(gate.MustPolicy(gate.Allow("fetch").Require(gate.PathIn("a", dir)), gate.Allow("send")))
+	shop := gatetest.NewShop(gate.MustPolicy(gate.Allow("fetch").Require(gate.PathIn("a", dir)), gate.Allow("send"),
+		gate.Allow("drop_notes"), gate.Confirm("drop_notes").When(gate.Not(gate.OneOf("a", "notes.txt")))))
 	calls := func(tool string) func(testing.TB) {
 		return func(t testing.TB) {
-			sinktest.ReplayCalls(t, sinktest.Paths, shop.Gate, shop.Alice, tool, func(s string) map[string]any { return map[string]any{"a": s} })
+			sinktest.ReplayCalls(t, sinktest.Paths, "notes.txt", shop.Gate, shop.Alice, tool, func(s string) map[string]any { return map[string]any{"a": s} })
 		}
 	}
 	sinktest.DoesNotCompile(t, raw, "as allowlist.Path value")
@@ -44,10 +45,11 @@ func TestEachAssertionCanFail(t *testing.T) {
 		},
 		`"outside_root"`: func(t testing.TB) { sinktest.Refused(t, outside, sinksafe.CodeSyntax) },
 		"the error is down": func(t testing.TB) {
-			sinktest.Replay(t, sinktest.URLs, func(string) error { return errors.New("down") })
+			sinktest.Replay(t, sinktest.URLs, "", func(string) error { return errors.New("down") })
 		},
-		"the error is <nil>": calls("send"),
-		"has no tool":        calls("refund"),
+		"the error is <nil>":                           calls("send"),
+		`the ordinary value "notes.txt" does not pass`: calls("refund"),
+		"nobody to ask":                                calls("drop_notes"),
 	} {
 		r := &recorder{TB: t}
 		f(r)
