@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/schema"
 )
 
@@ -28,13 +29,9 @@ const approval = "approval"
 func NewServer(about *mcp.Implementation, g *gate.Gate, conv gate.Conversation) (*mcp.Server, error) {
 	s, server := &service{g, conv}, mcp.NewServer(about, nil)
 	for _, t := range g.Tools(conv) {
-		document, err := t.Export(schema.Standard)
-		var top struct{ Type string }
-		if err != nil || json.Unmarshal(document, &top) != nil || top.Type != "object" {
-			return nil, fmt.Errorf("mcpgate: the arguments of %s must be an object", t.Name())
+		if err := s.offer(server, t); err != nil {
+			return nil, fmt.Errorf("mcpgate: %s: %w", t.Name(), err)
 		}
-		// The typed AddTool would decode the arguments first, and round large numbers.
-		server.AddTool(&mcp.Tool{Name: t.Name(), Description: t.Description(), InputSchema: document}, s.call)
 	}
 	server.AddReceivingMiddleware(s.withhold)
 	return server, nil
@@ -43,6 +40,18 @@ func NewServer(about *mcp.Implementation, g *gate.Gate, conv gate.Conversation) 
 type service struct {
 	gate *gate.Gate
 	conv gate.Conversation
+}
+
+// offer fails on a schema that MCP has no room for, such as that of a list. The SDK panics there.
+func (s *service) offer(server *mcp.Server, t gate.Tool) error {
+	_, err := contain.Call(func() (*mcp.Server, error) {
+		document, err := t.Export(schema.Standard)
+		if err == nil { // the typed AddTool would decode the arguments first, and round large numbers
+			server.AddTool(&mcp.Tool{Name: t.Name(), Description: t.Description(), InputSchema: document}, s.call)
+		}
+		return server, err
+	})
+	return err
 }
 
 // withhold keeps the listing up to date, and lets the gate answer for what is not in it.

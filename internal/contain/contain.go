@@ -1,7 +1,10 @@
-// Package contain calls the application's own functions, so that one which panics fails closed.
+// Package contain calls the functions of others, so that one which panics or hangs fails closed.
 package contain
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+)
 
 // Call turns a panic in f into an error.
 func Call[R any](f func() (R, error)) (result R, err error) {
@@ -11,4 +14,24 @@ func Call[R any](f func() (R, error)) (result R, err error) {
 		}
 	}()
 	return f()
+}
+
+// Until is Call for a function that may not heed ctx. It returns when ctx ends, and leaves f running.
+func Until[R any](ctx context.Context, f func() (R, error)) (none R, _ error) {
+	if err := ctx.Err(); err != nil {
+		return none, err
+	}
+	var result R
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = Call(f)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }

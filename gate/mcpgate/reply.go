@@ -1,0 +1,40 @@
+package mcpgate
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A Reply is what another server's tool returned. It is untrusted.
+type Reply struct {
+	Content    []mcp.Content
+	Structured any
+}
+
+// ForModel returns the text of the reply, and says where something else was left out.
+func (r Reply) ForModel() string {
+	var parts []string
+	for _, c := range r.Content {
+		parts = append(parts, textOf(c))
+	}
+	if structured, err := json.Marshal(r.Structured); parts == nil && r.Structured != nil && err == nil {
+		return string(structured)
+	}
+	return strings.Join(parts, "\n")
+}
+
+func textOf(content mcp.Content) string {
+	switch c := content.(type) {
+	case *mcp.TextContent:
+		return c.Text
+	case *mcp.ResourceLink:
+		return c.URI
+	case *mcp.EmbeddedResource:
+		if c.Resource != nil && c.Resource.Blob == nil {
+			return c.Resource.Text
+		}
+	}
+	return "[content that is not text was left out]"
+}
