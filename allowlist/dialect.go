@@ -42,3 +42,7 @@ type Run struct {
 	MaxRows, MaxBytes int // keep takes no more than this, and then sees one row more
 	Timeout           time.Duration
 }
+
+// MaxRowBytes is the size past which an Engine refuses a row before it copies it. Text can be
+// twice the size of its value, and a row has some overhead.
+func (r Run) MaxRowBytes() int { return 2*r.MaxBytes + 1<<20 }

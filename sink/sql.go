@@ -3,8 +3,6 @@ package sink
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
 	"runtime"
 
 	"github.com/sinksafe/sinksafe/capability"
@@ -87,13 +85,4 @@ func (s *SQL) Exec(ctx context.Context, g capability.Grant, stmt param.Statement
 		result, err := s.db.ExecContext(ctx, stmt.String(), stmt.Args()...)
 		return result, interrupted(ctx, err)
 	})
-}
-
-// interrupted makes err match the context's error, since each driver has its own
-// for a statement that was stopped.
-func interrupted(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() == nil || errors.Is(err, ctx.Err()) {
-		return err
-	}
-	return fmt.Errorf("%w: %w", ctx.Err(), err)
 }

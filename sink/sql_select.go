@@ -106,12 +106,16 @@ func (s *SQL) collect(ctx context.Context, db *sql.DB, engine allowlist.Engine, 
 	return result, nil
 }
 
-// marshalable turns what package json would refuse into text.
+// marshalable turns what package json would refuse into text, and keeps empty bytes from null.
 func marshalable(value any) any {
 	switch v := value.(type) {
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return strconv.FormatFloat(v, 'g', -1, 64)
+		}
+	case []byte:
+		if v == nil {
+			return []byte{}
 		}
 	case time.Time:
 		if v.Year() < 0 || v.Year() > 9999 {

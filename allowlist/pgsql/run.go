@@ -34,8 +34,7 @@ func (e *engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		return nil, err
 	}
 	defer conn.Close()
-	// Text can be twice the size of the value, and a row has some overhead.
-	limitMessages(conn, 2*r.MaxBytes+1<<20)
+	limitMessages(conn, r.MaxRowBytes())
 	defer limitMessages(conn, 0)
 	tx, err := conn.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
@@ -56,12 +55,28 @@ func (e *engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	if err := once(ctx, tx, nil, "DECLARE sinksafe NO SCROLL CURSOR FOR "+r.Query); err != nil {
 		return nil, explain(err)
 	}
-	var columns []string
-	err = once(ctx, tx, func(rows *sql.Rows) (err error) {
-		columns, err = read(rows, keep)
-		return err
-	}, fmt.Sprintf("FETCH %d FROM sinksafe", r.MaxRows+1))
+	columns, err := fetch(ctx, tx, r.MaxRows+1, keep)
 	return columns, explain(err)
+}
+
+// fetch takes growing batches, since the server computes and sends the whole of each, even
+// if its first rows are all that fit in the result.
+func fetch(ctx context.Context, tx *sql.Tx, most int, keep func([]any) bool) (columns []string, err error) {
+	for kept, asked := 0, 0; err == nil && kept == asked && asked < most; {
+		batch := min(max(64, 3*asked), most-asked)
+		asked += batch
+		err = once(ctx, tx, func(rows *sql.Rows) (err error) {
+			columns, err = read(rows, func(row []any) bool {
+				if !keep(row) {
+					return false
+				}
+				kept++
+				return true
+			})
+			return err
+		}, fmt.Sprintf("FETCH %d FROM sinksafe", batch))
+	}
+	return columns, err
 }
 
 // once prepares a statement, so that the server refuses a second one whatever the

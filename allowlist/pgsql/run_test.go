@@ -178,3 +178,16 @@ func TestGrantsKeepOddNamesAsNames(t *testing.T) {
 	require.NoError(t, odd.Verify(t.Context(), pool))
 	assert.NoError(t, errOf(sqltest.Select(t, pool, odd, `SELECT * FROM "x""; --"`)))
 }
+
+func TestAResultThatIsCutShortComputesLittleMore(t *testing.T) {
+	db := pgtest.New(t, sqltest.Script)
+	const failsLate = "SELECT 1000 / (1000 - n) FROM generate_series(1, 2000) n"
+	assert.True(t, must.Get(sqltest.Select(t, db.DB, policy, failsLate, sink.WithMaxResultBytes(8*100))).Truncated)
+	testenv.Refused(t, errOf(sqltest.Select(t, db.DB, policy, failsLate)), sinksafe.CodeQueryFailed)
+
+	for _, n := range []int{0, 63, 64, 65, 256, 299, 300, 301} { // around the ends of batches, and the limit
+		result := must.Get(sqltest.Select(t, db.DB, policy, fmt.Sprintf("SELECT n FROM generate_series(1, %d) n", n), sink.WithMaxRows(300)))
+		assert.Len(t, result.Rows, min(n, 300))
+		assert.Equal(t, n > 300, result.Truncated)
+	}
+}

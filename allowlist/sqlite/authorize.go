@@ -118,9 +118,9 @@ func (a *authorizer) prepare(c *sqlite3.Conn, query string) (*sqlite3.Stmt, erro
 	return nil, err
 }
 
-// contain turns a panic into an error, since that is how the driver reports that
+// catchExhaustion turns a panic into an error, since that is how the driver reports that
 // it has used up its memory or its stack.
-func contain(err *error) {
+func catchExhaustion(err *error) {
 	if v := recover(); v != nil {
 		*err = errExhausted
 	}

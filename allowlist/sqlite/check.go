@@ -39,7 +39,7 @@ func (e *engine) Check(query string) error {
 }
 
 func (s *shadows) check(e *engine, query string) (err error) {
-	defer contain(&err)
+	defer catchExhaustion(&err)
 	ctx, cancel := context.WithTimeout(context.Background(), maxCheckTime)
 	defer cancel()
 	s.visible.SetInterrupt(ctx)

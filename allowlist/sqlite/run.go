@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/dialect"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -17,20 +18,13 @@ import (
 // Run returns at the deadline even if SQLite does not. SQLite stops only between
 // steps, and one call of a text function on long values can take minutes.
 func (e *engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func([]any) bool) ([]string, error) {
-	var columns []string
-	done := make(chan error, 1)
-	go func() {
-		done <- withConn(ctx, db, func(c *sqlite3.Conn) (err error) {
+	columns, err := contain.Until(ctx, func() (columns []string, err error) {
+		err = withConn(ctx, db, func(c *sqlite3.Conn) (err error) {
 			columns, err = e.run(ctx, c, r, keep)
 			return err
 		})
-	}()
-	var err error
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case err = <-done:
-	}
+		return columns, err
+	})
 
 	switch {
 	case errors.Is(err, sqlite3.TOOBIG), errors.Is(err, errExhausted):
@@ -56,7 +50,7 @@ func withConn(ctx context.Context, db *sql.DB, use func(*sqlite3.Conn) error) er
 		if !ok {
 			return errors.New("the database must be opened with github.com/ncruces/go-sqlite3/driver")
 		}
-		defer contain(&err)
+		defer catchExhaustion(&err)
 		return use(c.Raw())
 	})
 }
@@ -86,7 +80,7 @@ func (e *engine) run(ctx context.Context, c *sqlite3.Conn, r allowlist.Run, keep
 	if err == nil {
 		defer stmt.Close()
 		var columns []string
-		if columns, err = read(stmt, keep); err == nil {
+		if columns, err = read(stmt, r.MaxRowBytes(), keep); err == nil {
 			return columns, nil
 		}
 	}
@@ -130,9 +124,22 @@ func columnNames(stmt *sqlite3.Stmt) []string {
 	return names
 }
 
-func read(stmt *sqlite3.Stmt, keep func([]any) bool) ([]string, error) {
+// sizeOfRow copies nothing. SQLite can hold one long value for any number of columns.
+func sizeOfRow(stmt *sqlite3.Stmt) (size int) {
+	for i := range stmt.ColumnCount() {
+		if kind := stmt.ColumnType(i); kind == sqlite3.TEXT || kind == sqlite3.BLOB {
+			size += len(stmt.ColumnRawBlob(i))
+		}
+	}
+	return size
+}
+
+func read(stmt *sqlite3.Stmt, maxRowBytes int, keep func([]any) bool) ([]string, error) {
 	columns := columnNames(stmt)
 	for stmt.Step() {
+		if sizeOfRow(stmt) > maxRowBytes {
+			return nil, dialect.HugeValue()
+		}
 		row := make([]any, len(columns))
 		if err := stmt.Columns(row...); err != nil {
 			return nil, err

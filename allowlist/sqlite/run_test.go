@@ -62,11 +62,13 @@ func TestResultsAndLimits(t *testing.T) {
 	const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT "
 	assert.Equal(t, sink.Result{Columns: []string{"i"}, Rows: [][]any{{int64(1)}}, Truncated: true}, must.Get(sqltest.Select(t, db, policy, endless+"i FROM n", sink.WithMaxRows(1))))
 	assert.Equal(t, [][]any{{"+Inf", []byte("a"), nil, "2026-01-02"}}, must.Get(sqltest.Select(t, db, policy, "SELECT 1e999, x'61', NULL, update_at FROM tags LIMIT 1")).Rows)
+	assert.Equal(t, [][]any{{[]byte{}}}, must.Get(sqltest.Select(t, db, policy, "SELECT x''")).Rows, "not null")
 	require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, endless+"count(*) FROM n", sink.WithTimeout(50*time.Millisecond))), context.DeadlineExceeded)
 	for query, code := range map[string]string{
 		"SELECT json('{')": sinksafe.CodeQueryFailed, "SELECT 1 LIMIT 'a'": sinksafe.CodeQueryFailed,
-		"WITH RECURSIVE s(v) AS (SELECT 'a' UNION ALL SELECT v || v FROM s) SELECT count(*) FROM s": sinksafe.CodeTooLarge,
-		"SELECT 1" + strings.Repeat(", printf('%.*c', 4000000, 'a')", 100):                          sinksafe.CodeTooLarge,
+		"WITH RECURSIVE s(v) AS (SELECT 'a' UNION ALL SELECT v || v FROM s) SELECT count(*) FROM s":                         sinksafe.CodeTooLarge,
+		"SELECT 1" + strings.Repeat(", printf('%.*c', 4000000, 'a')", 100):                                                  sinksafe.CodeTooLarge,
+		"WITH c(x) AS MATERIALIZED (SELECT printf('%.*c', 2000000, 'a')) SELECT 1" + strings.Repeat(", x", 100) + " FROM c": sinksafe.CodeTooLarge,
 	} {
 		testenv.Refused(t, errOf(sqltest.Select(t, db, policy, query)), code, "%.80s", query)
 	}

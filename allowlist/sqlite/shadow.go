@@ -32,7 +32,7 @@ type shadows struct{ visible, whole *shadow }
 
 func (s *shadows) close() {
 	var err error
-	defer contain(&err)
+	defer catchExhaustion(&err)
 	_, _ = s.visible.Close(), s.whole.Close()
 }
 
@@ -66,7 +66,7 @@ func (e *engine) giveBack(s *shadows) {
 }
 
 func (e *engine) newShadow(withHidden bool) (_ *shadow, err error) {
-	defer contain(&err)
+	defer catchExhaustion(&err)
 	c, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), shadowBytes), ":memory:")
 	if err != nil {
 		return nil, err
