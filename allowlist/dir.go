@@ -61,16 +61,35 @@ func newDirRules(root string, opts []DirOption) (*dirRules, error) {
 		return nil, err
 	}
 	r := &dirRules{}
-	if r.root, err = filepath.EvalSymlinks(given); err != nil {
+	if r.root, err = resolve(root); err != nil {
 		return nil, err
 	}
-	r.spellings = [][]string{split(r.root), split(given)}
+	r.spellings = [][]string{split(r.root)}
+	if other, err := os.Stat(given); err == nil && os.SameFile(info, other) { // not so after link/..
+		r.spellings = append(r.spellings, split(given))
+	}
 	for _, opt := range opts {
 		if err := opt.apply(r); err != nil {
 			return nil, err
 		}
 	}
 	return r, nil
+}
+
+// resolve finds the folder that the system would. Abs would take .. off the text of $PWD.
+func resolve(name string) (string, error) {
+	if !isAbs(name) {
+		working, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		name = working + string(filepath.Separator) + name
+	}
+	name, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(name)
 }
 
 // Root returns the folder's absolute path, with links resolved. It is for the

@@ -138,3 +138,14 @@ func TestDirAgreesWithTheSystem(t *testing.T) {
 		require.NotContains(t, []string{"outside", "hidden"}, string(content))
 	})
 }
+
+func TestARootIsWhereTheSystemFindsIt(t *testing.T) {
+	top := testenv.Tree(t, map[string]string{"current": "-> releases/5", "releases/5/": "", "releases/data/": "", "data/a": ""})
+	t.Chdir(filepath.Join(top, "current"))
+	for _, root := range []string{"../data", top + "/current/../data"} {
+		dir := allowlist.MustDir(root)
+		assert.Equal(t, filepath.Join(top, "releases", "data"), dir.Root())
+		_, err := dir.Check(filepath.Join(top, "data", "a"))
+		testenv.Refused(t, err, sinksafe.CodeOutsideRoot)
+	}
+}
