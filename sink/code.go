@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
@@ -98,10 +99,11 @@ func changedFiles(scratch string, given map[string][]byte) (files []File, err er
 		return nil, withoutPath(err)
 	}
 	defer root.Close()
-	err = fs.WalkDir(root.FS(), ".", func(name string, e fs.DirEntry, err error) error {
+	err = filepath.WalkDir(scratch, func(full string, e fs.DirEntry, err error) error { // an fs.FS takes only UTF-8 names
 		if err != nil || !e.Type().IsRegular() {
 			return err
 		}
+		name := full[len(scratch)+1:]
 		data, err := root.ReadFile(name)
 		if old, was := given[name]; !was || !bytes.Equal(old, data) {
 			files = append(files, File{name, data})

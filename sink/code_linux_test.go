@@ -59,7 +59,7 @@ func TestJailRunsOrdinaryScripts(t *testing.T) {
 	out, err := runScript(t, interpreter(t, "python3"), `
 import asyncio, csv, json, mimetypes, os, sqlite3, statistics, subprocess, tempfile, threading
 rows = list(csv.DictReader(open("data/sales.csv")))
-os.makedirs("out")
+os.makedirs("out"); os.mkdir(b"\xff")
 json.dump({"mean": statistics.mean(int(r["cents"]) for r in rows)}, open("out/result.json", "w"))
 open("log.txt", "a").write("茶")
 with tempfile.TemporaryDirectory() as d: sqlite3.connect(d + "/db").execute("CREATE TABLE t(n)")

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"syscall"
 
 	"github.com/sinksafe/sinksafe/allowlist"
@@ -48,6 +49,32 @@ func inView[R any](v *view, op, name string, effect func(call, allowlist.Path) (
 
 func (v *view) Stat(name string) (fs.FileInfo, error) {
 	return inView(v, "stat", name, func(_ call, p allowlist.Path) (fs.FileInfo, error) { return stat(p) })
+}
+
+// Lstat and ReadLink make the view an [fs.ReadLinkFS], since its listings show links.
+func (v *view) Lstat(name string) (fs.FileInfo, error) {
+	return inView(v, "lstat", name, func(_ call, p allowlist.Path) (fs.FileInfo, error) {
+		if p.Entry() == p.Target() {
+			return stat(p)
+		}
+		at, err := locate(p.Policy(), p.Entry())
+		if err != nil {
+			return nil, err
+		}
+		defer at.folder.Close()
+		return at.folder.Lstat(at.base)
+	})
+}
+
+// ReadLink gives a relative name, since the link's own text can be a path of the host.
+func (v *view) ReadLink(name string) (string, error) {
+	return inView(v, "readlink", name, func(_ call, p allowlist.Path) (string, error) {
+		if p.Entry() == p.Target() {
+			return "", fs.ErrInvalid
+		}
+		target, err := filepath.Rel(path.Dir(p.Entry()), p.Target())
+		return filepath.ToSlash(target), err
+	})
 }
 
 func (v *view) Open(name string) (fs.File, error) {

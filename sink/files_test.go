@@ -264,3 +264,11 @@ func TestFilesView(t *testing.T) {
 	s.g.Revoke()
 	testenv.Refused(t, errOf(io.ReadAll(file)), sinksafe.CodeRevoked)
 }
+
+func TestAViewCanBeCopiedWithItsLinks(t *testing.T) {
+	dir, files := allowlist.MustDir(testenv.Tree(t, map[string]string{"a/file": "tea", "b/link": "-> $T/a/file", "b/out": "-> /"})), sink.NewFiles()
+	copied := t.TempDir()
+	require.NoError(t, os.CopyFS(copied, files.FS(t.Context(), capability.New(files.AllowRead(dir)), dir)))
+	assert.Equal(t, "../a/file", must.Get(os.Readlink(copied+"/b/link")))
+	assert.Len(t, must.Get(os.ReadDir(copied+"/b")), 1)
+}

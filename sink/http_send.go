@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sinksafe/sinksafe"
@@ -26,10 +27,16 @@ func (h *HTTP) send(c call, req *http.Request, u allowlist.URL) (*http.Response,
 		deadline, _ = req.Response.Request.Context().Deadline()
 	}
 	ctx, cancel := context.WithDeadline(req.Context(), deadline)
-	resp, err := transport.RoundTrip(req.WithContext(ctx))
+	req = req.WithContext(ctx)
+	if req.Body != nil && req.GetBody == nil && req.Body != http.NoBody { // the transport would wait for a stream that has stalled
+		body := closedOnce{req.Body, sync.OnceValue(req.Body.Close)}
+		req.Body = body
+		context.AfterFunc(ctx, func() { _ = body.Close() })
+	}
+	resp, err := transport.RoundTrip(req)
 	if err != nil {
 		cancel()
-		return nil, clipped(err)
+		return nil, clipped(interrupted(ctx, err))
 	}
 	body := &limitedBody{ReadCloser: resp.Body, call: c, ctx: ctx, cancel: cancel, limit: h.maxBytes}
 	switch {
@@ -44,6 +51,13 @@ func (h *HTTP) send(c call, req *http.Request, u allowlist.URL) (*http.Response,
 	_ = body.Close()
 	return nil, err
 }
+
+type closedOnce struct {
+	io.Reader
+	close func() error
+}
+
+func (c closedOnce) Close() error { return c.close() }
 
 type limitedBody struct {
 	io.ReadCloser

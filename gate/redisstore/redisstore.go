@@ -53,6 +53,7 @@ type store struct {
 // slot of a cluster. Gates with the same namespace share their state. Keys hold hashes and
 // counts, and no argument or name.
 //
+// Give the client ContextTimeoutEnabled, or a stalled server holds a call until ReadTimeout.
 // If the client retries a request whose answer was lost, a budget may be charged twice,
 // and a call refused; it is never charged less.
 func New(client redis.Scripter, namespace string) gate.Store {
