@@ -47,7 +47,14 @@ func (t Tool) destinations(arguments *data.Value) []Destination {
 	return f.found
 }
 
-func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
+// join keeps only the end of a long path, since every value below it gets a copy.
+func join(path, key string) string {
+	const longest = 200
+	if path = strings.TrimPrefix(path+"."+key, "."); len(path) > longest {
+		return "…" + strings.ToValidUTF8(path[len(path)-longest:], "")
+	}
+	return path
+}
 
 func (f *finder) follow(v *data.Value, path string, steps []string) {
 	if len(steps) == 0 {
@@ -68,18 +75,33 @@ func (f *finder) follow(v *data.Value, path string, steps []string) {
 // take has a value that is a destination. Of an object, that is the parts that look like one, or else all.
 func (f *finder) take(v *data.Value, path string) {
 	before := len(f.found)
-	switch v.Kind {
-	case data.String, data.Number:
+	if v.Kind == data.Object {
+		f.search(v, path, false)
+	}
+	if v.Kind == data.Array {
+		each(v, path, f.take)
+	} else if len(f.found) == before {
+		f.takeAll(v, path)
+	}
+}
+
+func (f *finder) takeAll(v *data.Value, path string) {
+	if v.Kind == data.String || v.Kind == data.Number {
 		f.add(path, v.Text)
-	case data.Array:
-		for i := range v.Items {
-			f.take(&v.Items[i], path+"[]")
-		}
-	case data.Object:
-		if f.search(v, path, false); len(f.found) == before {
-			for i := range v.Items {
-				f.take(&v.Items[i], join(path, v.Items[i].Key))
-			}
+	}
+	each(v, path, f.takeAll)
+}
+
+// each visits the items that could hold a destination, with their paths.
+func each(v *data.Value, path string, visit func(item *data.Value, path string)) {
+	inList := path + "[]"
+	for i := range v.Items {
+		switch item := &v.Items[i]; {
+		case item.Kind == data.Null, item.Kind == data.Bool, item.Text == "" && len(item.Items) == 0:
+		case v.Kind == data.Array:
+			visit(item, inList)
+		default:
+			visit(item, join(path, item.Key))
 		}
 	}
 }
@@ -103,13 +125,14 @@ func (f *finder) add(path, value string) {
 func (f *finder) search(v *data.Value, path string, prose bool) {
 	if v.Kind == data.String && !prose {
 		f.byShape(path, v.Text)
+	} else if v.Kind == data.Array {
+		each(v, path, func(item *data.Value, path string) { f.search(item, path, prose) })
+		return
 	}
 	for i := range v.Items {
 		item := &v.Items[i]
 		name := strings.ToLower(strings.ReplaceAll(wordBreak.ReplaceAllString(strings.Trim(item.Key, "[] "), "${1}_$2"), "-", "_"))
 		switch {
-		case v.Kind == data.Array:
-			f.search(item, path+"[]", prose)
 		case linkShape.MatchString(item.Key):
 			f.add(join(path, "*"), item.Key)
 			f.search(item, join(path, "*"), false)
