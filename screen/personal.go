@@ -3,6 +3,8 @@ package screen
 import (
 	"math"
 	"regexp"
+	"strings"
+	"unicode"
 )
 
 const (
@@ -40,9 +42,14 @@ func startsNumber(before []byte) bool {
 	return startsWord(before) && (n < 2 || before[n-1] != '.' || !isDigit(before[n-2]))
 }
 
-var separators = regexp.MustCompile(`[\p{Zs}-]`)
-
-func ungrouped(number string) string { return separators.ReplaceAllString(number, "") }
+func ungrouped(number string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, number)
+}
 
 func passesLuhn(number string) bool {
 	digits, sum := ungrouped(number), 0

@@ -16,9 +16,7 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/sinksafe/sinksafe/internal/dfa"
 	"github.com/sinksafe/sinksafe/internal/must"
 )
 
@@ -51,8 +49,8 @@ type Redactor struct {
 // A ruleSet is indexed by how a match can start, so that most text is passed over.
 type ruleSet struct {
 	all     []rule
-	byFirst [utf8.RuneSelf + 1][]*rule // the last is for all that is not ASCII
-	pairs   [256][256]bool
+	byFirst [256][]*rule
+	sieve   sieve
 }
 
 // NewRedactor returns a redactor that masks credentials, and does what the options add.
@@ -67,9 +65,7 @@ func NewRedactor(opts ...Option) (Redactor, error) {
 	for i := range s.all {
 		r := &s.all[i]
 		r.order, r.table = i, r.compiled()
-		for _, previous := range []rune{dfa.Edge, '\n', 'a', ' '} {
-			s.index(r, r.table.Start(previous))
-		}
+		s.index(r)
 	}
 	return Redactor{rules: s}, nil
 }
@@ -77,22 +73,11 @@ func NewRedactor(opts ...Option) (Redactor, error) {
 // MustRedactor is like [NewRedactor] but panics on error.
 func MustRedactor(opts ...Option) Redactor { return must.Get(NewRedactor(opts...)) }
 
-func (s *ruleSet) index(r *rule, start dfa.State) {
-	for first := range rune(256) {
-		state, wide := dfa.Dead, first >= utf8.RuneSelf
-		if !wide {
-			state = r.table.Step(start, first)
-		}
-		if state == dfa.Dead && (!wide || !r.table.TakesNonASCII(start)) {
-			continue
-		}
-		if listed := &s.byFirst[min(first, utf8.RuneSelf)]; !slices.Contains(*listed, r) {
-			*listed = append(*listed, r)
-		}
-		for second := range rune(256) {
-			if wide || second >= utf8.RuneSelf || r.table.Step(state, second) != dfa.Dead || r.table.Accepts(state, second) {
-				s.pairs[first][second] = true
-			}
+func (s *ruleSet) index(r *rule) {
+	s.sieve.add(r)
+	for c := range s.byFirst {
+		if r.mayStartWith(byte(c)) {
+			s.byFirst[c] = append(s.byFirst[c], r)
 		}
 	}
 }

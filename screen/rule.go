@@ -39,6 +39,10 @@ type rule struct {
 	table *dfa.DFA
 }
 
+func (r *rule) mayStartWith(c byte) bool {
+	return slices.ContainsFunc(r.table.Starts(), func(start dfa.State) bool { return r.table.MayTake(start, c) })
+}
+
 // Names returns the name of every rule that r has on.
 func (r Redactor) Names() (names []string) {
 	if r.rules != nil {

@@ -43,12 +43,10 @@ func (s *scanner) slice(from, to int) []byte { return s.text[from-s.base : to-s.
 
 // scan reads all whole characters of the text.
 func (s *scanner) scan(final bool) {
-	text, pairs := s.text, &s.rules.pairs
+	text := s.text
 	for i := s.pos - s.base; i < len(text); i = s.pos - s.base {
 		if len(s.runs) == 0 {
-			for i+1 < len(text) && !pairs[text[i]][text[i+1]] {
-				i++
-			}
+			i = s.rules.sieve.skip(text, i)
 			s.pos = s.base + i
 		}
 		c, size := utf8.DecodeRune(text[i:])
@@ -92,7 +90,7 @@ func (s *scanner) begin(c rune, before, after []byte) {
 	if len(before) > 0 {
 		previous = rune(before[len(before)-1])
 	}
-	for _, r := range s.rules.byFirst[min(c, utf8.RuneSelf)] {
+	for _, r := range s.rules.byFirst[s.text[s.pos-s.base]] {
 		if state := r.table.Step(r.table.Start(previous), c); !r.table.Fails(state, after) && (r.startsAfter == nil || r.startsAfter(before)) {
 			s.runs = s.keep(s.runs, run{rule: r, state: state, start: s.pos})
 		}

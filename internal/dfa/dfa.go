@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 	"regexp/syntax"
 	"slices"
 	"unicode"
@@ -28,8 +29,8 @@ type DFA struct {
 	classes []rune // the first of each range of characters that the expression treats alike
 	ascii   [utf8.RuneSelf]uint8
 	starts  [len(neighbours)]State
-	next    []State                 // by state and class
-	accepts [][len(neighbours)]bool // by state and the neighbour that follows
+	next    []State // by state and class
+	accepts []uint8 // by state, a bit for each neighbour that may follow a match
 }
 
 // neighbours has one of each kind of character that ^, $ and \b tell apart.
@@ -50,22 +51,27 @@ func kindOf(r rune) int {
 // Start returns the state before a match's first character, which follows previous.
 func (d *DFA) Start(previous rune) State { return d.starts[kindOf(previous)] }
 
+// Starts returns each state that Start can.
+func (d *DFA) Starts() []State { return slices.Clone(d.starts[:]) }
+
+// MayAccept reports whether the text so far is a match before some character.
+func (d *DFA) MayAccept(s State) bool { return d.accepts[s] != 0 }
+
 // Accepts reports whether the text so far is a match, if following comes after it.
-func (d *DFA) Accepts(s State, following rune) bool { return d.accepts[s][kindOf(following)] }
+func (d *DFA) Accepts(s State, following rune) bool { return d.accepts[s]&(1<<kindOf(following)) != 0 }
 
 // Step reads one character.
 func (d *DFA) Step(s State, r rune) State {
 	if r < utf8.RuneSelf {
 		return d.next[int(s)*len(d.classes)+int(d.ascii[r])]
 	}
-	class, _ := slices.BinarySearch(d.classes, r+1)
-	return d.next[int(s)*len(d.classes)+class-1]
+	return d.next[int(s)*len(d.classes)+d.classOf(r)]
 }
 
 // Fails reports whether the ASCII at the start of text kills s before any match.
 func (d *DFA) Fails(s State, text []byte) bool {
 	for _, c := range text {
-		if s == Dead || c >= utf8.RuneSelf || d.accepts[s] != [len(neighbours)]bool{} {
+		if s == Dead || c >= utf8.RuneSelf || d.MayAccept(s) {
 			break
 		}
 		s = d.next[int(s)*len(d.classes)+int(d.ascii[c])]
@@ -73,10 +79,23 @@ func (d *DFA) Fails(s State, text []byte) bool {
 	return s == Dead
 }
 
-// TakesNonASCII reports whether some character beyond ASCII keeps s alive.
-func (d *DFA) TakesNonASCII(s State) bool {
-	row := d.next[int(s)*len(d.classes):][:len(d.classes)]
-	return slices.Max(row[d.ascii[utf8.RuneSelf-1]+1:]) != Dead
+// MayTake reports whether a character whose UTF-8 starts with the byte can keep s alive.
+func (d *DFA) MayTake(s State, first byte) bool {
+	if first < utf8.RuneSelf {
+		return d.Step(s, rune(first)) != Dead
+	} else if d.Step(s, utf8.RuneError) != Dead { // which any byte can be read as
+		return true
+	}
+	size := bits.LeadingZeros8(^first)
+	shift := 6 * (size - 1)
+	low := rune(first&(0x7F>>size)) << shift
+	row := d.next[int(s)*len(d.classes):]
+	return size > 1 && size <= utf8.UTFMax && slices.Max(row[d.classOf(max(low, utf8.RuneSelf)):d.classOf(max(low+1<<shift-1, utf8.RuneSelf))+1]) != Dead
+}
+
+func (d *DFA) classOf(r rune) int {
+	after, _ := slices.BinarySearch(d.classes, r+1)
+	return after - 1
 }
 
 // Compile takes the syntax of package regexp.
@@ -91,8 +110,7 @@ func Compile(expr string) (*DFA, error) {
 	}
 	d := &DFA{classes: classesOf(prog)}
 	for c := range d.ascii {
-		class, _ := slices.BinarySearch(d.classes, rune(c)+1)
-		d.ascii[c] = uint8(class - 1) //nolint:gosec // ASCII has at most 128 classes
+		d.ascii[c] = uint8(d.classOf(rune(c))) //nolint:gosec // ASCII has at most 128 classes
 	}
 	b := builder{prog: prog, known: map[string]State{}, sets: []set{{}}, visited: make([]int, len(prog.Inst))}
 	b.looksBehind = slices.ContainsFunc(prog.Inst, func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth })
@@ -105,7 +123,7 @@ func Compile(expr string) (*DFA, error) {
 		}
 		b.addRow(d, b.sets[s])
 	}
-	if slices.ContainsFunc(d.starts[:], func(s State) bool { return slices.Contains(d.accepts[s][:], true) }) {
+	if slices.ContainsFunc(d.starts[:], d.MayAccept) {
 		return nil, errors.New("the pattern matches empty text")
 	}
 	return d, nil
@@ -167,9 +185,12 @@ func (b *builder) state(places []uint32, kind int) State {
 
 func (b *builder) addRow(d *DFA, from set) {
 	var readers [len(neighbours)][]*syntax.Inst
-	var accepts [len(neighbours)]bool
+	var accepts uint8
 	for kind, following := range neighbours {
-		readers[kind], accepts[kind] = b.reach(from.places, syntax.EmptyOpContext(neighbours[from.kind], following))
+		var matches bool
+		if readers[kind], matches = b.reach(from.places, syntax.EmptyOpContext(neighbours[from.kind], following)); matches {
+			accepts |= 1 << kind
+		}
 	}
 	d.accepts = append(d.accepts, accepts)
 	var places []uint32

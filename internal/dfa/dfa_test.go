@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,4 +46,20 @@ func TestAgreesWithRegexp(t *testing.T) {
 func TestRefusesAHugeTable(t *testing.T) {
 	_, err := dfa.Compile(`[ab]*a[ab]{30}`)
 	assert.ErrorContains(t, err, "too complex")
+}
+
+func TestMayTakeMissesNoCharacter(t *testing.T) {
+	for _, expr := range []string{`(?i)s`, `(?i)k`, `\p{Han}`, `[\x{7FF}-\x{800}]`, `\x{E000}|\x{10FFFF}|\x{80}`, `.`} {
+		d, err := dfa.Compile(expr)
+		require.NoError(t, err)
+		start := d.Start(dfa.Edge)
+		var want, got [256]bool
+		for r := range rune(unicode.MaxRune + 1) {
+			if first := string(r)[0]; utf8.ValidRune(r) && d.Step(start, r) != dfa.Dead {
+				want[first], got[first] = true, d.MayTake(start, first)
+			}
+		}
+		require.Equal(t, want, got, expr)
+		require.Equal(t, expr == `.`, d.MayTake(start, 0xFF) || d.MayTake(start, 0x80) || d.MayTake(start, 0xD0), expr)
+	}
 }
