@@ -1,12 +1,9 @@
 package allowlist
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
-
-	"github.com/microcosm-cc/bluemonday"
 
 	"github.com/sinksafe/sinksafe/internal/markdown"
 	"github.com/sinksafe/sinksafe/internal/must"
@@ -24,8 +21,8 @@ type Markup struct{ r *markupRules }
 
 type markupRules struct {
 	destinations
-	policy    markdown.Policy
-	sanitizer *bluemonday.Policy
+	policy markdown.Policy
+	second markdown.SecondLayer
 }
 
 // NewMarkup returns a policy for answers of at most 1 MiB.
@@ -36,7 +33,7 @@ func NewMarkup(opts ...MarkupOption) (Markup, error) {
 			return Markup{}, fmt.Errorf("allowlist: markup: %s", err.Error())
 		}
 	}
-	r.policy.Link, r.policy.Image, r.sanitizer = r.link, r.image, markdown.SecondLayer(r.mayAppear)
+	r.policy.Link, r.policy.Image, r.second = r.link, r.image, markdown.NewSecondLayer(r.mayAppear)
 	return Markup{r}, nil
 }
 
@@ -68,12 +65,11 @@ func (r *markupRules) html(judged []byte, err error) (HTML, error) {
 	if err != nil {
 		return HTML{}, err
 	}
-	var out strings.Builder
-	out.Grow(len(judged) + len(judged)/16)
-	if err := r.sanitizer.SanitizeReaderToWriter(bytes.NewReader(judged), &out); err != nil {
+	html, err := r.second.Apply(judged)
+	if err != nil {
 		return HTML{}, err
 	}
-	return HTML{r, out.String()}, nil
+	return HTML{r, html}, nil
 }
 
 // Filter applies the policy to markdown that a client will render. It leaves the text

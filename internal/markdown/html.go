@@ -2,13 +2,10 @@ package markdown
 
 import (
 	"bytes"
-	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/microcosm-cc/bluemonday"
 	"golang.org/x/net/html"
 
 	"github.com/sinksafe/sinksafe/internal/invisible"
@@ -38,24 +35,6 @@ var (
 		"rowspan": {number, []string{"th", "td"}},
 	}
 )
-
-// SecondLayer returns a sanitizer for what Render and Sanitize give. It lets through
-// only the elements that they write, and only the URLs that listed accepts.
-func SecondLayer(listed func(url string) bool) *bluemonday.Policy {
-	p := bluemonday.NewPolicy().AllowElements(elements...).AllowRelativeURLs(true)
-	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		p.AllowAttrs(name).Matching(attributes[name].value).OnElements(attributes[name].on...)
-	}
-	for _, scheme := range []string{"http", "https"} {
-		p.AllowURLSchemeWithCustomPolicy(scheme, func(u *url.URL) bool { return listed(u.String()) })
-	}
-	p.AllowAttrs("href").Matching(webURL).OnElements("a")
-	p.AllowAttrs("src").Matching(webURL).OnElements("img")
-	p.AllowAttrs("alt", "title").OnElements("a", "img")
-	p.AllowAttrs("type").Matching(regexp.MustCompile(`\Acheckbox\z`)).OnElements("input")
-	p.AllowAttrs("checked", "disabled").OnElements("input")
-	return p
-}
 
 // Sanitize applies the policy to HTML, and closes what it leaves open. It reads
 // tokens, since building a browser's tree can take far more memory than the text.
