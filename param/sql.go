@@ -113,7 +113,7 @@ func (s SQL) Bind(args ...any) (Statement, error) {
 		}
 	}
 
-	var values sqlValues
+	values := sqlValues{flat: make([]any, 0, len(args)), ends: make([]int, 0, len(args))}
 	for n, arg := range args[l.slots:] {
 		if err := values.add(l.slots+n, arg, n < len(l.lists) && l.lists[n]); err != nil {
 			return Statement{}, err

@@ -91,8 +91,19 @@ func (at place) lstat(p allowlist.Path) (fs.FileInfo, error) {
 	return nil, changed()
 }
 
-// openFile opens the regular file that p leads to.
+// openFile opens the regular file that p leads to. The root has no links either, so where the
+// system can refuse them all there is no need to go by parts, except to learn what is wrong.
 func openFile(p allowlist.Path) (*os.File, fs.FileInfo, error) {
+	if file := openWithoutLinks(p.Policy().Root() + "/" + p.Target()); file != nil {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && !p.IsDir() {
+			return file, info, nil
+		}
+		_ = file.Close()
+	}
+	return openByParts(p)
+}
+
+func openByParts(p allowlist.Path) (*os.File, fs.FileInfo, error) {
 	at, err := locate(p.Policy(), p.Target())
 	if err != nil {
 		return nil, nil, err

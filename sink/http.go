@@ -63,7 +63,7 @@ func (h *HTTP) Get(ctx context.Context, g capability.Grant, u allowlist.URL) (*h
 	if err != nil {
 		return nil, withoutURL(err)
 	}
-	resp, err := h.Client(g, u.Policy()).Do(req)
+	resp, err := (&guard{h, g, u.Policy(), &u}).client().Do(req)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
@@ -92,10 +92,7 @@ func (h *HTTP) Do(ctx context.Context, g capability.Grant, r param.Request) (*ht
 // User-Agent are sent on, and a request with a body is refused. The client's
 // errors are *url.Error values, which may wrap a Rejection.
 func (h *HTTP) Client(g capability.Grant, hosts allowlist.Hosts) *http.Client {
-	return &http.Client{
-		Transport:     &guard{h, g, hosts},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return nil }, // the guard counts them
-	}
+	return (&guard{h, g, hosts, nil}).client()
 }
 
 // CloseIdleConnections closes the connections that are kept for reuse.

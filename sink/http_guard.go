@@ -26,6 +26,11 @@ type guard struct {
 	sink  *HTTP
 	grant capability.Grant
 	hosts allowlist.Hosts
+	first *allowlist.URL // of Get, whose first request is its own and is made from this proof
+}
+
+func (g *guard) client() *http.Client {
+	return &http.Client{Transport: g, CheckRedirect: func(*http.Request, []*http.Request) error { return nil }} // vet counts them
 }
 
 func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -47,11 +52,14 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // vet returns the request to send in place of req.
 func (g *guard) vet(req *http.Request) (*http.Request, allowlist.URL, error) {
+	if g.first != nil && req.Response == nil {
+		return req, *g.first, nil
+	}
 	u, err := g.hosts.Check(req.URL.String())
 	if err != nil {
 		return nil, u, redirected(req, err)
 	}
-	if req.Host != "" && !sameOrigin(req.URL, &url.URL{Scheme: req.URL.Scheme, Host: req.Host}) {
+	if req.Host != "" && req.Host != req.URL.Host && !sameOrigin(req.URL, &url.URL{Scheme: req.URL.Scheme, Host: req.Host}) {
 		return nil, u, refuse.New(sinksafe.CodeURLDenied, "the Host header must be the URL's host")
 	}
 	hops, crossed := 0, false

@@ -85,6 +85,9 @@ func (g Glob) Tree() Glob {
 }
 
 func matchSegment(pattern, segment string) bool {
+	if pattern != "" && segment != "" && pattern[0] != segment[0] && strings.IndexByte(`*?[\`, pattern[0]) < 0 {
+		return false // as most do, and Match would still read all of the pattern
+	}
 	ok, _ := path.Match(pattern, segment) // Parse has checked the pattern
 	return ok
 }
