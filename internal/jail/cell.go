@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,7 +27,8 @@ const (
 // A Cell is the scratch folder and the user of one call.
 type Cell struct {
 	Scratch string
-	uid     int // to change to, or 0
+	uid     int                     // to change to, or 0
+	first   atomic.Pointer[starter] // gets ready while the folder and the pipes are made
 }
 
 // ownUser reports whether nothing else runs as, or belongs to, the cell's user.
@@ -49,17 +51,16 @@ func Open() (*Cell, error) {
 			c.uid = firstUID + mathrand.IntN(lastUID-firstUID) //nolint:gosec // it must only differ from other calls'
 		}
 	}
+	c.first.Store(newStarter(c))
 	temp, err := filepath.Abs(os.TempDir())
 	if err == nil {
 		c.Scratch, err = os.MkdirTemp(temp, "sinksafe-")
 	}
-	if err != nil {
-		return nil, err
+	if err == nil && c.uid != 0 {
+		err = os.Chown(c.Scratch, c.uid, c.uid)
 	}
-	if c.uid != 0 {
-		if err := os.Chown(c.Scratch, c.uid, c.uid); err != nil {
-			return nil, errors.Join(err, c.Close())
-		}
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
@@ -82,6 +83,9 @@ func (c *Cell) Put(name string, data []byte) error {
 
 // Close removes the scratch folder, whatever was done to it.
 func (c *Cell) Close() error {
+	if unused := c.first.Swap(nil); unused != nil {
+		unused.finish(func(error) {})
+	}
 	if unix.Rmdir(c.Scratch) == nil || os.RemoveAll(c.Scratch) == nil {
 		return nil
 	}

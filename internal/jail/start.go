@@ -23,27 +23,20 @@ import (
 // shares its Landlock domain and could reach this process through it, so the child
 // stays stopped at its first instruction until then.
 func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
+	thread := c.first.Swap(nil)
+	if thread == nil {
+		thread = newStarter(c)
+	}
+	// This takes about as long as the kernel takes to compile the thread's filter.
 	abi, _ := landlockABI()
-	var (
-		ready   = make(chan error, 1) // says when these three are
-		ruleset int
-		attr    *syscall.ProcAttr
-		limits  map[int]unix.Rlimit
-
-		pid int
-		err error
-	)
-	gone := onDoomedThread(func() {
-		err = filterThread(c.uid, filterKind{abi >= abiSignals, c.ownUser()}.filter())
-		if err = cmp.Or(<-ready, err); err == nil {
+	attr, limits := c.attributes(cmd), c.limits(spec)
+	ruleset, err := newRuleset(abi, c.Scratch, spec.Readable)
+	var pid int
+	thread.finish(func(filterErr error) {
+		if err = cmp.Or(err, filterErr); err == nil {
 			pid, err = startStopped(ruleset, cmd, attr, limits)
 		}
 	})
-	// This takes about as long as the kernel takes to compile the filter.
-	attr, limits = c.attributes(cmd), c.limits(spec)
-	ruleset, rulesErr := newRuleset(abi, c.Scratch, spec.Readable)
-	ready <- rulesErr
-	gone()
 	if runtime.KeepAlive(cmd.Stdio); ruleset != 0 {
 		_ = unix.Close(ruleset)
 	}

@@ -12,6 +12,27 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// A starter is a thread that takes on a cell's user and filter, does one job, and ends.
+type starter struct {
+	job  chan<- func(filterErr error)
+	gone func()
+}
+
+func newStarter(c *Cell) *starter {
+	abi, _ := landlockABI()
+	job := make(chan func(error), 1)
+	return &starter{job, onDoomedThread(func() {
+		err := filterThread(c.uid, filterKind{abi >= abiSignals, c.ownUser()}.filter())
+		(<-job)(err)
+	})}
+}
+
+// finish returns once the thread is gone.
+func (s *starter) finish(job func(filterErr error)) {
+	s.job <- job
+	s.gone()
+}
+
 // onDoomedThread starts f on a thread of its own. What it returns waits until that
 // thread is gone.
 func onDoomedThread(f func()) (gone func()) {
