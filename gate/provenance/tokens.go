@@ -73,12 +73,12 @@ func readToken(text string, first rune, size int) (token, int) {
 		word := hanWord(text)
 		return token{word: word}, len(word)
 	}
-	if strings.ContainsRune(":'’=", first) {
+	if strings.ContainsRune(":'’=\n\"()[]{},;", first) {
 		return token{word: text[:size]}, size
 	}
 	if n := plainWord(text); n > 0 { // as most are
 		word := lower(text[:n])
-		return token{word: word, values: []string{word}, title: unicode.IsUpper(first)}, n
+		return token{word: word, values: []string{word}, shaped: first <= '9', title: unicode.IsUpper(first)}, n
 	}
 	if prefix := label.FindString(text); prefix != "" { // as in to:alice
 		return token{word: lower(prefix[:len(prefix)-2])}, len(prefix) - 2
@@ -105,12 +105,15 @@ func readToken(text string, first rune, size int) (token, int) {
 	return t, len(value)
 }
 
-// plainWord returns the length of the ASCII letters that text starts with, if a space follows them.
+// plainWord returns the length of the ASCII letters, or else the digits, that text starts with,
+// if what follows them ends every kind of value.
 func plainWord(text string) int {
+	number := text[0] <= '9'
 	for i := range len(text) {
-		if c := text[i] | 0x20; text[i] == ' ' {
+		switch c := text[i]; {
+		case c == ' ', c == '\n', c == ',', c == '"':
 			return i
-		} else if c < 'a' || c > 'z' {
+		case number && (c < '0' || c > '9'), !number && (c|0x20 < 'a' || c|0x20 > 'z'):
 			return 0
 		}
 	}

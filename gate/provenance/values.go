@@ -23,7 +23,9 @@ var (
 // canonical gives one spelling to the ways of writing a value that surely mean the same.
 // What only looks alike stays different, and so is unseen.
 func canonical(value string) string {
-	value = strings.TrimSpace(value)
+	if value = strings.TrimSpace(value); value != "" && plainWord(value) == len(value) {
+		return lower(value)
+	}
 	if hostFirst.MatchString(value) {
 		value = "https://" + value
 	}
