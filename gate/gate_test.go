@@ -167,4 +167,7 @@ func TestLogAndMonitorMode(t *testing.T) {
 		assert.Contains(t, lines[i], want)
 	}
 	assert.NotContains(t, log.String(), "private")
+
+	gatetest.NewShop(gatetest.Policy, logger, gate.WithUnsafeArgumentLogging()).Try("fetch", `{"url":"private"}`)
+	assert.Contains(t, log.String(), "private")
 }

@@ -272,3 +272,11 @@ func TestAViewCanBeCopiedWithItsLinks(t *testing.T) {
 	assert.Equal(t, "../a/file", must.Get(os.Readlink(copied+"/b/link")))
 	assert.Len(t, must.Get(os.ReadDir(copied+"/b")), 1)
 }
+
+func TestTheModeOfNewFiles(t *testing.T) {
+	for want, files := range map[fs.FileMode]*sink.Files{0o600: sink.NewFiles(), 0o400: sink.NewFiles(sink.WithFileMode(0o400))} {
+		dir := allowlist.MustDir(t.TempDir())
+		require.NoError(t, files.WriteFile(t.Context(), capability.New(files.AllowWrite(dir)), must.Get(dir.Check("a")), nil))
+		assert.Equal(t, want, must.Get(os.Stat(dir.Root()+"/a")).Mode())
+	}
+}
