@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/big"
 	"strconv"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -147,5 +148,24 @@ func faultsOf(faults []sinksafe.FieldError, e *jsonschema.ValidationError, tree 
 		}
 		return faults
 	}
-	return append(faults, sinksafe.FieldError{Path: path.String(), Reason: refuse.Clip(e.ErrorKind.LocalizedString(english), 200)})
+	return append(faults, sinksafe.FieldError{Path: path.String(), Reason: refuse.Clip(demandOf(e.ErrorKind), 200)})
+}
+
+// demandOf words a bound as [For] does. The library would say "want 7" of a maximum, and round it.
+func demandOf(fault jsonschema.ErrorKind) string {
+	exactly := func(n *big.Rat) string {
+		digits, _ := n.FloatPrec()
+		return n.FloatString(digits)
+	}
+	switch k := fault.(type) {
+	case *kind.Minimum:
+		return "must be at least " + exactly(k.Want)
+	case *kind.Maximum:
+		return "must be at most " + exactly(k.Want)
+	case *kind.ExclusiveMinimum:
+		return "must be more than " + exactly(k.Want)
+	case *kind.ExclusiveMaximum:
+		return "must be less than " + exactly(k.Want)
+	}
+	return fault.LocalizedString(english)
 }

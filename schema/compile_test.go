@@ -47,6 +47,16 @@ func TestCompile(t *testing.T) {
 	}
 }
 
+func TestABoundIsStatedExactly(t *testing.T) {
+	for document, want := range map[string]string{
+		`{"maximum": -9100000000000001}`: "at most -9100000000000001", `{"minimum": 2.25}`: "at least 2.25",
+		`{"exclusiveMinimum": 1}`: "more than 1", `{"exclusiveMaximum": 1e-2}`: "less than 0.01",
+	} {
+		_, err := schema.MustCompile([]byte(document)).Parse([]byte("1"))
+		assert.EqualError(t, err, "correct these fields: $: must be "+want)
+	}
+}
+
 func TestToolCallCorpus(t *testing.T) {
 	type call struct {
 		ID, Name                       string
