@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 	"unicode"
@@ -35,36 +36,48 @@ var (
 	label       = regexp.MustCompile(`\A[\p{Latin}\p{Cyrillic}]{2,20}[:=][!-.0-~]`)
 )
 
-func tokenize(text string) (tokens []token) {
-	inGroups := len(text) // how much is left after the last run of digit groups
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		if r != '\n' && unicode.IsSpace(r) {
-			text = text[size:]
-			continue
-		}
-		if n := len(tokens); n > 0 && tokens[n-1].word == "\n" && numbering.MatchString(text) {
-			tokens, text = append(tokens, token{word: "-"}), text[len(numbering.FindString(text)):]
-			continue
-		}
-		var spanning []string // values that go on through the next tokens
-		if strings.ContainsRune("\"'`“«「", r) {
-			if m := quoted.FindStringSubmatch(text); m != nil {
-				spanning = append(spanning, canonical(strings.Join(m[1:], "")))
-			}
-		} else if (r == '(' || unicode.IsDigit(r)) && len(text) <= inGroups {
-			if m := digitGroups.FindString(text); m != "" {
-				spanning, inGroups = append(spanning, canonical(m)), len(text)-len(m)
+func tokenize(text string) iter.Seq[token] {
+	return func(yield func(token) bool) {
+		for r := (&reader{text: text, inGroups: len(text)}); r.next(); {
+			if !yield(r.last) {
+				return
 			}
 		}
-		t, size := readToken(text, r, size)
-		if n := len(tokens); t.title && !t.shaped && n > 0 && tokens[n-1].title && !tokens[n-1].shaped { // a name
-			spanning = append(spanning, tokens[n-1].word+" "+t.word)
-		}
-		t.values = append(t.values, spanning...)
-		tokens, text = append(tokens, t), text[size:]
 	}
-	return tokens
+}
+
+type reader struct {
+	text     string // what is left
+	inGroups int    // how much is left after the last run of digit groups
+	last     token
+}
+
+func (r *reader) next() bool {
+	text := strings.TrimLeftFunc(r.text, func(c rune) bool { return c != '\n' && unicode.IsSpace(c) })
+	if text == "" {
+		return false
+	}
+	if r.last.word == "\n" && numbering.MatchString(text) {
+		r.last, r.text = token{word: "-"}, text[len(numbering.FindString(text)):]
+		return true
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	t, size := readToken(text, first, size)
+	// Some values go on through the next tokens.
+	if strings.ContainsRune("\"'`“«「", first) {
+		if m := quoted.FindStringSubmatch(text); m != nil {
+			t.values = append(t.values, canonical(strings.Join(m[1:], "")))
+		}
+	} else if (first == '(' || unicode.IsDigit(first)) && len(text) <= r.inGroups {
+		if m := digitGroups.FindString(text); m != "" {
+			t.values, r.inGroups = append(t.values, canonical(m)), len(text)-len(m)
+		}
+	}
+	if t.title && !t.shaped && r.last.title && !r.last.shaped { // a name
+		t.values = append(t.values, r.last.word+" "+t.word)
+	}
+	r.last, r.text = t, text[size:]
+	return true
 }
 
 // readToken takes a text and its first character.

@@ -15,6 +15,7 @@ package provenance
 import (
 	"crypto/sha256"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -114,7 +115,7 @@ func (t *Trace) AddUser(text string) {
 	if t == nil {
 		return
 	}
-	tokens := tokenize(text)
+	tokens := slices.Collect(tokenize(text))
 	banned := prohibited(tokens)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -139,8 +140,8 @@ func (t *Trace) AddResult(name string, arguments []byte, output string) {
 	if t == nil {
 		return
 	}
-	given, returned := keysIn(string(arguments)), keysIn(output)
-	maps.Copy(given, keysIn(tidied(string(arguments))))
+	given, returned := keysIn(string(arguments), math.MaxInt), keysIn(output, t.limit)
+	maps.Copy(given, keysIn(tidied(string(arguments)), math.MaxInt))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.remember("tool "+refuse.Clip(name, 128), output)

@@ -1,13 +1,15 @@
 package provenance
 
 import (
+	"bytes"
+	"iter"
 	"net/mail"
 	"net/url"
 	"path"
 	"regexp"
 	"strings"
 
-	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const ibanShape = `[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?`
@@ -105,32 +107,37 @@ func tidied(arguments string) string {
 
 var escape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 
-// keysIn returns the values of a text, or of each string, name and number if it is JSON.
-func keysIn(text string) map[key]bool {
+// keysIn returns the first values of a text, up to room. A tool's output can be far larger
+// than a call, so it keeps no tree and no list of tokens.
+func keysIn(text string, room int) map[key]bool {
 	keys := map[key]bool{}
-	add := func(text string) {
-		if text == "" {
-			return
-		}
-		keys[keyOf(canonical(text))] = true
-		for _, token := range tokenize(text) {
+	for part := range partsOf(text) {
+		keys[keyOf(canonical(part))] = true
+		for token := range tokenize(part) {
+			if len(keys) > room {
+				return keys
+			}
 			for _, value := range token.values {
 				keys[keyOf(value)] = true
 			}
 		}
 	}
-	var walk func(*data.Value)
-	walk = func(v *data.Value) {
-		add(v.Key)
-		add(v.Text)
-		for i := range v.Items {
-			walk(&v.Items[i])
+	return keys
+}
+
+// partsOf yields each string, name and number of JSON, or else the whole text.
+func partsOf(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		document := jsontext.Value(text)
+		if text != "" && !document.IsValid() {
+			yield(text)
+			return
+		}
+		dec := jsontext.NewDecoder(bytes.NewBuffer(document))
+		for token, err := dec.ReadToken(); err == nil; token, err = dec.ReadToken() {
+			if part := token.String(); part != "" && (token.Kind() == '"' || token.Kind() == '0') && !yield(part) {
+				return
+			}
 		}
 	}
-	if tree, err := (&data.Options{MaxDepth: data.Deepest}).ParseJSON([]byte(text)); err == nil {
-		walk(&tree)
-	} else {
-		add(text)
-	}
-	return keys
 }

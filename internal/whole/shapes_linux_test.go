@@ -84,21 +84,21 @@ func TestCostlyShapesFitInMemory(t *testing.T) {
 		fillers []filler
 		use     func(string) error
 	}{
-		"For":       {1 << 20, calls, bytesTo(func(b []byte) error { return errOf(typed.Parse(b)) })},
-		"Compile":   {1 << 20, calls, bytesTo(func(b []byte) error { return errOf(compiled.Parse(b)) })},
-		"gate":      {1 << 20, calls, call(shop)},
-		"reviewer":  {1 << 20, calls, call(reviewed)},
-		"YAML":      {1 << 20, repeats("", "", "- a\n", "a: 1\n", "¤: 1\n", "- - - a\n", "? ", "- &a¤ [1]\n", "- {a}\n", "-\n", "#\n"), bytesTo(func(b []byte) error { return errOf(codec.YAML().Check(b)) })},
-		"Postgres":  {64 << 10, queries, func(s string) error { return errOf(postgres.Check(s)) }},
-		"SQLite":    {64 << 10, queries, func(s string) error { return errOf(lite.Check(s)) }},
-		"Commands":  {16 << 10, repeats("cat ", "", "a ", "* ", "*/", "[a", "$(", "`", "'' ", "-n "), func(s string) error { return errOf(commands.Check(s)) }},
-		"Render":    {1 << 20, texts, func(s string) error { return errOf(markup.Render(s)) }},
-		"Filter":    {1 << 20, texts, func(s string) error { return errOf(markup.Filter(s)) }},
-		"Sanitize":  {1 << 20, texts, func(s string) error { return errOf(markup.Sanitize(s)) }},
-		"Redact":    {1 << 20, prose, func(s string) error { return errOf(redactor.Redact(s)) }},
-		"Check":     {256 << 10, prose, func(s string) error { return errOf(screen.MustChecker().Check(t.Context(), s)) }},
-		"AddUser":   {1 << 20, prose, func(s string) error { provenance.NewTrace().AddUser(s); return nil }},
-		"AddResult": {1 << 20, repeats(`["`, `"]`, "(", `¤","`), func(s string) error { provenance.NewTrace().AddResult("a", []byte(s), s); return nil }},
+		"For":      {1 << 20, calls, bytesTo(func(b []byte) error { return errOf(typed.Parse(b)) })},
+		"Compile":  {1 << 20, calls, bytesTo(func(b []byte) error { return errOf(compiled.Parse(b)) })},
+		"gate":     {1 << 20, calls, call(shop)},
+		"reviewer": {1 << 20, calls, call(reviewed)},
+		"YAML":     {1 << 20, repeats("", "", "- a\n", "a: 1\n", "¤: 1\n", "- - - a\n", "? ", "- &a¤ [1]\n", "- {a}\n", "-\n", "#\n"), bytesTo(func(b []byte) error { return errOf(codec.YAML().Check(b)) })},
+		"Postgres": {64 << 10, queries, func(s string) error { return errOf(postgres.Check(s)) }},
+		"SQLite":   {64 << 10, queries, func(s string) error { return errOf(lite.Check(s)) }},
+		"Commands": {16 << 10, repeats("cat ", "", "a ", "* ", "*/", "[a", "$(", "`", "'' ", "-n "), func(s string) error { return errOf(commands.Check(s)) }},
+		"Render":   {1 << 20, texts, func(s string) error { return errOf(markup.Render(s)) }},
+		"Filter":   {1 << 20, texts, func(s string) error { return errOf(markup.Filter(s)) }},
+		"Sanitize": {1 << 20, texts, func(s string) error { return errOf(markup.Sanitize(s)) }},
+		"Redact":   {1 << 20, prose, func(s string) error { return errOf(redactor.Redact(s)) }},
+		"Check":    {256 << 10, prose, func(s string) error { return errOf(screen.MustChecker().Check(t.Context(), s)) }},
+		"AddUser":  {1 << 20, prose, func(s string) error { provenance.NewTrace().AddUser(s); return nil }},
+		"AddTool":  {16 << 20, repeats(`["`, `"]`, "{", `¤","`, `","`), func(s string) error { provenance.NewTrace().AddTool("a", s); return nil }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, f := range c.fillers {
