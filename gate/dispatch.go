@@ -92,11 +92,14 @@ func (g *Gate) finish(ctx context.Context, group []*attempt) (results []Result) 
 	}
 	refused := slices.ContainsFunc(group, isRefused)
 	for _, a := range group {
-		if refused && a.err == nil {
+		switch {
+		case a.err != nil:
+		case refused:
 			a.err, a.pending = refuse.New(sinksafe.CodeBatchRefused, "this call did not run, because another of the same turn was refused"), nil
-		} else if waits && a.err == nil && a.pending == nil {
+		case a.pending != nil:
+		case waits:
 			a.err = refuse.New(sinksafe.CodeBatchRefused, "this call did not run, because another of the same turn needed approval; send it again if it still applies")
-		} else if a.err == nil && a.pending == nil {
+		default:
 			g.lastCheck(ctx, a)
 		}
 		g.log(ctx, a)

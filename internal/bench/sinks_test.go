@@ -50,18 +50,21 @@ func BenchmarkGet(b *testing.B) {
 	defer server.Close()
 	hosts, web, address := allowlist.MustHosts(server.URL), sink.NewHTTP(), server.URL+"/docs/tea?lang=en"
 	grant := capability.New(web.AllowGet(hosts))
-	read := func(resp *http.Response, err error) error {
-		if err == nil {
+	reading := func(get func() (*http.Response, error)) func(int) error {
+		return func(int) error {
+			resp, err := get()
+			if err != nil {
+				return err
+			}
 			_, err = io.ReadAll(resp.Body)
-			err = errors.Join(err, resp.Body.Close())
+			return errors.Join(err, resp.Body.Close())
 		}
-		return err
 	}
-	inTurns(b, 200, func(int) error {
-		return read(web.Get(b.Context(), grant, must.Get(hosts.Check(address))))
-	}, func(int) error {
-		return read(server.Client().Do(must.Get(http.NewRequestWithContext(b.Context(), http.MethodGet, address, nil))))
-	})
+	inTurns(b, 200, reading(func() (*http.Response, error) {
+		return web.Get(b.Context(), grant, must.Get(hosts.Check(address)))
+	}), reading(func() (*http.Response, error) {
+		return server.Client().Do(must.Get(http.NewRequestWithContext(b.Context(), http.MethodGet, address, nil)))
+	}))
 }
 
 func BenchmarkQuery(b *testing.B) {
@@ -69,20 +72,23 @@ func BenchmarkQuery(b *testing.B) {
 		script = "CREATE TABLE orders (id integer PRIMARY KEY, customer text, status text); INSERT INTO orders VALUES (7, 'alice', 'sent')"
 		query  = "SELECT status FROM orders WHERE id = $1 AND customer = $2"
 	)
-	read := func(rows *sql.Rows, err error) error {
-		if err != nil {
-			return err
+	reading := func(ask func() (*sql.Rows, error)) func(int) error {
+		return func(int) error {
+			rows, err := ask()
+			if err != nil {
+				return err
+			}
+			var status string
+			rows.Next()
+			return errors.Join(rows.Scan(&status), rows.Err(), rows.Close())
 		}
-		var status string
-		rows.Next()
-		return errors.Join(rows.Scan(&status), rows.Close())
 	}
 	on := func(b *testing.B, pool *sql.DB) {
 		statement, db := param.MustSQL(query), sink.NewSQL(pool)
 		grant := capability.New(db.AllowQuery(statement))
-		inTurns(b, 200, func(int) error {
-			return read(db.Query(b.Context(), grant, must.Get(statement.Bind(7, "alice"))))
-		}, func(int) error { return read(pool.QueryContext(b.Context(), query, 7, "alice")) })
+		inTurns(b, 200, reading(func() (*sql.Rows, error) {
+			return db.Query(b.Context(), grant, must.Get(statement.Bind(7, "alice")))
+		}), reading(func() (*sql.Rows, error) { return pool.QueryContext(b.Context(), query, 7, "alice") }))
 	}
 	b.Run("Postgres", func(b *testing.B) { on(b, pgtest.New(b, script).DB) })
 	b.Run("SQLite", func(b *testing.B) {
