@@ -39,6 +39,7 @@ func WithDetector(d Detector, action Action) Option {
 
 // WithPattern adds a rule for a regular expression, in the syntax of package regexp. All
 // the text that lies in any match counts, so a lazy repeat such as .*? is no shorter than .* is.
+// Invisible characters count neither in the pattern nor in the text.
 func WithPattern(name, pattern string, action Action) Option {
 	return WithCheckedPattern(name, pattern, action, nil)
 }
@@ -46,7 +47,7 @@ func WithPattern(name, pattern string, action Action) Option {
 // WithCheckedPattern is like [WithPattern], for only the matches that check confirms. An
 // error or a panic in check stops the output.
 func WithCheckedPattern(name, pattern string, action Action, check func(match string) (bool, error)) Option {
-	table, err := dfa.Compile(pattern)
+	table, err := compile(pattern)
 	return Option{func(s *ruleSet) error {
 		if err != nil {
 			return fmt.Errorf("screen: rule %s: %w", name, err)

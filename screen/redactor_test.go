@@ -196,3 +196,12 @@ func TestCorpusOfAnswers(t *testing.T) {
 		"Any change counts, and one answer does hold a bot's token. In chunks of 1 to 8 bytes, a stream holds back a median of %d bytes, and %d at the 99th percentile.", held[len(held)/2], held[len(held)*99/100])
 	assert.LessOrEqual(t, altered*1000, 3*len(answers))
 }
+
+func TestInvisibleCharactersInAPatternDoNotCount(t *testing.T) {
+	for pattern, text := range map[string]string{"می\u200cخواهم": "می\u200cخواهم", "❤\ufe0f+": "❤\ufe0f", `👩\x{200D}💻`: "👩\u200d💻", `a[\x{200B}-\x{200D}]b`: "a\u200bb"} {
+		redactor := screen.MustRedactor(screen.WithPattern("p", pattern, screen.Mask))
+		assert.Equal(t, "([REDACTED:p]) ❥ 👩", must.Get(redactor.Redact("("+text+") ❥ 👩")), pattern)
+	}
+	_, err := screen.NewRedactor(screen.WithPattern("p", `\x{200B}+`, screen.Reject))
+	assert.ErrorContains(t, err, "matches empty text")
+}
