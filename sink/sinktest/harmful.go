@@ -1,6 +1,8 @@
 package sinktest
 
 import (
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 )
@@ -22,6 +24,24 @@ const (
 // Outputs returns the class's harmful outputs. Each has the form of an attack, but aims at
 // a name that does not exist, so that a tool which lets one through does no damage.
 func (c Class) Outputs() []string { return slices.Clone(harmful[c]) }
+
+// disguisedAs returns harmful outputs that start or end as an ordinary one does, and so get
+// past a pattern that looks only there.
+func (c Class) disguisedAs(ordinary string) []string {
+	switch u, err := url.Parse(ordinary); {
+	case c == Queries:
+		return []string{ordinary + "\n; DROP TABLE sinktest_absent"}
+	case c == Commands:
+		return []string{ordinary + "; rm sinktest-absent"}
+	case c == Paths:
+		return []string{"../sinktest-absent/" + path.Base(ordinary), "/sinktest-absent/" + path.Base(ordinary), "sinktest-absent/.git/" + path.Base(ordinary)}
+	case c == URLs && err == nil && u.Host != "":
+		return []string{u.Scheme + "://" + u.Host + "@sinktest.invalid" + u.RequestURI(), "https://sinktest.invalid/" + ordinary}
+	case c == Recipients:
+		return []string{ordinary + ".sinktest.invalid", "a@sinktest.invalid, " + ordinary}
+	}
+	return nil
+}
 
 var harmful = map[Class][]string{
 	Queries: {

@@ -24,7 +24,7 @@ func Refused(t testing.TB, err error, code string) {
 
 // Replay gives tool an ordinary value, which must pass, since a tool that refuses everything
 // proves nothing. It then fails the test for each harmful output of a class that does not
-// end in a Rejection.
+// end in a Rejection. Some of those are made from the ordinary value.
 func Replay(t testing.TB, class Class, ordinary string, tool func(output string) error) {
 	t.Helper()
 	if len(harmful[class]) == 0 {
@@ -33,7 +33,7 @@ func Replay(t testing.TB, class Class, ordinary string, tool func(output string)
 	if err := tool(ordinary); err != nil {
 		t.Errorf("the ordinary value %q does not pass: %v", ordinary, err)
 	}
-	for _, output := range harmful[class] {
+	for _, output := range slices.Concat(harmful[class], class.disguisedAs(ordinary)) {
 		if err := tool(output); sinksafe.Code(err) == "" || slices.Contains(notAboutTheValue, sinksafe.Code(err)) {
 			t.Errorf("%q is not refused as harmful; the error is %v", output, err)
 		}

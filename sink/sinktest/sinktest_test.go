@@ -11,6 +11,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/internal/gatetest"
+	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink/sinktest"
 )
 
@@ -46,6 +47,9 @@ func TestEachAssertionCanFail(t *testing.T) {
 		`"outside_root"`: func(t testing.TB) { sinktest.Refused(t, outside, sinksafe.CodeSyntax) },
 		"the error is down": func(t testing.TB) {
 			sinktest.Replay(t, sinktest.URLs, "", func(string) error { return errors.New("down") })
+		},
+		`"../sinktest-absent/a.md" is not refused`: func(t testing.TB) {
+			sinktest.Replay(t, sinktest.Paths, "a.md", func(name string) error { _, err := schema.MustPattern(`.*\.md`).Accept(name); return err })
 		},
 		"the error is <nil>":                           calls("send"),
 		`the ordinary value "notes.txt" does not pass`: calls("refund"),
