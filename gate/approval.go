@@ -104,7 +104,9 @@ func (g *Gate) ask(ctx context.Context, a *attempt, q Question) {
 	asking, cancel := context.WithTimeout(ctx, g.approvalTTL)
 	defer cancel()
 	approved, err := contain.Call(func() (bool, error) { return g.approver(asking, q) })
-	switch err = cmp.Or(err, asking.Err()); {
+	switch {
+	case asking.Err() != nil:
+		a.err = cmp.Or(ended(ctx), notApproved("nobody answered in time"))
 	case err != nil:
 		a.err = unavailable("the approver", err)
 	case !approved:

@@ -59,6 +59,11 @@ func TestApprover(t *testing.T) {
 		answer = f
 		assert.Equal(t, want, s.Try("send", `{"to":"b"}`).Code)
 	}
+	slow := gatetest.NewShop(gatetest.Policy, gate.WithApprovalTimeout(time.Millisecond), gate.WithApprover(func(ctx context.Context, _ gate.Question) (bool, error) {
+		<-ctx.Done()
+		return true, nil
+	}))
+	assert.Equal(t, sinksafe.CodeNotApproved, slow.Try("send", "").Code)
 	answer = func() bool { s.Grant.Revoke(); return true }
 	assert.Equal(t, sinksafe.CodeRevoked, s.Try("send", `{"to":"b"}`).Code)
 	assert.EqualValues(t, 2, s.Runs.Load())

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"time"
@@ -140,11 +141,13 @@ func (g *Gate) reserve(ctx context.Context, group []*attempt) {
 	}
 }
 
-// lastCheck refuses a call whose request or grant has ended while earlier ones ran, and
-// lets it be sent again. Its budgets stay spent, since their windows may have moved on.
+// lastCheck refuses a call whose request or grant has ended while earlier ones ran, and gives
+// back what it reserved, so that it can be sent again.
 func (g *Gate) lastCheck(ctx context.Context, a *attempt) {
-	if a.err = cmp.Or(a.conv.c.grant.Check(g.byName[a.Name].permit), ended(ctx)); a.err != nil && a.ID != "" {
-		_, a.outage = g.store.Apply(context.WithoutCancel(ctx), []Claim{{Key: a.repeatKey(), Amount: -1, Max: 1}})
+	a.err = cmp.Or(a.conv.c.grant.Check(g.byName[a.Name].permit), ended(ctx))
+	for i := 0; a.err != nil && a.outage == nil && i < len(a.claims); i++ {
+		once := Claim{Key: "returned:" + rand.Text(), Amount: 1, Max: 1, TTL: repeatWindow} // even if the store's client retries
+		_, a.outage = g.store.Apply(context.WithoutCancel(ctx), []Claim{once, {Key: a.claims[i].Key, Amount: -a.claims[i].Amount, Max: maxCount}})
 	}
 }
 

@@ -112,13 +112,26 @@ func (r *reader) matcher(path string, v *data.Value) (c Condition) {
 		hosts, err := allowlist.NewHosts(r.Texts(v)...)
 		return withError(HostIn(path, hosts), err)
 	case "dir":
-		dir, err := allowlist.NewDir(r.Text(v))
+		dir, err := r.dir(v)
 		return withError(PathIn(path, dir), err)
 	case "recipients":
 		recipients, err := allowlist.NewRecipients(r.Texts(v)...)
 		return withError(RecipientsIn(path, recipients), err)
 	}
 	return c
+}
+
+// dir takes a folder's name, or a mapping that also has globs.
+func (r *reader) dir(v *data.Value) (allowlist.Dir, error) {
+	if v.Kind != data.Object {
+		return allowlist.NewDir(r.Text(v))
+	}
+	r.Object(v, "root! allow deny")
+	opts := []allowlist.DirOption{allowlist.WithDeny(r.Texts(v.Get("deny"))...)}
+	if globs := r.Texts(v.Get("allow")); globs != nil {
+		opts = append(opts, allowlist.WithAllow(globs...))
+	}
+	return allowlist.NewDir(r.Text(v.Get("root")), opts...)
 }
 
 func (r *reader) budget(v *data.Value) Rule {

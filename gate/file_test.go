@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	_ "embed"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/internal/gatetest"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/testenv"
 )
 
 //go:embed testdata/policy.yaml
@@ -147,5 +149,22 @@ guardrails:
 	for _, change := range [][2]string{{`"drop_.*"`, `"*"`}, {`\d{1,2}`, `\d{,2}`}, {"DENY", "maybe"}, {"allowed_param_patterns", "param_patterns"}, {"tool_permission", "other"}} {
 		_, _, err := gate.ImportLiteLLM([]byte(strings.Replace(config, change[0], change[1], 1)))
 		assert.ErrorContains(t, err, "line ", change)
+	}
+}
+
+func TestARuleOnPartOfAFolder(t *testing.T) {
+	top := testenv.Tree(t, map[string]string{"shared/": "", "link": "-> shared"})
+	s := gatetest.NewShop(must.Get(gate.ParsePolicy(fmt.Appendf(nil, `
+rules:
+  - {effect: allow, tools: send, require: {path: name, dir: {root: %q, allow: "**/*.md"}}}
+  - {effect: confirm, tools: send, when: {path: name, not: true, dir: {root: %[1]q, deny: /shared}}}`, top))))
+	for code, names := range map[string][]string{
+		"":                       {"a.md", "a/shared/b.md"},
+		sinksafe.CodeNotApproved: {"shared/a.md", "./shared/a.md", top + "/shared/a.md", "link/a.md", "a/../shared/a.md"},
+		sinksafe.CodeRequirement: {"a.txt", "../a.md"},
+	} {
+		for _, name := range names {
+			assert.Equal(t, code, s.Try("send", fmt.Sprintf(`{"name":%q}`, name)).Code, name)
+		}
 	}
 }

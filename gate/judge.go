@@ -43,17 +43,13 @@ func (g *Gate) judge(ctx context.Context, x *index, a *attempt) {
 	}
 	if a.ID != "" {
 		a.claims = append(a.claims, claim{
-			Claim{Key: a.repeatKey(), Amount: 1, Max: 1, TTL: repeatWindow},
+			Claim{Key: "call:" + digest(request.Conversation, a.ID, a.binding()), Amount: 1, Max: 1, TTL: repeatWindow},
 			refuse.New(sinksafe.CodeDuplicateCall, "this very call has run already; do not repeat it"), "",
 		})
 	}
 	if a.approved {
 		g.noteApproved(a)
 	}
-}
-
-func (a *attempt) repeatKey() string {
-	return "call:" + digest(a.conv.c.Conversation, a.ID, a.binding())
 }
 
 // binding identifies the principal, the tool and the arguments.

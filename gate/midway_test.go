@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -30,13 +31,16 @@ func TestACallThatNeverStartedCanBeSentAgain(t *testing.T) {
 		defer cancel()
 		var grant capability.Grant
 		tool := toolOf(func() string { end(cancel, grant); return "done" })
-		g, alice := gate.Must(gate.MustPolicy(gate.Allow("*")), []gate.Tool{tool}, quiet), gate.Identity{Principal: "alice", Conversation: "1"}
+		twice := gate.Limit(gate.Budget{Name: "twice", Tools: []string{"act"}, Max: 2, Window: time.Hour})
+		g, alice := gate.Must(gate.MustPolicy(gate.Allow("*"), twice), []gate.Tool{tool}, quiet), gate.Identity{Principal: "alice", Conversation: "1"}
 		turn := []gate.Call{{ID: "1", Name: "act"}, {ID: "2", Name: "act"}}
 
 		grant = capability.New(tool.AllowCall())
 		assert.Equal(t, []string{"", code}, codesOf(g.CallAll(ctx, g.Begin(alice, grant), turn)))
 		again := g.Begin(alice, capability.New(tool.AllowCall()))
-		assert.Equal(t, []string{sinksafe.CodeDuplicateCall, ""}, codesOf([]gate.Result{g.Call(t.Context(), again, turn[0]), g.Call(t.Context(), again, turn[1])}))
+		assert.Equal(t, []string{sinksafe.CodeDuplicateCall, "", sinksafe.CodeOverBudget}, codesOf([]gate.Result{
+			g.Call(t.Context(), again, turn[0]), g.Call(t.Context(), again, turn[1]), g.Call(t.Context(), again, gate.Call{Name: "act"}),
+		}))
 	}
 
 	s := gatetest.NewShop(gatetest.Policy)
