@@ -95,9 +95,8 @@ func (r Redactor) Observed(f func(Finding)) Redactor {
 // touch. All else stays byte for byte. If a rule rejects or fails, it returns no text.
 func (r Redactor) Redact(text string) (string, error) {
 	var out strings.Builder
-	out.Grow(len(text))
-	w := r.NewWriter(&out)
-	_, _ = w.Write([]byte(text)) // Close repeats the error
+	w := r.newWriter(&out)
+	w.text = []byte(text)
 	if err := w.Close(); err != nil {
 		return "", err
 	}
@@ -117,6 +116,8 @@ func (r Redactor) Find(text string) (findings []Finding, err error) {
 // and leaves w open.
 //
 // The writer is not safe for concurrent use. After an error it writes nothing more.
-func (r Redactor) NewWriter(w io.Writer) io.WriteCloser {
+func (r Redactor) NewWriter(w io.Writer) io.WriteCloser { return r.newWriter(w) }
+
+func (r Redactor) newWriter(w io.Writer) *writer {
 	return &writer{scanner: scanner{rules: r.rules}, to: w, observe: r.observe, maskedTo: -1}
 }

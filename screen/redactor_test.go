@@ -208,7 +208,7 @@ func TestInvisibleCharactersInAPatternDoNotCount(t *testing.T) {
 
 func TestAnInvisibleCharacterHidesNoKey(t *testing.T) {
 	const key = "zq-123456"
-	redactor := screen.MustRedactor(screen.WithPattern("ours", `zq-\d+`, screen.Mask))
+	redactor := screen.MustRedactor(screen.WithDetector(screen.Credentials, screen.Ignore), screen.WithPattern("ours", `zq-\d+`, screen.Mask))
 	for _, blank := range []string{"\u00ad", "\u200b", "\U000E0041"} {
 		for at := 1; at < 8; at++ {
 			assert.Equal(t, "茶 [REDACTED:ours] tea", must.Get(redactor.Redact("茶 "+key[:at]+blank+key[at:]+" tea")), "%q at %d", blank, at)

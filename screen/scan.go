@@ -90,7 +90,12 @@ func (s *scanner) begin(c rune, before, after []byte) {
 	if len(before) > 0 {
 		previous = rune(before[len(before)-1])
 	}
-	for _, r := range s.rules.byFirst[s.text[s.pos-s.base]] {
+	text := s.text[s.pos-s.base:]
+	candidates := s.rules.sieve.at(text)
+	for _, r := range s.rules.byFirst[text[0]] {
+		if candidates&r.bit() == 0 {
+			continue
+		}
 		if state := r.table.Step(r.table.Start(previous), c); !r.table.Fails(state, after) && (r.startsAfter == nil || r.startsAfter(before)) {
 			s.runs = s.keep(s.runs, run{rule: r, state: state, start: s.pos})
 		}

@@ -11,8 +11,10 @@ import (
 // match's first four bytes, it has a bit for the rules that allow the byte there. Rules may share a bit.
 type sieve [4][256]uint64
 
+func (r *rule) bit() uint64 { return 1 << (r.order & 63) }
+
 func (s *sieve) add(r *rule) {
-	bit, states, ended := uint64(1)<<(r.order%64), r.table.Starts(), false
+	bit, states, ended := r.bit(), r.table.Starts(), false
 	for at := range s {
 		var next []dfa.State
 		for c := range rune(256) {
@@ -32,17 +34,18 @@ func (s *sieve) add(r *rule) {
 	}
 }
 
+// at returns the bits of the rules whose match could start a text.
+func (s *sieve) at(text []byte) uint64 {
+	if len(text) < len(s) || text[0]|text[1]|text[2] >= utf8.RuneSelf { // that may be invisible, so the places after it are unknown
+		return s[0][text[0]]
+	}
+	return s[0][text[0]] & s[1][text[1]] & s[2][text[2]] & s[3][text[3]]
+}
+
 // skip returns the first index from i on at which a match may start, or that is too near the end to tell.
 func (s *sieve) skip(text []byte, i int) int {
-	for ; i+3 < len(text); i++ {
-		a, b, c, d := text[i], text[i+1], text[i+2], text[i+3]
-		if a|b|c < utf8.RuneSelf {
-			if s[0][a]&s[1][b]&s[2][c]&s[3][d] != 0 {
-				break
-			}
-		} else if s[0][a] != 0 { // a character beyond ASCII may be invisible, so the places after it are unknown
-			break
-		}
+	for i+len(s) <= len(text) && s.at(text[i:i+len(s)]) == 0 {
+		i++
 	}
 	return i
 }
