@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	_ "github.com/ncruces/go-sqlite3/driver"
 
@@ -20,8 +22,6 @@ import (
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/sink"
 )
-
-// Both sides get the benchmark's context, which can be cancelled as a request's can.
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
@@ -45,14 +45,31 @@ func BenchmarkReadFile(b *testing.B) {
 	}
 }
 
+type effect func(context.Context) error
+
+// withAndWithoutTimeout has the peer as it comes, and with a timeout such as the sink always sets.
+// Both sides get a context that can be cancelled, as a request's can.
+func withAndWithoutTimeout(b *testing.B, ours, peer effect) {
+	b.Run("Bare", func(b *testing.B) {
+		inTurns(b, 200, func(int) error { return ours(b.Context()) }, func(int) error { return peer(b.Context()) })
+	})
+	b.Run("Timeout", func(b *testing.B) {
+		inTurns(b, 200, func(int) error { return ours(b.Context()) }, func(int) error {
+			ctx, cancel := context.WithTimeout(b.Context(), 30*time.Second)
+			defer cancel()
+			return peer(ctx)
+		})
+	})
+}
+
 func BenchmarkGet(b *testing.B) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, fourKB) }))
 	defer server.Close()
 	hosts, web, address := allowlist.MustHosts(server.URL), sink.NewHTTP(), server.URL+"/docs/tea?lang=en"
 	grant := capability.New(web.AllowGet(hosts))
-	reading := func(get func() (*http.Response, error)) func(int) error {
-		return func(int) error {
-			resp, err := get()
+	reading := func(get func(context.Context) (*http.Response, error)) effect {
+		return func(ctx context.Context) error {
+			resp, err := get(ctx)
 			if err != nil {
 				return err
 			}
@@ -60,10 +77,10 @@ func BenchmarkGet(b *testing.B) {
 			return errors.Join(err, resp.Body.Close())
 		}
 	}
-	inTurns(b, 200, reading(func() (*http.Response, error) {
-		return web.Get(b.Context(), grant, must.Get(hosts.Check(address)))
-	}), reading(func() (*http.Response, error) {
-		return server.Client().Do(must.Get(http.NewRequestWithContext(b.Context(), http.MethodGet, address, nil)))
+	withAndWithoutTimeout(b, reading(func(ctx context.Context) (*http.Response, error) {
+		return web.Get(ctx, grant, must.Get(hosts.Check(address)))
+	}), reading(func(ctx context.Context) (*http.Response, error) {
+		return server.Client().Do(must.Get(http.NewRequestWithContext(ctx, http.MethodGet, address, nil)))
 	}))
 }
 
@@ -72,9 +89,9 @@ func BenchmarkQuery(b *testing.B) {
 		script = "CREATE TABLE orders (id integer PRIMARY KEY, customer text, status text); INSERT INTO orders VALUES (7, 'alice', 'sent')"
 		query  = "SELECT status FROM orders WHERE id = $1 AND customer = $2"
 	)
-	reading := func(ask func() (*sql.Rows, error)) func(int) error {
-		return func(int) error {
-			rows, err := ask()
+	reading := func(ask func(context.Context) (*sql.Rows, error)) effect {
+		return func(ctx context.Context) error {
+			rows, err := ask(ctx)
 			if err != nil {
 				return err
 			}
@@ -86,9 +103,9 @@ func BenchmarkQuery(b *testing.B) {
 	on := func(b *testing.B, pool *sql.DB) {
 		statement, db := param.MustSQL(query), sink.NewSQL(pool)
 		grant := capability.New(db.AllowQuery(statement))
-		inTurns(b, 200, reading(func() (*sql.Rows, error) {
-			return db.Query(b.Context(), grant, must.Get(statement.Bind(7, "alice")))
-		}), reading(func() (*sql.Rows, error) { return pool.QueryContext(b.Context(), query, 7, "alice") }))
+		withAndWithoutTimeout(b, reading(func(ctx context.Context) (*sql.Rows, error) {
+			return db.Query(ctx, grant, must.Get(statement.Bind(7, "alice")))
+		}), reading(func(ctx context.Context) (*sql.Rows, error) { return pool.QueryContext(ctx, query, 7, "alice") }))
 	}
 	b.Run("Postgres", func(b *testing.B) { on(b, pgtest.New(b, script).DB) })
 	b.Run("SQLite", func(b *testing.B) {
