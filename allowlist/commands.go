@@ -8,7 +8,6 @@ import (
 	"iter"
 
 	"github.com/sinksafe/sinksafe/internal/limit"
-
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/shline"

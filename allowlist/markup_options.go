@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/limit"
-
 	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 

@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sinksafe/sinksafe/internal/must"
-
 	"github.com/sinksafe/sinksafe/internal/config"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/must"
 )
 
 // A Setting is an [Option] or a [CheckOption].

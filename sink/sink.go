@@ -27,10 +27,9 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/sinksafe/sinksafe/internal/limit"
-
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/limit"
 )
 
 // core holds what all sinks share. Its address is the sink's identity in permits,

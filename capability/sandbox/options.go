@@ -6,9 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sinksafe/sinksafe/internal/limit"
-
 	"github.com/sinksafe/sinksafe/internal/jail"
+	"github.com/sinksafe/sinksafe/internal/limit"
 )
 
 const defaultScript = ".script"

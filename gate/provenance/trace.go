@@ -21,7 +21,6 @@ import (
 	"sync"
 
 	"github.com/sinksafe/sinksafe/internal/limit"
-
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/ncruces/go-sqlite3/driver"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,8 +30,6 @@ import (
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
-
-	_ "github.com/ncruces/go-sqlite3/driver"
 )
 
 // crowd makes a folder of n files, as links to a few since that is quick.
