@@ -5,7 +5,9 @@ package whole
 import (
 	"errors"
 	"maps"
+	"os"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -24,13 +26,17 @@ import (
 	"github.com/sinksafe/sinksafe/internal/testenv"
 )
 
-// capMemory has the process die if it needs more than 1 GiB. The race detector needs more.
+// capMemory has the process die if it grows by more than 1 GiB. The race detector needs more.
 func capMemory(t *testing.T) {
+	cores := runtime.GOMAXPROCS(2) // each thread's stack counts
+	kilobytes := regexp.MustCompile(`VmData:\s*(\d+)`).FindSubmatch(must.Get(os.ReadFile("/proc/self/status")))[1]
+	mapped := must.Get(strconv.ParseUint(string(kilobytes), 10, 64)) << 10
 	var old unix.Rlimit
 	require.NoError(t, unix.Getrlimit(unix.RLIMIT_DATA, &old))
-	require.NoError(t, unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: min(1<<30, old.Max), Max: old.Max}))
+	require.NoError(t, unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: min(mapped+1<<30, old.Max), Max: old.Max}))
 	oldGoal := debug.SetMemoryLimit(512 << 20)
 	t.Cleanup(func() {
+		runtime.GOMAXPROCS(cores)
 		debug.SetMemoryLimit(oldGoal)
 		assert.NoError(t, unix.Setrlimit(unix.RLIMIT_DATA, &old))
 	})
