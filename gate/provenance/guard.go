@@ -68,9 +68,9 @@ func NewGuard(p Policy) (*Guard, error) {
 		}
 		t.keys = nil
 		for _, written := range t.Destinations {
-			steps, _, err := data.ParseSteps(written)
-			if err != nil {
-				return nil, fmt.Errorf("provenance: a destination of %s: %w", name, err)
+			steps, optional, err := data.ParseSteps(written)
+			if err != nil || optional || strings.Contains(steps[0], "$") {
+				return nil, fmt.Errorf("provenance: the destination %q of %s is not a path such as a.b or to[]", written, name)
 			}
 			t.keys = append(t.keys, slices.DeleteFunc(steps, func(step string) bool { return step == "" }))
 		}

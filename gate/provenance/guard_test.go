@@ -76,6 +76,10 @@ func TestDecisions(t *testing.T) {
 		_, err := provenance.NewGuard(bad)
 		assert.Error(t, err)
 	}
+	for path, valid := range map[string]bool{"to[]": true, "a.$b": true, "to?": false, "$": false, "$to": false, "$[].to": false} {
+		_, err := provenance.NewGuard(provenance.Policy{Tools: map[string]provenance.Tool{"a": {Destinations: []string{path}}}})
+		assert.Equal(t, valid, err == nil, path)
+	}
 }
 
 func TestAcrossSteps(t *testing.T) {
