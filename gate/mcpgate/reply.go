@@ -2,6 +2,7 @@ package mcpgate
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,10 +20,17 @@ func (r Reply) ForModel() string {
 	for _, c := range r.Content {
 		parts = append(parts, textOf(c))
 	}
-	if structured, err := json.Marshal(r.Structured); parts == nil && r.Structured != nil && err == nil {
-		return string(structured)
+	if r.Structured != nil && !slices.ContainsFunc(r.Content, isText) { // text repeats the structured content
+		if structured, err := json.Marshal(r.Structured); err == nil {
+			parts = append(parts, string(structured))
+		}
 	}
 	return strings.Join(parts, "\n")
+}
+
+func isText(content mcp.Content) bool {
+	_, ok := content.(*mcp.TextContent)
+	return ok
 }
 
 func textOf(content mcp.Content) string {
