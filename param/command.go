@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -180,7 +179,7 @@ func (a Argv) Recheck() error {
 		if isDir(rule) {
 			now, err := rule.Accept(a.values[i])
 			if err == nil && now != a.accepted[i] {
-				err = refuse.New(sinksafe.CodePathChanged, "the file changed after it was checked; try again")
+				err = refuse.Changed()
 			}
 			if err != nil {
 				return inSlot(i, err)

@@ -17,10 +17,6 @@ import (
 // file opens them a part at a time, and makes sure that what it opened is what it
 // saw there.
 
-func changed() error {
-	return refuse.New(sinksafe.CodePathChanged, "the file changed after it was checked; try again")
-}
-
 func wrongType(p allowlist.Path, reason string) error {
 	return refuse.New(sinksafe.CodeFileType, "%s %s", refuse.Quote(p.String()), reason)
 }
@@ -54,7 +50,7 @@ func enter(parent *os.Root, part string, perm fs.FileMode) (*os.Root, error) {
 		return nil, err
 	}
 	if !seen.IsDir() {
-		return nil, changed()
+		return nil, refuse.Changed()
 	}
 	folder, err := parent.OpenRoot(part + "/.") // the suffix keeps it from opening a FIFO
 	if err != nil {
@@ -62,7 +58,7 @@ func enter(parent *os.Root, part string, perm fs.FileMode) (*os.Root, error) {
 	}
 	if opened, err := folder.Stat("."); err != nil || !os.SameFile(seen, opened) {
 		_ = folder.Close()
-		return nil, changed()
+		return nil, refuse.Changed()
 	}
 	return folder, nil
 }
@@ -88,7 +84,7 @@ func (at place) lstat(p allowlist.Path) (fs.FileInfo, error) {
 	case info.IsDir(), info.Mode().IsRegular() && !p.IsDir():
 		return info, nil
 	}
-	return nil, changed()
+	return nil, refuse.Changed()
 }
 
 // openFile opens the regular file that p leads to. The root has no links either, so where the
@@ -126,5 +122,5 @@ func openByParts(p allowlist.Path) (*os.File, fs.FileInfo, error) {
 		}
 		_ = file.Close()
 	}
-	return nil, nil, changed()
+	return nil, nil, refuse.Changed()
 }

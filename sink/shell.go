@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist"
@@ -14,6 +12,7 @@ import (
 	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/searchpath"
 	"github.com/sinksafe/sinksafe/param"
 )
 
@@ -53,10 +52,8 @@ func WithJail(j sandbox.Jail) ShellOption { return shellOption(func(s *Shell) { 
 
 // NewShell returns a sink for commands.
 func NewShell(opts ...ShellOption) *Shell {
-	// A relative entry would find programs in a folder that the model can write.
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	s := &Shell{core: newCore(nil), env: []string{"LANG=C.UTF-8"}}
-	if len(path) > 0 { // an empty PATH means the working folder
+	if path := searchpath.Folders(); len(path) > 0 { // an empty PATH means the working folder
 		s.env = append(s.env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
 	}
 	for _, opt := range opts {

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/searchpath"
 )
 
 const maxScriptBytes = 1 << 20
@@ -58,7 +58,7 @@ func MustInterpreter(program string, opts ...Option) Interpreter {
 }
 
 func candidates(program string) (paths []string) {
-	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	folders := searchpath.Folders()
 	if strings.ContainsRune(program, filepath.Separator) {
 		program, _ = filepath.Abs(program)
 		folders = []string{""}

@@ -35,6 +35,11 @@ func TooLarge(what string, limit int64) *sinksafe.Rejection {
 	return New(sinksafe.CodeTooLarge, "%s is over the limit of %d bytes", what, limit)
 }
 
+// Changed is the refusal of a name that no longer leads where it did when it was checked.
+func Changed() *sinksafe.Rejection {
+	return New(sinksafe.CodePathChanged, "the file changed after it was checked; try again")
+}
+
 // Quote returns the start of s as a quoted string, with unprintable characters
 // escaped.
 func Quote(s string) string {
