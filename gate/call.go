@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -49,7 +50,7 @@ func (c Call) raw() ([]byte, error) {
 // checkExact refuses a float that more than one written number would have become.
 func checkExact(v reflect.Value, depth int) error {
 	switch kind := v.Kind(); {
-	case depth > 1000:
+	case depth > data.Deepest:
 		return refuse.New(sinksafe.CodeTooDeep, "the arguments are nested too deeply")
 	case kind == reflect.Interface:
 		return checkExact(v.Elem(), depth)

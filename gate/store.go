@@ -6,6 +6,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/sinksafe/sinksafe/internal/limit"
 )
 
 // maxCount is the most that a counter holds. It is exact as a float64, as scripts in Redis need.
@@ -30,10 +32,9 @@ type Claim struct {
 // NewMemoryStore returns a store for one process. It holds at most maxKeys counters, or a
 // million if that is not positive. When it is full it refuses, and never forgets early.
 func NewMemoryStore(maxKeys int) Store {
-	if maxKeys <= 0 {
-		maxKeys = 1_000_000
-	}
-	return &memory{maxKeys: maxKeys, counters: map[string]*counter{}}
+	m := &memory{maxKeys: 1_000_000, counters: map[string]*counter{}}
+	_ = limit.Set(&m.maxKeys, maxKeys)
+	return m
 }
 
 type memory struct {

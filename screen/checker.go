@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/invisible"
+	"github.com/sinksafe/sinksafe/internal/limit"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -115,7 +116,7 @@ func (c Checker) checkLength(text string) error {
 // WithMaxInputBytes replaces the limit of 256 KiB.
 func WithMaxInputBytes(n int) CheckOption {
 	return CheckOption{func(c *checks) error {
-		if c.maxBytes = n; n <= 0 {
+		if limit.Set(&c.maxBytes, n) != nil {
 			return errors.New("screen: the limit of an input must be positive")
 		}
 		return nil

@@ -74,13 +74,14 @@ func (f *finder) follow(v *data.Value, path string, steps []string) {
 
 // take has a value that is a destination. Of an object, that is the parts that look like one, or else all.
 func (f *finder) take(v *data.Value, path string) {
-	before := len(f.found)
-	if v.Kind == data.Object {
-		f.search(v, path, false)
-	}
-	if v.Kind == data.Array {
+	switch before := len(f.found); v.Kind {
+	case data.Array:
 		each(v, path, f.take)
-	} else if len(f.found) == before {
+	case data.Object:
+		if f.search(v, path, false); len(f.found) == before {
+			f.takeAll(v, path)
+		}
+	default:
 		f.takeAll(v, path)
 	}
 }
