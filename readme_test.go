@@ -9,16 +9,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe/internal/manual"
 )
 
 func TestReadmeProgramAndItsCompileError(t *testing.T) {
-	readme, err := os.ReadFile("README.md")
-	require.NoError(t, err)
-	block := func(language string) string {
-		_, rest, _ := strings.Cut(string(readme), "```"+language)
-		text, _, _ := strings.Cut(rest, "```")
-		return strings.TrimSpace(text)
-	}
+	block := func(language string) string { return strings.TrimSpace(manual.Blocks("README.md", language)[0]) }
 	run := func(program string) (string, error) {
 		name := filepath.Join(t.TempDir(), "main.go")
 		require.NoError(t, os.WriteFile(name, []byte(program), 0o600))

@@ -110,7 +110,7 @@ func TestErrorsOfTheApplicationStayPrivate(t *testing.T) {
 	assert.NotContains(t, log.String()+r.Content, "private")
 
 	read := sink.NewTool("read", schema.MustFor[struct{}](), func(context.Context, struct{}) (string, error) { return "", fmt.Errorf("/private: %w", fs.ErrNotExist) })
-	g := gate.Must(gate.MustPolicy(gate.Allow("*")), []gate.Tool{gate.Of(read, "")}, gate.WithLogger(slog.New(slog.DiscardHandler)))
+	g := gate.Must(gate.MustPolicy(gate.Allow("*")), []gate.Tool{gate.Of(read, "")}, quiet)
 	r = g.Call(t.Context(), g.Begin(gate.Identity{Principal: "alice"}, capability.New(read.AllowCall())), gate.Call{Name: "read"})
 	assert.Equal(t, "the tool failed: file does not exist", r.Content)
 }

@@ -88,7 +88,7 @@ func TestGoRulesAndFailingTools(t *testing.T) {
 		}
 		return who.Principal == "alice" && r.Order == "ORD-1", nil
 	})
-	g := gate.Must(gate.MustPolicy(gate.Allow("refund").Require(owns), gate.Allow("*")), []gate.Tool{gate.Of(refund, "")}, gate.WithLogger(slog.New(slog.DiscardHandler)))
+	g := gate.Must(gate.MustPolicy(gate.Allow("refund").Require(owns), gate.Allow("*")), []gate.Tool{gate.Of(refund, "")}, quiet)
 	conv := g.Begin(gate.Identity{Principal: "alice"}, capability.New(refund.AllowCall()))
 	for arguments, want := range map[string]string{
 		`"ORD-1","cents":9`: `: {"cents":9}`, `"ORD-2","cents":9`: "requirement: the order must be yours", `"ORD-1","cents":3`: "tool_failed: already refunded",

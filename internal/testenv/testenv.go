@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/manual"
 )
 
 // Missing skips a test that lacks something it needs, or fails it in CI.
@@ -32,8 +32,7 @@ func CorpusText(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("SINKSAFE_CORPORA")
 	if dir == "" {
-		_, here, _, _ := runtime.Caller(0)
-		dir = filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", "corpora")
+		dir = filepath.Join(manual.Root(), "..", "shared", "corpora")
 	}
 	text, err := fs.ReadFile(os.DirFS(dir), name)
 	if err != nil {
