@@ -1,0 +1,38 @@
+// Package marker writes and recognises what a redactor puts in place of a secret.
+//
+// A model that has read a marker does not have the secret. If it saves the text back, the
+// marker replaces the secret for good, so the gate and the file sink look for markers too.
+package marker
+
+import (
+	"regexp"
+	"slices"
+)
+
+const (
+	opening = "[REDACTED:"
+	closing = "]"
+
+	// RuleName is the pattern of a rule's name. A name goes into the marker, so it must mean
+	// nothing in JSON, HTML or markdown.
+	RuleName = `[\pL\d][\pL\pM\d_ -]{0,63}`
+)
+
+var anyMarker = regexp.MustCompile(regexp.QuoteMeta(opening) + RuleName + regexp.QuoteMeta(closing))
+
+// For returns the marker of a rule.
+func For(rule string) string {
+	return opening + rule + closing
+}
+
+// Count returns how many markers are in text.
+func Count(text []byte) int {
+	return len(anyMarker.FindAllIndex(text, -1))
+}
+
+// Distinct returns each marker that is in text, once.
+func Distinct(text string) []string {
+	markers := anyMarker.FindAllString(text, -1)
+	slices.Sort(markers)
+	return slices.Compact(markers)
+}
