@@ -2,6 +2,7 @@ package data
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -93,7 +94,8 @@ func (p *jsonParser) container(kind Kind, closer jsontext.Kind, depth int) (Valu
 func (p *jsonParser) item(of Kind, depth int) (err error) {
 	var key string
 	if of == Object {
-		if key, err = p.string(); err != nil {
+		key, err = p.key()
+		if err != nil {
 			return err
 		}
 	}
@@ -103,7 +105,17 @@ func (p *jsonParser) item(of Kind, depth int) (err error) {
 	return err
 }
 
-// literal returns the next value as it was written.
+// key reads a member's name. Anything else is read as one token, for the decoder's error:
+// read as a value, a container there would be entered without its depth being counted.
+func (p *jsonParser) key() (string, error) {
+	if p.dec.PeekKind() == '"' {
+		return p.string()
+	}
+	_, err := p.dec.ReadToken()
+	return "", cmp.Or(err, jsontext.ErrNonStringName)
+}
+
+// literal returns the next value, which is no container, as it was written.
 func (p *jsonParser) literal() (string, error) {
 	raw, err := p.dec.ReadValue()
 	end := int(p.dec.InputOffset())
@@ -148,7 +160,8 @@ func (p *jsonParser) explain(err error) error {
 func (p *jsonParser) path(pointer jsontext.Pointer) (path Path) {
 	for token := range pointer.Tokens() {
 		step := Step{Key: token}
-		if kind, length := p.dec.StackIndex(len(path) + 1); kind == '[' {
+		kind, length := p.dec.StackIndex(min(len(path)+1, p.dec.StackDepth()))
+		if kind == '[' {
 			step = Step{InArray: true, Index: int(length) - 1}
 		}
 		path = append(path, step)
