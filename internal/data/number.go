@@ -59,20 +59,6 @@ func checkSize(number string) error {
 	return nil
 }
 
-// canonicalNumber gives equal numbers one spelling, and never writes an exponent's zeros out.
-func canonicalNumber(n json.Number) json.Number {
-	mantissa, written, _ := strings.Cut(strings.ToLower(string(n)), "e")
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	padded := strings.TrimLeft(whole+fraction, "-0")
-	digits := strings.TrimRight(padded, "0")
-	if digits == "" {
-		return "0"
-	}
-	exponent, _ := strconv.Atoi(written) // none is zero
-	sign := whole[:strings.Count(whole, "-")]
-	return json.Number(sign + digits + "e" + strconv.Itoa(exponent-len(fraction)+len(padded)-len(digits)))
-}
-
 // The numbers of YAML 1.2's core schema.
 var (
 	yamlDecimal   = regexp.MustCompile(`^([-+]?)(?:([0-9]+)(?:\.([0-9]*))?|\.([0-9]+))([eE][-+]?[0-9]+)?$`)

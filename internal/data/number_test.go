@@ -1,6 +1,7 @@
 package data_test
 
 import (
+	"math/big"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,6 +20,24 @@ func TestEqualNumbersAndNoOthersShareACanonicalForm(t *testing.T) {
 			for _, b := range texts {
 				x, y := data.Value{Kind: data.Number, Text: a}, data.Value{Kind: data.Number, Text: b}
 				require.Equal(t, x.Exact().Cmp(y.Exact()) == 0, string(x.Canonical()) == string(y.Canonical()), "%s and %s", a, b)
+			}
+		}
+	})
+}
+
+func TestDecimalsAgreeWithRationals(t *testing.T) {
+	number := rapid.StringMatching(`-?(0|[1-5][025]{0,2})(\.[0125]{1,3})?([eE][-+]?0?[0-3])?`)
+	rapid.Check(t, func(t *rapid.T) {
+		texts := rapid.SliceOfN(number, 10, 10).Draw(t, "numbers")
+		for _, a := range texts {
+			x, _ := new(big.Rat).SetString(a)
+			require.Equal(t, x.IsInt(), data.ParseDecimal(a).IsInteger(), a)
+			for _, b := range texts {
+				y, _ := new(big.Rat).SetString(b)
+				require.Equal(t, x.Cmp(y), data.ParseDecimal(a).Compare(data.ParseDecimal(b)), "%s and %s", a, b)
+				if y.Sign() != 0 {
+					require.Equal(t, new(big.Rat).Quo(x, y).IsInt(), data.ParseDecimal(a).IsMultipleOf(data.ParseDecimal(b)), "%s by %s", a, b)
+				}
 			}
 		}
 	})

@@ -59,7 +59,7 @@ func (v *Value) appendJSON(b []byte, canonical bool) []byte {
 	case Number:
 		literal, err := v.Literal()
 		if canonical && err == nil {
-			literal = canonicalNumber(literal)
+			return append(b, ParseDecimal(string(literal)).canonical()...)
 		}
 		return append(b, literal...)
 	case Object:
