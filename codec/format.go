@@ -13,6 +13,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/shape"
+	"github.com/sinksafe/sinksafe/internal/tags"
 )
 
 // A Format is the policy that accepts one document in one syntax. It is safe for
@@ -68,7 +69,7 @@ func (r *formatRules) shapeOf(t reflect.Type) (*shape.Shape, error) {
 	if s, ok := r.shapes.Load(t); ok {
 		return s.(*shape.Shape), nil
 	}
-	s, err := (&shape.Compiler{YAML: r.yaml}).Compile(t)
+	s, err := tags.Compile(t, tags.Options{YAML: r.yaml})
 	if err != nil {
 		return nil, fmt.Errorf("codec: cannot decode into %v: %w", t, err)
 	}
@@ -102,7 +103,7 @@ func (d Doc) CopyTo(into any) error {
 	}
 	draft := reflect.New(target.Type()).Elem()
 	draft.Set(target)
-	if err := s.Fill(draft, d.tree, shape.Mode{QuotedNumbers: d.by.opts.QuotedNumbers}); err != nil {
+	if err := s.Fill(draft, d.tree, shape.Mode{Purpose: shape.Document, QuotedNumbers: d.by.opts.QuotedNumbers}); err != nil {
 		return err
 	}
 	target.Set(draft)

@@ -126,6 +126,14 @@ func TestBothFormatsShareTheLimits(t *testing.T) {
 	}
 }
 
+func TestTheDepthLimitCanBeRaised(t *testing.T) {
+	deep := []byte(strings.Repeat("[", 1000) + strings.Repeat("]", 1000))
+	for _, format := range []func(...codec.Option) codec.Format{codec.JSON, codec.YAML} {
+		_, err := format(codec.WithMaxDepth(1000)).Check(deep)
+		assert.NoError(t, err)
+	}
+}
+
 func TestYAMLScalarsKeepTheirTextInAString(t *testing.T) {
 	for _, text := range []string{"no", "7_20", "2.50", "0644", "1e5678", "true", "0x1F", ".nan", "2026-01-02", ""} {
 		got, err := decode[struct{ Code string }](codec.YAML(), "code: "+text)
@@ -228,6 +236,9 @@ func TestYAMLSuiteCorpus(t *testing.T) {
 
 func FuzzYAML(f *testing.F) {
 	f.Add("a: &x [1, 0x2, .5, 'c']\nb: {<<: {k: *x}, d: !!str 1}\nc: |\n  text\n")
+	for _, broken := range []string{`{[{"a":false,"a":f`, "a: [1, {b: 2]}", "a:\n  - b: [\n c: }", "? [{a: &x [*x\n", "- - {a: 1\n  ]: 2", "<<: [{<<: ["} {
+		f.Add(broken)
+	}
 	f.Fuzz(func(t *testing.T, input string) {
 		value, err := decode[any](codec.YAML(), input)
 		if err != nil {

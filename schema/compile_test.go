@@ -188,3 +188,35 @@ func TestRetry(t *testing.T) {
 	_, err = s.Retry(t.Context(), 2, answering("{"), []byte(`{"N":7}`))
 	assert.EqualError(t, err, "the model is down")
 }
+
+// FuzzCompile holds that no schema and call can panic, and that what a tool gets passes again unchanged.
+func FuzzCompile(f *testing.F) {
+	recursive := `{"unevaluatedProperties":false,` + filter("oneOf", `{"$ref":"#"}`) + `}`
+	f.Add(recursive, `{"op":"and","note":null,"args":[{"op":"eq","n":"1"}]}`)
+	f.Add(`{"$id":"a","$dynamicAnchor":"n","items":{"$id":"b/","$dynamicRef":"#n","$defs":{"~":{"$dynamicAnchor":"n","enum":[[1.0]]}}},"uniqueItems":true}`, `[[1],[]]`)
+	f.Add(`{"if":{"required":["a"]},"then":{"properties":{"a":{"multipleOf":0.1,"nullable":true}}},"propertyNames":{"pattern":"a"}}`, `{"a":0.30000000000000000001}`)
+	for _, broken := range brokenNesting {
+		f.Add(recursive, broken)
+		f.Add(broken, `{}`)
+	}
+	f.Fuzz(func(t *testing.T, document, call string) {
+		s, err := schema.Compile([]byte(document), schema.WithQuotedNumbers())
+		if err != nil {
+			return
+		}
+		for _, provider := range []schema.Provider{schema.OpenAI, schema.Anthropic, schema.Gemini} {
+			if exported, err := s.Export(provider); err == nil {
+				require.True(t, json.Valid(exported))
+			}
+		}
+		valid, err := s.Parse([]byte(call))
+		if err != nil {
+			require.NotEmpty(t, sinksafe.Code(err))
+			return
+		}
+		got := valid.Value()
+		again, err := schema.MustCompile([]byte(document)).Parse(got)
+		require.NoError(t, err)
+		require.Equal(t, got, again.Value())
+	})
+}

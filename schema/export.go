@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/jsonschema"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -41,16 +42,19 @@ var subsets = map[Provider]struct{ keywords, formats string }{
 // wants every field, an optional one may be null.
 //
 // The strict modes cannot describe a map or an open value, and Anthropic's cannot
-// describe a recursive type. Those are errors; use Standard, without strict mode.
+// describe a recursive type. OpenAI's cannot describe an optional field that may be
+// null, unless null is its default: the tool would take "left out" for null. Those
+// are errors; use Standard, without strict mode.
 func (s Schema[T]) Export(p Provider) (json.RawMessage, error) {
 	if s.r == nil {
 		return nil, refuse.Zero()
 	}
-	document := *s.r.document()
+	document := s.r.document()
 	if _, known := subsets[p]; !known {
 		return document.JSON(), nil
 	}
-	restricted, err := p.restrict(document)
+	x := exporter{Provider: p, takesNull: s.r.takesNull, openObjects: s.r.opts.OpenObjects}
+	restricted, err := x.restrict(document)
 	if definitions := restricted.Get("$defs"); err == nil && p == Anthropic && recursive(definitions, &restricted) {
 		err = errors.New("the provider takes no recursive schema")
 	}
@@ -75,48 +79,80 @@ func recursive(definitions, root *data.Value) bool {
 	return len(left) > 0 || recursive(nil, root)
 }
 
-func (p Provider) restrict(schema data.Value) (_ data.Value, err error) {
-	n, moved := newNode(), []string(nil)
-	for _, keyword := range schema.Items {
+// An exporter rewrites one schema for a provider.
+type exporter struct {
+	Provider
+	takesNull   func(subschema *data.Value) bool
+	openObjects bool
+}
+
+func (x exporter) restrict(schema *data.Value) (data.Value, error) {
+	n := newNode()
+	var moved []string
+	for i := range schema.Items {
+		source := &schema.Items[i]
+		keyword := *source
 		keyword.Key = cmp.Or(map[string]string{"oneOf": "anyOf", "definitions": "$defs"}[keyword.Key], keyword.Key)
+		var err error
 		switch {
-		case keyword.Key == "$schema", keyword.Key == "$id", keyword.Key == "$comment", keyword.Key == "title" && p != Gemini:
+		case keyword.Key == "$schema", keyword.Key == "$id", keyword.Key == "$comment", keyword.Key == "title" && x.Provider != Gemini:
 			continue
-		case !p.takes(keyword):
+		case jsonschema.IsNullableKeyword(keyword.Key):
+			continue
+		case !x.takes(keyword):
 			moved = append(moved, keyword.Key+": "+string(keyword.JSON()))
 			continue
 		case keyword.Key == "$ref":
 			keyword.Text = strings.Replace(keyword.Text, "#/definitions/", "#/$defs/", 1)
 		case keyword.Key == "items", keyword.Key == "additionalProperties" && keyword.Kind == data.Object:
-			key := keyword.Key
-			keyword, err = p.restrict(keyword)
-			keyword.Key = key
+			keyword, err = x.restrictInner(source)
 		case slices.Contains([]string{"properties", "$defs", "anyOf", "prefixItems"}, keyword.Key):
-			keyword.Items, err = p.restrictEach(keyword.Items)
+			keyword.Items, err = x.restrictEach(source.Items)
 		}
-		if n.set(keyword.Key, keyword); err != nil {
-			return schema, err
+		if err != nil {
+			return data.Value{}, err
 		}
+		n.set(keyword.Key, keyword)
 	}
 	if moved != nil {
 		n.note("(" + strings.Join(moved, ", ") + ")")
 	}
-	if p != Gemini {
-		err = p.strict(n)
+	if x.Provider == Gemini {
+		return n.value(), nil
 	}
+	err := x.strict(n, schema)
 	return n.value(), err
 }
 
-func (p Provider) restrictEach(schemas []data.Value) (restricted []data.Value, err error) {
-	for _, s := range schemas {
-		one, err := p.restrict(s)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", s.Key, err)
+// restrictInner restricts a subschema, which unlike the arguments as a whole may be nullable.
+func (x exporter) restrictInner(schema *data.Value) (data.Value, error) {
+	restricted, err := x.restrict(schema)
+	if jsonschema.IsNullable(schema) {
+		restricted = orNull(restricted)
+	}
+	restricted.Key = schema.Key
+	return restricted, err
+}
+
+func (x exporter) restrictEach(schemas []data.Value) (restricted []data.Value, err error) {
+	for i := range schemas {
+		one, err := x.restrictInner(&schemas[i])
+		if err != nil && schemas[i].Key != "" {
+			err = fmt.Errorf("%s: %w", schemas[i].Key, err)
 		}
-		one.Key = s.Key
+		if err != nil {
+			return nil, err
+		}
 		restricted = append(restricted, one)
 	}
 	return restricted, nil
+}
+
+func orNull(schema data.Value) data.Value {
+	null := newNode().set("type", text("null"))
+	union := newNode().set("anyOf", list(schema, null.value()))
+	union.Key = schema.Key
+	return union.value()
 }
 
 func (p Provider) takes(keyword data.Value) bool {
@@ -131,7 +167,7 @@ func (p Provider) takes(keyword data.Value) bool {
 }
 
 // strict closes an object, and for OpenAI makes all of its fields required.
-func (p Provider) strict(n *node) error {
+func (x exporter) strict(n *node, source *data.Value) error {
 	kind, properties, others := n.get("type"), n.get("properties"), n.get("additionalProperties")
 	switch {
 	case kind == nil && n.get("$ref") == nil && n.get("anyOf") == nil && n.get("enum") == nil && n.get("const") == nil && properties == nil,
@@ -140,16 +176,39 @@ func (p Provider) strict(n *node) error {
 	case properties == nil:
 		return nil
 	}
-	if n.set("additionalProperties", no); p != OpenAI {
+	n.set("additionalProperties", no)
+	if x.Provider != OpenAI {
 		return nil
 	}
-	all, properties, required := list(), n.get("properties"), cmp.Or(n.get("required"), new(data.Value))
+	return x.requireAll(n, source)
+}
+
+// requireAll makes an object's optional fields required, with null as the way to leave one out.
+func (x exporter) requireAll(n *node, source *data.Value) error {
+	all := list()
+	properties, required := n.get("properties"), cmp.Or(n.get("required"), new(data.Value))
 	for i, property := range properties.Items {
-		if all.Items = append(all.Items, text(property.Key)); !slices.ContainsFunc(required.Items, func(v data.Value) bool { return v.Text == property.Key }) {
-			properties.Items[i] = newNode().set("anyOf", list(property, newNode().set("type", text("null")).value())).value()
-			properties.Items[i].Key = property.Key
+		all.Items = append(all.Items, text(property.Key))
+		if slices.ContainsFunc(required.Items, func(v data.Value) bool { return v.Text == property.Key }) {
+			continue
 		}
+		if err := x.vetFiller(&source.Get("properties").Items[i]); err != nil {
+			return fmt.Errorf("%s: %w", property.Key, err)
+		}
+		properties.Items[i] = orNull(property)
 	}
 	n.set("required", all)
+	return nil
+}
+
+// vetFiller makes sure that null, for an optional field, will mean to the tool what leaving it out does.
+func (x exporter) vetFiller(field *data.Value) error {
+	byDefault := field.Get("default")
+	switch {
+	case !x.takesNull(field) && x.openObjects:
+		return errors.New("it is optional, and WithOpenObjects refuses the null by which OpenAI's strict mode leaves a field out")
+	case x.takesNull(field) && (byDefault == nil || byDefault.Kind != data.Null):
+		return errors.New("it is optional and may be null, which OpenAI's strict mode cannot tell apart; make it required, or use Standard without strict mode")
+	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/sinksafe/sinksafe/internal/data"
@@ -13,6 +14,9 @@ type Option struct{ apply func(*data.Options) error }
 func newOptions(opts []Option) (data.Options, error) {
 	o := data.Defaults()
 	for _, opt := range opts {
+		if opt.apply == nil {
+			return o, errors.New("schema: a zero Option was given")
+		}
 		if err := opt.apply(&o); err != nil {
 			return o, fmt.Errorf("schema: %w", err)
 		}
@@ -31,13 +35,15 @@ func WithMaxDepth(n int) Option {
 }
 
 // WithQuotedNumbers accepts "5" where a number is wanted. The string must be
-// exactly one JSON number, so " 5" and "5 items" are still refused.
+// exactly one JSON number, so " 5" and "5 items" are still refused. The tool gets
+// the number. Where a schema takes either, a string stays a string.
 func WithQuotedNumbers() Option {
 	return Option{func(o *data.Options) error { o.QuotedNumbers = true; return nil }}
 }
 
 // WithOpenObjects has [Compile] follow the standard, where an object takes keys that
-// its schema does not name, and null is never a way to leave a field out.
+// its schema does not name, and null is never a way to leave a field out. [For]
+// returns an error for it, since a struct has no place for such keys.
 func WithOpenObjects() Option {
 	return Option{func(o *data.Options) error { o.OpenObjects = true; return nil }}
 }

@@ -265,8 +265,13 @@ func TestWhatGoEncodesComesBack(t *testing.T) {
 	})
 }
 
+var brokenNesting = []string{`{[{"sift":false,"sift":f`, `{{"a":1,"a":2}:1}`, `{"items":[{"qty":1]}}`, `[{"a":[}],"a":`, `{"a":{"b":[1,{"c":1,"c"`, "```json\n{[\n```"}
+
 func FuzzParse(f *testing.F) {
 	f.Add(`{"order":1,"gift":false,"discount":0.5,"items":[{"sku":"AB-1","qty":2}],"note":"\u00e9"}`)
+	for _, broken := range brokenNesting {
+		f.Add(broken)
+	}
 	s := schema.MustFor[order](schema.WithCodeFence(), schema.WithQuotedNumbers())
 	f.Fuzz(func(t *testing.T, input string) {
 		v, err := s.Parse([]byte(input))

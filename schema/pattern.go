@@ -2,41 +2,32 @@ package schema
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/tags"
 )
 
 // A Pattern is a regular expression that must match a whole value. It is a
 // param.Rule. The zero Pattern matches nothing.
-type Pattern struct{ r *patternRules }
-
-type patternRules struct {
-	whole  *regexp.Regexp
-	source string
-}
+type Pattern struct{ r *tags.Pattern }
 
 // NewPattern compiles re, in the syntax of package regexp. Anchors are implied,
 // also around alternatives, and a final newline is not ignored.
 func NewPattern(re string) (Pattern, error) {
-	// Compiled alone first, since "a)|(b" is valid only once it is wrapped.
-	whole, err := regexp.Compile(re)
-	if err == nil {
-		whole, err = regexp.Compile(`\A(?:` + re + `)\z`)
-	}
+	compiled, err := tags.NewPattern(re)
 	if err != nil {
-		return Pattern{}, fmt.Errorf("schema: pattern: %w", err)
+		return Pattern{}, fmt.Errorf("schema: %w", err)
 	}
-	return Pattern{&patternRules{whole, re}}, nil
+	return Pattern{compiled}, nil
 }
 
 // MustPattern is like [NewPattern] but panics on error.
 func MustPattern(re string) Pattern { return must.Get(NewPattern(re)) }
 
 // Match reports whether the pattern matches all of value.
-func (p Pattern) Match(value string) bool { return p.r != nil && p.r.whole.MatchString(value) }
+func (p Pattern) Match(value string) bool { return p.r != nil && p.r.Match(value) }
 
 // Accept returns value if it matches, and otherwise a rejection.
 func (p Pattern) Accept(value string) (string, error) {
@@ -44,7 +35,7 @@ func (p Pattern) Accept(value string) (string, error) {
 	case p.r == nil:
 		return "", refuse.Zero()
 	case !p.Match(value):
-		return "", refuse.New(sinksafe.CodeInvalidValue, "%s %s", refuse.Quote(value), p.demand())
+		return "", refuse.New(sinksafe.CodeInvalidValue, "%s %s", refuse.Quote(value), p.r.Demand())
 	}
 	return value, nil
 }
@@ -54,7 +45,5 @@ func (p Pattern) String() string {
 	if p.r == nil {
 		return ""
 	}
-	return p.r.source
+	return p.r.String()
 }
-
-func (p Pattern) demand() string { return "must match " + refuse.Clip(p.String(), 200) }

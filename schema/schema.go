@@ -17,6 +17,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"sync/atomic"
@@ -25,6 +26,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/shape"
+	"github.com/sinksafe/sinksafe/internal/tags"
 )
 
 // A Schema is the policy that accepts JSON in the shape of T. It is safe for
@@ -36,6 +38,8 @@ type schemaRules[T any] struct {
 	// check judges a tree and fills the value; refill only fills it again.
 	check, refill func(value *T, tree *data.Value) error
 	document      func() *data.Value // as standard JSON Schema
+	// takesNull reports whether a null for a field of the document would reach the tool.
+	takesNull func(subschema *data.Value) bool
 }
 
 // For returns the schema that T's json, validate and pattern tags declare.
@@ -60,25 +64,30 @@ func For[T any](opts ...Option) (Schema[T], error) {
 	if err != nil {
 		return Schema[T]{}, err
 	}
-	r := &schemaRules[T]{opts: options}
-	t := reflect.TypeFor[T]()
-	s, err := (&shape.Compiler{Visit: addFieldRules}).Compile(t)
-	if err == nil {
-		err = addRules(s, nil, textRule{}, nil)
+	if options.OpenObjects {
+		return Schema[T]{}, errors.New("schema: WithOpenObjects is for Compile: a struct has no place for keys that it does not name")
 	}
+	t := reflect.TypeFor[T]()
+	s, err := tags.Compile(t, tags.Options{ClosedText: true})
 	if err != nil {
 		return Schema[T]{}, fmt.Errorf("schema: %v: %w", t, err)
 	}
-	fill := func(rules bool) func(*T, *data.Value) error {
+	fill := func(purpose shape.Purpose) func(*T, *data.Value) error {
+		mode := shape.Mode{Purpose: purpose, QuotedNumbers: options.QuotedNumbers}
 		return func(value *T, tree *data.Value) error {
 			if tree.Kind == data.Null {
 				tree.Kind = data.Object
 			}
-			return s.Fill(reflect.ValueOf(value).Elem(), tree, shape.Mode{QuotedNumbers: r.opts.QuotedNumbers, Rules: rules})
+			return s.Fill(reflect.ValueOf(value).Elem(), tree, mode)
 		}
 	}
-	r.check, r.refill, r.document = fill(true), fill(false), func() *data.Value { return describe(s) }
-	return Schema[T]{r}, nil
+	return Schema[T]{&schemaRules[T]{
+		opts:      options,
+		check:     fill(shape.Call),
+		refill:    fill(shape.Copy),
+		document:  func() *data.Value { return describe(s) },
+		takesNull: func(*data.Value) bool { return false },
+	}}, nil
 }
 
 // MustFor is like [For] but panics on error.
@@ -134,8 +143,8 @@ func (v Valid[T]) Value() T {
 	return *value
 }
 
-// Decoded is how package gate reads the very tree that Value comes from. Other
-// programs can do nothing with it.
+// Decoded is how package gate reads the very tree that Value comes from, in which a
+// number is the one that its field holds. Other programs can do nothing with it.
 func (v Valid[T]) Decoded() data.Sealed {
 	if v.by == nil {
 		return data.Seal(new(data.Value))

@@ -25,8 +25,11 @@ func (d *Deser) AllowDecode(f codec.Format) capability.Permit {
 // Fields are named by json tags, or for YAML by yaml tags first; YAML may also write
 // an untagged field in lower case. Any other key is refused, as is a value of the
 // wrong type, a number that does not fit, and null for a field that cannot be nil
-// and has no omitempty. Fields that the document lacks keep their values, and
-// validate tags are not read. In an any, a number is a json.Number.
+// and has no omitempty. In an any, a number is a json.Number.
+//
+// The validate and pattern tags hold at every depth, as for schema.For, but a string
+// needs none. A field that the document lacks keeps its value, and is required if that
+// value would break its rules, unless it is a pointer or has omitempty.
 func (d *Deser) Decode(ctx context.Context, g capability.Grant, doc codec.Doc, into any) error {
 	return do(ctx, call{d.core, g, d.AllowDecode(doc.Policy()), ""}, func() error { return doc.CopyTo(into) })
 }

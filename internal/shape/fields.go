@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/data"
 )
 
 // Fields are the fields of a struct type, with those of embedded structs.
@@ -28,6 +28,8 @@ type Field struct {
 	// Optional means that null counts as absent. It starts out true for a
 	// pointer and for the tag options omitempty and omitzero.
 	Optional bool
+	// Required means that its rules ask for it, which matters where fields may otherwise be missing.
+	Required bool
 	// Presence, if set, judges whether the field may be present or absent in
 	// the filled struct. It returns why not, or "".
 	Presence func(present bool, parent reflect.Value) string
@@ -52,10 +54,7 @@ func (c *Compiler) fields(t reflect.Type) (*Fields, error) {
 			return nil, fmt.Errorf("field %s: %w", f.Go.Name, err)
 		}
 	}
-	fs.unknown = "is not a known field (the fields are " + refuse.List(names) + ")"
-	if len(names) == 0 {
-		fs.unknown = "is not a known field (there are none)"
-	}
+	fs.unknown = data.UnknownField(names)
 	return fs, nil
 }
 

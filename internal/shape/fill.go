@@ -3,20 +3,31 @@ package shape
 import (
 	"fmt"
 	"reflect"
+	"strconv"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
-// maxFaults is how many bad fields are found before filling stops.
-const maxFaults = 1000
+// A Purpose says what a value is filled for.
+type Purpose uint8
+
+const (
+	// Call fills a tool's arguments. A field that is not optional must be given, and the tree
+	// is rewritten to hold each number as the value holds it, for whoever judges the call next.
+	Call Purpose = iota
+	// Copy fills them again, from a tree that Call has accepted. No rule runs.
+	Copy
+	// Document fills a value that may hold defaults. A missing field keeps its value if that
+	// meets its rules, and null is what an encoder writes for a nil slice or map.
+	Document
+)
 
 // Mode holds the choices that differ between uses of Fill.
 type Mode struct {
+	Purpose Purpose
 	// QuotedNumbers lets a string that is exactly a number fill a number.
 	QuotedNumbers bool
-	// Rules runs each Check and Presence.
-	Rules bool
 }
 
 type filler struct {
@@ -36,7 +47,7 @@ func (s *Shape) Fill(dst reflect.Value, v *data.Value, mode Mode) error {
 	if f.faults == nil {
 		return nil
 	}
-	return &sinksafe.Rejection{Code: sinksafe.CodeInvalidFields, Reason: "correct these fields", Fields: f.faults}
+	return data.InvalidFields(f.faults)
 }
 
 func (f *filler) enter(step data.Step) { f.path = append(f.path, step) }
@@ -50,10 +61,10 @@ func (f *filler) judge(reason string) (ok bool) {
 	return reason == ""
 }
 
-func (f *filler) full() bool { return len(f.faults) >= maxFaults }
+func (f *filler) full() bool { return len(f.faults) >= data.MaxFaults }
 
 func (f *filler) check(s *Shape, value, parent reflect.Value) {
-	if f.Rules && s.Check != nil && !f.full() {
+	if f.Purpose != Copy && s.Check != nil && !f.full() {
 		f.judge(s.Check(value, parent))
 	}
 }
@@ -63,9 +74,7 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 	if f.full() {
 		return false
 	}
-	// Without rules, null is also what an encoder writes for a nil slice or map.
-	nilable := !f.Rules && v.Text != "" && (dst.Kind() == reflect.Slice || dst.Kind() == reflect.Map) && s.Kind != Custom
-	if v.Kind == data.Null && (nilable || s.Kind == Pointer) {
+	if f.isNil(s, v) {
 		dst.SetZero()
 		return true
 	}
@@ -96,7 +105,23 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 	case Custom:
 		return f.custom(dst, v)
 	}
-	return f.judge(scalar(s, dst, v, f.QuotedNumbers || s.quoted))
+	if !f.judge(scalar(s, dst, v, f.QuotedNumbers || s.quoted)) {
+		return false
+	}
+	if f.Purpose == Call && s.Kind == Float {
+		v.Text, _ = data.Rounded(v.Text, s.Type.Bits())
+	}
+	return true
+}
+
+// isNil reports whether v is a null that stands for the nil value of s.
+func (f *filler) isNil(s *Shape, v *data.Value) bool {
+	if v.Kind != data.Null {
+		return false
+	}
+	collection := s.Kind != Custom && (s.Type.Kind() == reflect.Slice || s.Type.Kind() == reflect.Map)
+	spelt := v.Text != "" // a YAML key with nothing after it is an empty collection
+	return s.Kind == Pointer || f.Purpose == Document && collection && spelt
 }
 
 // is reports whether v is a container of the kind. A YAML key with nothing
@@ -130,6 +155,9 @@ func (f *filler) mapping(s *Shape, dst reflect.Value, v *data.Value) bool {
 		f.enter(data.Step{Key: member.Key})
 		if f.fill(s.Key, key, &data.Value{Kind: data.String, Text: member.Key}) {
 			f.check(s.Key, key, reflect.Value{})
+			if f.Purpose == Call && (s.Key.Kind == Int || s.Key.Kind == Uint) {
+				member.Key = integerText(key) // 7.0 is the key 7
+			}
 			if dst.MapIndex(key).IsValid() {
 				f.judge(reasonTwice)
 			}
@@ -146,48 +174,9 @@ func (f *filler) mapping(s *Shape, dst reflect.Value, v *data.Value) bool {
 
 const reasonTwice = "repeats another key in a different spelling"
 
-// What the document had for a field.
-type state uint8
-
-const (
-	missing state = iota
-	null
-	bad
-	filled
-)
-
-func (f *filler) structure(fs *Fields, dst reflect.Value, v *data.Value) {
-	states := make([]state, len(fs.list))
-	for i := range v.Items {
-		member := &v.Items[i]
-		f.enter(data.Step{Key: member.Key})
-		switch n, known := fs.byName[member.Key]; {
-		case !known:
-			f.judge(fs.unknown)
-		case states[n] != missing:
-			f.judge(reasonTwice)
-		case member.Kind == data.Null && fs.list[n].Optional:
-			states[n] = null
-		case f.fill(fs.list[n].Shape, dst.FieldByIndex(fs.list[n].Go.Index), member):
-			states[n] = filled
-		default:
-			states[n] = bad
-		}
-		f.leave()
+func integerText(v reflect.Value) string {
+	if v.CanUint() {
+		return strconv.FormatUint(v.Uint(), 10)
 	}
-	if !f.Rules {
-		return
-	}
-
-	// Rules run once the struct is whole, because some compare its fields.
-	for n, field := range fs.list {
-		f.enter(data.Step{Key: field.Name})
-		if states[n] != bad && field.Presence != nil {
-			f.judge(field.Presence(states[n] == filled, dst))
-		}
-		if states[n] == filled {
-			f.check(field.Shape, dst.FieldByIndex(field.Go.Index), dst)
-		}
-		f.leave()
-	}
+	return strconv.FormatInt(v.Int(), 10)
 }

@@ -1,4 +1,4 @@
-package schema
+package tags
 
 import (
 	"fmt"

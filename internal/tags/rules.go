@@ -1,4 +1,6 @@
-package schema
+// Package tags turns the validate and pattern tags of a type into checks on its shape, for
+// a tool's arguments and for documents alike.
+package tags
 
 import (
 	"errors"
@@ -10,15 +12,33 @@ import (
 	"github.com/sinksafe/sinksafe/internal/shape"
 )
 
+// Options hold the choices that differ between uses of Compile.
+type Options struct {
+	// YAML lets yaml tags name the fields, ahead of json tags.
+	YAML bool
+	// ClosedText makes it an error for a field to take any text unless it is marked freetext.
+	ClosedText bool
+}
+
+// Compile returns the shape of t with its rules, or an error if one of them could not work.
+func Compile(t reflect.Type, opts Options) (*shape.Shape, error) {
+	text := textRule{free: !opts.ClosedText}
+	visit := func(parent reflect.Type, f *shape.Field) error { return addFieldRules(parent, f, text) }
+	s, err := (&shape.Compiler{YAML: opts.YAML, Visit: visit}).Compile(t)
+	if err != nil {
+		return nil, err
+	}
+	return s, addRules(s, nil, text, nil)
+}
+
 // A textRule is what a field's tags say about every string within it.
 type textRule struct {
-	pattern Pattern
+	pattern *Pattern
 	free    bool
 }
 
 // addFieldRules turns the tags of f into checks on it and on what it holds.
-func addFieldRules(parent reflect.Type, f *shape.Field) error {
-	var text textRule
+func addFieldRules(parent reflect.Type, f *shape.Field, text textRule) error {
 	if re, ok := f.Go.Tag.Lookup("pattern"); ok {
 		var err error
 		if text.pattern, err = NewPattern(re); err != nil {
@@ -46,7 +66,8 @@ func addFieldRules(parent reflect.Type, f *shape.Field) error {
 			rest = append(rest, tag)
 		}
 	}
-	f.Optional = (f.Optional || slices.ContainsFunc(own, isOmit)) && !slices.Contains(own, "required")
+	f.Required = slices.Contains(own, "required")
+	f.Optional = (f.Optional || slices.ContainsFunc(own, isOmit)) && !f.Required
 	if err := addPresence(f, conditions, parent); err != nil {
 		return err
 	}
@@ -67,18 +88,10 @@ func addPresence(f *shape.Field, conditions []string, parent reflect.Type) error
 	// The validator takes a value that is not zero as present. Handing it the
 	// fact itself keeps 0 and false apart from absence.
 	check, err := compileTags(conditions, reflect.TypeFor[bool](), parent)
-	if err != nil {
+	if err != nil || check == nil {
 		return err
 	}
-	f.Presence = func(present bool, parent reflect.Value) string {
-		if !present && !f.Optional {
-			return "is required"
-		}
-		if check == nil {
-			return ""
-		}
-		return check(reflect.ValueOf(present), parent)
-	}
+	f.Presence = func(present bool, parent reflect.Value) string { return check(reflect.ValueOf(present), parent) }
 	return nil
 }
 
@@ -99,15 +112,18 @@ func addRules(s *shape.Shape, tags []string, text textRule, parent reflect.Type)
 	if err != nil {
 		return err
 	}
-	var pattern Pattern
+	var pattern *Pattern
 	if target.Kind == shape.List || target.Kind == shape.Map {
 		err = addInnerRules(target, inner, text)
 	} else {
 		pattern = text.pattern
 		err = vetLeaf(target, own, inner, text)
 	}
-	target.Tags, target.Pattern = own, pattern.String()
-	if err != nil || check == nil && pattern.r == nil && !required {
+	target.Tags = own
+	if pattern != nil {
+		target.Pattern = pattern.String()
+	}
+	if err != nil || check == nil && pattern == nil && !required {
 		return err
 	}
 
@@ -122,8 +138,8 @@ func addRules(s *shape.Shape, tags []string, text textRule, parent reflect.Type)
 		if skipZero && v.IsZero() {
 			return ""
 		}
-		if pattern.r != nil && !pattern.Match(v.String()) {
-			return pattern.demand()
+		if pattern != nil && !pattern.Match(v.String()) {
+			return pattern.Demand()
 		}
 		if check == nil {
 			return ""
@@ -162,13 +178,13 @@ func vetLeaf(s *shape.Shape, own, inner []string, text textRule) error {
 	switch {
 	case inner != nil:
 		return fmt.Errorf("dive needs a list or a map, not %v", s.Type)
-	case text.pattern.r != nil && s.Type.Kind() != reflect.String:
+	case text.pattern != nil && s.Type.Kind() != reflect.String:
 		return fmt.Errorf("a pattern needs a string, not %v", s.Type)
 	case s.Kind == shape.Custom && hasRuleTags(s.Type):
 		return fmt.Errorf("%v decodes itself, so the rules on its fields would not run", s.Type)
 	case text.free:
 		return nil
-	case s.Kind == shape.String && text.pattern.r == nil && !slices.ContainsFunc(own, isFormat):
+	case s.Kind == shape.String && text.pattern == nil && !slices.ContainsFunc(own, isFormat):
 		return errors.New(`a bare string is no defence: give it an enum (oneof), a pattern or a format, or mark it validate:"freetext"`)
 	case s.Kind == shape.Any, s.Kind == shape.Bytes, s.Kind == shape.Custom && mayHoldAnything(s):
 		return fmt.Errorf(`%v can hold any text: use a closed type, or mark it validate:"freetext"`, s.Type)

@@ -1,4 +1,4 @@
-package schema
+package tags
 
 import (
 	"encoding/json"
@@ -63,33 +63,19 @@ func compileTags(tags []string, t, parent reflect.Type) (tagCheck, error) {
 	if len(tags) == 0 {
 		return nil, nil
 	}
-	var shortcuts []shortcut
-	var others []string
 	for _, tag := range tags {
-		if s := shortcutFor(tag, t); s != nil {
-			shortcuts = append(shortcuts, s)
-		} else {
-			others = append(others, tag)
-		}
 		for rule := range strings.SplitSeq(tag, "|") {
 			if err := vetRule(rule, t, parent); err != nil {
 				return nil, fmt.Errorf("rule %q: %w", rule, err)
 			}
 		}
 	}
-	all, rest := strings.Join(tags, ","), strings.Join(others, ",")
+	all := strings.Join(tags, ",")
 	return func(value, parent reflect.Value) string {
-		undecided := rest
-		if slices.ContainsFunc(shortcuts, func(passes shortcut) bool { return !passes(value) }) {
-			undecided = all
-		}
-		if undecided == "" {
-			return ""
-		}
 		if value.CanAddr() { // saves a copy
 			value = value.Addr()
 		}
-		broken, err := run(undecided, value.Interface(), parent)
+		broken, err := run(all, value.Interface(), parent)
 		switch {
 		case err != nil: // such as "unique" on values that cannot be compared
 			return "cannot be checked against its rules"

@@ -1,0 +1,144 @@
+package jsonschema
+
+import (
+	"slices"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+)
+
+// conditions says whether an "if" that holds counts among the schemas of a value.
+type conditions bool
+
+const (
+	withConditions    conditions = true
+	withoutConditions conditions = false
+)
+
+// applicable returns the schemas that describe v, each once: the roots, and what applies in place of them.
+func (e *evaluator) applicable(roots []*node, v *data.Value, include conditions) []*node {
+	var set nodeSet
+	set.add(roots...)
+	for i := 0; i < len(set.list); i++ {
+		n := set.list[i]
+		set.add(n.allOf...)
+		set.add(e.meant(n.anyOf, v)...)
+		set.add(e.meant(n.oneOf, v)...)
+		set.add(e.taken(n, v)...)
+		if include == withConditions && n.condition != nil && e.passes(n.condition, v) {
+			set.add(n.condition)
+		}
+	}
+	return set.list
+}
+
+// innerSchemas returns a function that gives the subschemas for each item of v. Its result
+// lasts until its next call.
+func (e *evaluator) innerSchemas(schemas []*node, v *data.Value) func(i int) []*node {
+	left := map[*node][]bool{}
+	for _, n := range schemas {
+		if marks := e.leftUnevaluated(n, v); marks != nil {
+			left[n] = marks
+		}
+	}
+	var inner []*node
+	return func(i int) []*node {
+		inner = inner[:0]
+		for _, n := range schemas {
+			inner = n.appendInner(inner, v, i)
+			if marks := left[n]; marks != nil && marks[i] {
+				inner = append(inner, n.unevaluated(v))
+			}
+		}
+		return inner
+	}
+}
+
+// passing returns the schemas that v fits.
+func (e *evaluator) passing(schemas []*node, v *data.Value) (fitting []*node) {
+	for _, n := range schemas {
+		if e.passes(n, v) {
+			fitting = append(fitting, n)
+		}
+	}
+	return fitting
+}
+
+// A distance is how far a value is from fitting a branch of a union.
+type distance uint8
+
+const (
+	wrongDetail distance = iota
+	wrongKeys            // one is missing or unknown
+	wrongTag
+	wrongType
+)
+
+// meant returns the branches of a union that v fits or, failing that, those that it comes closest to.
+func (e *evaluator) meant(branches []*node, v *data.Value) []*node {
+	closest := e.passing(branches, v)
+	if closest != nil || branches == nil {
+		return closest
+	}
+	least := wrongType
+	closest = make([]*node, 0, len(branches))
+	for _, branch := range branches {
+		d := e.distance(branch, v)
+		if d < least {
+			least, closest = d, closest[:0]
+		}
+		if d == least {
+			closest = append(closest, branch)
+		}
+	}
+	return closest
+}
+
+// distance looks only at the top of v.
+func (e *evaluator) distance(branch *node, v *data.Value) distance {
+	if branch.allOf == nil {
+		return e.ownDistance(branch, v)
+	}
+	var parts nodeSet
+	parts.add(branch)
+	worst := wrongDetail
+	for i := 0; i < len(parts.list); i++ {
+		parts.add(parts.list[i].allOf...)
+		worst = max(worst, e.ownDistance(parts.list[i], v))
+	}
+	return worst
+}
+
+func (e *evaluator) ownDistance(n *node, v *data.Value) distance {
+	if n.never || !n.types.allow(v) {
+		return wrongType
+	}
+	worst := wrongDetail
+	if v.Kind != data.Object {
+		return worst
+	}
+	if slices.ContainsFunc(n.required, func(r requirement) bool { return r.isMissingFrom(v) }) {
+		worst = wrongKeys
+	}
+	var buffer [2]*node
+	for i := range v.Items {
+		member := &v.Items[i]
+		for _, inner := range n.appendInner(buffer[:0], v, i) {
+			if inner.never {
+				worst = wrongKeys
+			}
+			if inner.isTag && e.isOtherTag(inner, member) {
+				return wrongTag
+			}
+		}
+	}
+	return worst
+}
+
+// isOtherTag reports whether v differs from a tag, even if it is adapted.
+func (e *evaluator) isOtherTag(tag *node, v *data.Value) bool {
+	if v.Kind == data.Null || e.passes(tag, v) {
+		return false
+	}
+	number := unquoted(v)
+	return number == nil || !e.passes(tag, number)
+}

@@ -1,0 +1,176 @@
+package jsonschema
+
+import "github.com/sinksafe/sinksafe/internal/data"
+
+const (
+	// worthKeeping is the number of steps from which a verdict is remembered.
+	worthKeeping = 64
+	// bytesPerStep is how much text counts as one step.
+	bytesPerStep = 16
+)
+
+// An evaluator gives the standard's verdict on the values of one call, which must not
+// change while it is asked about them.
+//
+// A schema can reach one value by exponentially many ways, so verdicts are remembered. Only
+// the costly ones are, and each then counts as a single step. So asking again takes at most
+// worthKeeping steps, and there is at most one entry for each worthKeeping steps of work.
+type evaluator struct {
+	steps    int
+	verdicts map[question]bool
+	hashes   map[*data.Value]uint64
+}
+
+type question struct {
+	schema *node
+	value  *data.Value
+}
+
+// passes reports whether v fits n.
+func (e *evaluator) passes(n *node, v *data.Value) bool {
+	e.steps++
+	if n.nullable && v.Kind == data.Null {
+		return true
+	}
+	if n.never || !n.types.allow(v) {
+		return false
+	}
+	verdict, known := e.verdicts[question{n, v}]
+	if known {
+		return verdict
+	}
+
+	before := e.steps
+	e.steps += len(v.Items) + len(v.Text)/bytesPerStep
+	verdict = e.passesItself(n, v) && e.passesWithin(n, v) && e.passesInPlace(n, v) && e.passesUnevaluated(n, v)
+	if e.steps-before >= worthKeeping {
+		if e.verdicts == nil {
+			e.verdicts = map[question]bool{}
+		}
+		e.verdicts[question{n, v}] = verdict
+		e.steps = before
+	}
+	return verdict
+}
+
+func (e *evaluator) passesAll(schemas []*node, v *data.Value) bool {
+	for _, n := range schemas {
+		if !e.passes(n, v) {
+			return false
+		}
+	}
+	return true
+}
+
+// countPassing counts the schemas that v fits, and stops at enough.
+func (e *evaluator) countPassing(schemas []*node, v *data.Value, enough int) (count int) {
+	for i := 0; i < len(schemas) && count < enough; i++ {
+		if e.passes(schemas[i], v) {
+			count++
+		}
+	}
+	return count
+}
+
+func (e *evaluator) passesItself(n *node, v *data.Value) bool {
+	for _, r := range n.required {
+		if r.isMissingFrom(v) {
+			return false
+		}
+	}
+	for _, unmet := range n.assertions {
+		if unmet(e, v) != "" {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *evaluator) passesWithin(n *node, v *data.Value) bool {
+	var buffer [2]*node
+	for i := range v.Items {
+		item := &v.Items[i]
+		e.steps += len(item.Key) / bytesPerStep
+		if !e.passesAll(n.appendInner(buffer[:0], v, i), item) {
+			return false
+		}
+		if v.Kind == data.Object && n.propertyNames != nil && !e.passes(n.propertyNames, keyOf(item)) {
+			return false
+		}
+	}
+	return true
+}
+
+func keyOf(member *data.Value) *data.Value { return &data.Value{Kind: data.String, Text: member.Key} }
+
+func (e *evaluator) passesInPlace(n *node, v *data.Value) bool {
+	switch {
+	case !e.passesAll(n.allOf, v):
+		return false
+	case n.anyOf != nil && e.countPassing(n.anyOf, v, 1) == 0:
+		return false
+	case n.oneOf != nil && e.countPassing(n.oneOf, v, 2) != 1:
+		return false
+	}
+	return e.passesAll(e.taken(n, v), v)
+}
+
+// taken returns those of n's conditional subschemas whose condition v meets.
+func (e *evaluator) taken(n *node, v *data.Value) (schemas []*node) {
+	if n.condition != nil {
+		branch := n.otherwise
+		if e.passes(n.condition, v) {
+			branch = n.then
+		}
+		schemas = present(branch)
+	}
+	for _, d := range n.dependents {
+		if v.Get(d.key) != nil {
+			schemas = append(schemas, d.schema)
+		}
+	}
+	return schemas
+}
+
+func (e *evaluator) passesUnevaluated(n *node, v *data.Value) bool {
+	for i, left := range e.leftUnevaluated(n, v) {
+		if left && !e.passes(n.unevaluated(v), &v.Items[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// leftUnevaluated marks the items of v to which n's unevaluatedProperties or unevaluatedItems
+// applies. It returns nil if there are none.
+func (e *evaluator) leftUnevaluated(n *node, v *data.Value) []bool {
+	if len(v.Items) == 0 || n.unevaluated(v) == nil {
+		return nil
+	}
+	schemas := e.applicable([]*node{n}, v, withConditions)
+	for _, inner := range schemas[1:] {
+		if inner.unevaluated(v) != nil {
+			return nil
+		}
+	}
+	e.steps += len(schemas)
+	left := make([]bool, len(v.Items))
+	for i := range v.Items {
+		left[i] = !e.describes(schemas, v, i)
+	}
+	return left
+}
+
+// describes reports whether one of the schemas has a subschema for item i of v.
+func (e *evaluator) describes(schemas []*node, v *data.Value, i int) bool {
+	var buffer [2]*node
+	for _, n := range schemas {
+		if len(n.appendInner(buffer[:0], v, i)) > 0 {
+			return true
+		}
+		if v.Kind == data.Array && n.contains != nil && e.passes(n.contains, &v.Items[i]) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,158 @@
+package jsonschema
+
+import (
+	"slices"
+
+	library "github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+)
+
+// A node is one subschema, in the same form whatever its draft, with its references resolved.
+type node struct {
+	location string
+
+	// What it asks of the value itself.
+	never      bool // the schema false
+	nullable   bool // null fits, whatever else it says
+	types      types
+	isTag      bool // it allows just one value, as the field that tells a union's branches apart does
+	assertions []assertion
+	required   []requirement
+
+	// The subschemas for what the value holds.
+	properties            map[string]*node // nil without the keyword
+	patterns              []patternProperty
+	additionalProperties  *node
+	unevaluatedProperties *node
+	propertyNames         *node
+	prefixItems           []*node
+	items                 *node // for those after the prefix
+	unevaluatedItems      *node
+	contains              *node // only where its matches count as evaluated
+	maxItems              *int
+
+	// The subschemas that apply in place, to the value itself.
+	allOf        []*node // with the targets of references
+	anyOf, oneOf []*node
+	not          *node
+	condition    *node
+	then         *node
+	otherwise    *node
+	dependents   []dependent
+
+	// listsFields says that it has properties, or that a schema which applies in place has.
+	listsFields bool
+}
+
+// A requirement is a key that an object must have: always, or if it has another.
+type requirement struct {
+	key  string
+	with *string
+}
+
+type patternProperty struct {
+	pattern library.Regexp
+	schema  *node
+}
+
+// A dependent applies to an object that has the key.
+type dependent struct {
+	key    string
+	schema *node
+}
+
+func (r requirement) isMissingFrom(v *data.Value) bool {
+	applies := v.Kind == data.Object && (r.with == nil || v.Get(*r.with) != nil)
+	return applies && v.Get(r.key) == nil
+}
+
+func (n *node) takesNull() bool { return new(evaluator).passes(n, &data.Value{Kind: data.Null}) }
+
+// appendListed appends the subschemas that n has for a key by its name or by a pattern.
+func (n *node) appendListed(schemas []*node, key string) []*node {
+	if own := n.properties[key]; own != nil {
+		schemas = append(schemas, own)
+	}
+	for _, p := range n.patterns {
+		if p.pattern.MatchString(key) {
+			schemas = append(schemas, p.schema)
+		}
+	}
+	return schemas
+}
+
+// appendInner appends the subschemas that n has for item i of v, other than unevaluated ones.
+func (n *node) appendInner(schemas []*node, v *data.Value, i int) []*node {
+	before, rest := len(schemas), n.items
+	if v.Kind == data.Object {
+		schemas = n.appendListed(schemas, v.Items[i].Key)
+		rest = n.additionalProperties
+	} else if i < len(n.prefixItems) {
+		schemas = append(schemas, n.prefixItems[i])
+	}
+	if len(schemas) == before && rest != nil {
+		schemas = append(schemas, rest)
+	}
+	return schemas
+}
+
+// unevaluated returns n's subschema for the items of v that nothing else describes, or nil.
+func (n *node) unevaluated(v *data.Value) *node {
+	if v.Kind == data.Object {
+		return n.unevaluatedProperties
+	}
+	return n.unevaluatedItems
+}
+
+// conditionals returns the subschemas that apply only under a condition.
+func (n *node) conditionals() []*node {
+	schemas := present(n.then, n.otherwise)
+	for _, d := range n.dependents {
+		schemas = append(schemas, d.schema)
+	}
+	return schemas
+}
+
+// present returns the nodes that are not nil.
+func present(nodes ...*node) (found []*node) {
+	for _, n := range nodes {
+		if n != nil {
+			found = append(found, n)
+		}
+	}
+	return found
+}
+
+// A nodeSet keeps nodes in the order in which they were first added.
+type nodeSet struct {
+	list  []*node
+	index map[*node]bool // once the list is too long to search
+}
+
+const maxSearched = 32
+
+func (s *nodeSet) has(n *node) bool {
+	if s.index != nil {
+		return s.index[n]
+	}
+	return slices.Contains(s.list, n)
+}
+
+func (s *nodeSet) add(nodes ...*node) {
+	for _, n := range nodes {
+		if n == nil || s.has(n) {
+			continue
+		}
+		s.list = append(s.list, n)
+		if len(s.list) <= maxSearched {
+			continue
+		}
+		if s.index == nil {
+			s.index = map[*node]bool{}
+		}
+		for _, unindexed := range s.list[len(s.index):] {
+			s.index[unindexed] = true
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package jsonschema
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	library "github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+)
+
+// A resource is a document, or a part of one that has an $id.
+type resource struct {
+	location string
+	source   *data.Value // nil for a meta-schema, which the library holds
+}
+
+// anchors are the dynamic anchors of a resource, by name.
+type anchors map[string]*library.Schema
+
+// recursiveAnchor is the name given to draft 2019's $recursiveAnchor, which has none.
+const recursiveAnchor = "#"
+
+// A scope holds, for each dynamic anchor, its outermost definition on the way to a subschema.
+type scope struct {
+	anchors anchors
+	inner   map[string]*scope // by the location of the resource that is entered
+}
+
+// enter returns the scope within a resource, which is s itself unless a new name is defined there.
+func (s *scope) enter(location string, defined anchors) *scope {
+	if len(defined) == 0 {
+		return s
+	}
+	if known := s.inner[location]; known != nil {
+		return known
+	}
+	merged := maps.Clone(defined)
+	maps.Copy(merged, s.anchors)
+	inner := s
+	if len(merged) > len(s.anchors) {
+		inner = &scope{anchors: merged}
+	}
+	if s.inner == nil {
+		s.inner = map[string]*scope{}
+	}
+	s.inner[location] = inner
+	return inner
+}
+
+// dynamicTarget returns what a schema's $dynamicRef leads to, or nil.
+func (s *scope) dynamicTarget(from *library.Schema) *library.Schema {
+	ref := from.DynamicRef
+	if ref == nil {
+		return nil
+	}
+	if ref.Anchor == "" || ref.Ref.DynamicAnchor != ref.Anchor {
+		return ref.Ref
+	}
+	return cmp.Or(s.anchors[ref.Anchor], ref.Ref)
+}
+
+// recursiveTarget returns what a schema's $recursiveRef leads to, or nil.
+func (s *scope) recursiveTarget(from *library.Schema) *library.Schema {
+	target := from.RecursiveRef
+	if target == nil || !target.RecursiveAnchor {
+		return target
+	}
+	return cmp.Or(s.anchors[recursiveAnchor], target)
+}
+
+// locate returns the part of the document that s was compiled from, and the resource around it.
+// The library keeps both to itself.
+func (t *translator) locate(s *library.Schema) (source *data.Value, around resource) {
+	base, fragment, _ := strings.Cut(s.Location, "#")
+	if base != location {
+		return nil, resource{location: base}
+	}
+	pointer, _ := url.PathUnescape(fragment) // the library has escaped it
+	source = t.document
+	around = resource{location + "#", source}
+	at := around.location
+	for token := range jsontext.Pointer(pointer).Tokens() {
+		if source.Kind == data.Array {
+			i, _ := strconv.Atoi(token) // the library has followed it
+			source = &source.Items[i]
+		} else {
+			source = source.Get(token)
+		}
+		at = below(at, token)
+		if startsResource(source) {
+			around = resource{at, source}
+		}
+	}
+	return source, around
+}
+
+// below returns the location of a member or an element.
+func below(location, token string) string {
+	escaped := jsontext.Pointer("").AppendToken(token)
+	return location + "/" + url.PathEscape(string(escaped[1:]))
+}
+
+func startsResource(v *data.Value) bool {
+	id := v.Get("$id")
+	return id != nil && id.Kind == data.String && id.Text != "" && id.Text[0] != '#'
+}
+
+func (t *translator) anchorsOf(r resource) (anchors, error) {
+	if known, ok := t.resources[r.location]; ok {
+		return known, nil
+	}
+	found := anchors{}
+	for i, at := range append([]string{r.location}, anchorLocations(r.location, r.source)...) {
+		s, err := t.compiler.Compile(at)
+		if err != nil {
+			return nil, err
+		}
+		if s.DynamicAnchor != "" {
+			found[s.DynamicAnchor] = s
+		}
+		if i == 0 && s.RecursiveAnchor {
+			found[recursiveAnchor] = s
+		}
+	}
+	t.resources[r.location] = found
+	return found, nil
+}
+
+// anchorLocations returns where $dynamicAnchor is below v, within the same resource.
+func anchorLocations(at string, v *data.Value) (found []string) {
+	for innerAt, inner := range subschemas(at, v) {
+		if startsResource(inner) {
+			continue
+		}
+		if inner.Get("$dynamicAnchor") != nil {
+			found = append(found, innerAt)
+		}
+		found = append(found, anchorLocations(innerAt, inner)...)
+	}
+	return found
+}
