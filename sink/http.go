@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -109,6 +110,25 @@ func withoutURL(err error) error {
 		return clipped(e.Err)
 	}
 	return err
+}
+
+// withoutAddresses strips the addresses of a connection from its error, since they tell of
+// the operator's network: this host's own, and the proxy's.
+func withoutAddresses(err error) error {
+	op, isNetwork := errors.AsType[*net.OpError](err)
+	_, isWorded := errors.AsType[*plainError](err)
+	if !isNetwork || isWorded {
+		return err
+	}
+	cause := op.Err
+	for errors.As(cause, &op) {
+		cause = op.Err
+	}
+	reason := cause.Error()
+	if _, isLookup := errors.AsType[*net.DNSError](cause); isLookup { // its text names the name server
+		reason = "the proxy's name did not resolve"
+	}
+	return &plainError{"the connection failed: " + reason, err}
 }
 
 // clipped cuts short an error that may quote what a server sent.

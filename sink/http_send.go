@@ -35,8 +35,9 @@ func (h *HTTP) send(c call, req *http.Request, u allowlist.URL) (*http.Response,
 	}
 	resp, err := transport.RoundTrip(req)
 	if err != nil {
+		err = interrupted(ctx, withoutAddresses(err)) // before cancel, which would look like the cause
 		cancel()
-		return nil, clipped(interrupted(ctx, err))
+		return nil, clipped(err)
 	}
 	body := &limitedBody{ReadCloser: resp.Body, call: c, ctx: ctx, cancel: cancel, limit: h.maxBytes}
 	switch {
@@ -80,7 +81,7 @@ func (b *limitedBody) Read(p []byte) (n int, err error) {
 		case b.read > b.limit:
 			n, b.refusal = n-1, b.tooLarge()
 		default:
-			return n, err
+			return n, withoutAddresses(err)
 		}
 	}
 	b.call.log(b.ctx, b.refusal)
