@@ -12,31 +12,38 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/wneessen/go-mail"
 
 	"github.com/sinksafe/sinksafe/sink"
 )
 
+const (
+	implicitTLSPort = 465
+	// quitPatience is how long a server may take over QUIT, when the outcome is already known.
+	quitPatience = time.Second
+)
+
 // A Server is a sink.Transport. It is safe for concurrent use.
 type Server struct {
-	host     string
-	tls      *tls.Config // nil for none
-	tlsFirst bool        // as opposed to STARTTLS
-	opts     []mail.Option
+	address, host string
+	login         *login      // nil for none
+	tls           *tls.Config // nil on loopback, where none is required
+	tlsFirst      bool        // as opposed to STARTTLS
+	dial          func(ctx context.Context, network, address string) (net.Conn, error)
 }
+
+type login struct{ user, password string }
 
 // An Option changes how a [Server] connects.
 type Option struct{ apply func(*Server) }
 
 // WithLogin authenticates, by the strongest method that the server offers.
 func WithLogin(user, password string) Option {
-	return Option{func(s *Server) {
-		s.opts = append(s.opts, mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), mail.WithUsername(user), mail.WithPassword(password))
-	}}
+	return Option{func(s *Server) { s.login = &login{user, password} }}
 }
 
 // WithTLSConfig sets the TLS settings, such as a private certificate authority, and
@@ -49,12 +56,15 @@ func WithTLSConfig(config *tls.Config) Option {
 // and otherwise requires STARTTLS, unless the host is localhost or a loopback address.
 func New(address string, opts ...Option) (*Server, error) {
 	host, digits, err := net.SplitHostPort(address)
-	port, portErr := strconv.Atoi(digits)
-	if err != nil || portErr != nil {
+	if err != nil || host == "" {
 		return nil, fmt.Errorf("smtp: %q is not a host and a port", address)
 	}
-	s := &Server{host: host, tlsFirst: port == 465, opts: []mail.Option{mail.WithPort(port)}}
-	if ip, _ := netip.ParseAddr(host); s.tlsFirst || !ip.IsLoopback() && host != "localhost" {
+	port, err := strconv.ParseUint(digits, 10, 16)
+	if err != nil || port == 0 {
+		return nil, fmt.Errorf("smtp: the port of %q is not from 1 to 65535", address)
+	}
+	s := &Server{address: address, host: host, tlsFirst: port == implicitTLSPort, dial: dialLoopback}
+	if s.tlsFirst || !isLoopback(host) {
 		s.tls = new(tls.Config)
 	}
 	for _, opt := range opts {
@@ -62,7 +72,7 @@ func New(address string, opts ...Option) (*Server, error) {
 	}
 	if s.tls != nil {
 		s.tls.ServerName = cmp.Or(s.tls.ServerName, host)
-		s.opts = append(s.opts, mail.WithTLSConfig(s.tls))
+		s.dial = new(net.Dialer).DialContext
 	}
 	if _, err := s.client(context.Background()); err != nil {
 		return nil, fmt.Errorf("smtp: %w", err)
@@ -70,7 +80,14 @@ func New(address string, opts ...Option) (*Server, error) {
 	return s, nil
 }
 
-// Send delivers one message, on a connection of its own that ends with ctx.
+func isLoopback(host string) bool {
+	ip, _ := netip.ParseAddr(host)
+	return ip.IsLoopback() || strings.EqualFold(host, "localhost")
+}
+
+// Send delivers one message, on a connection of its own that ends with ctx. It returns nil
+// once the server has accepted the message, whatever then becomes of the connection: an
+// error would invite a second copy.
 func (s *Server) Send(ctx context.Context, m sink.Message) error {
 	msg := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	if err := errors.Join(msg.From(m.From), msg.To(m.To...), msg.Cc(m.Cc...), msg.Bcc(m.Bcc...)); err != nil {
@@ -86,24 +103,14 @@ func (s *Server) Send(ctx context.Context, m sink.Message) error {
 	if err != nil {
 		return err
 	}
-	return client.DialAndSendWithContext(ctx, msg)
-}
-
-// client dials for itself, since the library heeds a context only until it has connected,
-// and leaves the connection open when a login fails.
-func (s *Server) client(session context.Context) (*mail.Client, error) {
-	policy, dial := mail.TLSMandatory, new(net.Dialer).DialContext
-	if s.tls == nil {
-		policy = mail.NoTLS
-	} else if s.tlsFirst { // under this policy the library notices that the connection is encrypted
-		policy, dial = mail.TLSOpportunistic, (&tls.Dialer{Config: s.tls}).DialContext
+	session, err := client.DialToSMTPClientWithContext(ctx)
+	if err != nil {
+		return err
 	}
-	return mail.NewClient(s.host, append(slices.Clip(s.opts), mail.WithTLSPolicy(policy),
-		mail.WithDialContextFunc(func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := dial(ctx, network, address)
-			if err == nil {
-				context.AfterFunc(session, func() { _ = conn.Close() })
-			}
-			return conn, err
-		}))...)
+	err = client.SendWithSMTPClient(session, msg)
+
+	impatience := time.AfterFunc(quitPatience, hangUp)
+	defer impatience.Stop()
+	_ = client.CloseWithSMTPClient(session) // a courtesy, which cannot change the outcome
+	return err
 }
