@@ -8,12 +8,13 @@ import (
 	"io"
 	"reflect"
 	"slices"
-	"strings"
 	text "text/template"
+	"text/template/parse"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/pagehost"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -25,9 +26,9 @@ const (
 // A Template is the policy for one page or message whose source is fixed. The
 // model supplies only data, which is never read as a template.
 //
-// In HTML, data is escaped for the place where it stands. Escaping does not
-// choose hosts: a template that puts data in an href or a src lets the model pick
-// the destination, unless that data is an allowlist.URL.
+// In HTML, data is escaped for the place where it stands, and cannot choose the host
+// of a URL. A whole URL, as in <img src="{{.}}">, must be an allowlist.URL. A string
+// can be a path or a query, as in <img src="https://cdn.example/{{.}}">.
 //
 // An allowlist.HTML in the data is written as HTML where it is an element's content,
 // as in <div>{{.Answer}}</div>. Printing it in any other place is refused.
@@ -39,6 +40,7 @@ type templateRules struct {
 	}
 	contentType string
 	names       map[string]bool // of the fields and methods in the source
+	literals    []string        // the quoted strings in the source
 }
 
 // NewTemplate returns the policy for an html/template source.
@@ -86,21 +88,22 @@ func plainStrings(constants []constant) (s []string) {
 	return s
 }
 
-func fromHTML(t *html.Template, err error) (Template, error) {
+func fromHTML(source *html.Template, err error) (Template, error) {
 	if err != nil {
 		return Template{}, fmt.Errorf("param: %w", err)
 	}
-	r := &templateRules{t.Option(strictKeys), "text/html; charset=utf-8", map[string]bool{}}
+	t, err := escape(source)
+	if err != nil {
+		return Template{}, fmt.Errorf("param: %w", err)
+	}
+	r := &templateRules{template: t.Option(strictKeys), contentType: "text/html; charset=utf-8", names: map[string]bool{}}
+	admitMarkup(t)
 	for _, part := range t.Templates() {
 		if part.Tree != nil {
-			survey(r.names, part.Tree.Root)
+			r.survey(part.Tree.Root)
+			addSignals(part.Tree.Root, signalInHTML)
 		}
 	}
-	// The first execution is what finds a source that cannot be escaped.
-	if e, ok := errors.AsType[*html.Error](t.Execute(new(pageBuffer), nil)); ok {
-		return Template{}, fmt.Errorf("param: %w", e)
-	}
-	admitMarkup(t)
 	return Template{r}, nil
 }
 
@@ -108,27 +111,28 @@ func fromText(t *text.Template, err error) (Template, error) {
 	if err != nil {
 		return Template{}, fmt.Errorf("param: %w", err)
 	}
-	r := &templateRules{t.Option(strictKeys), "text/plain; charset=utf-8", map[string]bool{}}
+	r := &templateRules{template: t.Option(strictKeys), contentType: "text/plain; charset=utf-8", names: map[string]bool{}}
 	for _, part := range t.Templates() {
-		survey(r.names, part.Root)
+		r.survey(part.Root)
+		addSignals(part.Root, func(*parse.ActionNode) signal { return contentFollows })
 	}
 	return Template{r}, nil
 }
 
 // Bind renders the whole page from plain data: bools, numbers, strings and times,
 // in slices, maps and the exported fields of structs. Values print as they do in
-// any Go template.
+// any Go template, but without the characters that hide text from its reader.
 //
 // It refuses functions, channels, the types by which html/template skips escaping,
 // such as template.HTML, and a value with a method that the template names, other
 // than String and those of package time. It also refuses data that lacks a key
-// which the template uses. The limits are 64 levels, a million values, a million
-// turns of loops and 8 MiB of output.
+// which the template uses, or that could choose a host. The limits are 64 levels,
+// a million values, a million turns of loops and 8 MiB of output.
 func (t Template) Bind(data any) (Page, error) {
 	if t.r == nil {
 		return Page{}, refuse.Zero()
 	}
-	check := dataCheck{names: t.r.names, plain: map[reflect.Type]bool{}}
+	check := dataCheck{names: t.r.names, plain: map[reflect.Type]bool{}, origins: map[string]bool{}}
 	if err := check.value(reflect.ValueOf(data), 0); err != nil {
 		return Page{}, err
 	}
@@ -141,25 +145,24 @@ func (t Template) Bind(data any) (Page, error) {
 		r.Detail = refuse.Clip(err.Error(), 500)
 		return Page{}, r
 	}
-	return Page{t.r, out.text.String(), check.markups}, nil
+	if err := t.r.checkHosts(&out, check.origins); err != nil {
+		return Page{}, err
+	}
+	return Page{t.r, string(out.text), check.markups}, nil
 }
 
-type pageBuffer struct {
-	text  strings.Builder
-	turns int
-}
-
-func (b *pageBuffer) Write(p []byte) (int, error) {
-	if p == nil { // from survey
-		b.turns++
+func (r *templateRules) checkHosts(out *pageBuffer, origins map[string]bool) error {
+	if len(out.dataInMarkup) == 0 {
+		return nil
 	}
-	switch {
-	case b.turns > maxDataValues:
-		return 0, refuse.New(sinksafe.CodeTooLarge, "the page is over the limit of %d turns of loops", maxDataValues)
-	case b.text.Len()+len(p) > maxPageBytes:
-		return 0, refuse.TooLarge("the page", maxPageBytes)
+	page := pagehost.Page{Text: out.text, Data: out.dataInMarkup, Literals: r.literals, Origins: origins}
+	place := page.ChosenHost()
+	if place == "" {
+		return nil
 	}
-	return b.text.Write(p)
+	refusal := refuse.New(sinksafe.CodeURLDenied, "a value could choose the host in %s; it can be only a path or a query there", refuse.Clip(place, 100))
+	refusal.Detail = "bind an allowlist.URL there, or write the origin and a slash in the template"
+	return refusal
 }
 
 // A Page is the proof that a [Template] rendered some data.

@@ -22,6 +22,7 @@ type dataCheck struct {
 	plain   map[reflect.Type]bool
 	values  int
 	markups []allowlist.Markup
+	origins map[string]bool // of each allowlist.URL
 }
 
 func (c *dataCheck) value(v reflect.Value, depth int) error {
@@ -43,6 +44,9 @@ func (c *dataCheck) value(v reflect.Value, depth int) error {
 		if m := v.Interface().(interface{ Policy() allowlist.Markup }).Policy(); !slices.Contains(c.markups, m) {
 			c.markups = append(c.markups, m)
 		}
+	}
+	if v.Type() == reflect.TypeFor[allowlist.URL]() && !v.IsZero() && v.CanInterface() {
+		c.origins[v.Interface().(allowlist.URL).Origin()] = true
 	}
 
 	var err error
@@ -88,7 +92,8 @@ func (c *dataCheck) vetType(t reflect.Type) error {
 		}
 	}
 	// A nil pointer still has its type's methods.
-	if c.plain[t] = true; t.Kind() == reflect.Pointer {
+	c.plain[t] = true
+	if t.Kind() == reflect.Pointer {
 		return c.vetType(t.Elem())
 	}
 	return nil

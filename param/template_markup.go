@@ -55,12 +55,23 @@ func guardAction(node parse.Node) {
 	if !ok {
 		return
 	}
-	steps := action.Pipe.Cmds
-	if i := slices.IndexFunc(steps, func(c *parse.CommandNode) bool { return strings.HasPrefix(c.String(), escaperPrefix) }); i > 0 {
-		name := "_elsewhere"
-		if i == len(steps)-1 && steps[i].String() == contentEscaper {
-			name = "_content"
-		}
-		action.Pipe.Cmds = slices.Insert(steps, i, &parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier(name)}})
+	firstEscaper := slices.IndexFunc(action.Pipe.Cmds, func(c *parse.CommandNode) bool { return strings.HasPrefix(c.String(), escaperPrefix) })
+	if firstEscaper <= 0 {
+		return
 	}
+	name := "_elsewhere"
+	if signalInHTML(action) == contentFollows {
+		name = "_content"
+	}
+	guard := &parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier(name)}}
+	action.Pipe.Cmds = slices.Insert(action.Pipe.Cmds, firstEscaper, guard)
+}
+
+// signalInHTML says where an escaped action prints.
+func signalInHTML(action *parse.ActionNode) signal {
+	steps := action.Pipe.Cmds
+	if steps[len(steps)-1].String() == contentEscaper {
+		return contentFollows
+	}
+	return markupFollows
 }

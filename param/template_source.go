@@ -2,35 +2,63 @@ package param
 
 import (
 	"slices"
+	"strings"
 	"text/template/parse"
 )
 
-// survey adds to names each field or method that a template's source names. It also
-// makes each turn of a loop write, so that the page's buffer can count the turns.
-func survey(names map[string]bool, root parse.Node) {
+// survey notes the fields, methods and quoted strings that a template's source has.
+func (r *templateRules) survey(root parse.Node) {
 	walk(func(node parse.Node) {
-		var found []string
+		var names []string
 		switch n := node.(type) {
 		case *parse.FieldNode:
-			found = n.Ident
+			names = n.Ident
 		case *parse.VariableNode:
-			found = n.Ident
+			names = n.Ident
 		case *parse.ChainNode:
-			found = n.Field
-		case *parse.RangeNode:
-			n.List.Nodes = slices.Insert(n.List.Nodes, 0, parse.Node(&parse.TextNode{NodeType: parse.NodeText}))
+			names = n.Field
+		case *parse.StringNode:
+			beforeVerb, _, _ := strings.Cut(n.Text, "%") // it may be a format of printf
+			r.literals = append(r.literals, beforeVerb)
 		}
-		for _, name := range found {
-			names[name] = true
+		for _, name := range names {
+			r.names[name] = true
 		}
 	}, root)
+}
+
+// addSignals makes a template announce each turn of a loop, and each action that prints.
+func addSignals(root parse.Node, signalFor func(*parse.ActionNode) signal) {
+	walk(func(node parse.Node) {
+		switch n := node.(type) {
+		case *parse.RangeNode:
+			n.List.Nodes = slices.Insert(n.List.Nodes, 0, loopTurns.node())
+		case *parse.ListNode:
+			if n != nil {
+				n.Nodes = announceActions(n.Nodes, signalFor)
+			}
+		}
+	}, root)
+}
+
+func announceActions(nodes []parse.Node, signalFor func(*parse.ActionNode) signal) []parse.Node {
+	var announced []parse.Node
+	for _, node := range nodes {
+		action, isAction := node.(*parse.ActionNode)
+		if isAction && len(action.Pipe.Decl) == 0 { // one that sets a variable prints nothing
+			announced = append(announced, signalFor(action).node())
+		}
+		announced = append(announced, node)
+	}
+	return announced
 }
 
 // walk visits the nodes and all that is in them.
 func walk(visit func(parse.Node), nodes ...parse.Node) {
 	branch := func(b *parse.BranchNode) { walk(visit, b.Pipe, b.List, b.ElseList) }
 	for _, node := range nodes {
-		switch visit(node); n := node.(type) {
+		visit(node)
+		switch n := node.(type) {
 		case *parse.ChainNode:
 			walk(visit, n.Node)
 		case *parse.ActionNode:

@@ -1,0 +1,67 @@
+package pagehost
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// In each of these, the first group of every match is a URL.
+var (
+	spaceSeparated     = regexp.MustCompile(`(\S+)`)
+	semicolonSeparated = regexp.MustCompile(`([^;]+)`)
+	// A comma within a URL is part of it. After the URL, one outside parentheses ends the candidate.
+	srcsetCandidate = regexp.MustCompile(`[\s,]*(\S*[^\s,])(?:,+|(?:[^,(]|\([^)]*\)?)*)`)
+	refreshTarget   = regexp.MustCompile(`(?is)\A\s*[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['"]?(.*)`)
+)
+
+var (
+	// readByScripts matches the attributes in which libraries expect a URL.
+	readByScripts = regexp.MustCompile(`-(?:src|href|url|uri|poster|background|bg)\z|(?:\A|-)hx-(?:get|post|put|patch|delete)\z`)
+	// readByPreviews matches the names of the metadata that a link's preview loads.
+	readByPreviews = regexp.MustCompile(`(?:image|video|audio|player|stream|url|:src)\z`)
+)
+
+func (p *Page) chosenInAttribute(tag element, a attribute) bool {
+	name := a.name[strings.LastIndexByte(a.name, ':')+1:] // as in xlink:href
+	switch name {
+	case "href", "src", "action", "formaction", "poster", "background", "data", "base",
+		"codebase", "classid", "manifest", "icon", "longdesc", "lowsrc", "dynsrc", "profile":
+		return p.chosenInURL(a.value, alwaysURL)
+	case "ping", "archive", "attributionsrc":
+		return p.chosenInList(a.value, spaceSeparated, alwaysURL)
+	case "srcset", "imagesrcset", "data-srcset":
+		return p.chosenInList(a.value, srcsetCandidate, alwaysURL)
+	case "srcdoc": // its data would be read as HTML
+		return true
+	case "style":
+		return p.chosenInCSS(a.value)
+	case "fill", "stroke", "filter", "mask", "clip-path", "cursor", "marker", "marker-start", "marker-mid", "marker-end":
+		return p.chosenInUnescapedCSS(a.value)
+	case "to", "from", "by", "values": // an SVG animation can set any other attribute
+		isAnimation := tag.name == "set" || tag.name == "animate"
+		return isAnimation && (p.chosenInList(a.value, semicolonSeparated, maybeURL) || p.chosenInUnescapedCSS(a.value))
+	case "content":
+		return tag.name == "meta" && p.chosenInMeta(tag, a.value)
+	case "value":
+		return tag.name == "param" && p.chosenInURL(a.value, maybeURL)
+	}
+	return strings.Contains(name, "-") && readByScripts.MatchString(name) && p.chosenInURL(a.value, maybeURL)
+}
+
+func (p *Page) chosenInMeta(tag element, content mixed) bool {
+	if tag.keyword("http-equiv") == "refresh" {
+		return p.chosenInList(content, refreshTarget, alwaysURL)
+	}
+	name := cmp.Or(tag.keyword("property"), tag.keyword("name"), tag.keyword("itemprop"))
+	return readByPreviews.MatchString(name) && p.chosenInURL(content, maybeURL)
+}
+
+func (p *Page) chosenInList(list mixed, item *regexp.Regexp, kind placeKind) bool {
+	for _, match := range item.FindAllStringSubmatchIndex(list.text, -1) {
+		if p.chosenInURL(list.slice(match[2], match[3]), kind) {
+			return true
+		}
+	}
+	return false
+}

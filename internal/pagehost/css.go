@@ -1,0 +1,66 @@
+package pagehost
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const cssString = `"((?:[^"\\]|\\.)*)"?|'((?:[^'\\]|\\.)*)'?`
+
+// cssToken matches a comment, or has in one of its groups a URL or a string.
+var cssToken = regexp.MustCompile(`(?is)/\*.*?(?:\*/|\z)` +
+	`|(?:url\(|@import)\s*(?:` + cssString + `)` +
+	`|url\(((?:[^)\\]|\\.)*)` +
+	`|` + cssString)
+
+// urlGroups is how many of cssToken's groups are URLs. A string in another place may be one
+// too, as in image-set().
+const urlGroups = 3
+
+func (p *Page) chosenInCSS(css mixed) bool {
+	if !css.hasData() {
+		return false
+	}
+	for _, match := range cssToken.FindAllStringSubmatchIndex(css.text, -1) {
+		for group := 1; group <= cssToken.NumSubexp(); group++ {
+			start, end := match[2*group], match[2*group+1]
+			if start < 0 {
+				continue
+			}
+			kind := maybeURL
+			if group <= urlGroups {
+				kind = alwaysURL
+			}
+			url := css.slice(start, end)
+			if p.chosen(unescapeCSS(url.text), unescapeCSS(url.authored()), kind) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// chosenInStyleElement also knows that within SVG, character references are decoded before
+// the CSS is read, so that one can spell any character.
+func (p *Page) chosenInStyleElement(css mixed, mayBeInSVG bool) bool {
+	return mayBeInSVG && css.dataHasAny("&") && css.dataHasAny(";#") || p.chosenInCSS(css)
+}
+
+// chosenInUnescapedCSS is for the attributes of SVG that hold CSS, which html/template
+// escapes only as text. There, data could hide a url() with an escape, a string or a comment.
+func (p *Page) chosenInUnescapedCSS(css mixed) bool {
+	return css.dataHasAny(`\"'*`) || p.chosenInCSS(css)
+}
+
+var cssEscape = regexp.MustCompile(`(?s)\\(?:[0-9a-fA-F]{1,6}\s?|.)`)
+
+func unescapeCSS(text string) string {
+	return cssEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		code, err := strconv.ParseInt(strings.TrimSpace(escape[1:]), 16, 32)
+		if err != nil {
+			return escape[1:]
+		}
+		return string(rune(code))
+	})
+}
