@@ -25,7 +25,7 @@ type Question struct {
 	// Arguments is all of them as indented JSON, with each invisible character written
 	// as an escape. It is text: escape it again to show it in a page.
 	Arguments string `json:"arguments"`
-	// Evidence is the reviewer's, if there is one. It is text too.
+	// Evidence says why the person is asked and what the reviewer found, if there is one. It is text too.
 	Evidence string `json:"evidence,omitempty"`
 }
 
@@ -52,7 +52,7 @@ func notApproved(reason string) error {
 
 func (g *Gate) confirm(ctx context.Context, a *attempt) {
 	if g.remember > 0 {
-		failed, err := g.store.Apply(ctx, []Claim{{Key: "remembered:" + a.binding(), Min: 1, Max: maxCount}})
+		failed, err := g.apply(ctx, a.conv, Claim{Key: "remembered:" + a.binding(), Min: 1, Max: maxCount})
 		if err != nil {
 			a.storeFailed(err)
 		}
@@ -63,16 +63,13 @@ func (g *Gate) confirm(ctx context.Context, a *attempt) {
 	if g.foresee(ctx, a); a.err != nil {
 		return
 	}
-	q := Question{a.conv.c.Principal, a.Name, a.verdict.Rule, readable(a.args.tree.JSON()), ""}
-	if a.verdict.Evidence != nil {
-		q.Evidence = a.verdict.Evidence.String()
-	}
+	q := a.question()
 	switch {
 	case g.approver != nil:
 		g.ask(ctx, a, q)
 	case g.suspends:
 		p := &Pending{rand.Text(), Call{ID: a.ID, Name: a.Name, Arguments: slices.Clone(a.Arguments)}, q, time.Now().Add(g.approvalTTL)}
-		if _, err := g.store.Apply(ctx, []Claim{{Key: a.approvalKey(p.Token), Amount: 1, Max: 1, TTL: g.approvalTTL}}); err != nil {
+		if _, err := g.apply(ctx, a.conv, Claim{Key: a.approvalKey(p.Token), Amount: 1, Max: 1, TTL: g.approvalTTL}); err != nil {
 			a.storeFailed(err)
 		} else {
 			a.pending = p
@@ -80,6 +77,23 @@ func (g *Gate) confirm(ctx context.Context, a *attempt) {
 	default:
 		a.err = notApproved("the call needs a person's approval, and there is nobody to ask")
 	}
+}
+
+func (a *attempt) question() Question {
+	q := Question{
+		Principal: a.conv.c.Principal,
+		Tool:      a.Name,
+		Rule:      a.verdict.Rule,
+		Arguments: readable(a.args.tree.JSON()),
+	}
+	if a.verdict.Evidence == nil {
+		return q
+	}
+	q.Evidence = a.verdict.Evidence.String()
+	if a.ruleConfirms { // the reviewer's words alone would suggest that it is the one who asks
+		q.Evidence = fmt.Sprintf("You are asked because the rule %q needs a person's approval for this call.\n%s", q.Rule, q.Evidence)
+	}
+	return q
 }
 
 // foresee refuses a call whose claims would fail as things stand, so that nobody is asked in vain.
@@ -91,7 +105,7 @@ func (g *Gate) foresee(ctx context.Context, a *attempt) {
 	if probes == nil {
 		return
 	}
-	if failed, err := g.store.Apply(ctx, probes); err != nil {
+	if failed, err := g.apply(ctx, a.conv, probes...); err != nil {
 		a.storeFailed(err)
 	} else if failed >= 0 {
 		a.err, a.verdict.Rule = a.claims[failed].refusal, cmp.Or(a.claims[failed].budget, a.verdict.Rule)
@@ -132,7 +146,7 @@ func (g *Gate) Resume(ctx context.Context, conv Conversation, p Pending, approve
 	a := &attempt{Call: p.Call, conv: conv}
 	if g.judge(ctx, g.active.Load(), a); a.args.call != nil {
 		// Whatever comes of it, the answer uses the approval up.
-		failed, err := g.store.Apply(ctx, []Claim{{Key: a.approvalKey(p.Token), Amount: -1, Max: 1}})
+		failed, err := g.apply(ctx, a.conv, Claim{Key: a.approvalKey(p.Token), Amount: -1, Max: 1})
 		switch {
 		case a.err != nil:
 		case err != nil:

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"context"
+	"log/slog"
 	"testing"
 	"time"
 
@@ -67,4 +68,22 @@ func TestApprover(t *testing.T) {
 	answer = func() bool { s.Grant.Revoke(); return true }
 	assert.Equal(t, sinksafe.CodeRevoked, s.Try("send", `{"to":"b"}`).Code)
 	assert.EqualValues(t, 2, s.Runs.Load())
+}
+
+type finding string
+
+func (f finding) String() string     { return string(f) }
+func (finding) LogValue() slog.Value { return slog.Value{} }
+
+func TestAQuestionWithEvidenceSaysWhoAsks(t *testing.T) {
+	reviewer := gate.WithReviewer(func(_ context.Context, req gate.Request) (gate.Verdict, error) {
+		if req.Tool == "fetch" {
+			return gate.Verdict{Effect: gate.Confirmed, Evidence: finding("A page named this host.")}, nil
+		}
+		return gate.Verdict{Effect: gate.Allowed, Evidence: finding("The user named this address.")}, nil
+	})
+	s := gatetest.NewShop(gatetest.Policy, reviewer, gate.WithSuspension())
+	assert.Equal(t, "A page named this host.", s.Try("fetch", "").Pending.Question.Evidence)
+	assert.Equal(t, "You are asked because the rule \"#2\" needs a person's approval for this call.\nThe user named this address.",
+		s.Try("send", "").Pending.Question.Evidence)
 }

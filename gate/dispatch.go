@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -31,6 +32,8 @@ type attempt struct {
 	err             error  // the refusal
 	outage          error  // the store's, which unlike a rule's error cannot quote an argument
 	would           string // the code that monitor mode has let pass
+	overlooked      error  // the refusal that it has let pass
+	ruleConfirms    bool   // a rule, and not only the reviewer, wants a person asked
 }
 
 // A claim has the refusal to give if the store does not grant it.
@@ -77,7 +80,9 @@ func (g *Gate) settle(ctx context.Context, group []*attempt) {
 			g.judge(ctx, x, a)
 		}
 		if a.err == nil && a.verdict.Effect == Confirmed && !a.asked {
-			g.confirm(ctx, a)
+			if err := contain.Do(func() { g.confirm(ctx, a) }); err != nil {
+				a.err = unavailable("the question", err)
+			}
 			a.asked, i = true, -1
 		}
 	}
@@ -103,14 +108,21 @@ func (g *Gate) finish(ctx context.Context, group []*attempt) (results []Result) 
 		default:
 			g.lastCheck(ctx, a)
 		}
-		g.log(ctx, a)
-		r := g.redact(a.run(ctx))
-		if r.Evidence = a.verdict.Evidence; a.err == nil && a.pending == nil && a.conv.c.trace != nil {
-			a.conv.c.trace.AddResult(a.Name, a.Arguments, r.Content)
-		}
-		results = append(results, r)
+		results = append(results, g.answer(ctx, a))
 	}
 	return results
+}
+
+// answer runs a call if it may run. The decision is logged first, so that a call which
+// hangs or kills the process has left a record.
+func (g *Gate) answer(ctx context.Context, a *attempt) Result {
+	g.logDecision(ctx, a)
+	value, err := a.run(ctx)
+	result, outcome := g.present(a, value, err)
+	if a.runs() || outcome == endingWithheld {
+		g.logOutcome(ctx, a, result, outcome)
+	}
+	return result
 }
 
 // reserve takes all that the calls claim, in one step.
@@ -124,7 +136,7 @@ func (g *Gate) reserve(ctx context.Context, group []*attempt) {
 	if claims == nil {
 		return
 	}
-	failed, err := g.store.Apply(ctx, claims)
+	failed, err := g.apply(ctx, group[0].conv, claims...)
 	for _, a := range group {
 		if err != nil {
 			a.storeFailed(err)
@@ -147,7 +159,7 @@ func (g *Gate) lastCheck(ctx context.Context, a *attempt) {
 	a.err = cmp.Or(a.conv.c.grant.Check(g.byName[a.Name].permit), ended(ctx))
 	for i := 0; a.err != nil && a.outage == nil && i < len(a.claims); i++ {
 		once := Claim{Key: "returned:" + rand.Text(), Amount: 1, Max: 1, TTL: repeatWindow} // even if the store's client retries
-		_, a.outage = g.store.Apply(context.WithoutCancel(ctx), []Claim{once, {Key: a.claims[i].Key, Amount: -a.claims[i].Amount, Max: maxCount}})
+		_, a.outage = g.apply(context.WithoutCancel(ctx), a.conv, once, Claim{Key: a.claims[i].Key, Amount: -a.claims[i].Amount, Max: maxCount})
 	}
 }
 
@@ -159,26 +171,44 @@ func ended(ctx context.Context) error {
 	return errors.Join(refuse.New(sinksafe.CodeUnavailable, "the request ended first, so the call did not run; send it again if it still applies"), ctx.Err())
 }
 
+// apply makes claims on the store, within the share of the conversation's principal.
+func (g *Gate) apply(ctx context.Context, conv Conversation, claims ...Claim) (failed int, err error) {
+	for i := range claims {
+		claims[i].Owner = conv.c.Principal
+	}
+	return contain.Call(func() (int, error) { return g.store.Apply(ctx, claims) })
+}
+
 func (a *attempt) storeFailed(err error) { a.err, a.outage = unavailable("the store", err), err }
 
+// unavailable is the refusal of a call whose check has failed or panicked.
 func unavailable(what string, cause error) error {
 	r := refuse.New(sinksafe.CodeUnavailable, "the call cannot be checked now, so it did not run; try again later")
 	r.Detail = what + " failed: " + cause.Error()
+	if p, ok := errors.AsType[*contain.Panic](cause); ok {
+		return panickedCheck{r, p}
+	}
 	return r
 }
 
-func (a *attempt) run(ctx context.Context) Result {
+// A panickedCheck reads as its Rejection, and keeps the panic for the log.
+type panickedCheck struct {
+	*sinksafe.Rejection
+	cause *contain.Panic
+}
+
+func (e panickedCheck) Unwrap() []error { return []error{e.Rejection, e.cause} }
+
+// runs reports whether the call is neither refused nor waiting.
+func (a *attempt) runs() bool { return a.err == nil && a.pending == nil }
+
+func (a *attempt) run(ctx context.Context) (any, error) {
 	switch {
 	case a.err != nil:
-		return failure(a.ID, a.err)
+		return nil, a.err
 	case a.pending != nil:
-		r := failure(a.ID, refuse.New(sinksafe.CodePending, "the call waits for a person's approval; do not repeat it"))
-		r.Pending = a.pending
-		return r
+		return nil, refuse.New(sinksafe.CodePending, "the call waits for a person's approval; do not repeat it")
 	}
-	value, err := a.args.call(context.WithValue(ctx, principalKey{}, a.conv.c.Principal), a.conv.c.grant)
-	if err != nil {
-		return failure(a.ID, err)
-	}
-	return success(a.ID, value)
+	ctx = context.WithValue(ctx, principalKey{}, a.conv.c.Principal)
+	return a.args.call(ctx, a.conv.c.grant)
 }

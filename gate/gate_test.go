@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -162,6 +163,7 @@ func TestLogAndMonitorMode(t *testing.T) {
 	}))
 
 	lines := strings.Split(strings.TrimSpace(log.String()), "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, "msg=finished") })
 	require.Len(t, lines, 7)
 	for i, want := range []string{`msg=allowed tool=fetch call="" principal=alice conversation=1 rule=#1 code=""`, "rule=refunds code=over_budget", "would=denied", "would=pending", "would=over_budget"} {
 		assert.Contains(t, lines[i], want)

@@ -6,11 +6,18 @@ import (
 	"slices"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// judge does all that needs no store and no person.
+// judge does all that needs no store and no person. A panic on the way is a refusal.
 func (g *Gate) judge(ctx context.Context, x *index, a *attempt) {
+	if err := contain.Do(func() { g.check(ctx, x, a) }); err != nil {
+		a.err = unavailable("a check", err)
+	}
+}
+
+func (g *Gate) check(ctx context.Context, x *index, a *attempt) {
 	t := g.byName[a.Name]
 	a.under, a.claims = x, nil
 	if t == nil || !g.lists(x, a.conv, t) {
@@ -22,13 +29,18 @@ func (g *Gate) judge(ctx context.Context, x *index, a *attempt) {
 		a.Arguments, a.Decoded = raw, nil
 		a.args, err = t.parse(raw)
 	}
-	if a.err = cmp.Or(err, ended(ctx)); a.err != nil {
+	if err == nil && g.redactor != nil && !t.takesMarkers {
+		err = checkNoMarker(a.args.tree)
+	}
+	a.err = cmp.Or(err, ended(ctx))
+	if a.err != nil {
 		return
 	}
 
 	request := Request{a.conv.c.Identity, a.Name, a.conv.c.trace, a.args}
 	request.Roles = slices.Clone(request.Roles)
 	a.verdict, a.err = x.decide(ctx, request)
+	a.ruleConfirms = a.verdict.Effect == Confirmed
 	if a.err == nil && g.reviewer != nil {
 		a.verdict, a.err = g.review(ctx, request, a.verdict)
 	}
@@ -36,7 +48,10 @@ func (g *Gate) judge(ctx context.Context, x *index, a *attempt) {
 		a.claims, a.err = x.claims(ctx, request)
 	}
 	if g.monitor {
-		if a.would, a.err = sinksafe.Code(a.err), nil; a.would == "" && a.verdict.Effect == Confirmed {
+		a.overlooked = a.err
+		a.would = sinksafe.Code(a.err)
+		a.err = nil
+		if a.would == "" && a.verdict.Effect == Confirmed {
 			a.would = sinksafe.CodePending
 		}
 		a.verdict.Effect = Allowed

@@ -13,7 +13,8 @@ type Option struct{ apply func(*Gate) }
 func WithStore(s Store) Option { return Option{func(g *Gate) { g.store = s }} }
 
 // WithLogger replaces [slog.Default]. Each decision is one record, with the tool, the
-// principal, the rule and the code, and with no argument.
+// principal, the rule and the code, and with no argument. A call that has run gets a second
+// one, with its outcome.
 func WithLogger(l *slog.Logger) Option { return Option{func(g *Gate) { g.logger = l }} }
 
 // WithReviewer adds r after the rules. It stays through a reload, and monitor mode covers it.
@@ -27,6 +28,8 @@ type Redactor interface {
 
 // WithRedactor passes each result's Content through r, and withholds one that r refuses.
 // Value and Err stay as the tool gave them. Package mcpgate then sends only the Content.
+//
+// A call whose arguments hold a marker is then refused; see [Tool.TakingMarkers].
 func WithRedactor(r Redactor) Option { return Option{func(g *Gate) { g.redactor = r }} }
 
 // WithUnsafeArgumentLogging adds the arguments, and the reason for a refusal, to each record.

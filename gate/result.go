@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"strings"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/modeltext"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -18,6 +18,7 @@ type Result struct {
 	ID string // the call's
 	// Content is for the model: a string that the tool returned, what its value's method
 	// ForModel() string gives, any other value as JSON, or why the call was refused or failed.
+	// Bytes are shown as text, at any depth.
 	Content string
 	IsError bool
 	Code    string // one of sinksafe's codes, if IsError
@@ -40,8 +41,8 @@ func Failf(format string, args ...any) error {
 	return refuse.New(sinksafe.CodeToolFailed, format, args...)
 }
 
-func failure(id string, err error) Result {
-	r := Result{ID: id, Content: "the tool failed", IsError: true, Code: sinksafe.CodeToolFailed, Err: err}
+func failure(err error) Result {
+	r := Result{Content: "the tool failed", IsError: true, Code: sinksafe.CodeToolFailed, Err: err}
 	if rejection, ok := errors.AsType[*sinksafe.Rejection](err); ok {
 		r.Content, r.Code = rejection.Error(), rejection.Code
 		return r
@@ -54,44 +55,70 @@ func failure(id string, err error) Result {
 	return r
 }
 
-func success(id string, value any) Result {
-	content, err := contain.Call(func() (string, error) { return forModel(value) })
+// present is the one way out of the gate. Whatever came of a call, it makes the text for the
+// model, screens it, and shows it to the conversation's trace.
+func (g *Gate) present(a *attempt, value any, err error) (Result, ending) {
+	r, outcome := describe(value, err)
+	r.ID = a.ID
+	r.Evidence = a.verdict.Evidence
+	r.Pending = a.pending
+	r.Screened = g.redactor != nil
+
+	r.Content, err = contain.Call(func() (string, error) { return g.screen(r.Content) })
 	if err != nil {
-		return failure(id, errors.Join(Failf("the tool ran, but its result cannot be shown"), err))
+		r = withhold(r, err)
+		outcome = endingWithheld
 	}
-	return Result{ID: id, Content: content, Value: value}
+	if !a.runs() {
+		return r, outcome
+	}
+	// Text that the trace has missed could pass for the user's or the model's own.
+	if err := a.traceResult(r.Content); err != nil {
+		return withhold(r, err), endingWithheld
+	}
+	return r, outcome
 }
 
-func forModel(value any) (string, error) {
-	switch v := value.(type) {
-	case string:
-		return v, nil
-	case interface{ ForModel() string }:
-		return v.ForModel(), nil
-	}
-	var text strings.Builder
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(value)
-	return strings.TrimSuffix(text.String(), "\n"), err
-}
-
-func (g *Gate) redact(r Result) Result {
-	if g.redactor == nil {
-		return r
-	}
-	var err error
-	r.Content, err = contain.Call(func() (string, error) {
-		if document := []byte(r.Content); json.Valid(document) {
-			document, err := g.redactor.RedactJSON(document)
-			return string(document), err
+// describe words what a tool returned, or why it did not. The methods of a value and of an
+// error are the application's code, and can panic.
+func describe(value any, toolErr error) (Result, ending) {
+	r, err := contain.Call(func() (Result, error) {
+		if toolErr != nil {
+			return failure(toolErr), nil
 		}
-		return g.redactor.Redact(r.Content)
+		content, err := modeltext.Of(value)
+		return Result{Content: content, Value: value}, err
 	})
 	if err != nil {
-		r.Content, r.Err = "the result is withheld, because it did not pass screening; do not repeat the call", errors.Join(r.Err, err)
-		r.IsError, r.Code = true, cmp.Or(r.Code, sinksafe.Code(err), sinksafe.CodeUnavailable)
+		r = failure(errors.Join(Failf("the tool ran, but its result cannot be shown"), err))
 	}
-	r.Screened = true
+	return r, endingOf(r.Err)
+}
+
+func (g *Gate) screen(content string) (string, error) {
+	if g.redactor == nil {
+		return content, nil
+	}
+	document := []byte(content)
+	if !json.Valid(document) {
+		return g.redactor.Redact(content)
+	}
+	document, err := g.redactor.RedactJSON(document)
+	return string(document), err
+}
+
+func withhold(r Result, cause error) Result {
+	r.Content = "the result is withheld, because it did not pass screening; do not repeat the call"
+	r.IsError = true
+	r.Code = cmp.Or(r.Code, sinksafe.Code(cause), sinksafe.CodeUnavailable)
+	r.Err = errors.Join(r.Err, cause)
 	return r
+}
+
+func (a *attempt) traceResult(content string) error {
+	trace := a.conv.c.trace
+	if trace == nil {
+		return nil
+	}
+	return contain.Do(func() { trace.AddResult(a.Name, a.Arguments, content) })
 }

@@ -22,6 +22,7 @@ type Tool struct {
 	export            func(schema.Provider) (json.RawMessage, error)
 	schemaTree        func() (*data.Value, error) // the standard export
 	parse             func([]byte) (arguments, error)
+	takesMarkers      bool
 }
 
 // arguments are one decode, for the rules and for the tool.
@@ -38,14 +39,31 @@ func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
 		tree, err := (&data.Options{MaxDepth: data.Deepest}).ParseJSON(document)
 		return &tree, cmp.Or(exportErr, err)
 	})
-	return Tool{t.Name(), description, t.AllowCall(), t.Schema().Export, schemaTree, func(raw []byte) (arguments, error) {
+	parse := func(raw []byte) (arguments, error) {
 		valid, err := t.Schema().Parse(raw)
 		return arguments{
-			data.Open(valid.Decoded()),
-			func() any { return valid.Value() },
-			func(ctx context.Context, g capability.Grant) (any, error) { return t.Call(ctx, g, valid) },
+			tree:  data.Open(valid.Decoded()),
+			value: func() any { return valid.Value() },
+			call:  func(ctx context.Context, g capability.Grant) (any, error) { return t.Call(ctx, g, valid) },
 		}, err
-	}}
+	}
+	return Tool{
+		name:        t.Name(),
+		description: description,
+		permit:      t.AllowCall(),
+		export:      t.Schema().Export,
+		schemaTree:  schemaTree,
+		parse:       parse,
+	}
+}
+
+// TakingMarkers returns t as a tool whose arguments may hold a redactor's markers, such as
+// [REDACTED:github]. A gate with a redactor refuses them otherwise, since a tool that saves
+// one destroys the secret that it stands for. It suits a tool that replaces nothing, such as
+// a search or a message, and one that saves only through sink.Files, which has its own check.
+func (t Tool) TakingMarkers() Tool {
+	t.takesMarkers = true
+	return t
 }
 
 // Name returns the name by which the model calls t.

@@ -4,16 +4,34 @@ package contain
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 )
 
-// Call turns a panic in f into an error.
+// A Panic is the error that a recovered panic becomes.
+type Panic struct {
+	Value any
+	Stack []byte
+}
+
+func (p *Panic) Error() string { return fmt.Sprintf("panic: %v", p.Value) }
+
+// Call turns a panic in f into a *Panic.
 func Call[R any](f func() (R, error)) (result R, err error) {
 	defer func() {
 		if v := recover(); v != nil {
-			err = fmt.Errorf("panic: %v", v)
+			err = &Panic{Value: v, Stack: debug.Stack()}
 		}
 	}()
 	return f()
+}
+
+// Do is Call for a function with no result.
+func Do(f func()) error {
+	_, err := Call(func() (struct{}, error) {
+		f()
+		return struct{}{}, nil
+	})
+	return err
 }
 
 // Until is Call for a function that may not heed ctx. It returns when ctx ends, and leaves f running.

@@ -4,10 +4,7 @@
 // marker replaces the secret for good, so the gate and the file sink look for markers too.
 package marker
 
-import (
-	"regexp"
-	"slices"
-)
+import "regexp"
 
 const (
 	opening = "[REDACTED:"
@@ -30,9 +27,7 @@ func Count(text []byte) int {
 	return len(anyMarker.FindAllIndex(text, -1))
 }
 
-// Distinct returns each marker that is in text, once.
-func Distinct(text string) []string {
-	markers := anyMarker.FindAllString(text, -1)
-	slices.Sort(markers)
-	return slices.Compact(markers)
+// First returns the first marker in text, or "".
+func First(text string) string {
+	return anyMarker.FindString(text)
 }

@@ -11,18 +11,18 @@ import (
 func TestMarkersAreRecognised(t *testing.T) {
 	github, card := marker.For("github"), marker.For("卡号 2")
 	for _, c := range []struct {
-		name     string
-		text     string
-		count    int
-		distinct []string
+		name  string
+		text  string
+		count int
+		first string
 	}{
-		{"one", "token: " + github, 1, []string{github}},
-		{"repeated", github + card + "\n" + github, 3, []string{github, card}},
-		{"no rule", "[REDACTED] and [REDACTED:]", 0, nil},
-		{"a format string", `"[REDACTED:%s]"`, 0, nil},
-		{"unclosed", "[REDACTED:github", 0, nil},
+		{"one", "token: " + github, 1, github},
+		{"repeated", github + card + "\n" + github, 3, github},
+		{"no rule", "[REDACTED] and [REDACTED:]", 0, ""},
+		{"a format string", `"[REDACTED:%s]"`, 0, ""},
+		{"unclosed", "[REDACTED:github", 0, ""},
 	} {
 		assert.Equal(t, c.count, marker.Count([]byte(c.text)), c.name)
-		assert.Equal(t, c.distinct, marker.Distinct(c.text), c.name)
+		assert.Equal(t, c.first, marker.First(c.text), c.name)
 	}
 }
