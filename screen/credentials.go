@@ -1,6 +1,13 @@
 package screen
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/label"
+	"github.com/sinksafe/sinksafe/internal/placeholder"
+)
 
 // In these patterns ALNUM is a letter or digit, URL64 may also be - or _, and HEX is in
 // lower case. Lengths are open at the top, so that a longer key leaves no tail. Markdown
@@ -100,46 +107,82 @@ const (
 )
 
 // These secrets have no shape of their own. Each pattern's group is the part to mask.
-const (
-	libpqKey = `(?:host|port|user|dbname|sslmode) ?= ?`
-	setting  = `(?:'([^'\n]{1,128})'|([^\s;"'\x60][^\s;"\x60]{0,126}[^\s;"'\x60]))`
-	inBraces = `(?:\{([^}\n]{1,128})\}|` + setting + `)`
-	password = `(?i:password|pwd)=`
-)
-
 var inContext = [][2]string{
 	{"aws_secret", `(?i:(?:aws_?)?secret_?access_?key|aws_?secret_?key)["']?[\s=:]+(?:value: )?["']?([A-Za-z0-9+/]{40,64})`},
-	{"authorization", `(?i:authorization["']?[:=,] ?["']?(?:bearer|basic|token)) ([\w.~+/-]{16,512}={0,2})`},
 	{"azure", `(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40,100}={0,2})`},
 	{"webhook", `(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,200})`},
 }
 
-var passwords = []string{
+// These passwords are given away by their place in an address.
+var inAddress = []string{
 	// In a URL. One with a slash must not start as a port does.
-	`:(?://|\\/\\/)[^\s:/\["]{0,64}:(?:([^\s/"]{1,256})|(\d{0,5}[^\s\d/@"][^\s"]{0,64}))@`,
+	`:(?://|\\/\\/)[^\s:/\["]{0,64}:(?:([^\s/"]+)|(\d{0,5}[^\s\d/@"][^\s"]{0,64}))@`,
 	`jdbc:oracle:\w{3,4}:\w{1,30}/([^\s"]{1,64})@`,
 	`:([!#-.0-9;-~][!#-9;-~]{0,127})@(?:tcp|unix)\(`,
-	`[?&]` + password + `([^\s&"'\x60]{1,128})`,
-	`; ?(?:` + password + `|(?:Password|P[Ww][Dd]) = )` + inBraces,
-	libpqKey + `[^\s,]{1,64} password ?= ?` + setting,
-	password + setting + `(?: ` + libpqKey + `|;[A-Za-z]+(?: [A-Za-z]+){0,2}=)`,
 }
 
-func credentials() (rules []rule) {
+// portOrVersion matches what only stands where a URL's password could.
+var portOrVersion = regexp.MustCompile(`\A(?:\d{2,5}(?:[,;'\x60)]|[?#]\w+=|[^[:ascii:]]).*|v?\d+(?:\.\d+)+[),.]*)\z`)
+
+func isPassword(text string) bool {
+	return !portOrVersion.MatchString(text) && !placeholder.IsBlank(text)
+}
+
+// isAWSKeyID tells an id from hex, base32 and DNA, which may start as one does.
+func isAWSKeyID(text string) bool {
+	const longest = 32
+	return len(text) <= longest && strings.Trim(text, "0123456789ABCDEFGT") != "" && placeholder.LooksRandom(text)
+}
+
+// These keys have a prefix that a word or a number may end in, as "task-" does.
+var needWordStart = []string{"api_key", "xai", "replicate", "yandex", "google_oauth", "pulumi", "telegram", "discord", "twilio", "sendgrid", "mailgun", "databricks", "vault"}
+
+// These keys have so long a prefix that nothing else has it by chance.
+var unmistakable = []string{"anthropic", "openrouter", "openai", "langsmith", "digitalocean", "planetscale", "one_password", "age", "pypi", "rubygems", "docker", "linear", "brevo", "stripe", "braintree"}
+
+func tokenRule(name string) rule {
+	r := rule{name: name, startsAfter: isOutsideRandomText, genuine: surely(placeholder.LooksRandom)}
+	switch {
+	case name == "aws_key_id":
+		r.genuine = surely(isAWSKeyID)
+	case name == "jwt": // its dots tell it from the text around it
+		r.startsAfter = func(before []byte) bool { return startsWord(before) || isOutsideRandomText(before) }
+	case slices.Contains(needWordStart, name):
+		r.startsAfter = func(before []byte) bool { return startsWord(before) && isOutsideRandomText(before) }
+	case slices.Contains(unmistakable, name):
+		r.startsAfter = nil
+	}
+	return r
+}
+
+// credentials returns the rules. Where two match at one place, the earlier names the marker.
+func credentials() []rule {
+	var rules []rule
 	add := func(r rule, pattern string) {
-		r.group, r.action, r.compiled = Credentials, Mask, lazily(pattern)
+		r.compiled = lazily(pattern)
 		rules = append(rules, r)
 	}
 	for _, t := range tokens {
-		add(rule{name: t[0], startsAfter: startsWord, genuine: surely(looksRandom)}, shorthand.Replace(t[1]))
+		add(tokenRule(t[0]), shorthand.Replace(t[1]))
 	}
-	add(rule{name: "private_key", genuine: surely(looksRandom)}, privateKey)
-	add(rule{name: "private_key", genuine: surely(looksRandom)}, decoratedKey)
+	for _, pattern := range []string{privateKey, decoratedKey} {
+		add(rule{name: "private_key", genuine: surely(placeholder.LooksRandom)}, pattern)
+	}
 	for _, t := range inContext {
-		add(rule{name: t[0], secret: group(t[1]), genuine: surely(looksRandom)}, t[1])
+		add(rule{name: t[0], secret: group(t[1]), genuine: surely(placeholder.LooksRandom)}, t[1])
 	}
-	for _, pattern := range passwords {
+	for _, pattern := range inAddress {
 		add(rule{name: "password", secret: group(pattern), genuine: surely(isPassword)}, pattern)
+	}
+	rules = append(rules,
+		rule{name: "password", labelled: label.Password},
+		rule{name: "secret", labelled: label.Secret},
+		rule{name: "authorization", labelled: label.Authorization},
+		rule{name: "cookie", labelled: label.Cookie},
+	)
+	for i := range rules {
+		rules[i].group = Credentials
+		rules[i].action = Mask
 	}
 	return rules
 }

@@ -67,6 +67,8 @@ var shapes = map[string][]string{
 	"mailgun": {"key-{h32}"}, "brevo": {"xkeysib-{h64}-{a16}"},
 	"stripe": {"sk_live_{a24}", "whsec_{a32}"}, "square": {"sq0atp-{u22}"}, "shopify": {"shpat_{h32}"}, "braintree": {"access_token$production${h16}${h32}"},
 	"jwt":           {"eyJ{u33}.eyJ{u80}.{u43}"},
+	"secret":        {"client_secret='«{a32}»'"},
+	"cookie":        {"Cookie: sid=«{a32}»;"},
 	"authorization": {"Authorization: Bearer «{a40}»"},
 	"aws_secret":    {`aws_secret_access_key = «{b40}»`, `"SecretAccessKey": "«{b40}»"`}, "azure": {"AccountKey=«{b86}==»;"},
 	"webhook": {"https://hooks.slack.com/services/«T{U8}/B{U10}/{a24}»"},

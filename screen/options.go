@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/dfa"
 	"github.com/sinksafe/sinksafe/internal/invisible"
+	"github.com/sinksafe/sinksafe/internal/marker"
 )
 
 const minValue, maxValue = 6, 2048
@@ -108,8 +109,7 @@ func inBase64(value string, offset int) string {
 	return pattern
 }
 
-// A name goes into the marker, so it must mean nothing in JSON, HTML or markdown.
-var ruleName = regexp.MustCompile(`\A[\pL\d][\pL\pM\d_ -]{0,63}\z`)
+var ruleName = regexp.MustCompile(`\A` + marker.RuleName + `\z`)
 
 func vet(name string, action Action) error {
 	if !ruleName.MatchString(name) {

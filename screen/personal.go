@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/sinksafe/sinksafe/internal/placeholder"
 )
 
 const (
@@ -97,5 +99,5 @@ func hasHighEntropy(s string) bool {
 			bits -= p * math.Log2(p)
 		}
 	}
-	return bits > 4 && changes*5 > len(s)*2 && looksRandom(s)
+	return bits > 4 && changes*5 > len(s)*2 && placeholder.LooksRandom(s)
 }

@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/label"
+	"github.com/sinksafe/sinksafe/internal/marker"
 	"github.com/sinksafe/sinksafe/internal/must"
 )
 
@@ -51,6 +53,8 @@ type ruleSet struct {
 	all     []rule
 	byFirst [256][]*rule
 	sieve   sieve
+	byLabel [label.Kinds]*rule
+	markers []string
 }
 
 // NewRedactor returns a redactor that masks credentials, and does what the options add.
@@ -61,10 +65,14 @@ func NewRedactor(opts ...Option) (Redactor, error) {
 			return Redactor{}, err
 		}
 	}
+	for _, r := range s.all {
+		s.markers = append(s.markers, marker.For(r.name))
+	}
+	s.sieve.addMarker()
 	s.all = slices.DeleteFunc(s.all, func(r rule) bool { return r.action == Ignore })
 	for i := range s.all {
 		r := &s.all[i]
-		r.order, r.table = i, r.compiled()
+		r.order = i
 		s.index(r)
 	}
 	return Redactor{rules: s}, nil
@@ -74,12 +82,25 @@ func NewRedactor(opts ...Option) (Redactor, error) {
 func MustRedactor(opts ...Option) Redactor { return must.Get(NewRedactor(opts...)) }
 
 func (s *ruleSet) index(r *rule) {
+	if r.compiled == nil {
+		s.byLabel[r.labelled] = r
+		return
+	}
+	r.table = r.compiled()
 	s.sieve.add(r)
 	for c := range s.byFirst {
 		if r.mayStartWith(byte(c)) {
 			s.byFirst[c] = append(s.byFirst[c], r)
 		}
 	}
+}
+
+func (s *ruleSet) hasLabels() bool { return s.byLabel != [label.Kinds]*rule{} }
+
+// named returns the first rule of a name that s has.
+func (s *ruleSet) named(name string) *rule {
+	i := slices.IndexFunc(s.all, func(r rule) bool { return r.name == name })
+	return &s.all[i]
 }
 
 // Observed returns a redactor that also tells f of each finding. It is cheap enough to
@@ -92,11 +113,18 @@ func (r Redactor) Observed(f func(Finding)) Redactor {
 }
 
 // Redact returns text with one marker for each match, or for matches that overlap or
-// touch. All else stays byte for byte. If a rule rejects or fails, it returns no text.
+// touch. All else stays byte for byte, and so does a marker. If a rule rejects or fails,
+// it returns no text.
 func (r Redactor) Redact(text string) (string, error) {
+	return r.redact(text, nil)
+}
+
+// redact also masks the matches that were found with more than text in view.
+func (r Redactor) redact(text string, known []match) (string, error) {
 	var out strings.Builder
 	w := r.newWriter(&out)
 	w.text = []byte(text)
+	w.matches = known
 	if err := w.Close(); err != nil {
 		return "", err
 	}
@@ -112,8 +140,8 @@ func (r Redactor) Find(text string) (findings []Finding, err error) {
 
 // NewWriter is [Redactor.Redact] for a stream. Its output is the same however the input is
 // split, and has no byte of a match. It holds back only what could still become one, and
-// at most 16 KiB: what is undecided for longer counts as a match. Close writes the rest,
-// and leaves w open.
+// at most 16 KiB: what a pattern of yours leaves undecided for longer counts as a match.
+// Close writes the rest, and leaves w open.
 //
 // The writer is not safe for concurrent use. After an error it writes nothing more.
 func (r Redactor) NewWriter(w io.Writer) io.WriteCloser { return r.newWriter(w) }

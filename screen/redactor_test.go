@@ -99,7 +99,7 @@ func TestHoldsOnlyWhatIsUndecided(t *testing.T) {
 	_, err := io.WriteString(w, "a")
 	assert.Error(t, err)
 
-	for _, long := range []string{secret("a sk-{a50000} b"), secret("a eyJ{a50000}.eyJ{a9}.{a9} b"), "a T-1" + strings.Repeat("\u200b", 20_000) + "2 b"} {
+	for _, long := range []string{secret("a sk-{a50000} b"), secret("a eyJ{a9}.eyJ{a50000}.{a9} b"), "a T-1" + strings.Repeat("\u200b", 20_000) + "2 b"} {
 		assert.Regexp(t, `^a \[REDACTED:\w+\] b$`, must.Get(everything.Redact(long)))
 		checkStream(t, long, func() int { return 7 })
 	}

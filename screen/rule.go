@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/sinksafe/sinksafe/internal/dfa"
+	"github.com/sinksafe/sinksafe/internal/invisible"
+	"github.com/sinksafe/sinksafe/internal/label"
 	"github.com/sinksafe/sinksafe/internal/must"
 )
 
@@ -24,10 +26,13 @@ const (
 )
 
 type rule struct {
-	name     string
-	group    Detector
-	action   Action
+	name   string
+	group  Detector
+	action Action
+
+	// A rule has one of these: a pattern, or a kind of value that its label gives away.
 	compiled func() *dfa.DFA
+	labelled label.Kind
 
 	// Each of these may be nil.
 	startsAfter func(before []byte) bool
@@ -66,10 +71,11 @@ func lazily(pattern string) func() *dfa.DFA {
 func group(pattern string) func([]byte) (from, to int) {
 	re := regexp.MustCompile(`\A(?:` + pattern + `)\z`)
 	return func(match []byte) (from, to int) {
-		at := re.FindSubmatchIndex(match)
+		shown, offsets := invisible.Shown(match)
+		at := re.FindSubmatchIndex(shown)
 		for i := 2; i < len(at); i += 2 {
 			if at[i] >= 0 {
-				return at[i], at[i+1]
+				return offsets[at[i]], offsets[at[i+1]-1] + 1
 			}
 		}
 		return 0, len(match)
@@ -79,19 +85,3 @@ func group(pattern string) func([]byte) (from, to int) {
 func surely(f func(string) bool) func(string) (bool, error) {
 	return func(s string) (bool, error) { return f(s), nil }
 }
-
-// startsWord also holds after an escape such as \n, %20 or \u003e, and a terminal's colour code.
-func startsWord(before []byte) bool {
-	back := func(n int) byte {
-		if n > len(before) {
-			return 0
-		}
-		return before[len(before)-n]
-	}
-	return !isAlphanumeric(back(1)) || back(2) == '\\' || back(3) == '%' || back(6) == '\\' && back(5) == 'u' ||
-		back(1) == 'm' && (isDigit(back(2)) || back(2) == '[')
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }

@@ -6,12 +6,10 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/dfa"
 	"github.com/sinksafe/sinksafe/internal/invisible"
+	"github.com/sinksafe/sinksafe/internal/marker"
 )
 
-const (
-	maxHold    = 16 << 10
-	lookBehind = len(`\u0020`)
-)
+const maxHold = 16 << 10
 
 // A scanner reads each character once, and follows every match that could be under way.
 // It looks ahead only to skip what cannot match, so how the input is split cannot matter.
@@ -24,6 +22,8 @@ type scanner struct {
 	runs    []run // oldest first
 	matches []match
 	err     error
+
+	markerEnd int // of the last marker in the text
 }
 
 // A run is a match under way.
@@ -32,6 +32,10 @@ type run struct {
 	state      dfa.State
 	start, end int  // end is that of its longest match so far, or 0
 	overlong   bool // what came before start has been taken as a match
+	cut        bool // what came before start has been let go, as a match or not
+
+	// The last colour code that it reads through.
+	codeStart, codeEnd int
 }
 
 type match struct {
@@ -50,7 +54,7 @@ func (s *scanner) scan(final bool) {
 			s.pos = s.base + i
 		}
 		c, size := utf8.DecodeRune(text[i:])
-		if c == utf8.RuneError && !final && !utf8.FullRune(text[i:]) {
+		if !s.lookAhead(c, text[i:], final) {
 			return
 		}
 		if c < utf8.RuneSelf || !invisible.Blank(c) { // a match reads through what cannot be seen
@@ -58,7 +62,7 @@ func (s *scanner) scan(final bool) {
 			s.begin(c, text[max(i-lookBehind, 0):i], text[i+size:min(i+size+8, len(text))])
 		}
 		s.pos += size
-		for i := 0; i < len(s.runs) && s.pos-s.runs[0].start >= maxHold-utf8.UTFMax; i++ {
+		for i := 0; i < len(s.runs) && s.pos-s.runs[0].start >= maxHold-maxLookAhead; i++ {
 			s.cutOverlong()
 		}
 	}
@@ -67,11 +71,82 @@ func (s *scanner) scan(final bool) {
 	}
 }
 
+// maxLookAhead is more than lookAhead can wait for.
+const maxLookAhead = 64
+
+// lookAhead notes a colour code or a marker that starts with c. It reports whether there is enough text to tell.
+func (s *scanner) lookAhead(c rune, text []byte, final bool) bool {
+	switch c {
+	case utf8.RuneError:
+		return final || utf8.FullRune(text)
+	case invisible.ESC, '\\':
+		if len(s.runs) == 0 {
+			return true
+		}
+		length, undecided := invisible.ColourCode(text)
+		s.readThrough(length)
+		return final || !undecided
+	case '[':
+		length, undecided := s.rules.markerAt(text)
+		s.markerEnd = max(s.markerEnd, s.pos+length)
+		return final || !undecided
+	}
+	return true
+}
+
+// readThrough gives each run a twin that passes over a colour code. The run itself reads
+// the code as text, since that may be what its pattern is looking for.
+func (s *scanner) readThrough(length int) {
+	if length == 0 {
+		return
+	}
+	var runs []run
+	for _, r := range s.runs {
+		runs = append(runs, r)
+		if s.pos < r.codeEnd {
+			continue
+		}
+		if s.pos > r.codeEnd {
+			r.codeStart = s.pos
+		}
+		r.codeEnd = s.pos + length
+		runs = append(runs, r)
+	}
+	s.runs = runs
+}
+
+// markerAt returns the length of the marker that starts text, or 0. Only the marker of a rule
+// counts, since any other name could be a secret.
+func (s *ruleSet) markerAt(text []byte) (length int, undecided bool) {
+	n := min(len(text), len(marker.Opening))
+	if string(text[:n]) != marker.Opening[:n] {
+		return 0, false
+	}
+	for _, known := range s.markers {
+		n := min(len(text), len(known))
+		if string(text[:n]) != known[:n] {
+			continue
+		}
+		if n == len(known) {
+			return n, false
+		}
+		undecided = true
+	}
+	return 0, undecided
+}
+
 func (s *scanner) advance(c rune) {
 	alive := s.runs[:0]
 	for _, r := range s.runs {
+		if s.pos < r.codeEnd {
+			alive = append(alive, r)
+			continue
+		}
 		if r.table.Accepts(r.state, c) && (r.checksum == nil || r.checksum(visible(s.slice(r.start, s.pos)))) {
 			r.end = s.pos
+			if s.pos == r.codeEnd {
+				r.end = r.codeStart
+			}
 		}
 		if c != dfa.Edge {
 			r.state = r.table.Step(r.state, c)
@@ -93,7 +168,7 @@ func (s *scanner) begin(c rune, before, after []byte) {
 	text := s.text[s.pos-s.base:]
 	candidates := s.rules.sieve.at(text)
 	for _, r := range s.rules.byFirst[text[0]] {
-		if candidates&r.bit() == 0 {
+		if candidates&r.bit() == 0 || s.pos < s.markerEnd && r.action == Mask {
 			continue
 		}
 		if state := r.table.Step(r.table.Start(previous), c); !r.table.Fails(state, after) && (r.startsAfter == nil || r.startsAfter(before)) {
@@ -105,45 +180,74 @@ func (s *scanner) begin(c rune, before, after []byte) {
 // keep adds r, unless an older run is in the same state: all that r could yet match lies
 // within a match of that one. So text that is full of near matches costs no more as it grows.
 func (s *scanner) keep(runs []run, r run) []run {
-	if r.checksum == nil && r.secret == nil { // those are short, and depend on where they start
-		for i := range runs {
-			if older := &runs[i]; older.state == r.state && older.rule == r.rule {
-				if r.end > older.end {
-					s.settle(r)
-				}
-				return runs
-			}
+	dependsOnStart := r.checksum != nil || r.secret != nil // few of those are alive at once
+	for i := range runs {
+		older := &runs[i]
+		if older.state != r.state || older.rule != r.rule || s.pos < older.codeEnd || dependsOnStart && older.start != r.start {
+			continue
 		}
+		if r.end > older.end {
+			s.settle(r)
+		}
+		return runs
 	}
 	return append(runs, r)
 }
 
-// cutOverlong takes the oldest run so far as a match, so that it need not be held.
+// cutOverlong lets go of the text of the oldest run. It is masked if the run has a match so far. It
+// is masked too under the application's own pattern, which may well want that much.
 func (s *scanner) cutOverlong() {
 	r := s.runs[0]
-	s.matches = append(s.matches, match{r.rule, r.start, s.pos})
-	r.start, r.end, r.overlong = s.pos, 0, true
+	if r.group == "" {
+		r.overlong = true
+	}
+	if !r.overlong {
+		_, r.overlong = s.matchOf(r)
+	}
+	if r.overlong {
+		s.matches = append(s.matches, match{r.rule, r.start, s.pos})
+	}
+	r.start = s.pos
+	r.end = 0
+	r.cut = true
 	s.runs = append(slices.Delete(s.runs, 0, 1), r)
 }
 
 // settle records the match of a run that has ended, if it has one.
 func (s *scanner) settle(r run) {
-	if r.end <= r.start || s.err != nil {
-		return
+	m, ok := s.matchOf(r)
+	if ok {
+		s.matches = append(s.matches, m)
 	}
-	if !r.overlong {
-		if r.secret != nil {
-			from, to := r.secret(s.slice(r.start, r.end))
-			r.start, r.end = r.start+from, r.start+to
-		}
-		if r.genuine != nil {
-			genuine, err := guarded(r.name, func() (bool, error) { return r.genuine(visible(s.slice(r.start, r.end))) })
-			if s.err = err; !genuine {
-				return
-			}
-		}
-	}
-	s.matches = append(s.matches, match{r.rule, r.start, r.end})
 }
 
-func visible(text []byte) string { return invisible.WithoutBlanks(string(text)) }
+// matchOf returns the longest match of a run so far.
+func (s *scanner) matchOf(r run) (m match, ok bool) {
+	if r.end <= r.start || s.err != nil {
+		return match{}, false
+	}
+	m = match{r.rule, r.start, r.end}
+	if r.overlong {
+		return m, true
+	}
+	if r.secret != nil {
+		if r.cut { // what gave it away is too far back
+			return match{}, false
+		}
+		from, to := r.secret(s.slice(r.start, r.end))
+		m = match{r.rule, r.start + from, r.start + to}
+	}
+	if r.genuine == nil {
+		return m, true
+	}
+	ok, s.err = guarded(r.name, func() (bool, error) { return r.genuine(visible(s.slice(m.start, m.end))) })
+	return m, ok
+}
+
+func visible(text []byte) string {
+	if !slices.ContainsFunc(text, invisible.MayStartHidden) {
+		return string(text)
+	}
+	shown, _ := invisible.Shown(text)
+	return string(shown)
+}

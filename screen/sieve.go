@@ -1,10 +1,13 @@
 package screen
 
 import (
+	"math"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/sinksafe/sinksafe/internal/dfa"
+	"github.com/sinksafe/sinksafe/internal/invisible"
+	"github.com/sinksafe/sinksafe/internal/marker"
 )
 
 // A sieve passes over the text where no match can start, which is most of it. For each of a
@@ -18,7 +21,7 @@ func (s *sieve) add(r *rule) {
 	for at := range s {
 		var next []dfa.State
 		for c := range rune(256) {
-			allowed := ended || c >= utf8.RuneSelf && (at > 0 || r.mayStartWith(byte(c)))
+			allowed := ended || at > 0 && invisible.MayStartHidden(byte(c)) || at == 0 && c >= utf8.RuneSelf && r.mayStartWith(byte(c))
 			for i := 0; c < utf8.RuneSelf && i < len(states); i++ {
 				if to := r.table.Step(states[i], c); to != dfa.Dead {
 					next, allowed = append(next, to), true
@@ -34,12 +37,31 @@ func (s *sieve) add(r *rule) {
 	}
 }
 
+// addMarker makes the sieve stop at a marker, which the scanner must see from its start.
+func (s *sieve) addMarker() {
+	const anyBit = 1 << 63
+	for at := range s {
+		s[at][marker.Opening[at]] |= anyBit
+	}
+}
+
+// afterHidden has every bit for a byte that may start something invisible, since the places after that are unknown.
+var afterHidden = func() (bits [256]uint64) {
+	for c := range bits {
+		if invisible.MayStartHidden(byte(c)) {
+			bits[c] = math.MaxUint64
+		}
+	}
+	return bits
+}()
+
 // at returns the bits of the rules whose match could start a text.
 func (s *sieve) at(text []byte) uint64 {
-	if len(text) < len(s) || text[0]|text[1]|text[2] >= utf8.RuneSelf { // that may be invisible, so the places after it are unknown
+	if len(text) < len(s) || text[0] >= utf8.RuneSelf {
 		return s[0][text[0]]
 	}
-	return s[0][text[0]] & s[1][text[1]] & s[2][text[2]] & s[3][text[3]]
+	fromThird := s[2][text[2]] & (s[3][text[3]] | afterHidden[text[2]])
+	return s[0][text[0]] & s[1][text[1]] & (fromThird | afterHidden[text[1]])
 }
 
 // skip returns the first index from i on at which a match may start, or that is too near the end to tell.

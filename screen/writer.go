@@ -8,6 +8,8 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/label"
+	"github.com/sinksafe/sinksafe/internal/marker"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -16,6 +18,8 @@ var errClosed = errors.New("screen: the writer is closed")
 // A writer releases the text that its scanner has decided on.
 type writer struct {
 	scanner
+	labels   label.Scanner
+	labelsTo int // how much it has been given
 	to       io.Writer
 	observe  func(Finding)
 	out      []byte
@@ -53,9 +57,11 @@ func (w *writer) take(piece []byte, final bool) {
 		return
 	}
 
-	decided, needed := w.pos, w.pos-lookBehind
+	decided := min(w.pos, w.scanLabels(final))
+	needed := min(decided, w.pos-lookBehind)
 	for _, r := range w.runs {
-		if needed = min(needed, r.start); r.action != Flag {
+		needed = min(needed, r.start)
+		if r.action != Flag {
 			decided = min(decided, r.start)
 		}
 	}
@@ -70,6 +76,22 @@ func (w *writer) take(piece []byte, final bool) {
 	if needed > w.base {
 		w.text, w.base = w.text[needed-w.base:], needed
 	}
+}
+
+// scanLabels adds the values that a label gives away, and returns an offset before which no other can start.
+func (w *writer) scanLabels(final bool) (decided int) {
+	end := w.base + len(w.text)
+	if !w.rules.hasLabels() {
+		return end
+	}
+	values, decided := w.labels.Scan(w.slice(w.labelsTo, end), final)
+	w.labelsTo = end
+	for _, value := range values {
+		if r := w.rules.byLabel[value.Kind]; r != nil {
+			w.matches = append(w.matches, match{r, value.Start, value.End})
+		}
+	}
+	return decided
 }
 
 // replace deals with the matches that start before decided. No other can come before them.
@@ -91,7 +113,7 @@ func (w *writer) replace(decided int) error {
 			return refuse.New(sinksafe.CodeSensitive, "the text holds something that must not be passed on (%s); leave it out", m.name)
 		case Mask:
 			if m.start > w.maskedTo {
-				w.out = append(w.out, "[REDACTED:"+m.name+"]"...)
+				w.out = append(w.out, marker.For(m.name)...)
 			}
 			w.released, w.maskedTo = m.end, m.end
 		}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
 const maxCells = 1 << 24
@@ -68,10 +70,10 @@ func (d *DFA) Step(s State, r rune) State {
 	return d.next[int(s)*len(d.classes)+d.classOf(r)]
 }
 
-// Fails reports whether the ASCII at the start of text kills s before any match.
+// Fails reports whether the start of text kills s before any match, and before anything that may be invisible.
 func (d *DFA) Fails(s State, text []byte) bool {
 	for _, c := range text {
-		if s == Dead || c >= utf8.RuneSelf || d.MayAccept(s) {
+		if s == Dead || invisible.MayStartHidden(c) || d.MayAccept(s) {
 			break
 		}
 		s = d.next[int(s)*len(d.classes)+int(d.ascii[c])]

@@ -15,8 +15,13 @@ func Hides(r rune) bool {
 
 // Blank reports whether r takes no room, whether or not writing needs it.
 func Blank(r rune) bool {
+	const softHyphen = 0xAD
+	const firstGreek, lastHebrew = 0x370, 0x5FF
 	const firstHan, lastHan = 0x4E00, 0x9FFF
-	return r >= 0xAD && (r < firstHan || r > lastHan) && (Hides(r) || isSelector(r) || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point))
+	if r < softHyphen || firstGreek <= r && r <= lastHebrew || firstHan <= r && r <= lastHan {
+		return false // most text is spared the tables
+	}
+	return Hides(r) || isSelector(r) || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // WithoutBlanks removes what Blank reports.

@@ -7,7 +7,8 @@ package marker
 import "regexp"
 
 const (
-	opening = "[REDACTED:"
+	// Opening starts every marker.
+	Opening = "[REDACTED:"
 	closing = "]"
 
 	// RuleName is the pattern of a rule's name. A name goes into the marker, so it must mean
@@ -15,11 +16,11 @@ const (
 	RuleName = `[\pL\d][\pL\pM\d_ -]{0,63}`
 )
 
-var anyMarker = regexp.MustCompile(regexp.QuoteMeta(opening) + RuleName + regexp.QuoteMeta(closing))
+var anyMarker = regexp.MustCompile(regexp.QuoteMeta(Opening) + RuleName + regexp.QuoteMeta(closing))
 
 // For returns the marker of a rule.
 func For(rule string) string {
-	return opening + rule + closing
+	return Opening + rule + closing
 }
 
 // Count returns how many markers are in text.

@@ -1,8 +1,9 @@
-package screen
+// Package placeholder tells a secret from what only stands in for one.
+package placeholder
 
 import (
-	"regexp"
 	"strings"
+	"unicode"
 )
 
 const minRandom = 14
@@ -13,11 +14,11 @@ var fillers = strings.NewReplacer(
 	"PLACEHOLDER", "", "placeholder", "", "REDACTED", "", "Api", "", "Key", "", "TOKEN", "", "Token", "", "SECRET", "", "Secret", "",
 )
 
-// looksRandom tells a key from a placeholder by what is left without words and runs such
+// LooksRandom tells a key from a placeholder by what is left without words and runs such
 // as xxxx and 1234. So adding those to a real key does not hide it.
-func looksRandom(secret string) bool {
+func LooksRandom(secret string) bool {
 	random := 0
-	for part := range strings.FieldsFuncSeq(fillers.Replace(secret), func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) }) { //nolint:gosec // ASCII
+	for part := range strings.FieldsFuncSeq(fillers.Replace(secret), separatesParts) {
 		if isWord(part) {
 			continue
 		}
@@ -31,6 +32,10 @@ func looksRandom(secret string) bool {
 		}
 	}
 	return false
+}
+
+func separatesParts(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 }
 
 // isWord holds for word, Word, WORD and a number as short as a year.
@@ -62,13 +67,3 @@ func inRuns(s string) (n int) {
 	}
 	return n
 }
-
-// standsForPassword matches a variable, a call, a blank to fill in, and the word itself. It
-// also matches a port or a version, which only stand where a password could.
-var standsForPassword = regexp.MustCompile(`\A(?:` +
-	`<[\w -]+>|\[[\w :-]+\]|[$#]?\{\{? ?[\w.]* ?\}?\}|\$\(\w+\)|\$[A-Z_]+|\$[a-z_]*pass[a-z]*|%[sv]|%\(\w+\)s|%[A-Z_]+%|[xX*.…]+|` +
-	`[A-Za-z_.]+(?:\(\)|[(\[]|\('\w*'\))|\{[\w.]+[(\[]'\w+'[)\]]\}|\d{2,5}(?:[,;]|[?#]\w+=|[^[:ascii:]]).*|v?\d+(?:\.\d+)+|\p{Han}{0,4}密码|(?:ваш_?)?пароль|` +
-	`(?i:(?:(?:my|your|the|db|database|user|example|secret)[-_]?)*(?:pass(?:word|wd)?|pwd?|secret)(?:[-_]?here)?)` +
-	`)[),.]*\z`)
-
-func isPassword(s string) bool { return !standsForPassword.MatchString(s) }

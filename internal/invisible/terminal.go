@@ -1,0 +1,107 @@
+package invisible
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// ESC starts a terminal's escape sequence.
+const ESC = 0x1B
+
+const (
+	maxBackslashes = 4  // of an escape in a string that is quoted three times over
+	maxParameters  = 40 // two colours in RGB fit
+)
+
+// spellingsOfESC follow a backslash in JSON and in source code.
+var spellingsOfESC = []string{"u001b", "u001B", "x1b", "x1B", "033", "e"}
+
+// ColourCode returns the length of the terminal escape that starts text, or 0. It knows
+// those that style text: ESC[…m, ESC[K and ESC(B, also with ESC spelt as in a string literal.
+// If text ends too soon to tell, undecided is true.
+func ColourCode(text []byte) (length int, undecided bool) {
+	i, undecided := introducer(text)
+	if i == 0 {
+		return 0, undecided
+	}
+	if i == len(text) {
+		return 0, true
+	}
+
+	var finals string
+	switch text[i] {
+	case '[':
+		finals = "mK"
+	case '(':
+		finals = "B"
+	default:
+		return 0, false
+	}
+	for n, c := range text[i+1:] {
+		if bytes.IndexByte([]byte(finals), c) >= 0 {
+			return i + n + 2, false
+		}
+		isParameter := '0' <= c && c <= '9' || c == ';' || c == ':'
+		if !isParameter || n == maxParameters {
+			return 0, false
+		}
+	}
+	return 0, true
+}
+
+// introducer returns the length of the ESC that starts text, however it is spelt.
+func introducer(text []byte) (length int, undecided bool) {
+	if text[0] == ESC {
+		return 1, false
+	}
+	backslashes := LeadingBackslashes(text)
+	if backslashes == 0 {
+		return 0, false
+	}
+	rest := text[backslashes:]
+	for _, spelling := range spellingsOfESC {
+		n := min(len(rest), len(spelling))
+		if string(rest[:n]) != spelling[:n] {
+			continue
+		}
+		if n < len(spelling) {
+			return 0, true
+		}
+		return backslashes + n, false
+	}
+	return 0, false
+}
+
+// LeadingBackslashes counts the backslashes that start text, as far as one escape can have them.
+func LeadingBackslashes(text []byte) int {
+	n := 0
+	for n < len(text) && n < maxBackslashes && text[n] == '\\' {
+		n++
+	}
+	return n
+}
+
+// MayStartHidden reports whether c can be the first byte of a blank or of a colour code.
+func MayStartHidden(c byte) bool { return c >= utf8.RuneSelf || c == ESC || c == '\\' }
+
+// Shown returns text without its blanks and colour codes, and where in text each byte of that lies.
+func Shown(text []byte) (shown []byte, offsets []int) {
+	shown = make([]byte, 0, len(text))
+	offsets = make([]int, 0, len(text))
+	for i := 0; i < len(text); {
+		code, _ := ColourCode(text[i:])
+		if code > 0 {
+			i += code
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		if !Blank(r) {
+			shown = append(shown, text[i:i+size]...)
+			for n := range size {
+				offsets = append(offsets, i+n)
+			}
+		}
+		i += size
+	}
+	return shown, offsets
+}

@@ -1,0 +1,179 @@
+package label
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/marker"
+)
+
+// maxCommand is how far before its flag a program's name is seen.
+const maxCommand = maxBehind - maxWord
+
+// An argument says how a flag takes its secret.
+type argument int
+
+const (
+	attached     argument = iota // -pSECRET; with a space, the word is something else
+	separate                     // -p SECRET or -pSECRET
+	userPassword                 // -u user:SECRET
+	cookies                      // -b name=SECRET
+)
+
+// A shortFlag takes a secret in the programs that match, and something else in others.
+type shortFlag struct {
+	letter   byte
+	argument argument
+	programs []string
+}
+
+var shortFlags = []shortFlag{
+	{'p', attached, []string{"mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlsh", "mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar"}},
+	{'p', separate, []string{"sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "cypher-shell"}},
+	{'P', separate, []string{"sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub", "ipmitool"}},
+	{'a', separate, []string{"redis-cli", "valkey-cli"}},
+	{'w', separate, []string{"ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami"}},
+	{'u', userPassword, []string{"curl"}},
+	{'U', userPassword, []string{"curl"}},
+	{'a', userPassword, []string{"http", "https"}},
+	{'b', cookies, []string{"curl"}},
+}
+
+// readShortFlag reads the value of a flag such as -p, if the program takes a secret there.
+func readShortFlag(r *reader, at int) outcome {
+	letter := r.at(at - 1)
+	before := r.slice(at-maxCommand, at-len("-p"))
+	for _, flag := range shortFlags {
+		if flag.letter != letter {
+			continue
+		}
+		for _, program := range flag.programs {
+			start := startOfCommand(before, program)
+			if start < 0 {
+				continue
+			}
+			out := flag.argument.read(r, at)
+			out.behind = len(before) - start + len("-p")
+			return out
+		}
+	}
+	return outcome{}
+}
+
+var (
+	continuedLine = strings.NewReplacer("\\\n", " ", "\\\r\n", " ", `\\\n`, " ", ",\n", " ", `,\n`, " ")
+	quotedText    = regexp.MustCompile(`'[^']*'|"[^"]*"`)
+	nextField     = regexp.MustCompile(`\A[^{]*",\s*"[\w-]+": ?`)
+	commandEnd    = regexp.MustCompile(`[\n;|]|&&|\\n| (?:ssh|scp|sftp|rsync) `)
+)
+
+// startOfCommand returns where in text the program is named, if the command that it starts goes on to the end of text, or else -1.
+func startOfCommand(text, program string) int {
+	if !strings.Contains(text, program) {
+		return -1
+	}
+	start := strings.LastIndex(text, program)
+	for start >= 0 && !isWholeWord(text, start, start+len(program)) {
+		start = strings.LastIndex(text[:start], program)
+	}
+	if start < 0 {
+		return -1
+	}
+	isOperand := strings.HasSuffix(text[:start], "name ") // as in find -name mysql -print
+	isInOtherField := nextField.MatchString(text[start:])
+	if isOperand || isInOtherField {
+		return -1
+	}
+	arguments := strings.TrimLeft(text[start+len(program):], `\"'`)
+	arguments = quotedText.ReplaceAllLiteralString(continuedLine.Replace(arguments), "")
+	if commandEnd.MatchString(arguments) {
+		return -1
+	}
+	return start
+}
+
+func isWholeWord(text string, start, end int) bool {
+	startsWord := start == 0 || !isWordByte(text[start-1]) || strings.HasSuffix(text[:start], `\n`)
+	rest := strings.TrimPrefix(text[end:], ".exe")
+	return startsWord && (rest == "" || strings.IndexByte(" \t\"'\\", rest[0]) >= 0)
+}
+
+// read reads the argument of a flag that ends at an offset.
+func (a argument) read(r *reader, at int) outcome {
+	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, at)}
+	start := r.skipSpaces(r.after(at, "="))
+	if end := skipClosingQuote(r, at); end > at && r.at(end) == ',' { // the next string of a list
+		s.quoted = true
+		start = r.skipToText(end + 1)
+	}
+	if a == attached && start > at {
+		return outcome{}
+	}
+	if a == attached || a == separate {
+		if isPorts(r, start) {
+			return outcome{}
+		}
+		return s.readWord(r, start, stated)
+	}
+
+	inside := s.word()
+	if q, text, quoted := openQuote(r, start); quoted {
+		inside = q.inside
+		start = text
+	}
+	if a == cookies {
+		return s.readCookies(r, start, inside)
+	}
+	return s.readAfterUser(r, start, inside)
+}
+
+// isPorts reports whether the 3306:3306 of docker run --name mysql -p 3306:3306 stands at an offset.
+func isPorts(r *reader, at int) bool {
+	colon := r.skip(at, maxWord, isDigit)
+	return colon > at && r.at(colon) == ':' && isDigit(r.at(colon+1))
+}
+
+// readAfterUser reads user:password. With no password, the user is a key.
+func (s site) readAfterUser(r *reader, at int, inside syntax) outcome {
+	user := measure(r, at, either(inside, func(r *reader, i int) bool { return r.at(i) == ':' }))
+	if r.at(user.end) != ':' || r.has(at, marker.Opening) {
+		return outcome{}
+	}
+	password := measure(r, user.end+1, inside)
+	if password.end > password.start {
+		return s.judge(r, password, stated, nil)
+	}
+	s.name = name{kind: Secret, strength: issued}
+	return s.judge(r, user, hinted, nil)
+}
+
+// readUserFlag reads --user name:password.
+func readUserFlag(r *reader, at int) outcome {
+	if !r.is(at, " =\"'\\") || startOfCommand(r.slice(at-maxCommand, at), "curl") < 0 {
+		return outcome{}
+	}
+	return userPassword.read(r, at)
+}
+
+var readsPassword = regexp.MustCompile(`--password-stdin|--with-token|sudo -S|passwd --stdin`)
+
+// readEcho reads a password that is piped to a program which asks for one.
+func readEcho(r *reader, at int) outcome {
+	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, at)}
+	at = r.after(at, "-n ")
+	value := measure(r, at, s.word())
+	end := value.end
+	if q, start, quoted := openQuote(r, at); quoted {
+		value = measure(r, start, q.inside)
+		end = value.end + q.size()
+	}
+	pipe := r.skipSpaces(end)
+	if r.at(pipe) != '|' {
+		return outcome{}
+	}
+	command := r.slice(pipe, r.skip(pipe, maxGap, func(c byte) bool { return c >= ' ' }))
+	if !readsPassword.MatchString(command) {
+		return outcome{}
+	}
+	return s.judge(r, value, stated, nil)
+}

@@ -1,0 +1,143 @@
+package label
+
+import (
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/marker"
+)
+
+// maxJudged is how much of a value is read before it is judged. The rest need not be held back.
+const maxJudged = 256
+
+// A syntax says how far a value goes. It returns the size of what comes next in the value at i, or 0 at its end.
+type syntax func(r *reader, i int) int
+
+// An extent is a value, or the start of a long one.
+type extent struct {
+	start, end int
+	syntax     syntax
+	unfinished bool
+}
+
+func measure(r *reader, start int, s syntax) extent {
+	e := extent{start: start, end: start, syntax: s}
+	for e.end-start < maxJudged {
+		size := s(r, e.end)
+		if size == 0 || r.starved {
+			return e
+		}
+		e.end += size
+	}
+	e.unfinished = true
+	return e
+}
+
+func (e extent) text(r *reader) string { return r.slice(e.start, e.end) }
+
+// masked is the outcome for a value that is a secret. then, which may be nil, is the step to take at its end.
+func (e extent) masked(kind Kind, then step) outcome {
+	out := outcome{kind: kind, start: e.start, end: e.end, unfinished: e.unfinished, next: then}
+	if e.unfinished {
+		out.next = func(r *reader, at int) outcome { return measure(r, at, e.syntax).masked(kind, then) }
+	}
+	return out
+}
+
+// until is the syntax of a value that ends with its line, or where ends says.
+func until(ends func(r *reader, i int) bool) syntax {
+	return func(r *reader, i int) int {
+		c, size := r.runeAt(i)
+		if c < ' ' && c != '\t' || ends(r, i) {
+			return 0
+		}
+		if c == '\\' {
+			return r.skipBackslashes(i) - i
+		}
+		return size
+	}
+}
+
+// closesString reports whether the string that the label stands in ends at i, or its line does.
+func (l line) closesString(r *reader, i int) bool {
+	if l.escaped && r.afterNewline(i) > i {
+		return true
+	}
+	quote := r.skipBackslashes(i)
+	return l.isInside(r.at(quote)) && !isAlphanumeric(r.at(quote+1))
+}
+
+// closingMarks may follow a value in code or in a sentence.
+const closingMarks = "\"'`,;.)]}>*\\"
+
+// onlyMarksFollow reports whether the rest of the word at i is punctuation, or a link's or an object's end.
+func (l line) onlyMarksFollow(r *reader, i int) bool {
+	for end := i + maxWord; i < end && r.is(i, closingMarks); i++ {
+		if l.closesString(r, i) || r.hasAny(i, "},", "],", `",`, "',") {
+			return true
+		}
+	}
+	return r.at(i) <= ' ' || isWideMark(r, i)
+}
+
+func isWideMark(r *reader, i int) bool {
+	c, _ := r.runeAt(i)
+	return c > '~' && strings.ContainsRune("，。；、！？（）「」【】“”»،", c)
+}
+
+// startsField reports whether a name and one of the signs stand at i, as in "port=1".
+func startsField(r *reader, i int, signs string) bool {
+	end := r.skip(i, maxWord, func(c byte) bool { return isPathByte(c) || c == '[' || c == ']' })
+	return end > i && !isDigit(r.at(i)) && r.is(end, signs)
+}
+
+// startsSetting reports whether a connection string's next setting stands at i, as in ";User Id=app".
+func startsSetting(r *reader, i int) bool {
+	if r.at(i) != ';' {
+		return false
+	}
+	end := r.skip(i+1, maxWord/2, func(c byte) bool { return isLetter(c) || c == ' ' || c == '_' })
+	return end > i+2 && r.at(end) == '='
+}
+
+// wholeWord is the syntax of a value that only white space ends, as in an env file.
+func (l line) wholeWord() syntax {
+	return until(func(r *reader, i int) bool {
+		return isSpace(r.at(i)) || l.closesString(r, i) || l.escaped && r.afterEscape(i, "t") > i || isWideMark(r, i) || r.hasAny(i, "</", "<br", "; ", ";\n")
+	})
+}
+
+// word is the syntax of a value among other things: in a sentence, a list, a call or a query.
+func (l line) word() syntax {
+	whole := l.wholeWord()
+	inQuery := l.previous() == '?' || l.previous() == '&'
+	return func(r *reader, i int) int {
+		switch c := r.at(i); {
+		case c == '&' && (inQuery || startsField(r, r.after(i+1, "amp;"), "=%")):
+			return 0
+		case c == ',' && startsField(r, i+1, "=:"), startsSetting(r, i):
+			return 0
+		case r.is(i, closingMarks) && l.onlyMarksFollow(r, i):
+			return 0
+		}
+		return whole(r, i)
+	}
+}
+
+// phrase is the syntax of a value that may hold spaces. It ends at a comment or the next field.
+func (l line) phrase() syntax {
+	inBraces := l.isInBraces()
+	return until(func(r *reader, i int) bool {
+		if isSpace(r.at(i)) {
+			next := r.skipSpaces(i)
+			return r.endsLine(next) || r.is(next, `#(|&\`) || r.hasAny(next, "//", "- ", "; ", marker.Opening) || startsField(r, next, "=:") || l.closesString(r, next)
+		}
+		return l.closesString(r, i) || isWideMark(r, i) || r.hasAny(i, "</", "<br", "; ") || inBraces && r.at(i) == '}' && l.onlyMarksFollow(r, i)
+	})
+}
+
+// setting is the syntax of a value in a connection string, which only a semicolon ends.
+func (l line) setting() syntax {
+	return until(func(r *reader, i int) bool {
+		return r.at(i) == ';' || l.closesString(r, i) || isWideMark(r, i) || r.has(i, "</")
+	})
+}

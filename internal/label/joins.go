@@ -1,0 +1,248 @@
+package label
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A site is a label where it stands.
+type site struct {
+	name
+	line
+	quoted bool // the label is the end of a string
+	sign   string
+	spaced bool // there is a space after the sign
+}
+
+// read finds what joins a label to its value, and reads the value.
+func (n name) read(r *reader, at int) outcome {
+	s := site{name: n}
+	end := skipClosingQuote(r, at)
+	s.quoted = end > at
+	end = r.after(end, "[]", "]", "%5d", "**", "__")
+	if !s.mayBeJoined(r, end) || r.starved {
+		return outcome{}
+	}
+	s.line = lineBefore(r, s.startWithQuote(r))
+
+	for _, form := range []func(site, *reader, int) outcome{
+		site.readPair, site.readElement, site.readAssignment, site.readTypedAssignment, site.readArgument, site.readNextWord,
+	} {
+		out := form(s, r, end)
+		if !out.isNothing() {
+			return out
+		}
+	}
+	return outcome{}
+}
+
+// mayBeJoined spares most words of a sentence the work, and the wait, of looking for a value.
+func (s site) mayBeJoined(r *reader, i int) bool {
+	return !r.is(i, ".;/") && !isLetter(r.at(i))
+}
+
+// startWithQuote returns where the label starts, with the quote that it opens with.
+func (s site) startWithQuote(r *reader) int {
+	if s.quoted && isQuote(r.at(s.start-1)) {
+		return r.skipBack(s.start-1, maxWord, isBackslash)
+	}
+	return s.start
+}
+
+// operators come between a name and a string in code. No value without quotes follows one.
+var operators = []string{"===", "!==", "==", "!=", "||=", "??=", "||", "??", "or ", "<-"}
+
+// readAssignment reads label=value and label: value.
+func (s site) readAssignment(r *reader, at int) outcome {
+	i := r.skipSpaces(r.after(at, ")"))
+	if s.quoted {
+		i = r.skipToText(i)
+	}
+	if end := r.after(i, operators...); end > i {
+		return s.readLiteral(r, r.skipSpaces(end), hinted)
+	}
+	if r.has(i, "::") {
+		return outcome{}
+	}
+	if strings.HasSuffix(s.before, "${") {
+		return s.readDefault(r, i)
+	}
+
+	end := r.after(i, ":=", "?=", "=>", "=", ":", "%3d")
+	if end == i {
+		return outcome{}
+	}
+	s.sign = strings.ToLower(r.slice(i, end))
+	if r.has(end, "** ") {
+		end += len("**")
+	}
+	start := r.skipSpaces(end)
+	s.spaced = start > end
+	if s.sign == "=" && s.spaced && i == at && startsField(r, start, "=") { // the value is empty
+		return outcome{}
+	}
+	return s.readValue(r, start)
+}
+
+// readDefault reads the rest of a shell's ${PASSWORD:-default}.
+func (s site) readDefault(r *reader, at int) outcome {
+	start := r.after(at, ":-", ":=", ":")
+	if start == at || r.is(start, "?+") {
+		return outcome{}
+	}
+	value := measure(r, start, until(func(r *reader, i int) bool { return r.at(i) == '}' }))
+	return s.judge(r, value, stated, nil)
+}
+
+// readTypedAssignment reads password: str = "…", and its like in other languages.
+func (s site) readTypedAssignment(r *reader, at int) outcome {
+	if s.quoted || !r.is(at, ": ?") {
+		return outcome{}
+	}
+	i := r.skipSpaces(r.after(at, "?:", ":"))
+	i = r.after(i, "{ get; set; }", "{ get; }", "&'static ", "as ")
+	i = r.skip(i, maxWord, func(c byte) bool { return isPathByte(c) || strings.IndexByte("&*[]<>?", c) >= 0 })
+	i = r.after(i, " | none", " | null", " | undefined")
+	if !r.has(i, " = ") {
+		return outcome{}
+	}
+	return s.readLiteral(r, r.skipSpaces(i+len(" = ")), stated)
+}
+
+// readArgument reads setPassword("…") and Set("X-Api-Key", "…").
+func (s site) readArgument(r *reader, at int) outcome {
+	switch {
+	case r.at(at) == '(' && !s.quoted:
+		if !isSetter(s.text) {
+			return outcome{}
+		}
+		return s.readLiteral(r, at+1, hinted)
+	case r.at(at) == ',' && s.quoted && s.isFlag():
+		return s.readLiteral(r, r.skipToText(at+1), stated)
+	case r.at(at) == ',' && s.quoted && strings.IndexByte("({[", s.previous()) >= 0:
+		if s.previous() != '(' && !s.isHeader() { // it may be a list of names
+			s.strength = min(s.strength, issued)
+		}
+		return s.readLiteral(r, r.after(r.skipToText(at+1), "default="), hinted)
+	}
+	return outcome{}
+}
+
+// getter matches a function whose argument says which secret to fetch or check.
+var getter = regexp.MustCompile(`(?i)(?:\A|[._])(?:get|read|load|fetch|find|lookup|has|is|delete|remove|create|parse|expect|match|add)[^.]*\z`)
+
+func isSetter(function string) bool { return !getter.MatchString(function) }
+
+// readUserAndPassword reads SetBasicAuth("app", "…") and auth=("app", "…").
+func (n name) readUserAndPassword(r *reader, at int) outcome {
+	i := r.skipSpaces(r.after(r.skipSpaces(at), "="))
+	if r.at(i) != '(' {
+		if n.strength == none {
+			return outcome{}
+		}
+		return n.read(r, at)
+	}
+	comma := r.skip(i, maxWord, func(c byte) bool { return c >= ' ' && c != ',' && c != ')' })
+	if r.at(comma) != ',' {
+		return n.read(r, at)
+	}
+	s := site{name: name{kind: Password, strength: chosen}}
+	return s.readLiteral(r, r.skipToText(comma+1), hinted)
+}
+
+var withUserAndPassword = []string{"auth", "credential", "credentials", "passwordauthentication"}
+
+func takesUserAndPassword(identifier string) bool {
+	identifier = strings.ToLower(identifier)
+	for _, ending := range withUserAndPassword {
+		if strings.HasSuffix(identifier, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+// connectives come between a label and its value in a sentence or a table.
+var connectives = []string{"is:", "is ", "was ", "to ", "ist ", "lautet ", "es ", "est ", "é ", "è ", "— ", "是:", "是", "为:", "为", "為", "は", "는 ", "은 ", "| "}
+
+var directives = setOf("requirepass masterauth rootpw bindpw auth_pass")
+
+// readNextWord reads a value that no sign joins to its label: after a flag, in SQL, in a .netrc, or in a sentence.
+func (s site) readNextWord(r *reader, at int) outcome {
+	if s.quoted {
+		return outcome{}
+	}
+	i := r.skipSpaces(at)
+	if end := r.after(i, connectives...); end > i {
+		return s.readWord(r, r.skipSpaces(end), hinted)
+	}
+	if i == at && !s.foreign {
+		return outcome{}
+	}
+	if s.kind == Password && r.has(i, "for ") {
+		return s.readAfterOwner(r, i+len("for "))
+	}
+
+	isNetrc := s.text == "password" && followsNetrcEntry(r, s.start)
+	isDockerfile := s.isFirst() && s.lastWord() == "ENV"
+	if s.isFlag() || isNetrc || isDockerfile || s.isFirst() && directives[s.text] {
+		return s.readWord(r, i, stated)
+	}
+	if s.lastWord() == "#define" || s.kind == Password && isInSQL(s) {
+		return s.readLiteral(r, i, stated)
+	}
+	if s.strength < chosen || s.kind == Cookie {
+		return outcome{}
+	}
+	// "the password Tr0ut-91", but not "password sha256".
+	s.strength = issued
+	if s.kind != Password {
+		s.strength = possible
+	}
+	return s.readWord(r, i, hinted)
+}
+
+// readAfterOwner reads the rest of "Password for admin: …" and SET PASSWORD FOR app = '…'.
+func (s site) readAfterOwner(r *reader, at int) outcome {
+	i := r.skip(at, maxWord, func(c byte) bool { return c > ' ' && c != ':' })
+	end := r.after(i, ": ", " = ", " is ")
+	if end == i {
+		return outcome{}
+	}
+	return s.readWord(r, end, hinted)
+}
+
+var (
+	netrcEntry = regexp.MustCompile(`(?:machine|login)[ \t]+[^\s\\]+(?:\s|\\[nrt])+\z`)
+	netrcStart = regexp.MustCompile(`(?:\A|\n|\\n|")(?:machine[ \t]|default\s)`)
+	sqlAccount = regexp.MustCompile(`(?i)\b(?:create|alter) (?:user|role|login)\b|\b(?:with|login|encrypted) +\z`)
+)
+
+func followsNetrcEntry(r *reader, at int) bool {
+	before := r.slice(at-maxLine, at)
+	return (strings.Contains(before, "machine") || strings.Contains(before, "default")) && netrcEntry.MatchString(before) && netrcStart.MatchString(before)
+}
+
+func isInSQL(s site) bool { return s.text == "PASSWORD" || sqlAccount.MatchString(s.before) }
+
+// readIdentifiedBy reads the rest of SQL's IDENTIFIED [WITH plugin] BY '…'.
+func readIdentifiedBy(r *reader, at int) outcome {
+	start := at - len("identified ")
+	i := at
+	if r.has(i, "with ") {
+		i = r.skipToText(skipClosingQuote(r, r.skipWord(skipClosingQuote(r, i+len("with ")))))
+	}
+	if !r.has(i, "by ") {
+		return outcome{}
+	}
+	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, start)}
+	isSQL := isUpper(r.at(at-2)) || sqlAccount.MatchString(s.before) || strings.Contains(s.before, "@")
+	if !isSQL {
+		return outcome{}
+	}
+	i = r.skipToText(i + len("by "))
+	if _, _, quoted := openQuote(r, i); quoted {
+		return s.readLiteral(r, i, stated)
+	}
+	return s.readWord(r, i, hinted)
+}

@@ -1,0 +1,200 @@
+package label
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe/internal/placeholder"
+)
+
+// Evidence says how sure the syntax makes it that a text is the label's value.
+type evidence int
+
+const (
+	hinted  evidence = iota // it could be a variable or the next word of a sentence
+	stated                  // it is a literal, though it could be a tutorial's
+	certain                 // it is in a connection string
+)
+
+const (
+	minStated = 4
+	minHinted = 6
+	minIssued = 8
+	minRandom = 20
+)
+
+// givesAway reports whether text, as the value of this label, is a secret.
+func (n name) givesAway(text string, e evidence) bool {
+	text = strings.TrimSpace(text)
+	switch {
+	case text == "":
+		return false
+	case e == certain:
+		return !placeholder.IsBlank(text) && !isCommon(text)
+	case !n.couldBe(text, e):
+		return false
+	}
+	return !isCommon(text) && !isAboutSecret(text) && !placeholder.IsSample(text) && !placeholder.IsBlank(text)
+}
+
+// couldBe reports whether text looks as much like a secret as this label needs.
+func (n name) couldBe(text string, e evidence) bool {
+	length := utf8.RuneCountInString(text)
+	if first, _, isPhrase := strings.Cut(text, " "); isPhrase {
+		return n.strength == chosen && !isProse(text) && (e == stated && !n.foreign || isMixed(first))
+	}
+	switch {
+	case isUnspacedProse(text):
+		return false
+	case n.strength == possible:
+		return length >= minRandom && isOpaque(text) && placeholder.LooksRandom(text)
+	case n.strength == issued, n.kind != Password && e == hinted:
+		return length >= minIssued && isOpaque(text)
+	case e == hinted:
+		return length >= minHinted && (isMixed(text) || isNumber(text) || isOpaque(text) && placeholder.LooksRandom(text))
+	case n.kind != Password:
+		return length >= minHinted
+	}
+	return length >= minStated
+}
+
+// isMixed reports whether text has letters, and also digits or signs that no name has.
+func isMixed(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsLetter) && (strings.ContainsFunc(text, unicode.IsDigit) || strings.ContainsAny(strings.TrimRight(text, "!?*"), "!@#$%^&*+~"))
+}
+
+func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+// isOpaque reports whether text reads neither as words nor as code.
+func isOpaque(text string) bool {
+	if placeholder.IsName(text) || strings.HasPrefix(strings.TrimPrefix(text, "-"), "0x") || !strings.ContainsFunc(text, unicode.IsLetter) {
+		return false
+	}
+	notWords := func(part string) bool {
+		return !placeholder.IsName(part) && strings.ContainsFunc(part, unicode.IsLetter)
+	}
+	parts := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(parts, notWords) || isMixed(text) && strings.ContainsAny(text, "!@#$%") && strings.ContainsFunc(text, unicode.IsDigit)
+}
+
+// aboutSecret matches what says where a secret is kept or what it looks like. A private key has a rule of its own.
+var aboutSecret = regexp.MustCompile(`\A(?:` + strings.Join([]string{
+	`[a-z][a-z\d+]*://.*`, `arn:aws.*`, `(?:env|file|vault|secret|ssm):[\w./#:-]+`, `projects/.+/secrets/.+`,
+	`[\w./\\:~-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|pub|js|ts|py|go|html?)`,
+	`[~^<>=v]*\d+\.[\dx.]+(?:-\w[\w.]*)?`, `/?\^.*\$/?[gi]*;?`, `-?0x[\da-fA-F]{1,16}`, `-----BEGIN(?s:.*)`, `--?[a-z-]+`,
+	`\\*["'\x60] ?[+.,] ?\$?[A-Za-z_].*`, // the string is closed, and a variable is added
+}, "|") + `)\z`)
+
+var secretWords = setOf("password passwd passphrase pwd secret secrets token key credential credentials auth header cookie")
+
+// isAboutSecret reports whether text locates, describes or names a secret.
+func isAboutSecret(text string) bool {
+	if aboutSecret.MatchString(text) || slices.Contains(foreignPasswords, strings.ToLower(text)) || !strings.ContainsFunc(text, isLetterOrDigit) {
+		return true
+	}
+	if isPath(text) {
+		return true
+	}
+	words := placeholder.Words(text)
+	isSecretWord := func(word string) bool { return secretWords[word] }
+	isPlainName := placeholder.IsName(strings.Trim(text, ":")) && !strings.ContainsFunc(text, unicode.IsDigit)
+	return isPlainName && (isSecretWord(words[len(words)-1]) || isSecretWord(words[0]))
+}
+
+var pathStart = regexp.MustCompile(`\A(?:[.~]{0,2}/|[A-Z]:\\)`)
+
+func isPath(text string) bool {
+	start := pathStart.FindString(text)
+	if start == "" {
+		return false
+	}
+	first, _, _ := strings.Cut(text[len(start):], "/")
+	return placeholder.IsName(first) && (first == strings.ToLower(first) || !placeholder.LooksRandom(text)) && !strings.ContainsAny(text, "+=")
+}
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// commonWords are keywords, types and states, and the words that hold a sentence together.
+var commonWords = setOf(`true false null nil none undefined void yes no on off empty unset unknown auto default always never optional required
+	str string text bool boolean int integer number object any bytes byte char varchar list dict map function func lambda async await yield new typeof self this
+	hidden masked encrypted hashed enabled disabled missing invalid incorrect wrong expired changed unchanged updated reset forgot forgotten weak
+	include omit same-origin basic bearer digest oauth oauth2 n/a tbd input data config options args params result response request context
+	the a an is are was were be been has have had must should can cannot could may will would do does not if when then than that these it its
+	to of for in at by with from as or and your you my our their please enter use used using see only least characters provided given
+	password passwords passphrase token tokens key keys secret secrets user username login`)
+
+func isCommon(word string) bool {
+	return commonWords[strings.ToLower(strings.Trim(word, ".,:;!?()*`'\""))]
+}
+
+// isProse reports whether words with spaces between them are a sentence or a caption.
+func isProse(text string) bool {
+	words := strings.Fields(text)
+	if slices.ContainsFunc(words, func(word string) bool {
+		return isMixed(word) && isOpaque(word) && !strings.ContainsAny(word, "([{<=%$")
+	}) && !isCommon(words[0]) {
+		return false
+	}
+	lower := strings.ToLower(text)
+	namesPassword := slices.ContainsFunc(foreignPasswords, func(word string) bool { return strings.Contains(lower, word) })
+	common := 0
+	for _, word := range words {
+		if isCommon(word) {
+			common++
+		}
+	}
+	hasNumber := strings.ContainsFunc(text, unicode.IsDigit)
+	if common == 1 && hasNumber && !isCommon(words[0]) && !strings.Contains(lower, "char") {
+		return false
+	}
+	return common > 0 || namesPassword || isUnspacedProse(text) || strings.ContainsAny(text, "(=|") || strings.HasSuffix(text, ".") || strings.HasSuffix(text, ":")
+}
+
+// isUnspacedProse reports whether text starts in a script that has no spaces between its words.
+func isUnspacedProse(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	if !unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
+		rest := strings.TrimLeft(text, "0123456789-~")
+		return rest != text && len(text)-len(rest) < minHinted && rest != "" && isUnspacedProse(rest)
+	}
+	runs := strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+	return !slices.ContainsFunc(runs, func(run string) bool { return len(run) >= minHinted && isOpaque(run) })
+}
+
+// expression matches the start of code: a name, and what is done with it.
+var expression = regexp.MustCompile(`\A[-&*!@$(\[]*([A-Za-z_][\w.]*)(?:[(\[]|(?:[<{|]|\?\.|!\.|::|->|\)\.)\D|[<{]\z)`)
+
+// call matches the start of code that no password is likely to start with.
+var call = regexp.MustCompile(`\A[A-Za-z_][A-Za-z_.]+[(\[](?:\\*["']|\)|\z)`)
+
+// minified matches a variable of a letter or two and what ends it.
+var minified = regexp.MustCompile(`\A(?:[A-Za-z_$]{1,2}|![01]|null|true|false|this)(?:[,;)}.?=]|\|\||&&)`)
+
+// isCode reports whether a value without quotes is an expression.
+func isCode(text string) bool {
+	if parts := expression.FindStringSubmatch(text); parts != nil {
+		return isVariable(parts[1])
+	}
+	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || strings.HasPrefix(text, "(") {
+		return true
+	}
+	return isField(strings.Trim(text, "-&*!@$?"))
+}
+
+// isField reports whether text is a name with dots, as cfg.Password is.
+func isField(text string) bool {
+	parts := strings.Split(text, ".")
+	return len(parts) > 1 && isVariable(text)
+}
+
+func isVariable(text string) bool {
+	for part := range strings.SplitSeq(text, ".") {
+		if part != "" && (isDigit(part[0]) || !placeholder.IsName(part)) {
+			return false
+		}
+	}
+	return true
+}

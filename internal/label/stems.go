@@ -1,0 +1,125 @@
+package label
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A stem is a piece of text at which reading starts. It has at least three bytes.
+type stem struct {
+	text string
+	read step // is given the end of the stem
+}
+
+const shortestStem = 3
+
+var (
+	// Every English label holds one of these.
+	labelStems = []string{"pass", "pwd", "_pw", "rootpw", "bindpw", "psk", "secret", "token", "key", "auth", "cookie", "credential", "sessid", "sessionid"}
+
+	foreignPasswords = []string{
+		"密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "패스워드", "암호", "пароль", "парола", "лозинка", "κωδικός πρόσβασης",
+		"passwort", "kennwort", "wachtwoord", "contraseña", "contrasena", "contrasenya", "senha", "palavra-passe", "mot de passe", "mot_de_passe", "motdepasse",
+		"hasło", "haslo", "heslo", "lozinka", "jelszó", "parolă", "parola", "şifre", "sifre", "lösenord", "passord", "adgangskode", "salasana",
+		"kata sandi", "kata laluan", "mật khẩu", "nenosiri", "รหัสผ่าน", "पासवर्ड", "পাসওয়ার্ড", "كلمة المرور", "كلمة السر", "رمز عبور", "گذرواژه", "پاس ورڈ", "סיסמה",
+	}
+	foreignSecrets = []string{"密钥", "密鑰", "秘钥", "金鑰", "令牌", "トークン", "シークレット", "토큰", "токен", "ключ", "секрет", "clave", "chave"}
+)
+
+func allStems() []stem {
+	var stems []stem
+	addForeign := func(words []string, n name) {
+		for _, word := range words {
+			for _, spelling := range spellings(word) {
+				stems = append(stems, stem{spelling, foreignLabel(spelling, n)})
+			}
+		}
+	}
+	// These go first, since "passwort" starts as "pass" does.
+	addForeign(foreignPasswords, name{kind: Password, strength: chosen, foreign: true})
+	addForeign(foreignSecrets, name{kind: Secret, strength: issued, foreign: true})
+	for _, text := range labelStems {
+		stems = append(stems, stem{text, readLabel})
+	}
+	for _, before := range []string{" ", `"`, "'"} {
+		for _, letter := range []string{"p", "u", "a", "b", "w"} {
+			stems = append(stems, stem{before + "-" + letter, readShortFlag})
+		}
+	}
+	return append(stems,
+		stem{"--user", readUserFlag},
+		stem{"echo ", readEcho},
+		stem{"bearer ", readBearer},
+		stem{"identified ", readIdentifiedBy},
+		stem{"value", readValueThenName},
+	)
+}
+
+// spellings returns word, Word and WORD. A reader minds no case in ASCII, so that stays small.
+func spellings(word string) []string {
+	upper := func(r rune) rune {
+		if r < utf8.RuneSelf {
+			return r
+		}
+		return unicode.ToUpper(r)
+	}
+	first, size := utf8.DecodeRuneInString(word)
+	capitals := strings.Map(upper, word)
+	if capitals == word {
+		return []string{word}
+	}
+	return []string{word, string(upper(first)) + word[size:], capitals}
+}
+
+const hashBits = 14
+
+// A stemIndex has the stems by a hash of their first three bytes.
+type stemIndex struct {
+	bucketOf [1 << hashBits]uint8
+	buckets  [][]stem // the first is empty
+}
+
+// hash is the same for a letter in either case.
+func hash(a, b, c byte) uint32 {
+	const caseBits, goldenRatio = 0x202020, 0x9E3779B1
+	return (uint32(a) | uint32(b)<<8 | uint32(c)<<16 | caseBits) * goldenRatio >> (32 - hashBits)
+}
+
+var index = sync.OnceValue(func() *stemIndex {
+	x := &stemIndex{buckets: [][]stem{nil}}
+	for _, s := range allStems() {
+		bucket := &x.bucketOf[hash(s.text[0], s.text[1], s.text[2])]
+		if *bucket == 0 {
+			*bucket = uint8(len(x.buckets)) //nolint:gosec // there are about a hundred
+			x.buckets = append(x.buckets, nil)
+		}
+		x.buckets[*bucket] = append(x.buckets[*bucket], s)
+	}
+	return x
+})
+
+// nextStem returns the first stem from an offset on. If there is none, it returns the offset
+// from which more text could bring one.
+func nextStem(r *reader, from int) (at int, found *stem) {
+	x, text := index(), r.text
+	i := from - r.base
+	for ; i+shortestStem <= len(text); i++ {
+		bucket := x.bucketOf[hash(text[i], text[i+1], text[i+2])]
+		if bucket == 0 {
+			continue
+		}
+		r.starved = false
+		for n := range x.buckets[bucket] {
+			s := &x.buckets[bucket][n]
+			if r.has(r.base+i, s.text) {
+				return r.base + i, s
+			}
+			if r.starved {
+				return r.base + i, nil
+			}
+		}
+	}
+	return r.base + i, nil
+}

@@ -1,0 +1,277 @@
+package label
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/sinksafe/sinksafe/internal/marker"
+	"github.com/sinksafe/sinksafe/internal/placeholder"
+)
+
+// judge masks a value if it is a secret. then, which may be nil, is the step to take after it.
+func (s site) judge(r *reader, value extent, e evidence, then step) outcome {
+	if r.starved || !s.givesAway(value.text(r), e) {
+		return outcome{}
+	}
+	return value.masked(s.kind, then)
+}
+
+// readValue reads what follows a label's sign.
+func (s site) readValue(r *reader, at int) outcome {
+	if s.sign == ":" {
+		at = skipYAMLProperties(r, at)
+		if r.at(at) == '!' && r.at(r.skip(at+1, maxWord, isLetter)) == ' ' { // a tag such as !Ref
+			return outcome{}
+		}
+		if r.is(at, "|>") && r.endsLine(r.after(at+1, "-", "+")) {
+			return s.readBlock(r, r.after(at+1, "-", "+"))
+		}
+	}
+	if r.endsLine(at) {
+		return s.readNextLine(r, at)
+	}
+	if _, _, quoted := openQuote(r, skipWrapper(r, at)); quoted {
+		return s.readLiteral(r, at, s.evidenceOfLiteral())
+	}
+	switch {
+	case r.at(at) == '[' && !r.has(at, marker.Opening):
+		return s.readList(r, at+1)
+	case r.at(at) == '{' && s.sign == "=" && s.isSetting():
+		return s.judge(r, measure(r, at+1, quote{mark: "}"}.inside), stated, nil)
+	case r.at(at) == '{' && s.quoted:
+		return s.readValueField(r, at+1)
+	case s.isHeader():
+		return s.readHeader(r, at, s.word(), nil)
+	}
+	return s.readBare(r, at)
+}
+
+func (s site) isHeader() bool {
+	return s.strength == chosen && (s.kind == Authorization || s.kind == Cookie)
+}
+
+// evidenceOfLiteral allows for the colon in a ? b : c, and for a caption before a word in backticks.
+func (s site) evidenceOfLiteral() evidence {
+	if s.previous() == '?' && s.sign == ":" || s.lastWord() == "case" {
+		return hinted
+	}
+	return stated
+}
+
+// wrapper matches what makes a string into bytes, a secret or a list.
+var wrapper = regexp.MustCompile(`\A(?:\[\]byte\(|\[\]string\{|(?:new )?(?:Secret(?:Str|Bytes|String)?|String|String::from|Some|bytes|Buffer\.from|aws\.String|ptr\.To)\(|ConvertTo-SecureString )\z`)
+
+func skipWrapper(r *reader, at int) int {
+	end := r.after(at, "new ", "[]")
+	end = r.skip(end, maxWord/2, func(c byte) bool { return isPathByte(c) || c == ':' })
+	if end > at && r.is(end, "({ ") && wrapper.MatchString(r.slice(at, end+1)) {
+		return end + 1
+	}
+	return at
+}
+
+// readLiteral reads a string literal, if one stands at an offset.
+func (s site) readLiteral(r *reader, at int, e evidence) outcome {
+	q, start, ok := openQuote(r, skipWrapper(r, at))
+	if !ok || s.endsEnclosingString(r, q, start) {
+		return outcome{}
+	}
+	return s.readString(r, q, start, e, s.continuation(q))
+}
+
+// endsEnclosingString tells the last quote of input("Password: ") from the first of a value.
+func (s site) endsEnclosingString(r *reader, q quote, start int) bool {
+	if s.quoted || !s.isInside(q.mark[0]) {
+		return false
+	}
+	return r.at(start) <= ' ' || r.is(start, `),;+.]}%\`)
+}
+
+func (s site) readString(r *reader, q quote, start int, e evidence, then step) outcome {
+	if s.isHeader() {
+		return s.readHeader(r, start, q.inside, then)
+	}
+	value := measure(r, start, q.inside)
+	if !value.unfinished && !q.standsAt(r, value.end) {
+		e = hinted
+	}
+	return s.judge(r, value, e, then)
+}
+
+// continuation masks the strings that are added to a secret one: "abc" + "def".
+func (s site) continuation(q quote) step {
+	return func(r *reader, at int) outcome {
+		plus := r.skipToText(at + q.size())
+		if !q.standsAt(r, at) || r.at(plus) != '+' {
+			return outcome{}
+		}
+		next, start, ok := openQuote(r, r.skipToText(plus+1))
+		if !ok || next != q {
+			return outcome{}
+		}
+		value := measure(r, start, q.inside)
+		if !isAlphanumeric(r.at(start)) {
+			return outcome{}
+		}
+		return value.masked(s.kind, s.continuation(q))
+	}
+}
+
+// readWord reads a literal or a single word.
+func (s site) readWord(r *reader, at int, e evidence) outcome {
+	if _, _, quoted := openQuote(r, at); quoted {
+		return s.readLiteral(r, at, e)
+	}
+	value := measure(r, r.after(at, "**"), s.word())
+	text := value.text(r)
+	if r.starved || strings.HasPrefix(text, "-") || isCode(text) || isMetavariable(text) {
+		return outcome{}
+	}
+	return s.judge(r, value, e, nil)
+}
+
+// isMetavariable reports whether text is like the FILE of a usage message.
+func isMetavariable(text string) bool {
+	return placeholder.IsName(text) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLower(r) || unicode.IsDigit(r) })
+}
+
+// readBare reads a value without quotes after a sign. Its surroundings say where it ends, and whether it could be code.
+func (s site) readBare(r *reader, at int) outcome {
+	word := measure(r, at, s.word())
+	if s.sign == "%3d" {
+		word = measure(r, at, either(s.word(), func(r *reader, i int) bool { return r.has(i, "%26") }))
+	}
+	text := word.text(r)
+	if r.starved || text == "" || s.isExpression(text) || s.spaced && s.isInBraces() && startsField(r, at, ":") {
+		return outcome{}
+	}
+
+	if setting, ok := s.asSetting(r, at); ok {
+		return s.judge(r, setting, certain, nil)
+	}
+	if s.isInQuery(r, word.end) {
+		return s.judge(r, word, s.evidenceInQuery(), nil)
+	}
+	ownsLine := s.isFirst() && !s.quoted && !s.isFlag()
+	if ownsLine && (s.isVariable() || !r.is(word.end, ",;")) {
+		word = measure(r, at, s.wholeWord())
+	}
+	isPrinted := s.sign == ":" && !s.spaced && s.isInBraces()
+	if s.strength == chosen && (ownsLine || isPrinted) && !isCommon(text) {
+		if phrase, ok := s.asPhrase(r, word); ok {
+			return s.judge(r, phrase, s.evidenceOfBare(r, phrase), nil)
+		}
+	}
+	return s.judge(r, word, s.evidenceOfBare(r, word), nil)
+}
+
+// either is the syntax s, with one more way to end.
+func either(s syntax, ends func(r *reader, i int) bool) syntax {
+	return func(r *reader, i int) int {
+		if ends(r, i) {
+			return 0
+		}
+		return s(r, i)
+	}
+}
+
+// isVariable reports whether the label is set as in an env file or on a command line, where a value is never code.
+func (s site) isVariable() bool {
+	return s.sign == "=" && !s.spaced && (s.isCapitals() || s.isFlag())
+}
+
+func (s site) isExpression(text string) bool {
+	if s.isVariable() {
+		return call.MatchString(text) || isField(text) && !strings.ContainsFunc(text, unicode.IsDigit) && strings.Contains(text, "_")
+	}
+	return isCode(text) || !s.isFirst() && minified.MatchString(text)
+}
+
+// isSetting reports whether the label is spelt as in a connection string.
+func (s site) isSetting() bool {
+	isKeyword := strings.EqualFold(s.text, "password") || strings.EqualFold(s.text, "pwd")
+	return isKeyword && s.sign == "=" && (!s.spaced || isUpper(s.text[0]))
+}
+
+// asSetting returns the value if it is in a connection string such as Server=db;Password=a b;Uid=app.
+func (s site) asSetting(r *reader, at int) (value extent, ok bool) {
+	if !s.isSetting() {
+		return extent{}, false
+	}
+	value = measure(r, at, s.setting())
+	followsSetting := s.previous() == ';' && strings.Contains(s.before, "=")
+	return value, (followsSetting || startsSetting(r, value.end)) && !isPath(value.text(r))
+}
+
+var libpqKeywords = []string{"host=", "hostaddr=", "port=", "user=", "dbname=", "sslmode="}
+
+// isInQuery reports whether the value that ends at an offset is in a query, a form, or a connection string of libpq.
+func (s site) isInQuery(r *reader, end int) bool {
+	if s.sign != "=" || s.spaced {
+		return false
+	}
+	if s.previous() == '?' || s.previous() == '&' && !strings.HasSuffix(s.before, " ") || r.at(end) == '&' && !s.isVariable() {
+		return true
+	}
+	if s.text != "password" {
+		return false
+	}
+	last := s.lastWord()
+	for _, keyword := range libpqKeywords {
+		if strings.HasPrefix(last, keyword) && !strings.HasSuffix(last, ",") || r.has(end, " "+keyword) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s site) evidenceInQuery() evidence {
+	if s.isSetting() {
+		return certain
+	}
+	return stated
+}
+
+var programs = setOf(`psql pg_dump pg_dumpall pg_restore mysql mysqldump redis-cli docker npm npx node yarn pnpm python python3 go make cargo java bash sh
+	sudo curl git gh ssh sshpass bundle rails rake php terraform kubectl helm restic uv pytest exec env`)
+
+// asPhrase extends a word over the rest of its line, unless that is a command or a sentence about it.
+func (s site) asPhrase(r *reader, word extent) (phrase extent, ok bool) {
+	if word.unfinished || !isSpace(r.at(word.end)) {
+		return extent{}, false
+	}
+	phrase = measure(r, word.start, s.phrase())
+	rest := strings.Fields(r.slice(word.end, phrase.end))
+	if len(rest) == 0 || programs[rest[0]] {
+		return extent{}, false
+	}
+	for _, next := range rest {
+		isArgument := strings.IndexByte("-./$~\"'", next[0]) >= 0 || strings.Contains(next, "/")
+		if isArgument || isCommon(next) && !s.isVariable() {
+			return extent{}, false
+		}
+	}
+	return phrase, true
+}
+
+// evidenceOfBare says whether a plain word would be a value here, and not a variable, a type or prose.
+func (s site) evidenceOfBare(r *reader, value extent) evidence {
+	if s.isVariable() && (!s.isIndented() || !r.is(value.end-1, ",)")) {
+		return stated
+	}
+	next := r.skipSpaces(value.end)
+	endsLine := value.unfinished || r.endsLine(next) || r.at(next) == '#' || s.closesString(r, next)
+	if !s.isFirst() || !endsLine || s.foreign || s.quoted {
+		return hinted
+	}
+	text := value.text(r)
+	isCaption := s.text != strings.ToLower(s.text) && !s.isCapitals() && strings.Contains(text, " ")
+	switch {
+	case s.sign == ":" && text == strings.ToLower(text) && !isCaption:
+		return stated
+	case s.sign == "=" && !s.isIndented() && !(s.spaced && (s.isCapitals() || strings.ContainsAny(text, "_ "))):
+		return stated
+	}
+	return hinted
+}

@@ -1,0 +1,231 @@
+package screen_test
+
+import (
+	"encoding/json"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/screen"
+)
+
+type samples struct {
+	name  string
+	texts []string
+}
+
+// In these, ¶ is a password, § is a token, and each part between « and » is to be masked.
+var labelled = []samples{
+	{"env files", []string{
+		"DB_PASSWORD=¶", "DB_PASSWORD=¶\r\nPORT=1\r\n", "\uFEFFDB_PASS=¶ # ours", "PGPASSWORD=¶ psql -h db", "MYSQL_PWD=¶", "DB_PW=¶", `export SMTP_PASSWORD="¶"`,
+		"DB_PASSWORD=«sunshine»", "DB_PASSWORD=«Tr0ut Kettle 91»\nA=1", "DB_PASSWORD=«correct horse battery staple»", `DB_PASSWORD=«a"b;c&d=e#f(9)»`, "DB_PASSWORD=«$2b$12$kq9Zr»",
+		"DB_PASSWORD=«Tr0ut.Kettle(91»", "DB_PASSWORD=«739104»", "AWS_SESSION_TOKEN=«{b700}==»", "JWT_SECRET=«bananasplit»", "SECRET_KEY_BASE=«{h128}»", "STRIPE_KEY=§", "API_KEY_PROD=§",
+		"PASSWORD_ADMIN=¶", "# OLD_PASSWORD=¶", ".env:3:DB_PASSWORD=«Tr0ut Kettle 91»", "    12\tDB_PASSWORD=¶", "+DB_PASSWORD=¶", "A=1\x00DB_PASSWORD=¶\x00B=2", "DB_PASSWORD=“«Tr0ut Kettle»”",
+		`$env:DB_PASSWORD = "¶"`, "DB_PASSWORD=${DB_PASSWORD:-¶}", "SIGNING_KEY=\"«{b64}\n{b64}\n{a10}»\"\nA=1", `PASSWORD='«it'\''s 9 Kettles»'`, "DB_PASSWORD := ¶", "DB_PASSWORD=«/k9Zr+Qw2Lm/x7»",
+	}},
+	{"YAML", []string{
+		"password: ¶", "db:\n  password: «sunshine»\n  port: 1", "password: «Tr0ut Kettle 91» # ours", "password: '«it''s a 9 Kettle»'", "- POSTGRES_PASSWORD=¶", "{user: app, password: ¶, port: 1}",
+		"password: «correct horse battery staple»", "client-secret: §", "  password: |\n    «Tr0ut\n    Kettle-91»\n  port: 1", "token: >-\n  §\nport: 1", "password: &db ¶", "password: !!str ¶",
+		"- name: DB_PASSWORD\n  value: ¶\n- name: PORT\n  value: \"5432\"", "api_keys:\n  - §\n  - §\nport: 1", "password:\n  ¶\n", "client-key-data: «{b200}»",
+	}},
+	{"TOML, INI and properties", []string{
+		`password = "¶"`, "[db]\npassword = ¶\n", "password = «sunshine»", "spring.datasource.password=«sunshine»", `password = """«Tr0ut "Kettle" 91»"""`, `api_keys = ["§", "§"]`,
+		"requirepass ¶", "PrivateKey = «{b43}=»", `wpa_passphrase=«correct horse battery»`,
+	}},
+	{"JSON", []string{
+		`{"client_secret":"§"}`, `{"password": "«sunshine»", "user": "app"}`, `{"password":"«Tr0ut \"Kettle\" 91\\»"}`, `{"accessToken":"§","expiresIn":3600}`, `{"password":«73910482»}`,
+		`{"passwords":["¶", "«Kettle 92»"],"a":"b"}`, `[{"name":"DB_PASSWORD","value":"¶"},{"name":"PORT","value":"5432"}]`, `{"value":"¶","name":"DB_PASSWORD"}`,
+		`{"Name":"/prod/db/password","Type":"SecureString","Value":"¶"}`, `{"db_password":{"sensitive":true,"value":"¶"}}`, "{\"password\"\n  :\n  \"¶\"}", `{"auths":{"r.example":{"auth":"«YXBwOlRyMHV0LTkx»"}}}`,
+		`{"\u5bc6\u7801":"¶"}`, `{"pass\u0077ord":"«\u0054r0ut-91»"}`, `{"Env":["A=1","DB_PASSWORD=«Tr0ut Kettle 91»","B=2"]}`, `{"args":["--password","¶"]}`, `{"user":"app","pass":"¶"}`,
+		`{"Authorization":["Bearer §"]}`, `{"Cookie":["theme=dark; sid=§"]}`, `{"name":"Authorization","value":"Bearer §"}`, `{"password":"«{a9000} {a30000}»","a":1}`,
+	}},
+	{"XML", []string{
+		"<password>¶</password>", "<db:Password>«Tr0ut Kettle 91»</db:Password>", `<add key="DbPassword" value="¶"/>`, `<property name="password">¶</property>`, `<user name="app" password="¶"/>`,
+		"<apiKey><![CDATA[§]]></apiKey>", `<wsse:Password Type="text">¶</wsse:Password>`, "<name>db.password</name>\n<value>¶</value>", "<password>\n  ¶\n</password>", "<key>Password</key>\n<string>¶</string>",
+	}},
+	{"headers and cookies", []string{
+		"X-Api-Key: §\r\nAccept: */*", "PRIVATE-TOKEN: §", "Authorization: Basic «YTpi»", "Proxy-Authorization: Basic «YXBwOnB3MQ==»", "authorization: bearer «{u600}»", "Authorization: Bearer «{u40000}»\n",
+		"Authorization: §", "Authorization: ApiKey «{a10}:{a20}»", "Authorization: Bearer «12|{a40}»", `Authorization: Digest «username="app", response="{h32}"»`, `headers["Authorization"] = "Bearer §"`,
+		`req.Header.Set("Authorization", "Bearer «k9Zr2Lm»")`, `curl -H 'X-Auth-Token: §' -H "Authorization: Token §" a.example`, "Cookie: theme=dark; session=§; lang=en-US; a=§",
+		"Set-Cookie: sid=«s%3A{a20}.{a20}»; Path=/; Expires=Wed, 21 Oct 2026 07:28:00 GMT; HttpOnly", "JSESSIONID=«{U32}»", "Ocp-Apim-Subscription-Key: «{h32}»", `auth := "Bearer §"`,
+	}},
+	{"queries and forms", []string{
+		"https://a.example/?access_token=§&page=2", "user=app&password=«sunshine»&next=1", "password=«Tr0ut%20Kettle»&user=app", "[a](https://a.example/?api_key=§).", "user%5Bpassword%5D=¶&a=1",
+		"user[password]=¶", "next=%2F%3Ftoken%3D§%26a%3D1", "https://a.example/#access_token=§",
+	}},
+	{"connection strings", []string{
+		"Password=«Tr0ut Kettle 91»;Uid=app", "Server=db;Password=«Tr0ut Kettle 91»", `"Server=db;User Id=app;Password=«Tr0ut Kettle 91»"`, `Server=db;Password="«Tr0ut;""Kettle»";Uid=app`,
+		"Driver={x};PWD={«Tr0ut;}}Kettle»};UID=app", `host=db password='«Tr0ut \'Kettle»' port=1`, "host=db password=«sunshine»", "Server=db;Pwd=«it's 9»;", "cache:6380,password=§,ssl=True",
+		"Server=db;Password=«{a400}»;", "postgres://app:«{a400}»@db/shop", "Server=db;Password=«postgres»;",
+	}},
+	{"command lines", []string{
+		"mysql -u root -p¶ shop", "mysqldump -h db \\\n  -p'«Tr0ut Kettle»' shop", "mysql -p«sunshine»", "tool --password «sunshine» --port 1", "tool --api-key=§", "curl -s -u app:¶ https://a.example",
+		`curl --user "app:«Tr0ut Kettle»" a.example`, "curl -u §: a.example", "sshpass -p ¶ ssh -p 2222 host", "redis-cli -h db -a ¶ ping", "docker login -u app -p ¶", "sqlcmd -S db -P ¶", "curl -b 'sid=§' a.example",
+		"docker run -e DB_PASSWORD=¶ -p 80:80 shop", "java -Ddb.password=¶ -jar a.jar", "keytool -storepass ¶", "openssl rsa -passin pass:¶", `["mysql", "-u", "root", "-p¶"]`, `["redis-cli", "-a", "¶"]`,
+		`echo "¶" | docker login --password-stdin`,
+	}},
+	{"SQL", []string{
+		"CREATE USER app IDENTIFIED BY '«sunshine»';", "alter user app identified with mysql_native_password by '¶';", "CREATE ROLE app LOGIN PASSWORD '«it''s 9 Kettles»';",
+		"CREATE USER app IDENTIFIED BY «Kettle91»;", "CREATE LOGIN app WITH PASSWORD = N'¶';", "SET PASSWORD FOR app = '¶';", "alter role app with password '«sunshine»'",
+	}},
+	{"netrc, npmrc and Dockerfiles", []string{
+		"machine a.example login app password «sunshine»", "machine a.example\n  login app\n  password «sunshine»\n", "//r.example/:_authToken=§", "_auth=«YXBwOlRyMHV0LTkx»", "ENV DB_PASSWORD «sunshine»", "ARG NPM_TOKEN=§",
+	}},
+	{"printed values", []string{
+		"{User:app Password:¶ Port:5432}", "&{User:app Password:«Tr0ut Kettle 91»}", `main.Config{Password:"¶"}`, "map[Accept:[*/*] Authorization:[Bearer §] X-Api-Key:[§]]", "map[Cookie:[a=§; sid=§]]",
+		`http.Header{"X-Api-Key":[]string{"§"}}`, "Config(user=app, password=¶)", "{'password': '¶'}", "level=info password=¶ user=app", "[password] => ¶",
+	}},
+	{"string literals", []string{
+		`password := "¶"`, "const dbPassword string = `¶`", `secret := []byte("¶")`, `password: str = "¶"`, `SECRET_KEY = b'¶'`, `connect(user="app", password="«sunshine»")`, `os.getenv("DB_PASSWORD", "¶")`,
+		`const apiKey = process.env.API_KEY || '§';`, `private static final String PASSWORD = "¶";`, `ds.setPassword("¶");`, `:password => '¶'`, `define('DB_PASSWORD', '¶');`, `$config['password'] = '¶';`,
+		`var password = @"¶";`, `#define WIFI_PASSWORD "¶"`, `char password[] = "¶";`, `if password == "¶":`, `req.SetBasicAuth("app", "¶")`, `get(url, auth=("app", "¶"))`, "token = \"§\" +\n  \"«ab»\"",
+		`public string Password { get; set; } = "¶";`, `const API_KEY: &str = "§";`,
+	}},
+	{"human languages", []string{
+		"密码：¶", "数据库密码是¶，请保管。", "密碼: ¶", "パスワード：「¶」", "비밀번호: ¶", "Пароль: ¶", "ПАРОЛЬ = «Рыба2024»", "Passwort: ¶", "Datenbankkennwort: ¶", "Contraseña: ¶", "Mot de passe\u00a0: ¶", "senha: ¶",
+		"كلمة المرور: ¶", "पासवर्ड: ¶", "Hasło: ¶", "Şifre: ¶", "Mật khẩu: ¶", "密钥：§", "The password is ¶, keep it safe.", "**Password:** `¶`", "- **API key**: §", "| Password | ¶ |", "Password for admin: ¶",
+	}},
+	{"colours", []string{
+		"DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=¶", "DB_\x1b[01;31m\x1b[KPASS\x1b[m\x1b[KWORD=¶", "\x1b[34;1m\"password\"\x1b[0m: \x1b[32m\"¶\"\x1b[0m", "password=«Tr0\x1b[31mut-91»\x1b[0m", "pass\u200bword: ¶",
+		"\x1b[01;31m\x1b[K«ghp_\x1b[m\x1b[K{a36}»", "«g\x1b[01;31m\x1b[Kh\x1b[m\x1b[Kp_{a36}»\x1b[0m", "a\x1b[01;31m\x1b[K«sk-{a10}\x1b[m\x1b[K{a30}»", `«AKIA\033[0m{U16}»`, "«sk-\x1b(B\x1b[m{a40}»",
+		"\x1b[31mpostgres://\x1b[0mapp:¶@db",
+	}},
+	{"keys joined to a word", []string{"token«ghp_{a36}»", "mykey«AKIA{U16}»", "use«sk-ant-api03-{u90}»", "v2«xoxb-{d12}-{d13}-{a24}»", "key«AIza{u35}»"}},
+}
+
+var onlyNamed = []samples{
+	{"code", []string{
+		`password = request.form["password"]`, "    password: str", "  token: string;", `password := os.Getenv("DB_PASSWORD")`, "self.password = password", "Password: cfg.Password,", "password = getpass()",
+		"def login(user, password=None):", "password: Optional[str] = None", "const token = await getToken();", "secret = base64.b64decode(s)", `password = input("Password: ")`, `"password=" + pw + "&a=1"`,
+		`"password='" + pw + "'"`, `fields = ["password", "email"]`, `const tokenHeader = "X-Auth-Token"`, `ACCESS_TOKEN = "access_token"`, "Password string `json:\"password\"`", "this.password=e,this.a=t.b(1)",
+		"secret: Uint8Array", "token = token2", `"Authorization": "Bearer " + token`, `f"Authorization: Bearer {token}"`, `if token == "EOF" {`, "PASSWORD = settings.DB_PASSWORD", "password ? a : b", "password: $password",
+		`{"password":{"type":"string","description":"The password"}}`, "token.Pos = p.pos", "Token::Ident", "{User:app Password: Port:5432}", "password:\nuser: app1x9", "PASSWORD=\nUSER=app1x9",
+	}},
+	{"references and blanks", []string{
+		"DB_PASSWORD=${DB_PASSWORD}", "DB_PASSWORD=$(cat /run/secrets/db)", "password: {{ .Values.password }}", `password: "${{ secrets.DB }}"`, "password=<your-password>", "password: <your password here>", "password=%s",
+		"PASSWORD=********", "API_KEY=your_api_key_here", "password: changeme", `password = "password123"`, "POSTGRES_PASSWORD=postgres", "Authorization: Bearer YOUR_TOKEN", "Authorization: Bearer $TOKEN", `password: ""`,
+		"password: null", "password: !Ref DbPassword", "API_KEY=sk-...", "password=%DB_PASS%", "mysql -u root -p shop", "mysql -p$MYSQL_PWD", "curl -u user:password a.example", "IDENTIFIED BY 'password'",
+	}},
+	{"other labels", []string{
+		"max_tokens: 4096", `{"next_page_token":"{a40}"}`, `{"NextToken":"{a40}"}`, "password_min_length=8", "PWD=/home/x", "OLDPWD=/srv/app2", "primary_key: user_id2", "PASSWORD_FILE=/run/secrets/db1", "token_type: Bearer",
+		`{"key":"{h32}"}`, "PUBLIC_KEY={b44}", "idempotency_key: {h32}", "secretName: db-tls-2024", "passenger: Ann99x", "bypass=cache1x9", `{"session_id":"{h32}"}`, "author: ann1984", "--- PASS: TestA1b (0.00s)",
+		`"eos_token": "<|im_end|>"`, "mkdir -p a1b2c3", "find / -name mysql -print", `{"db":"mysql","run":"ls -plah"}`, `["pwd","python3"]`, "SET access_token = $2::jsonb", "ssh -p 2222 host", "mysql -e 'select 1'; mkdir -pv1x a", "docker run -u 1000:1000 shop", "Cookie: theme=dark; lang=en-US", `"token": "0x{h40}"`, `"js-tokens": "^4.0.0"`,
+	}},
+	{"prose", []string{
+		"Password: must have 8 characters", "Enter your password: it is never stored.", "The password is incorrect.", "密码：至少8个字符", "Passwort: mindestens 8 Zeichen", "Пароль: не менее 8 символов",
+		`{"password":"Enter your password"}`, `{"password":"Mot de passe"}`, "password: The user's password.", "Authorization: Bearer tokens are required", "Basic authorization: see below", "The secret: patience.",
+		"a user identified by 'name'", "Password: required", "password reset", "| password | string |",
+	}},
+}
+
+var (
+	toMask    = regexp.MustCompile(`(?s)«.*?»`)
+	anyMarker = regexp.MustCompile(`\[REDACTED:\w+\]`)
+	secrets   = strings.NewReplacer("¶", "«Tr0ut-Kettle-91»", "§", "«{a32}»")
+)
+
+// eachSample gives a text, and what it is to become, with ■ for a marker.
+func eachSample(t *testing.T, all []samples, check func(t *testing.T, text, want string)) {
+	for _, group := range all {
+		t.Run(group.name, func(t *testing.T) {
+			for _, shape := range group.texts {
+				marked := secret(secrets.Replace(shape))
+				check(t, unmarked.Replace(marked), toMask.ReplaceAllString(marked, "■"))
+			}
+		})
+	}
+}
+
+func squares(redacted string) string { return anyMarker.ReplaceAllString(redacted, "■") }
+
+func quoted(text string) string { return string(must.Get(json.Marshal(text))) }
+
+// checkEveryWayIn gives the text as it is, as a stream, and in a string of JSON, both decoded and not.
+func checkEveryWayIn(t *testing.T, text, want string) {
+	redactor := screen.MustRedactor()
+	redacted := must.Get(redactor.Redact(text))
+	if !assert.Equal(t, want, squares(redacted)) {
+		return
+	}
+	assert.Equal(t, redacted, must.Get(redactor.Redact(redacted)), "a second time")
+	checkStream(t, text, func() int { return 1 })
+
+	assert.Equal(t, quoted(want), squares(must.Get(redactor.Redact(quoted(text)))), "escaped")
+	var decoded string
+	require.NoError(t, json.Unmarshal(must.Get(redactor.RedactJSON([]byte(quoted(text)))), &decoded))
+	assert.Equal(t, redacted, decoded, "in JSON")
+
+	if json.Valid([]byte(text)) {
+		document := string(must.Get(redactor.RedactJSON([]byte(text))))
+		assert.Equal(t, strings.ReplaceAll(want, ":■", `:"■"`), squares(document), "as JSON")
+	}
+}
+
+func TestLabelledValuesAreMasked(t *testing.T) { eachSample(t, labelled, checkEveryWayIn) }
+
+func TestWhatOnlyNamesASecretStays(t *testing.T) { eachSample(t, onlyNamed, checkEveryWayIn) }
+
+func TestLabelledValuesFollowTheirRules(t *testing.T) {
+	redactor := screen.MustRedactor(screen.WithDetector("secret", screen.Flag), screen.WithDetector("cookie", screen.Ignore), screen.WithDetector("github", screen.Reject))
+	text := secret("token={a20}\nCookie: a={a20}\npassword={a10}")
+	assert.Equal(t, []screen.Finding{{"secret", screen.Flag, 6, 26}, {"password", screen.Mask, 67, 77}}, must.Get(redactor.Find(text)))
+
+	_, err := redactor.RedactJSON([]byte(secret(`{"password":"ghp_{a36}"}`)))
+	testenv.Refused(t, err, sinksafe.CodeSensitive)
+	assert.Equal(t, "TOKEN=[REDACTED:github]", must.Get(screen.MustRedactor().Redact(secret("TOKEN=ghp_{a36}"))))
+}
+
+func TestALabelHoldsBackOnlyItsValue(t *testing.T) {
+	var out strings.Builder
+	w := screen.MustRedactor().NewWriter(&out)
+	for _, step := range [][2]string{{"A password you can trust.\n", "A password you can trust.\n"}, {"DB_PASSWORD=", "DB_PASSWORD"}, {"Tr0ut", ""}, {"-91\n", "=[REDACTED:password]\n"}} {
+		out.Reset()
+		must.Get(io.WriteString(w, step[0]))
+		assert.Equal(t, step[1], out.String())
+	}
+}
+
+func TestInvisibleFillerHidesNoValue(t *testing.T) {
+	text := "password=ab" + strings.Repeat("\u200b", 20_000) + "Kettle-91\nPORT=1"
+	assert.Regexp(t, `^password=?\[REDACTED:\w+\]\nPORT=1$`, must.Get(everything.Redact(text)))
+	checkStream(t, text, func() int { return 7 })
+}
+
+func TestLongTextWithNoSecretStays(t *testing.T) {
+	redactor := screen.MustRedactor()
+	for name, shape := range map[string]string{
+		"base64url":          "{u14000}-eyJ{u65000}",
+		"JSON in base64url":  "eyJ{u79000}",
+		"a prefix by chance": "{u200}-sk-{u20000} {u200}_r8_{u200} {u200}-y0_{u200} {u200}ghp_{a50} {b200}/AIza{a50} {b200}+ABSK{b20000} {b200}/1//0{a50}",
+		"hex":                "ACCA{d30000} {h30000}",
+		"DNA":                "ACCA" + strings.Repeat("GATTCAGC", 3000) + " ACCAGTTGCATGCAGTCAGT",
+		"minified code":      "u='http://localhost:3000'," + strings.Repeat("a.b=c(d),", 3000) + "e='a@b'",
+		"a key's first line": "-----BEGIN PRIVATE KEY-----" + strings.Repeat(" ", 20_000) + "is how it starts.",
+	} {
+		text := secret(shape)
+		assert.Empty(t, must.Get(redactor.Find(text)), name)
+	}
+	for _, shape := range []string{"eyJ{u8000}.eyJ{u80}.{u43}", "eyJ{u33}.eyJ{u50000}.{u43}"} {
+		assert.Equal(t, "a [REDACTED:jwt] b", must.Get(redactor.Redact(secret("a "+shape+" b"))))
+	}
+}
+
+func TestAMarkerIsNotMaskedAgain(t *testing.T) {
+	redactor := screen.MustRedactor(screen.WithPattern("code", `[A-Z]{8}|word`, screen.Mask))
+	for _, text := range []string{"app:[REDACTED:password]@tcp(db)/shop", "a://b:[REDACTED:code]x@c", "[REDACTED:secret]=a1b2c9d4e5", "[REDACTED:code]"} {
+		assert.Equal(t, text, must.Get(redactor.Redact(text)))
+	}
+	assert.NotContains(t, must.Get(redactor.Redact(secret("[REDACTED:ghp_{a36}]"))), "ghp_")
+}
+
+func TestAPatternCanStillFindAColourCode(t *testing.T) {
+	_, err := screen.MustRedactor(screen.WithPattern("colour", `a\x1b\[\d+m`, screen.Reject)).Redact("a\x1b[31m")
+	testenv.Refused(t, err, sinksafe.CodeSensitive)
+}
