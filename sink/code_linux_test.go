@@ -185,14 +185,16 @@ func TestJailLimits(t *testing.T) {
 
 	// Each of these ends by itself if the limit does not end it.
 	const children = "import os, time\nfor _ in range(%d):\n  if os.fork() == 0: a = b'a' * %d; time.sleep(20); os._exit(0)\ntime.sleep(20)"
+	const deletedFiles = "import tempfile, time\nfiles = [tempfile.TemporaryFile() for _ in range(8)]\nfor f in files: f.write(bytes(500_000))\ntime.sleep(20)"
 	for source, says := range map[string]string{
 		"import time\nwhile time.process_time() < 10: pass":                                    "processor time",
 		"for i in range(8): open(str(i), 'wb').write(bytes(500_000))":                          "scratch space",
 		"import time\nfor i in range(8): open(str(i), 'wb').truncate(500_000)\ntime.sleep(20)": "scratch space",
-		"for i in range(10_001): open(str(i), 'w')":                                            "files",
-		"import os\nfor _ in range(3000): os.mkdir('d'); os.chdir('d')":                        "levels",
-		"for _ in range(100): print('a' * (1 << 20))":                                          "output",
-		fmt.Sprintf(children, 4, 50<<20):                                                       "memory",
+		deletedFiles: "scratch space",
+		"for i in range(10_001): open(str(i), 'w')":                     "files",
+		"import os\nfor _ in range(3000): os.mkdir('d'); os.chdir('d')": "levels",
+		"for _ in range(100): print('a' * (1 << 20))":                   "output",
+		fmt.Sprintf(children, 4, 50<<20):                                "memory",
 	} {
 		limited := python
 		if says == "files" || says == "levels" {
@@ -202,6 +204,18 @@ func TestJailLimits(t *testing.T) {
 		assert.Contains(t, testenv.Refused(t, err, sinksafe.CodeTooLarge, source).Error(), says)
 		assert.Empty(t, out.Files)
 	}
+
+	// A deleted file counts once, however many descriptors and processes hold it.
+	printed(t, python, "import os, tempfile, time\nf = tempfile.TemporaryFile(); f.write(bytes(600_000)); os.dup(f.fileno()); os.fork(); time.sleep(0.3)")
+
+	// A process whose first thread has ended still counts.
+	_, err := runScript(t, python, `
+import ctypes, os, threading, time
+def hold(): time.sleep(0.2); a = b"a" * (50 << 20); time.sleep(20); os._exit(0)
+for _ in range(3):
+    if os.fork() == 0: threading.Thread(target=hold).start(); ctypes.CDLL(None).pthread_exit(0)
+time.sleep(20)`)
+	assert.ErrorContains(t, err, "memory")
 
 	if out, err := runScript(t, python, fmt.Sprintf(children, 20, 0)); os.Geteuid() == 0 && err == nil {
 		assert.Contains(t, string(out.Stderr), "BlockingIOError")
@@ -236,7 +250,7 @@ time.sleep(0.3)
 os.mkdir("closed", 0o300); open("closed/a", "w")`)
 	assertGone(t, string(out.Stdout))
 
-	// A thread that asks to be traced becomes this process's to reap.
+	// A thread that could have itself traced would become this process's to reap.
 	out, err := runScript(t, python, `
 import ctypes, os, signal, threading
 def traced(): ctypes.CDLL(None).ptrace(0, 0, 0, 0); signal.pthread_kill(threading.get_ident(), signal.SIGCHLD)
@@ -293,13 +307,20 @@ func TestEveryJailTestAsAnOrdinaryUser(t *testing.T) {
 		return // they have just run as one
 	}
 	interpreter(t, "true")
-	home := must.Get(os.MkdirTemp("", "user"))
-	defer os.RemoveAll(home)
 	const user = 60001
+	tests := exec.Command(copyOfTheTests(t, user), "-test.run", "^TestJail")
+	tests.Dir = filepath.Dir(tests.Path)
+	tests.Env = append(os.Environ(), "TMPDIR="+tests.Dir)
+	tests.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
+	assertPasses(t, tests)
+}
+
+// copyOfTheTests returns the path of the test binary, in a directory that user owns.
+func copyOfTheTests(t *testing.T, user int) string {
+	home := must.Get(os.MkdirTemp("", "user"))
+	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(home)) })
 	require.NoError(t, os.Chown(home, user, user))
-	require.NoError(t, os.WriteFile(filepath.Join(home, "test"), must.Get(os.ReadFile(must.Get(os.Executable()))), 0o755))
-	cmd := exec.Command("./test", "-test.run", "^TestJail")
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = home, append(os.Environ(), "TMPDIR="+home), &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
-	out, err := cmd.CombinedOutput()
-	assert.NoError(t, err, "%s", out)
+	path := filepath.Join(home, "test")
+	require.NoError(t, os.WriteFile(path, must.Get(os.ReadFile(must.Get(os.Executable()))), 0o755))
+	return path
 }

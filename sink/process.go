@@ -6,6 +6,7 @@ import (
 	"os/exec"
 
 	"github.com/sinksafe/sinksafe/internal/jail"
+	"github.com/sinksafe/sinksafe/internal/proc"
 )
 
 // A process is a program that has started, with its process group.
@@ -32,13 +33,38 @@ func (l launcher) start(args []string, stdio [3]*os.File) (process, error) {
 		return l.cell.Start(l.spec.Reading(jail.Install(cmd.Path)...), jail.Command{Path: cmd.Path, Args: args, Env: l.env, Dir: l.dir, Stdio: stdio})
 	}
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.dir, l.env, stdio[0], stdio[1], stdio[2]
-	isolate(cmd)
-	return freeProcess{cmd}, cmd.Start()
+	return startFree(cmd)
 }
 
-type freeProcess struct{ cmd *exec.Cmd }
+// A freeProcess runs outside a jail.
+type freeProcess struct {
+	cmd      *exec.Cmd
+	lifeline *proc.Lifeline
+}
+
+func startFree(cmd *exec.Cmd) (process, error) {
+	lifeline, err := proc.NewLifeline()
+	if err != nil {
+		return nil, err
+	}
+	isolate(cmd)
+	err = cmd.Start()
+	if err != nil {
+		lifeline.Close()
+		return nil, err
+	}
+	p := freeProcess{cmd, lifeline}
+	err = lifeline.Tie(cmd.Process.Pid)
+	if err != nil {
+		p.Kill()
+		_, _ = p.Wait()
+		return nil, err
+	}
+	return p, nil
+}
 
 func (p freeProcess) Wait() (int, error) {
+	defer p.lifeline.Close()
 	err := p.cmd.Wait()
 	p.Kill()
 	if _, ok := errors.AsType[*exec.ExitError](err); ok {

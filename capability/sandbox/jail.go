@@ -10,7 +10,7 @@
 // Confined, a program has a fresh scratch folder and can change nothing outside it.
 // It can read only the system's programs and libraries and its own install. It has
 // no network, none of this process's environment or descriptors, and no reach into
-// other processes. Nothing that it starts outlives the call.
+// other processes. Nothing that it starts outlives the call, or this process.
 //
 // That takes Linux 6.2 or later with Landlock, on amd64 or arm64, and works as root
 // or as an ordinary user. Anywhere else the constructors fail and say why; nothing
@@ -29,6 +29,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/proc"
 )
 
 // A Jail is a confinement for the programs of a sink.Shell; see sink.WithJail.
@@ -65,7 +66,9 @@ func (j Jail) Spec() (jail.Spec, bool) {
 }
 
 // try runs a program in a jail beside an empty script, and wants it to succeed.
+// As that happens at start-up, it also clears what an earlier host has left.
 func try(spec jail.Spec, args []string, script string) error {
+	proc.Sweep()
 	cell, err := jail.Open()
 	if err != nil {
 		return err

@@ -13,10 +13,11 @@ import (
 type verdict []unix.SockFilter
 
 var (
-	allowed = returns(unix.SECCOMP_RET_ALLOW)
-	fatal   = returns(unix.SECCOMP_RET_KILL_PROCESS)
-	denied  = fails(unix.EPERM)
-	missing = fails(unix.ENOSYS) // so that a library tries an older way
+	allowed  = returns(unix.SECCOMP_RET_ALLOW)
+	fatal    = returns(unix.SECCOMP_RET_KILL_PROCESS)
+	referred = returns(unix.SECCOMP_RET_USER_NOTIF) // to the supervisor
+	denied   = fails(unix.EPERM)
+	missing  = fails(unix.ENOSYS) // so that a library tries an older way
 )
 
 func returns(action uint32) verdict { return verdict{{Code: unix.BPF_RET | unix.BPF_K, K: action}} }
@@ -28,8 +29,7 @@ type word uint32
 
 const number, architecture word = 0, 4
 
-func low(arg word) word  { return 16 + 8*arg }
-func high(arg word) word { return low(arg) + 4 }
+func low(arg word) word { return 16 + 8*arg }
 
 func (w word) load() verdict {
 	return verdict{{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: uint32(w)}}

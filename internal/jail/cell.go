@@ -3,19 +3,18 @@
 package jail
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	mathrand "math/rand/v2"
+	"math/rand/v2"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sinksafe/sinksafe/internal/proc"
 )
 
 const (
@@ -24,11 +23,12 @@ const (
 	lastUID  = 0x7ff00000
 )
 
-// A Cell is the scratch folder and the user of one call.
+// A Cell is the scratch directory and the user of one call.
 type Cell struct {
 	Scratch string
-	uid     int                     // to change to, or 0
-	first   atomic.Pointer[starter] // gets ready while the folder and the pipes are made
+	scratch *proc.Scratch
+	uid     int          // to change to, or 0
+	held    capabilities // by this process, if it changes to uid
 }
 
 // ownUser reports whether nothing else runs as, or belongs to, the cell's user.
@@ -40,77 +40,74 @@ var hasEveryUID = sync.OnceValue(func() bool {
 	return errors.Is(err, fs.ErrNotExist) || strings.Join(strings.Fields(string(ranges)), " ") == "0 0 4294967295"
 })
 
-// Open makes a cell. The caller closes it once its processes have ended.
+// Open makes a cell, or names what the system lacks. The caller closes it once its
+// processes have ended.
 func Open() (*Cell, error) {
-	if err := supported(); err != nil {
+	err := supported()
+	if err != nil {
 		return nil, err
 	}
 	c := new(Cell)
-	if os.Getuid() == 0 || os.Geteuid() == 0 { // the limit on processes does not bind root
-		if c.uid = nobody; hasEveryUID() {
-			c.uid = firstUID + mathrand.IntN(lastUID-firstUID) //nolint:gosec // it must only differ from other calls'
-		}
+	err = c.chooseUser()
+	if err != nil {
+		return nil, err
 	}
-	c.first.Store(newStarter(c))
-	temp, err := filepath.Abs(os.TempDir())
-	if err == nil {
-		c.Scratch, err = os.MkdirTemp(temp, "sinksafe-")
+	c.scratch, err = proc.NewScratch()
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && c.uid != 0 {
-		err = os.Chown(c.Scratch, c.uid, c.uid)
-	}
+	c.Scratch = c.scratch.Path
+	err = c.giveScratch()
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
-// Put writes a new file in the scratch folder, with the folders that lead to it.
+// chooseUser finds another user for root's programs, since the limit on processes does not bind root.
+func (c *Cell) chooseUser() (err error) {
+	if os.Getuid() != 0 && os.Geteuid() != 0 {
+		return nil
+	}
+	c.uid = nobody
+	if hasEveryUID() {
+		c.uid = firstUID + rand.IntN(lastUID-firstUID) //nolint:gosec // it must only differ from other calls'
+	}
+	c.held, err = heldCapabilities()
+	if err != nil {
+		return err
+	}
+	return checkRoot(c.held)
+}
+
+func (c *Cell) giveScratch() error {
+	if c.uid == 0 {
+		return nil
+	}
+	err := os.Chown(c.Scratch, c.uid, c.uid)
+	if errors.Is(err, unix.EINVAL) {
+		return fmt.Errorf("root runs a jailed program as user and group %d, which this user namespace does not map", c.uid)
+	}
+	return err
+}
+
+// Put writes a new file in the scratch directory, with the directories that lead to it.
 func (c *Cell) Put(name string, data []byte) error {
 	root, err := os.OpenRoot(c.Scratch)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	if err = root.MkdirAll(path.Dir(name), 0o700); err == nil {
-		err = root.WriteFile(name, data, 0o600)
+	err = root.MkdirAll(path.Dir(name), 0o700)
+	if err != nil {
+		return err
 	}
+	err = root.WriteFile(name, data, 0o600)
 	for ; c.uid != 0 && name != "." && err == nil; name = path.Dir(name) {
 		err = root.Lchown(name, c.uid, c.uid)
 	}
 	return err
 }
 
-// Close removes the scratch folder, whatever was done to it.
-func (c *Cell) Close() error {
-	if unused := c.first.Swap(nil); unused != nil {
-		unused.finish(func(error) {})
-	}
-	if unix.Rmdir(c.Scratch) == nil || os.RemoveAll(c.Scratch) == nil {
-		return nil
-	}
-	if err := flatten(c.Scratch); err != nil {
-		return fmt.Errorf("cannot remove the scratch folder: %w", err)
-	}
-	return os.RemoveAll(c.Scratch)
-}
-
-// flatten moves every folder to the top and opens its mode, since os.RemoveAll
-// fails on one that is unreadable, or deeper than there are descriptors.
-func flatten(top string) error {
-	for pending := []string{top}; len(pending) > 0; pending = pending[1:] {
-		entries, err := os.ReadDir(pending[0])
-		if err != nil {
-			return err
-		}
-		for _, e := range entries {
-			if from, to := filepath.Join(pending[0], e.Name()), filepath.Join(top, rand.Text()); e.IsDir() {
-				if err := errors.Join(unix.Chmod(from, 0o700), os.Rename(from, to)); err != nil {
-					return err
-				}
-				pending = append(pending, to)
-			}
-		}
-	}
-	return nil
-}
+// Close removes the scratch directory, whatever was done to it.
+func (c *Cell) Close() error { return c.scratch.Remove() }

@@ -33,10 +33,7 @@ var supported = sync.OnceValue(func() error {
 	case abi < abiTruncate:
 		return fmt.Errorf("the kernel's Landlock is version %d, which cannot stop a file from being truncated; Linux 6.2 can", abi)
 	}
-	if _, err := os.Stat("/proc/self/statm"); err != nil {
-		return fmt.Errorf("/proc is needed to watch memory and processes: %w", err)
-	}
-	return nil
+	return checkProc()
 })
 
 func errorOf(errno unix.Errno) error {
@@ -90,7 +87,11 @@ func newRuleset(abi int, scratch string, readable []string) (int, error) {
 	for _, path := range slices.Concat(systemPaths(), readable) {
 		err = errors.Join(err, allow(fd, path, readFolder))
 	}
-	return int(fd), err
+	if err != nil {
+		_ = unix.Close(int(fd))
+		return 0, err
+	}
+	return int(fd), nil
 }
 
 // allow skips a path that this process cannot reach either.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/proc"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -19,6 +20,9 @@ type Process struct {
 	pid  int // and process group
 	spec Spec
 	cell *Cell
+
+	lifeline   *proc.Lifeline
+	supervisor *supervisor
 
 	mu      sync.Mutex
 	ended   bool // so the pid may be another's
@@ -41,10 +45,11 @@ func (p *Process) stop(refusal error) {
 // Wait returns the exit code, or -1 after a signal, once the whole group has ended.
 // Its error is a rejection if a limit ended it.
 func (p *Process) Wait() (code int, err error) {
+	defer p.release()
 	p.watchAfter(watchEvery)
 	var status unix.WaitStatus
-	// The group can have made more of its members our children, by CLONE_PARENT or
-	// PTRACE_TRACEME, and all must be reaped.
+	// The group can have made more of its members our children, by CLONE_PARENT,
+	// and all must be reaped.
 	for {
 		pid, s, err := wait(-p.pid)
 		if err != nil {
@@ -52,13 +57,12 @@ func (p *Process) Wait() (code int, err error) {
 		}
 		if pid == p.pid {
 			status = s
-		}
-		if pid == p.pid || s.Stopped() {
 			_ = unix.Kill(-p.pid, unix.SIGKILL)
 		}
 	}
 	p.mu.Lock()
-	p.ended, err = true, p.refusal
+	p.ended = true
+	err = p.refusal
 	p.timer.Stop()
 	p.mu.Unlock()
 	for range 100 { // killed, they can do nothing more, but init has yet to reap them
@@ -74,9 +78,15 @@ func (p *Process) Wait() (code int, err error) {
 	return status.ExitStatus(), err
 }
 
+func (p *Process) release() {
+	p.lifeline.Close()
+	p.supervisor.stop()
+}
+
 func wait(which int) (pid int, status unix.WaitStatus, err error) {
 	for {
-		if pid, err = unix.Wait4(which, &status, unix.WALL, nil); !errors.Is(err, unix.EINTR) {
+		pid, err = unix.Wait4(which, &status, unix.WALL, nil)
+		if !errors.Is(err, unix.EINTR) {
 			return pid, status, err
 		}
 	}

@@ -3,117 +3,149 @@
 package jail
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
-	"runtime"
+	"os"
 	"slices"
-	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sinksafe/sinksafe/internal/proc"
 )
 
-// Start starts a confined process, in a process group of its own. The caller must
-// Wait for it.
-//
-// A thread confines itself, starts the child, and ends. Until it has ended, the child
-// shares its Landlock domain and could reach this process through it, so the child
-// stays stopped at its first instruction until then.
+// Start starts a confined process, in a process group of its own that ends with this
+// process. The caller must Wait for it.
 func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
-	thread := c.first.Swap(nil)
-	if thread == nil {
-		thread = newStarter(c)
+	lifeline, err := proc.NewLifeline()
+	if err != nil {
+		return nil, err
 	}
-	// This takes about as long as the kernel takes to compile the thread's filter.
+	supervisor, err := newSupervisor(c)
+	if err != nil {
+		lifeline.Close()
+		return nil, err
+	}
+	p := &Process{spec: spec, cell: c, lifeline: lifeline, supervisor: supervisor}
+	started, err := c.start(spec, cmd, lifeline)
+	if err != nil {
+		p.release()
+		return nil, err
+	}
+	p.pid = started.pid
+	supervisor.listen(started.listener)
+
+	// A security module or an outer filter can forbid what the capabilities allow.
+	err = unix.Kill(p.pid, 0)
+	if err != nil {
+		p.release()    // the lifeline needs no call of kill
+		go wait(p.pid) //nolint:errcheck // only to reap it
+		return nil, fmt.Errorf("this process may not kill the program, so no limit could stop it: %w", err)
+	}
+	return p, nil
+}
+
+// A launch is all that a new process needs to confine itself.
+type launch struct {
+	cell     *Cell
+	program  program
+	stdio    [3]uintptr
+	ruleset  int
+	limits   map[uintptr]unix.Rlimit
+	lifeline *proc.Lifeline
+}
+
+// A child is a program that has started.
+type child struct {
+	pid      int
+	listener int // of its filter, or noListener
+}
+
+func (c *Cell) start(spec Spec, cmd Command, lifeline *proc.Lifeline) (started child, err error) {
+	l := launch{cell: c, limits: c.limits(spec), lifeline: lifeline}
+	cmd.Env = slices.Concat(cmd.Env, []string{"HOME=" + c.Scratch, "TMPDIR=" + c.Scratch})
+	l.program, err = newProgram(cmd)
+	if err != nil {
+		return child{}, err
+	}
+	for i, file := range cmd.Stdio {
+		c.givePipe(file)
+		fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, firstOtherDescriptor)
+		if err != nil {
+			return child{}, err
+		}
+		defer unix.Close(fd)
+		l.stdio[i] = uintptr(fd) //nolint:gosec // a descriptor
+	}
 	abi, _ := landlockABI()
-	attr, limits := c.attributes(cmd), c.limits(spec)
-	ruleset, err := newRuleset(abi, c.Scratch, spec.Readable)
-	var pid int
-	thread.finish(func(filterErr error) {
-		if err = cmp.Or(err, filterErr); err == nil {
-			pid, err = startStopped(ruleset, cmd, attr, limits)
-		}
-	})
-	if runtime.KeepAlive(cmd.Stdio); ruleset != 0 {
-		_ = unix.Close(ruleset)
+	l.ruleset, err = newRuleset(abi, c.Scratch, spec.Readable)
+	if err != nil {
+		return child{}, fmt.Errorf("cannot make the Landlock rules: %w", err)
 	}
+	defer unix.Close(l.ruleset)
 
-	p := &Process{pid: pid, spec: spec, cell: c}
-	if err == nil {
-		err = unix.Kill(pid, unix.SIGCONT)
+	kind := filterKind{scopedSignals: abi >= abiSignals, ownUser: c.ownUser(), supervised: true}
+	started, err = l.spawn(kind)
+	if errors.Is(err, unix.EBUSY) { // a process can have one supervisor, and a container's has come first
+		kind.supervised = false
+		return l.spawn(kind)
 	}
-	if err != nil && pid != 0 {
-		p.Kill()
-		_, _ = p.Wait()
-	}
-	return p, err
+	return started, err
 }
 
-func (c *Cell) attributes(cmd Command) *syscall.ProcAttr {
-	attr := &syscall.ProcAttr{
-		Dir: cmd.Dir,
-		Env: slices.Concat(cmd.Env, []string{"HOME=" + c.Scratch, "TMPDIR=" + c.Scratch}),
-		Sys: &syscall.SysProcAttr{Ptrace: true, Setpgid: true, Pgid: withKey(0)},
+// givePipe lets the program open /dev/stdout, which takes a pipe of its user's own.
+func (c *Cell) givePipe(file *os.File) {
+	if c.uid == 0 {
+		return
 	}
-	for _, file := range cmd.Stdio {
-		attr.Files = append(attr.Files, file.Fd())
-		// A pipe must be the user's own for /dev/stdout to open.
-		if info, err := file.Stat(); c.uid != 0 && err == nil && info.Mode().Type() == fs.ModeNamedPipe {
-			_ = file.Chown(c.uid, c.uid)
-		}
+	info, err := file.Stat()
+	if err == nil && info.Mode().Type() == fs.ModeNamedPipe {
+		_ = file.Chown(c.uid, c.uid)
 	}
-	return attr
 }
 
-// startStopped sets the limits while the child is traced and has run nothing.
-func startStopped(ruleset int, cmd Command, attr *syscall.ProcAttr, limits map[int]unix.Rlimit) (pid int, err error) {
-	if err := raw(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); err != nil {
-		return 0, fmt.Errorf("landlock: %w", err)
+func (l launch) spawn(kind filterKind) (child, error) {
+	execution, err := newExecution()
+	if err != nil {
+		return child{}, err
 	}
-	// Descriptors that others left open across exec stay out of the jail.
-	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE|unix.CLOSE_RANGE_CLOEXEC); err != nil {
-		return 0, fmt.Errorf("close_range: %w", err)
+	defer execution.await()
+
+	group := &signalOwner{kind: ownerIsGroup}
+	p := newPlan(&group.id)
+	p.dropPrivileges(l.cell.uid, l.cell.held)
+	p.tieGroup(l.lifeline.Ends(), group)
+	p.restrictPaths(l.ruleset)
+	filtering := p.restrictCalls(kind) // while descriptors are shared, so that the listener is this process's
+	p.keepOnly(l.stdio)
+	p.setLimits(l.limits)
+	p.resetSignals()
+	p.execute(l.program)
+	pid, err := p.run()
+
+	listener := int(p.steps[filtering].result) //nolint:gosec // a descriptor
+	if err != nil && listener != noListener {
+		_ = unix.Close(listener)
 	}
-	if pid, err = syscall.ForkExec(cmd.Path, cmd.Args, attr); err != nil { //nolint:gosec // this is the jail
-		return 0, err
-	}
-	if _, status, err := wait(pid); err != nil || !status.Stopped() {
-		return 0, errors.Join(errors.New("the process ended as it began"), err)
-	}
-	for resource, limit := range limits {
-		if err := unix.Prlimit(withKey(pid), resource, &limit, nil); err != nil {
-			return pid, fmt.Errorf("prlimit: %w", err)
-		}
-	}
-	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_DETACH, uintptr(pid), 0, uintptr(unix.SIGSTOP), 0, 0)
-	return pid, errorOf(errno)
+	return child{pid, listener}, err
 }
 
-//nolint:gosec // every limit is positive
-func (c *Cell) limits(spec Spec) map[int]unix.Rlimit {
-	processes := uint64(spec.Processes)
-	if !c.ownUser() {
-		// The kernel counts all of the user's threads, so here this only stops a
-		// fork bomb, and the watch enforces the limit.
-		var info unix.Sysinfo_t
-		_ = unix.Sysinfo(&info)
-		processes += uint64(info.Procs) + 4096
-	}
-	limits := map[int]unix.Rlimit{}
-	for resource, n := range map[int]uint64{
-		unix.RLIMIT_CPU: uint64((spec.CPU-1)/time.Second) + 2, unix.RLIMIT_DATA: uint64(spec.Memory), unix.RLIMIT_FSIZE: uint64(spec.Scratch) + 1,
-		unix.RLIMIT_NPROC: processes, unix.RLIMIT_NOFILE: 256, unix.RLIMIT_STACK: 8 << 20, unix.RLIMIT_CORE: 0,
-	} {
-		var own unix.Rlimit
-		if unix.Getrlimit(resource, &own) == nil {
-			n = min(n, own.Max)
+// An execution is a pipe that closes when execve is complete. This process resumes a little
+// sooner, when /proc would still show its memory as the program's.
+type execution [2]int
+
+func newExecution() (e execution, err error) {
+	err = unix.Pipe2(e[:], unix.O_CLOEXEC)
+	return e, err
+}
+
+func (e execution) await() {
+	defer unix.Close(e[0])
+	_ = unix.Close(e[1])
+	for {
+		_, err := unix.Read(e[0], make([]byte, 1))
+		if !errors.Is(err, unix.EINTR) {
+			return
 		}
-		limits[resource] = unix.Rlimit{Cur: n, Max: n}
 	}
-	cpu := limits[unix.RLIMIT_CPU] // SIGXCPU tells the cause, and SIGKILL follows a second later
-	limits[unix.RLIMIT_CPU] = unix.Rlimit{Cur: max(cpu.Max, 2) - 1, Max: cpu.Max}
-	return limits
 }

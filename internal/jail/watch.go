@@ -3,15 +3,11 @@
 package jail
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -35,7 +31,8 @@ func (p *Process) watchAfter(pause time.Duration) {
 	}
 	p.timer = time.AfterFunc(pause, func() {
 		start := time.Now()
-		if err := cmp.Or(p.checkGroup(), p.cell.CheckScratch(p.spec)); err != nil {
+		err := p.check()
+		if err != nil {
 			p.stop(err)
 			return
 		}
@@ -43,69 +40,50 @@ func (p *Process) watchAfter(pause time.Duration) {
 	})
 }
 
-func (p *Process) checkGroup() error {
-	var threads, kilobytes int64
+// check returns a rejection if the group as a whole is over a limit.
+func (p *Process) check() error {
+	var members []usage
+	var threads, memory int64
 	for _, pid := range membersOf(p.pid) {
-		status, _ := os.ReadFile("/proc/" + pid + "/status") //nolint:gosec // a number; it may have ended
-		for line := range strings.Lines(string(status)) {
-			name, value, _ := strings.Cut(line, ":")
-			n, _ := strconv.ParseInt(strings.Trim(value, " \t\nkB"), 10, 64)
-			switch name {
-			case "Threads":
-				threads += n
-			case "RssAnon", "RssShmem", "VmPTE":
-				kilobytes += n
-			}
-		}
+		member := usageOf(pid)
+		members = append(members, member)
+		memory += member.memory
+		threads += member.threads
 		if threads > int64(p.spec.Processes) {
 			return overLimit("processes and threads", p.spec.Processes)
 		}
 	}
-	if kilobytes<<10 > p.spec.Memory {
+	if memory > p.spec.Memory {
 		return overLimit("memory", inBytes(p.spec.Memory))
 	}
-	return nil
+
+	// Deleted files come first, so that one which is deleted meanwhile is not counted twice.
+	var scratch unix.Stat_t
+	_ = unix.Stat(p.cell.Scratch, &scratch)
+	var deleted int64
+	p.cell.asUser(func() { deleted = deletedBytes(members, scratch.Dev) })
+	return p.cell.checkScratch(p.spec, deleted)
 }
 
 func inBytes(n int64) string { return fmt.Sprintf("%d bytes", n) }
 
-// census is shared, so that many jails cost one reading of /proc.
-var census struct {
-	sync.Mutex
-	taken  time.Time
-	groups map[int][]string
-}
-
-func membersOf(group int) []string {
-	census.Lock()
-	defer census.Unlock()
-	if time.Since(census.taken) >= watchEvery/2 {
-		census.groups = map[int][]string{}
-		entries, _ := os.ReadDir("/proc")
-		for _, e := range entries {
-			if pid, err := strconv.Atoi(e.Name()); err == nil {
-				pgid, _ := unix.Getpgid(pid)
-				census.groups[pgid] = append(census.groups[pgid], e.Name())
-			}
-		}
-		census.taken = time.Now()
-	}
-	return census.groups[group]
-}
-
-// CheckScratch returns a rejection if the folder is over a limit. It counts a sparse
+// CheckScratch returns a rejection if the directory is over a limit. It counts a sparse
 // file at its full length, since that is what would be handed back.
-func (c *Cell) CheckScratch(spec Spec) error {
-	var entries int
-	var size int64
+func (c *Cell) CheckScratch(spec Spec) error { return c.checkScratch(spec, 0) }
+
+func (c *Cell) checkScratch(spec Spec, deletedBytes int64) error {
+	entries := 0
+	size := deletedBytes
 	return filepath.WalkDir(c.Scratch, func(path string, e fs.DirEntry, err error) error {
+		entries++
 		if err == nil && e.Type().IsRegular() {
 			var info fs.FileInfo
-			if info, err = e.Info(); err == nil {
+			info, err = e.Info()
+			if err == nil {
 				size += info.Size()
 			}
 		}
-		switch entries++; {
+		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR):
 			return refuse.New(sinksafe.CodeFileType, "the program made a folder that cannot be read")
 		case size > spec.Scratch:

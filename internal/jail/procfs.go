@@ -1,0 +1,176 @@
+//go:build linux && (amd64 || arm64)
+
+package jail
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// checkProc makes sure that /proc shows every process of a jail. If it did not, the watch
+// would find nothing over a limit.
+func checkProc() error {
+	self, err := os.Readlink("/proc/self")
+	if err != nil {
+		return fmt.Errorf("/proc is needed to watch memory and processes: %w", err)
+	}
+	if self != strconv.Itoa(os.Getpid()) {
+		return errors.New("/proc is that of another PID namespace, so memory and processes cannot be watched; mount this one's")
+	}
+	mounts, err := os.ReadFile("/proc/self/mounts")
+	if err != nil {
+		return err
+	}
+	held, err := heldCapabilities()
+	if err != nil {
+		return err
+	}
+	groups, err := os.Getgroups()
+	if err != nil {
+		return err
+	}
+	if !held.has(unix.CAP_SYS_PTRACE) && hidesProcesses(string(mounts), append(groups, os.Getegid())) {
+		return errors.New("/proc is mounted with hidepid (systemd's ProtectProc), under which a program can hide from the limits on memory and processes; " +
+			"mount it without, join the group in its gid option, or grant CAP_SYS_PTRACE")
+	}
+	return nil
+}
+
+// hidesProcesses reports whether /proc hides from these groups a process that they may not
+// trace. Any process can become one, by running a file that it may not read.
+func hidesProcesses(mounts string, groups []int) bool {
+	var options []string
+	for line := range strings.Lines(mounts) {
+		fields := strings.Fields(line) // source, mount point, type, options
+		if len(fields) >= 4 && fields[1] == "/proc" {
+			options = strings.Split(fields[3], ",") // the last mount covers the others
+		}
+	}
+	hidepid, exempt := "", 0
+	for _, option := range options {
+		name, value, _ := strings.Cut(option, "=")
+		switch name {
+		case "hidepid":
+			hidepid = value
+		case "gid":
+			exempt, _ = strconv.Atoi(value)
+		}
+	}
+	switch hidepid {
+	case "":
+		return false
+	case "ptraceable":
+		return true
+	default:
+		return !slices.Contains(groups, exempt)
+	}
+}
+
+// census is shared, so that many jails cost one reading of /proc.
+var census struct {
+	sync.Mutex
+	taken  time.Time
+	groups map[int][]string
+}
+
+func membersOf(group int) []string {
+	census.Lock()
+	defer census.Unlock()
+	if time.Since(census.taken) >= watchEvery/2 {
+		census.groups = map[int][]string{}
+		for _, name := range namesIn("/proc") {
+			pid, err := strconv.Atoi(name)
+			if err != nil {
+				continue
+			}
+			pgid, _ := unix.Getpgid(pid)
+			census.groups[pgid] = append(census.groups[pgid], name)
+		}
+		census.taken = time.Now()
+	}
+	return census.groups[group]
+}
+
+// namesIn returns nothing for the directory of a process that has ended.
+func namesIn(path string) []string {
+	directory, err := os.Open(path) //nolint:gosec // in /proc
+	if err != nil {
+		return nil
+	}
+	defer directory.Close()
+	names, _ := directory.Readdirnames(0)
+	return names
+}
+
+// A usage is what one process holds.
+type usage struct {
+	directory string // in /proc, of a thread that is alive; empty if none is
+	threads   int64
+	memory    int64 // in bytes
+}
+
+func usageOf(pid string) usage {
+	first := readUsage("/proc/" + pid)
+	if first.directory != "" || first.threads <= 1 {
+		return first
+	}
+	// The first thread has ended, and shows neither memory nor descriptors.
+	tasks := "/proc/" + pid + "/task/"
+	for _, tid := range namesIn(tasks) {
+		other := readUsage(tasks + tid)
+		if other.directory != "" {
+			return other
+		}
+	}
+	return first
+}
+
+func readUsage(directory string) (u usage) {
+	status, _ := os.ReadFile(directory + "/status") //nolint:gosec // in /proc; it may have ended
+	for line := range strings.Lines(string(status)) {
+		name, value, _ := strings.Cut(line, ":")
+		switch name {
+		case "Threads":
+			u.threads = statusNumber(value)
+		case "RssAnon", "RssShmem", "VmPTE":
+			u.memory += statusNumber(value) << 10
+			u.directory = directory
+		}
+	}
+	return u
+}
+
+func statusNumber(value string) int64 {
+	n, _ := strconv.ParseInt(strings.Trim(value, " \t\nkB"), 10, 64)
+	return n
+}
+
+// deletedBytes returns the size of the files on a device that the processes hold open and
+// that have no name, such as those of tmpfile(3).
+func deletedBytes(processes []usage, device uint64) (size int64) {
+	counted := map[uint64]bool{}
+	for _, process := range processes {
+		if process.directory == "" {
+			continue
+		}
+		descriptors := process.directory + "/fd/"
+		for _, fd := range namesIn(descriptors) {
+			var file unix.Stat_t
+			err := unix.Stat(descriptors+fd, &file)
+			if err != nil || file.Nlink > 0 || file.Dev != device || counted[file.Ino] {
+				continue
+			}
+			counted[file.Ino] = true
+			size += file.Size
+		}
+	}
+	return size
+}

@@ -1,0 +1,56 @@
+package proc
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Lifeline has the kernel kill a process group when this process ends, however it ends.
+//
+// It is a pipe whose two ends only this process holds. When one end closes, the kernel
+// signals the owner of the other; the owner is the group, and the signal is SIGKILL.
+// Both ends are set up alike, since either may close first. PR_SET_PDEATHSIG would reach
+// only one process, and would fire when the thread that started it ends.
+type Lifeline struct{ ends [2]int }
+
+// NewLifeline returns a lifeline that has no group yet. The caller closes it.
+func NewLifeline() (*Lifeline, error) {
+	l := new(Lifeline)
+	err := unix.Pipe2(l.ends[:], unix.O_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("pipe: %w", err)
+	}
+	err = l.set(unix.F_SETSIG, int(unix.SIGKILL))
+	if err == nil {
+		err = l.set(unix.F_SETFL, unix.O_ASYNC)
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Tie makes group the one to kill.
+func (l *Lifeline) Tie(group int) error { return l.set(unix.F_SETOWN, -group) }
+
+// Ends returns the descriptors, for a new process that makes its own group their owner.
+func (l *Lifeline) Ends() [2]int { return l.ends }
+
+// Close kills what is left of the group. It never reaches a later group of the same number.
+func (l *Lifeline) Close() {
+	for _, end := range l.ends {
+		_ = unix.Close(end)
+	}
+}
+
+func (l *Lifeline) set(command, value int) error {
+	for _, end := range l.ends {
+		_, err := unix.FcntlInt(uintptr(end), command, value) //nolint:gosec // a descriptor
+		if err != nil {
+			return fmt.Errorf("fcntl: %w", err)
+		}
+	}
+	return nil
+}
