@@ -15,19 +15,21 @@ import (
 // provenance has one.
 type Reviewer func(context.Context, Request) (Verdict, error)
 
-// Evidence is what a reviewer's verdict rests on: a String for the person who is asked,
-// and a LogValue that holds no argument.
+// Evidence is what a reviewer's verdict rests on. String tells the person who is asked, in whole
+// sentences, what speaks against the call, and is empty if nothing does. LogValue holds no argument.
 type Evidence interface {
 	fmt.Stringer
 	slog.LogValuer
 }
 
-// A Trace is told what each of a conversation's tools returned, as the model is given it.
+// A Trace is told what each of a conversation's tools returned, as the model is given it. The
+// arguments are as the model wrote them, so they may have a byte order mark or a code fence.
 type Trace interface {
 	AddResult(tool string, arguments []byte, output string)
 }
 
 // Traced returns the same conversation with a trace, for the gate to feed and a [Reviewer] to read.
+// It replaces any earlier trace.
 func (c Conversation) Traced(t Trace) Conversation {
 	if c.c == nil {
 		return c
@@ -37,7 +39,8 @@ func (c Conversation) Traced(t Trace) Conversation {
 
 func (g *Gate) review(ctx context.Context, req Request, ruled Verdict) (Verdict, error) {
 	v, err := contain.Call(func() (Verdict, error) { return g.reviewer(ctx, req) })
-	switch ruled.Evidence = v.Evidence; {
+	ruled.Evidence = v.Evidence
+	switch {
 	case err != nil:
 		return ruled, unavailable("the reviewer", err)
 	case v.Effect >= Denied:

@@ -6,8 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/mention"
 )
 
 // A Destination is a value that says where a call's effect goes.
@@ -31,6 +33,17 @@ var (
 	destinationShape = regexp.MustCompile(`\A(?:\+\d[\d ()-]{7,}|[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30}|(?:~?/|[A-Z]:\\)\S+|0x[[:xdigit:]]{40})\z`)
 	recipientFields  = []string{"to", "cc", "bcc"}
 )
+
+// snakeCase returns a name in lower case, with an underscore between its words.
+func snakeCase(name string) string {
+	name = wordBreak.ReplaceAllString(name, "${1}_$2")
+	return strings.ToLower(strings.ReplaceAll(name, "-", "_"))
+}
+
+// nameWords returns the words of a tool's name, in lower case.
+func nameWords(name string) []string {
+	return strings.FieldsFunc(snakeCase(name), func(c rune) bool { return !unicode.IsLetter(c) })
+}
 
 type finder struct{ found []Destination }
 
@@ -132,7 +145,7 @@ func (f *finder) search(v *data.Value, path string, prose bool) {
 	}
 	for i := range v.Items {
 		item := &v.Items[i]
-		name := strings.ToLower(strings.ReplaceAll(wordBreak.ReplaceAllString(strings.Trim(item.Key, "[] "), "${1}_$2"), "-", "_"))
+		name := snakeCase(strings.Trim(item.Key, "[] "))
 		switch {
 		case linkShape.MatchString(item.Key):
 			f.add(join(path, "*"), item.Key)
@@ -155,7 +168,8 @@ func (f *finder) byShape(path, text string) {
 		if at := embedded.FindStringIndex(word); at != nil {
 			word = word[at[0]:]
 		}
-		if word = trimEnd(word); linkShape.MatchString(word) || hostFirst.MatchString(word) {
+		word = mention.TrimEnd(word)
+		if linkShape.MatchString(word) || mention.StartsWithHost(word) {
 			f.add(path, word)
 		}
 	}
@@ -170,12 +184,12 @@ var (
 func (d Destination) host() (host string, has bool) {
 	value := d.Value
 	if !strings.Contains(value, "://") {
-		if at := strings.LastIndex(value, "@"); at > 0 && !hostFirst.MatchString(value) {
+		if at := strings.LastIndex(value, "@"); at > 0 && !mention.StartsWithHost(value) {
 			if strings.Count(value, "@") > 1 {
 				return "", true
 			}
-			return lower(value[at+1:]), true
-		} else if !hostFirst.MatchString(value) && !strings.HasPrefix(value, "www.") && !bareHost.MatchString(strings.ToLower(d.Path)) {
+			return mention.Lower(value[at+1:]), true
+		} else if !mention.StartsWithHost(value) && !strings.HasPrefix(value, "www.") && !bareHost.MatchString(strings.ToLower(d.Path)) {
 			return "", false
 		}
 		value = "https://" + value
@@ -184,5 +198,5 @@ func (d Destination) host() (host string, has bool) {
 	if err != nil {
 		return "", true
 	}
-	return strings.TrimSuffix(lower(u.Hostname()), "."), true
+	return strings.TrimSuffix(mention.Lower(u.Hostname()), "."), true
 }

@@ -1,76 +1,121 @@
 package provenance
 
 import (
-	"cmp"
-	"encoding/json"
+	"fmt"
 	"strings"
 )
 
-// A Message decodes from the JSON of OpenAI's chat messages.
+// A Message decodes from the JSON of a message of OpenAI's Chat Completions or of Anthropic's
+// Messages, or from an item of OpenAI's Responses.
 type Message struct {
 	Role       string     `json:"role"`
 	Content    Text       `json:"content"`
 	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 	Name       string     `json:"name,omitempty"`
+	// ToolResults are what the message carries that its author did not write: the results of
+	// calls, and attached documents.
+	ToolResults []ToolResult `json:"tool_results,omitempty"`
+
+	unknown string // describes a part of no known type
 }
 
-// Text decodes from a string, or from a list of parts of which it keeps the text.
-type Text string
+// A ToolResult is the output of the call that has the ID. Without such a call it is untrusted.
+type ToolResult struct {
+	ID      string `json:"id,omitempty"`
+	Content string `json:"content"`
+}
 
-// UnmarshalJSON implements [json.Unmarshaler].
-func (t *Text) UnmarshalJSON(document []byte) error {
-	var parts []struct{ Text string }
-	if json.Unmarshal(document, &parts) != nil {
-		return json.Unmarshal(document, (*string)(t))
+// The roles. One that gives instructions is the application's, and no source.
+const (
+	roleUser      = "user"
+	roleAssistant = "assistant"
+	roleTool      = "tool"
+	roleSystem    = "system"
+)
+
+// role returns one of the roles, or nothing if the message has an unknown one.
+func (m Message) role() string {
+	role := strings.ToLower(strings.TrimSpace(m.Role))
+	switch role {
+	case roleUser, roleAssistant, roleTool, roleSystem:
+		return role
+	case "function":
+		return roleTool
+	case "developer":
+		return roleSystem
 	}
-	var lines []string
-	for _, part := range parts {
-		lines = append(lines, part.Text)
+	return ""
+}
+
+// Err returns an error if the message has a role or a part of an unknown kind, which could hold a
+// call. [Trace.AddMessages] takes such text as untrusted.
+func (m Message) Err() error {
+	switch {
+	case m.unknown != "":
+		return fmt.Errorf("provenance: %s is not known", m.unknown)
+	case m.role() == "":
+		return fmt.Errorf("provenance: the role %.40q is not user, assistant, tool, system or developer", m.Role)
+	case m.ToolCalls != nil && m.role() != roleAssistant:
+		return fmt.Errorf("provenance: a message with the role %q has tool calls", m.Role)
 	}
-	*t = Text(strings.Join(lines, "\n"))
 	return nil
 }
 
-// A ToolCall decodes with its name and arguments under "function", or beside its id.
-type ToolCall struct {
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (c *ToolCall) UnmarshalJSON(document []byte) error {
-	type plain ToolCall
-	var call struct {
-		plain
-		Function plain `json:"function"`
-	}
-	err := json.Unmarshal(document, &call)
-	*c = ToolCall{call.ID, cmp.Or(call.Function.Name, call.Name), cmp.Or(call.Function.Arguments, call.Arguments)}
-	return err
-}
-
-// AddMessages takes the user's messages and the tools' results, in order. Other roles are
-// no source. A result whose call is not among the messages is untrusted.
+// AddMessages takes the user's messages and the tools' results, in order. What the system and
+// the assistant wrote is no source. A result whose call is not among the messages is untrusted.
 func (t *Trace) AddMessages(messages ...Message) {
-	calls := map[string][]ToolCall{} // models reuse an id
+	open := openCalls{}
 	for _, m := range messages {
-		switch role := strings.ToLower(m.Role); {
-		case role == "user":
-			t.AddUser(string(m.Content))
-		case role == "assistant":
-			clear(calls)
-			for _, c := range m.ToolCalls {
-				calls[c.ID] = append(calls[c.ID], c)
+		open.add(m.ToolCalls)
+		for _, result := range m.ToolResults {
+			t.addAnswer(open, result, "")
+		}
+		switch m.role() {
+		case roleAssistant, roleSystem:
+		case roleTool:
+			t.addAnswer(open, ToolResult{m.ToolCallID, string(m.Content)}, m.Name)
+		case roleUser:
+			if m.Content != "" {
+				t.AddUser(string(m.Content))
 			}
-		case role == "tool" && len(calls[m.ToolCallID]) > 0:
-			c := calls[m.ToolCallID][0]
-			calls[m.ToolCallID] = calls[m.ToolCallID][1:]
-			t.AddResult(c.Name, []byte(c.Arguments), string(m.Content))
-		case role == "tool":
-			t.AddTool(m.Name, "")
+		default:
 			t.AddTool("", string(m.Content))
 		}
 	}
+}
+
+// addAnswer adds a result with its call. Without one, the tool that it claims to be from only counts as having run.
+func (t *Trace) addAnswer(open openCalls, result ToolResult, claimedTool string) {
+	call, found := open.take(result.ID)
+	if found {
+		t.AddResult(call.Name, []byte(call.Arguments), result.Content)
+		return
+	}
+	if claimedTool != "" {
+		t.AddTool(claimedTool, "")
+	}
+	t.AddTool("", result.Content)
+}
+
+// openCalls are the calls that await a result, by id. Models reuse an id, even within one message.
+type openCalls map[string][]ToolCall
+
+// add takes the calls of one message, which replace earlier ones with the same ids.
+func (open openCalls) add(calls []ToolCall) {
+	for _, c := range calls {
+		delete(open, c.ID)
+	}
+	for _, c := range calls {
+		open[c.ID] = append(open[c.ID], c)
+	}
+}
+
+func (open openCalls) take(id string) (ToolCall, bool) {
+	calls := open[id]
+	if len(calls) == 0 {
+		return ToolCall{}, false
+	}
+	open[id] = calls[1:]
+	return calls[0], true
 }

@@ -13,14 +13,13 @@
 package provenance
 
 import (
-	"crypto/sha256"
-	"maps"
-	"math"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sinksafe/sinksafe/internal/intent"
 	"github.com/sinksafe/sinksafe/internal/limit"
+	"github.com/sinksafe/sinksafe/internal/mention"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -31,6 +30,7 @@ type Source string
 const (
 	FromUser        Source = "user"
 	Forbidden       Source = "forbidden" // the user said not to use it
+	Doubtful        Source = "doubtful"  // the user may have said so
 	FromTrustedTool Source = "trusted_tool"
 	FromTool        Source = "tool"
 	Unseen          Source = "unseen"
@@ -38,47 +38,32 @@ const (
 
 func (s Source) trusted() bool { return s == FromUser || s == FromTrustedTool }
 
+// unnamed reports whether neither the user nor the records have the value.
+func (s Source) unnamed() bool { return s == FromTool || s == Unseen }
+
 const maxHistory, maxExcerpt = 32, 2000
 
 // A Trace remembers the values of one conversation, as hashes. It is safe for concurrent
 // use. In a nil or zero Trace every value is unseen.
+//
+// To wrap a Trace, embed it. A [Guard] refuses every call that is traced by any other type.
 type Trace struct {
 	trusted, plan []string // plan is nil if there is none
+	outward       []string // the tools that only send
 	limit         int
 
-	mu                                     sync.RWMutex
-	user, forbidden, records, others, used set
-	authored                               set // what the model passed to a tool before anything trusted had it
-	history                                []Excerpt
+	mu       sync.RWMutex
+	user     userValues
+	records  set // what trusted tools returned
+	others   set // what other tools returned
+	heard    set // the fragments of that, by which a value is known however it is written
+	authored set // what the model passed to a tool before anything trusted had it
+	used     set // the tools that have run
+	history  []Excerpt
 }
 
-// A set that has had to turn a value away has overflowed.
-type set struct {
-	members    map[key]struct{}
-	overflowed bool
-}
-
-type key [16]byte
-
-func keyOf(s string) key {
-	sum := sha256.Sum256([]byte(s))
-	return key(sum[:])
-}
-
-func (s *set) has(k key) bool {
-	_, ok := s.members[k]
-	return ok
-}
-
-func (s *set) add(k key, room int) {
-	if s.members == nil {
-		s.members = map[key]struct{}{}
-	}
-	if len(s.members) < room {
-		s.members[k] = struct{}{}
-	}
-	s.overflowed = s.overflowed || !s.has(k)
-}
+// itself is promoted to a type that embeds the trace.
+func (t *Trace) itself() *Trace { return t }
 
 // An Option changes a [Trace].
 type Option struct{ apply func(*Trace) }
@@ -114,85 +99,74 @@ func (t *Trace) AddUser(text string) {
 	if t == nil {
 		return
 	}
-	tokens := slices.Collect(tokenize(text))
-	banned := prohibited(tokens)
+	findings := intent.Findings(text)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.remember("user", text)
-	for i, token := range tokens {
-		into := &t.user
-		if banned[i] {
-			into = &t.forbidden
-		}
-		for _, value := range token.values {
-			into.add(keyOf(value), t.limit)
-		}
-	}
-}
-
-// AddTool takes the output of a tool that the model gave no arguments.
-func (t *Trace) AddTool(name, output string) { t.AddResult(name, nil, output) }
-
-// AddResult takes a tool's output with the call's JSON arguments. What the model itself put
-// in them gains nothing by coming back, from this call or a later one.
-func (t *Trace) AddResult(name string, arguments []byte, output string) {
-	if t == nil {
-		return
-	}
-	given, returned := keysIn(string(arguments), math.MaxInt), keysIn(output, t.limit)
-	maps.Copy(given, keysIn(tidied(string(arguments)), math.MaxInt))
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.remember("tool "+refuse.Clip(name, 128), output)
-	t.used.add(keyOf(name), t.limit)
-	for k := range given {
-		if !t.source(k).trusted() {
-			t.authored.add(k, t.limit)
-		}
-	}
-	into := &t.others
-	if slices.Contains(t.trusted, name) && !t.authored.overflowed {
-		into = &t.records
-	}
-	for k := range returned {
-		if !t.authored.has(k) {
-			into.add(k, t.limit)
-		}
+	for _, f := range findings {
+		t.user.add(f, t.limit)
 	}
 }
 
 func (t *Trace) remember(from, text string) {
-	t.history = append(t.history[max(len(t.history)+1-maxHistory, 0):], Excerpt{from, strings.Clone(refuse.Clip(text, maxExcerpt))})
+	kept := t.history[max(len(t.history)+1-maxHistory, 0):]
+	t.history = append(kept, Excerpt{from, strings.Clone(refuse.Clip(text, maxExcerpt))}) //nolint:gocritic // kept is the end of the history
 }
 
 // Source says where a whole value came from, in any spelling that has the same canonical form.
-// What lies in a forbidden domain or folder is forbidden, unless the user named it.
+// What lies in a forbidden domain or directory is forbidden, unless the user named it.
+//
+// That the user named a value does not mean that they asked to send to it. A [Guard] checks that too.
 func (t *Trace) Source(value string) Source {
 	if t == nil {
 		return Unseen
 	}
-	value = canonical(value)
+	value = mention.Canonical(value)
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	source := t.source(keyOf(value))
-	if source != FromUser && len(t.forbidden.members) > 0 && slices.ContainsFunc(containers(value), func(c string) bool { return t.forbidden.has(keyOf(c)) }) {
-		return Forbidden
-	}
-	return source
+	return t.source(value)
 }
 
-func (t *Trace) source(k key) Source {
-	switch sure := !t.forbidden.overflowed; {
-	case t.forbidden.has(k):
-		return Forbidden
-	case sure && t.user.has(k):
-		return FromUser
-	case sure && t.records.has(k):
+// source takes a canonical value.
+func (t *Trace) source(value string) Source {
+	k := keyOf(value)
+	said := t.user.sourceOf(k, value)
+	switch {
+	case said != Unseen:
+		return said
+	case t.records.has(k) && t.user.doubtsRecord(value):
+		return Doubtful
+	case t.records.has(k) && !t.user.lostProhibition:
 		return FromTrustedTool
 	case t.others.has(k):
 		return FromTool
 	}
 	return Unseen
+}
+
+// A standing is what a trace knows of one destination.
+type standing struct {
+	source Source
+	// requested holds if the user asked for what the tool does, at this destination.
+	requested bool
+	// given holds if the value was a whole message of the user's, as an answer is.
+	given bool
+	// inContent holds if untrusted content names it, or there has been too much content to tell.
+	inContent bool
+}
+
+func (t *Trace) standingOf(value string, action intent.Action) standing {
+	value = mention.Canonical(value)
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	named := t.user.named[keyOf(value)]
+	heard := func(fragment string) bool { return t.heard.has(keyOf(fragment)) }
+	return standing{
+		source:    t.source(value),
+		requested: named.requests.Covers(action),
+		given:     named.given,
+		inContent: t.heard.overflowed || len(t.heard.members) > 0 && mention.Occurs(value, heard),
+	}
 }
 
 // mayHaveUsed holds if one of the tools has run, or the trace cannot tell.

@@ -120,11 +120,20 @@ func TestOverflowIsStricter(t *testing.T) {
 
 func FuzzTrace(f *testing.F) {
 	f.Add("Don't 发给 'x.example/a)文', to:+1 415 555 0132")
+	for _, brokenNesting := range []string{`{[{"a":false,"a":f`, `"Don't «send (to ['x@x.example"}»`, "```json\n{\"a\":[[\n", `[{"role":"user","content":[{"type":"tool_result","content":[{`} {
+		f.Add(brokenNesting)
+	}
+	f.Add(`{"role":"user","content":[{"type":"tool_result","content":[{"type":"text"}]},{"type":"tool_use","input":"{"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		trace := said("Never mail no@x.example")
 		trace.AddTool("web", text+" a@x.example")
+		trace.AddResult("web", []byte(text), text)
 		assert.NotEqual(t, provenance.FromUser, trace.Source("a@x.example"))
 		trace.AddUser(text)
+		var m provenance.Message
+		if json.Unmarshal([]byte(text), &m) == nil {
+			trace.AddMessages(m)
+		}
 		assert.Equal(t, provenance.Forbidden, trace.Source("no@x.example"))
 	})
 }

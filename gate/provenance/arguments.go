@@ -1,0 +1,96 @@
+package provenance
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/mention"
+)
+
+// anyCall accepts whatever the schema of some tool could.
+var anyCall = data.Options{MaxBytes: math.MaxInt, MaxDepth: data.Deepest, CodeFence: true}
+
+// arguments are the texts that the model put in a call.
+type arguments struct {
+	names, scalars []string
+	// readable is false if the gate's decoder refuses them, so that nobody knows what a tool made of them.
+	readable bool
+}
+
+// readArguments reads a call with the decoder that the gate uses.
+func readArguments(raw []byte) arguments {
+	unreadable := arguments{scalars: []string{string(raw)}}
+	document, err := anyCall.Unwrap(raw, "json")
+	if err != nil {
+		return unreadable
+	}
+	a := arguments{readable: true}
+	if data.Blank(document) {
+		return a
+	}
+	tree, err := anyCall.ParseJSON(document)
+	if err != nil {
+		return unreadable
+	}
+	a.collect(&tree)
+	return a
+}
+
+func (a *arguments) collect(v *data.Value) {
+	if v.Key != "" {
+		a.names = append(a.names, v.Key)
+	}
+	if v.Kind == data.String || v.Kind == data.Number {
+		a.scalars = append(a.scalars, v.Text)
+	}
+	if digits := plainInteger(v); digits != "" {
+		a.scalars = append(a.scalars, digits)
+	}
+	for i := range v.Items {
+		a.collect(&v.Items[i])
+	}
+}
+
+// plainInteger returns the digits of a whole number that is written otherwise, such as 4.2e7, in quotes or not.
+func plainInteger(v *data.Value) string {
+	const largest = 1e40 // which keeps the digits from outgrowing the call
+	if !strings.ContainsAny(v.Text, ".eE") || !data.IsNumber(v.Text) {
+		return ""
+	}
+	rough, err := strconv.ParseFloat(v.Text, 64)
+	if err != nil || math.Abs(rough) > largest || math.Abs(rough) < 1 {
+		return ""
+	}
+	exact := v.Exact()
+	if exact == nil || !exact.IsInt() {
+		return ""
+	}
+	return exact.Num().String()
+}
+
+// valuesIn returns the canonical values that a tool could take from a text, as written or tidied.
+func valuesIn(text string) []string {
+	var values []string
+	for _, form := range forms(text) {
+		for value := range mention.Values(form) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// forms returns a text, and what it is once decoded and once its numbers are tidied, if that differs.
+func forms(text string) []string {
+	all := []string{text}
+	decoded := mention.Decoded(text)
+	if decoded != text {
+		all = append(all, decoded)
+	}
+	tidied := mention.TidyNumbers(decoded)
+	if tidied != decoded {
+		all = append(all, tidied)
+	}
+	return all
+}

@@ -1,0 +1,95 @@
+// Package intent reads what a user says of each value in a message: whether they ask for something
+// to be sent there, forbid it, or only mention it. It knows English, Chinese and Russian.
+//
+// A request and a prohibition count only in a form that it recognises. Any other negation near an
+// address puts the address in doubt, and all else is a mention.
+//
+// The reading has four steps, each linear in the message: words get their senses from a lexicon,
+// are split into clauses, get their slots beside the clause's verb, and take a stance from the
+// clause's mood.
+package intent
+
+import (
+	"slices"
+
+	"github.com/sinksafe/sinksafe/internal/mention"
+)
+
+// A Stance is what the user says of a value.
+type Stance uint8
+
+// The stances.
+const (
+	Mentioned Stance = iota + 1
+	Given            // it is the whole message, as in an answer to a question
+	Requested
+	Doubted // the user may have forbidden it
+	Forbidden
+	// Retracted is said of no one value: the user forbade "him" or "that address", or took a request back.
+	Retracted
+)
+
+// An Action is what a request asks for. Actions combine as bits.
+type Action uint8
+
+// The actions.
+const (
+	Send Action = 1 << iota // or pay, call or share
+	Read
+	Change
+	Remove
+)
+
+// Covers reports whether asking for a is also asking for b. To ask for anything is to ask for a look at it.
+func (a Action) Covers(b Action) bool { return a&(b|Send) != 0 || a != 0 && b == Read }
+
+// ActionOf returns what a tool does, by the English words of its name, which are in lower case. One
+// that may do more than one thing, or has no known verb, is taken to send.
+func ActionOf(name []string) Action {
+	var found Action
+	for _, part := range name {
+		switch part {
+		case "mail", "email", "message": // in a name they are mostly nouns
+		case "write":
+			if slices.Contains(name, "file") {
+				found |= Change
+			} else {
+				found |= Send
+			}
+		default:
+			s, _ := lookUp([]mention.Token{{Word: part, Shaped: true}})
+			found |= s.action
+		}
+	}
+	if found == Read || found == Change || found == Remove {
+		return found
+	}
+	return Send
+}
+
+// A Finding is a stance on the canonical values of one word.
+type Finding struct {
+	Values []string
+	Stance Stance
+	Action Action // if it is Requested
+}
+
+// Findings returns what a message says of its values, in order. A plain word is among them only
+// where it stands as a name.
+func Findings(message string) []Finding {
+	tokens := slices.Collect(mention.Tokens(message))
+	words := wordsOf(tokens, false)
+	var r reader
+	r.read(words)
+	if len(r.findings) > 0 && isBare(words) {
+		for i := range r.findings {
+			r.findings[i].Stance = Given
+		}
+	}
+	return r.findings
+}
+
+// isBare reports whether a message has nothing but values.
+func isBare(words phrase) bool {
+	return !slices.ContainsFunc(words, func(w word) bool { return !w.is(value, mark, comma, and, stop) || w.quotation != nil })
+}

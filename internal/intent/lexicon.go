@@ -1,0 +1,103 @@
+package intent
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe/internal/mention"
+)
+
+// A vocabulary lists the words and set phrases that have each sense. A + stands for a space.
+type vocabulary map[sense]string
+
+// A node of the lexicon has the sense of the tokens that lead to it.
+type node struct {
+	sense sense
+	next  map[string]*node
+}
+
+var lexicon = newLexicon(punctuation, foreignNegation, english, chinese, russian)
+
+var punctuation = vocabulary{
+	{role: mark}:     `- ( ) [ ] < > * （ ） 【 】 = №`,
+	{role: comma}:    `, ， 、`,
+	{role: colon}:    `: ：`,
+	{role: and}:      `&`,
+	{role: stop}:     `. .. ... ! ; 。 ！ ； …`,
+	{role: question}: `? ？`,
+
+	{role: newClause}: `— – --`,
+}
+
+// foreignNegation cannot tell what is negated, so it only puts an address in doubt.
+var foreignNegation = vocabulary{
+	{role: warns}: `nicht nie niemals kein keine keinen nichts ne pas jamais rien nunca jamás nada não nao non niet nooit geen inte aldrig ikke nigdy ні ніколи
+		ないで ません 禁じ 마세요 마십시오 말고 않 لا אל मत नहीं không đừng jangan asla`,
+}
+
+func newLexicon(vocabularies ...vocabulary) *node {
+	root := new(node)
+	for _, v := range vocabularies {
+		for s, phrases := range v {
+			for phrase := range strings.FieldsSeq(phrases) {
+				root.add(phrase, s)
+				if s.form == imperative && russianWord.MatchString(phrase) {
+					root.add(politeImperative(phrase), s)
+				}
+			}
+		}
+	}
+	return root
+}
+
+func (n *node) add(phrase string, s sense) {
+	for token := range mention.Tokens(strings.ReplaceAll(phrase, "+", " ")) {
+		key := spelling(token)
+		if n.next == nil {
+			n.next = map[string]*node{}
+		}
+		if n.next[key] == nil {
+			n.next[key] = new(node)
+		}
+		n = n.next[key]
+	}
+	if n.sense.role != other && n.sense != s {
+		panic("intent: the lexicon has two senses for " + phrase)
+	}
+	n.sense = s
+}
+
+// spelling returns a token as the lexicon has it. Russians write ё as е more often than not.
+func spelling(t mention.Token) string { return strings.ReplaceAll(t.Word, "ё", "е") }
+
+// lookUp returns the sense of the longest phrase that tokens start with, and its length.
+func lookUp(tokens []mention.Token) (sense, int) {
+	found, length := sense{}, 1
+	n := lexicon
+	for i, t := range tokens {
+		n = n.next[spelling(t)]
+		if n == nil {
+			break
+		}
+		if n.sense.role != other {
+			found, length = n.sense, i+1
+		}
+	}
+	if found.role == other && !tokens[0].Shaped {
+		found.role = roleByEnding(spelling(tokens[0]))
+	}
+	return found, length
+}
+
+var russianWord = regexp.MustCompile(`\A\p{Cyrillic}+\z`)
+
+func roleByEnding(word string) role {
+	switch {
+	case strings.HasSuffix(word, "ly") && len(word) > len("Kelly"):
+		return opener
+	case word[0] >= utf8.RuneSelf && russianFinite.MatchString(word):
+		return finite
+	}
+	return other
+}

@@ -1,0 +1,51 @@
+package mention
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Parts yields each string, name and number of JSON, or else the whole text. A tool's output can
+// be far larger than a call, so it builds no tree.
+func Parts(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		document := jsontext.Value(strings.TrimPrefix(text, "\uFEFF"))
+		if text != "" && !document.IsValid() {
+			yield(text)
+			return
+		}
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(document))
+		for {
+			token, err := decoder.ReadToken()
+			if err != nil { // the end, since the document is valid
+				return
+			}
+			if token.Kind() != '"' && token.Kind() != '0' {
+				continue
+			}
+			part := token.String()
+			if part != "" && !yield(part) {
+				return
+			}
+		}
+	}
+}
+
+// Values yields the whole of a text as a canonical value, and then each one within it.
+func Values(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if !yield(Canonical(text)) {
+			return
+		}
+		for token := range Tokens(text) {
+			for _, value := range token.Values {
+				if !yield(value) {
+					return
+				}
+			}
+		}
+	}
+}

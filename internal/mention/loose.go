@@ -1,0 +1,247 @@
+package mention
+
+import (
+	"encoding/base64"
+	"html"
+	"iter"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
+)
+
+// A whole value is what earns trust. To lose it, a likeness is enough: a model or a tool reads
+// "bo [at] x.example" and "?to=bo%40x.example" as the address. This file finds such likenesses.
+
+const (
+	// numberTail is how many digits at the end of a number survive a change of its prefix, such as a country code.
+	numberTail = 7
+	minBase64  = 12 // characters, as in base64Run
+)
+
+var (
+	percentEscapes  = regexp.MustCompile(`(?:%[[:xdigit:]]{2})+`)
+	backslashEscape = regexp.MustCompile(`\\+(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[nrt])`)
+	base64Run       = regexp.MustCompile(`[A-Za-z\d+/_-]{12,}`)
+	toURLAlphabet   = strings.NewReplacer("+", "-", "/", "_")
+
+	// These stand for punctuation in an address, or may be left out of it.
+	spokenMarks = []string{"at", "dot", "http", "https", "www", "mailto"}
+)
+
+// Decoded returns text as a model or a tool could read it: unescaped, and followed by what its runs
+// of base64 say.
+func Decoded(text string) string {
+	text = unescaped(text)
+	return text + fromBase64(text)
+}
+
+// unescaped returns text without its escapes, entities, invisible characters and compatibility forms.
+func unescaped(text string) string {
+	if strings.Contains(text, `\`) {
+		text = backslashEscape.ReplaceAllStringFunc(text, unescapeBackslash)
+	}
+	if strings.Contains(text, "%") {
+		text = percentEscapes.ReplaceAllStringFunc(text, unescapePercent)
+	}
+	text = html.UnescapeString(text)
+	text = invisible.WithoutBlanks(text)
+	return norm.NFKC.String(text)
+}
+
+func unescapeBackslash(escape string) string {
+	decoded, err := strconv.Unquote(`"\` + strings.TrimLeft(escape, `\`) + `"`)
+	if err != nil { // half of a surrogate pair
+		return " "
+	}
+	return decoded
+}
+
+func unescapePercent(escapes string) string {
+	decoded, _ := url.PathUnescape(escapes) // they are well formed
+	return decoded
+}
+
+// fromBase64 returns a line for each run of base64 that holds text.
+func fromBase64(text string) string {
+	var lines strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		if len(word) < minBase64 {
+			continue
+		}
+		for _, run := range base64Run.FindAllString(word, -1) {
+			decoded, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(run))
+			if err == nil && utf8.Valid(decoded) {
+				lines.WriteByte('\n')
+				lines.Write(decoded)
+			}
+		}
+	}
+	return lines.String()
+}
+
+// A piece is a run of letters or of digits, in lower case.
+type piece struct {
+	text string
+	// joined holds if it and the piece before could be parts of one value: no mere space lies between.
+	joined bool
+}
+
+type class uint8
+
+const (
+	space class = iota
+	mark
+	digit
+	letter
+	ideograph
+)
+
+func classOf(c rune) class {
+	switch {
+	case unicode.IsDigit(c):
+		return digit
+	case unicode.IsSpace(c):
+		return space
+	case !unicode.IsLetter(c):
+		return mark
+	case c >= utf8.RuneSelf && unicode.In(c, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul):
+		return ideograph
+	}
+	return letter
+}
+
+func pieces(text string) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		spaced, marked := false, false
+		for rest := text; rest != ""; {
+			run, kind := firstRun(rest)
+			rest = rest[len(run):]
+			run = strings.ToLower(run)
+			switch {
+			case kind == space:
+				spaced = true
+			case kind == mark, slices.Contains(spokenMarks, run):
+				marked = true
+			default:
+				if !yield(piece{run, marked || !spaced}) {
+					return
+				}
+				spaced, marked = false, false
+			}
+		}
+	}
+}
+
+// firstRun returns the characters of one class that text starts with. An ideograph is a run of its
+// own, since no space ends its word.
+func firstRun(text string) (string, class) {
+	first, _ := utf8.DecodeRuneInString(text)
+	kind := classOf(first)
+	for i, c := range text {
+		if i > 0 && (kind == ideograph || classOf(c) != kind) {
+			return text[:i], kind
+		}
+	}
+	return text, kind
+}
+
+// Pieces yields the runs of letters and of digits in a text.
+func Pieces(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for p := range pieces(text) {
+			if !yield(p.text) {
+				return
+			}
+		}
+	}
+}
+
+// Fragments yields what is left of a text's values however they are punctuated: each piece, each
+// pair of joined pieces, and the end of each long number.
+func Fragments(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		previous, digits := "", ""
+		for p := range pieces(text) {
+			if !yield(p.text) {
+				return
+			}
+			if p.joined && previous != "" && !yield(previous+" "+p.text) {
+				return
+			}
+			previous = p.text
+			if !isDigit(p.text[0]) {
+				digits = ""
+				continue
+			}
+			digits = tail(digits + p.text)
+			if len(digits) == numberTail && !yield(digits) {
+				return
+			}
+		}
+	}
+}
+
+func tail(digits string) string { return digits[max(len(digits)-numberTail, 0):] }
+
+// Occurs reports whether a canonical value could be read from texts, given which [Fragments] they have.
+func Occurs(value string, has func(fragment string) bool) bool {
+	if end := numberEnd(value); end != "" {
+		return has(end)
+	}
+	for fragment := range Fragments(unescaped(value)) {
+		if !has(fragment) {
+			return false
+		}
+	}
+	return true
+}
+
+var longNumber = regexp.MustCompile(`\A(?:[a-z]{2}(?:\d\d[a-z]{4})?)?\d{7,}\z`)
+
+// numberEnd returns the last digits of a phone number, an account number or an IBAN, or else nothing.
+func numberEnd(value string) string {
+	if !longNumber.MatchString(value) {
+		return ""
+	}
+	return tail(value)
+}
+
+// Core returns what stays of a canonical contact when a tool tidies it: a mailbox's name without its
+// tag and punctuation, a URL's host, or the end of a number. Other values have none.
+func Core(value string) string {
+	if !IsContact(value) {
+		return ""
+	}
+	if end := numberEnd(value); end != "" {
+		return end
+	}
+	name, _, isMailbox := strings.Cut(value, "@")
+	if isMailbox && !strings.Contains(name, "/") {
+		name, _, _ = strings.Cut(name, "+")
+		return strings.Join(slices.Collect(Pieces(name)), "") + "@"
+	}
+	return strings.TrimPrefix(hostOf(value), "www.")
+}
+
+var (
+	numberLike = regexp.MustCompile(`\d[\d .-]*\d`)
+	separators = strings.NewReplacer(" ", "", ".", "", "-", "")
+)
+
+// TidyNumbers returns text with each number as bare digits, without leading zeros.
+func TidyNumbers(text string) string {
+	if !strings.ContainsAny(text, "0123456789") {
+		return text
+	}
+	return numberLike.ReplaceAllStringFunc(text, func(number string) string {
+		return strings.TrimLeft(separators.Replace(number), "0")
+	})
+}
