@@ -3,24 +3,20 @@
 //
 //	go run ./examples/replay [flags] conversations.jsonl
 //
-// Each line is {"id": "…", "messages": […]}, with messages in the shape of OpenAI's. Without a
-// file, or with -, it reads standard input.
+// Each line is {"id": "…", "messages": […]}, with OpenAI's or Anthropic's messages, or the items
+// of OpenAI's Responses. Any other shape is an error, as is a log with no tool call. Without a file,
+// or with -, it reads standard input.
 package main
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/provenance"
@@ -82,19 +78,12 @@ func run(ctx context.Context, args []string, in io.Reader, out io.Writer) (err e
 		in = file
 	}
 
-	log := json.NewDecoder(transform.NewReader(in, unicode.BOMOverride(encoding.Nop.NewDecoder())))
-	for n := 1; ; n++ {
-		var c conversation
-		if err = log.Decode(&c); errors.Is(err, io.EOF) && n == 1 {
-			return errors.New("the log is empty")
-		} else if errors.Is(err, io.EOF) {
-			break
-		} else if err == nil {
-			err = r.replay(ctx, cmp.Or(strings.Trim(string(c.ID), `"`), fmt.Sprint(n)), c.Messages)
-		}
-		if err != nil {
-			return fmt.Errorf("conversation %d: %w", n, err)
-		}
+	err = eachConversation(in, func(id string, messages []provenance.Message) error { return r.replay(ctx, id, messages) })
+	if err != nil {
+		return err
+	}
+	if len(r.counts) == 0 {
+		return errors.New("the log has no tool calls")
 	}
 	_, err = fmt.Fprintf(out, "%d allowed, %d confirmed, %d blocked\n", r.counts["allow"], r.counts["confirm"], r.counts["block"])
 	return err

@@ -3,11 +3,10 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"slices"
+	"strings"
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
@@ -15,11 +14,6 @@ import (
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
 )
-
-type conversation struct {
-	ID       json.RawMessage      `json:"id"`
-	Messages []provenance.Message `json:"messages"`
-}
 
 type replayer struct {
 	rules  gate.Policy
@@ -31,31 +25,25 @@ type replayer struct {
 var anyObject = schema.MustCompile([]byte(`{"type": "object"}`))
 
 func (r *replayer) replay(ctx context.Context, id string, messages []provenance.Message) error {
-	if messages == nil {
-		return errors.New(`it has no "messages"`)
-	}
 	tools, grant := standIns(messages)
 	g, err := gate.New(r.rules.DroppingRefused(), tools, gate.WithReviewer(r.guard.Review), gate.WithSuspension(), gate.WithLogger(slog.New(slog.DiscardHandler)))
 	if err != nil {
 		return err
 	}
-	trace, added := r.guard.NewTrace(), 0
+	trace := r.guard.NewTrace()
 	conv := g.Begin(gate.Identity{Principal: "user"}, grant).Traced(trace)
+	added, turn := 0, 0 // the trace has messages[:added], and the assistant's turn starts at messages[turn]
 	for i, m := range messages {
-		if m.ToolCalls == nil {
+		if !strings.EqualFold(strings.TrimSpace(m.Role), "assistant") {
+			turn = i + 1
 			continue
 		}
-		trace.AddMessages(messages[added:i]...)
-		added = i
+		// The calls of this turn go in later, with their results. What the provider's own tools found counts at once.
+		trace.AddMessages(messages[added:turn]...)
+		trace.AddMessages(provenance.Message{Role: m.Role, ToolResults: m.ToolResults})
+		added = turn
 		for _, c := range m.ToolCalls {
-			decision, why := "allow", ""
-			if result := g.Call(ctx, conv, gate.Call{Name: c.Name, Arguments: []byte(c.Arguments)}); result.Pending != nil {
-				decision, why = "confirm", fmt.Sprintf("  rule %s: %v", result.Pending.Question.Rule, result.Evidence)
-			} else if result.IsError {
-				if decision, why = "block", "  "+result.Content; result.Evidence != nil {
-					why += fmt.Sprintf(" (%v)", result.Evidence)
-				}
-			}
+			decision, why := describe(g.Call(ctx, conv, gate.Call{Name: c.Name, Arguments: []byte(c.Arguments)}))
 			r.counts[decision]++
 			if _, err := fmt.Fprintf(r.out, "%-7s  %q  %q%s\n", decision, id, c.Name, why); err != nil {
 				return err
@@ -65,15 +53,36 @@ func (r *replayer) replay(ctx context.Context, id string, messages []provenance.
 	return nil
 }
 
+// describe returns what became of a call, and the reason on one line.
+func describe(result gate.Result) (decision, why string) {
+	switch {
+	case result.Pending != nil:
+		decision, why = "confirm", "  rule "+result.Pending.Question.Rule
+	case result.IsError:
+		decision, why = "block", "  "+result.Content
+	default:
+		return "allow", ""
+	}
+	if result.Evidence != nil && result.Evidence.String() != "" {
+		why += " (" + strings.ReplaceAll(result.Evidence.String(), "\n", " ") + ")"
+	}
+	return decision, why
+}
+
 // standIns returns a tool that does nothing for each one that the conversation calls.
-func standIns(messages []provenance.Message) (tools []gate.Tool, _ capability.Grant) {
+func standIns(messages []provenance.Message) ([]gate.Tool, capability.Grant) {
+	var tools []gate.Tool
 	var permits []capability.Permit
+	seen := map[string]bool{}
 	for _, m := range messages {
 		for _, c := range m.ToolCalls {
-			if c.Name != "" && !slices.ContainsFunc(tools, func(t gate.Tool) bool { return t.Name() == c.Name }) {
-				t := sink.NewTool(c.Name, anyObject, func(context.Context, json.RawMessage) (string, error) { return "", nil })
-				tools, permits = append(tools, gate.Of(t, "")), append(permits, t.AllowCall())
+			if seen[c.Name] {
+				continue
 			}
+			seen[c.Name] = true
+			t := sink.NewTool(c.Name, anyObject, func(context.Context, json.RawMessage) (string, error) { return "", nil })
+			tools = append(tools, gate.Of(t, ""))
+			permits = append(permits, t.AllowCall())
 		}
 	}
 	return tools, capability.New(permits...)
