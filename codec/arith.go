@@ -1,9 +1,11 @@
 package codec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -35,7 +38,9 @@ const (
 // a second argument gives its base. round goes away from zero at a half, and
 // takes a number of decimals as its second argument.
 //
-// All values are float64, so nothing wraps, and 7/2 is 3.5. A formula is limited
+// Arithmetic is exact, on numbers as they are written and variables as they print:
+// 7/2 is 3.5, and 0.1 + 0.2 is 0.3. The result is rounded to a float64, as is each
+// root, logarithm and the like, and a fraction of over 4096 bits. A formula is limited
 // to 4 KiB and 64 levels of parentheses. The zero Arith refuses everything.
 type Arith struct{ r *arithRules }
 
@@ -45,12 +50,20 @@ type arithRules struct{ vars []string }
 // variable named pi or e replaces the constant.
 func NewArith(vars ...string) (Arith, error) {
 	for _, name := range vars {
-		node, _ := parseFormula(name)
-		if id, ok := node.(*ast.IdentifierNode); !ok || id.Value != name {
+		if !isVariableName(name) {
 			return Arith{}, fmt.Errorf("codec: %q cannot name a variable: it is not an identifier, or is a reserved word", name)
 		}
 	}
 	return Arith{&arithRules{slices.Clone(vars)}}, nil
+}
+
+func isVariableName(name string) bool {
+	tree, err := parseFormula(name)
+	if err != nil {
+		return false
+	}
+	id, ok := tree.Node.(*ast.IdentifierNode)
+	return ok && id.Value == name
 }
 
 // MustArith is like [NewArith] but panics on error.
@@ -61,11 +74,12 @@ func (a Arith) Check(source string) (Expr, error) {
 	if a.r == nil {
 		return Expr{}, refuse.Zero()
 	}
-	node, err := parseFormula(source)
+	tree, err := parseFormula(source)
 	if err != nil {
 		return Expr{}, err
 	}
-	root, err := a.r.term(node)
+	r := formulaReader{vars: a.r.vars, source: []rune(tree.Source.String())}
+	root, err := r.term(tree.Node)
 	if err != nil {
 		return Expr{}, err
 	}
@@ -81,7 +95,7 @@ var (
 	numberOrName = regexp.MustCompile(`[\pL\pM0-9_.]+`)
 )
 
-func parseFormula(source string) (ast.Node, error) {
+func parseFormula(source string) (*parser.Tree, error) {
 	if len(source) > maxFormulaBytes {
 		return nil, refuse.TooLarge("the formula", maxFormulaBytes)
 	}
@@ -113,7 +127,7 @@ func parseFormula(source string) (ast.Node, error) {
 
 	tree, err := parser.Parse(source)
 	if err == nil {
-		return tree.Node, nil
+		return tree, nil
 	}
 	cause := "it cannot be read"
 	if e, ok := errors.AsType[*file.Error](err); ok {
@@ -122,19 +136,31 @@ func parseFormula(source string) (ast.Node, error) {
 	return nil, refuse.New(sinksafe.CodeSyntax, "invalid formula: %s; %s", cause, grammar)
 }
 
-// term copies the parser's tree into one that can only be arithmetic.
-func (r *arithRules) term(node ast.Node) (*term, error) {
+// A formulaReader copies the parser's tree into one that can only be arithmetic.
+type formulaReader struct {
+	vars   []string
+	source []rune
+}
+
+// decimal returns a number with all the digits that were written, of which the parser keeps about 16.
+func (r *formulaReader) decimal(n *ast.FloatNode) *big.Rat {
+	at := n.Location()
+	written := data.Value{Kind: data.Number, Text: strings.ReplaceAll(string(r.source[at.From:at.To]), "_", "")}
+	return cmp.Or(written.Exact(), fromFloat(n.Value))
+}
+
+func (r *formulaReader) term(node ast.Node) (*term, error) {
 	switch n := node.(type) {
 	case *ast.IntegerNode:
-		return &term{number: float64(n.Value)}, nil
+		return &term{number: big.NewRat(int64(n.Value), 1)}, nil
 	case *ast.FloatNode:
-		return &term{number: n.Value}, nil
+		return &term{number: r.decimal(n)}, nil
 	case *ast.IdentifierNode:
 		if slices.Contains(r.vars, n.Value) {
 			return &term{name: n.Value}, nil
 		}
 		if c, ok := constants[n.Value]; ok {
-			return &term{number: c}, nil
+			return &term{number: fromFloat(c)}, nil
 		}
 		return nil, refuse.New(sinksafe.CodeNotListed, "%s is not a variable; the names are %s",
 			refuse.Quote(n.Value), refuse.List(slices.Concat(r.vars, []string{"pi", "e"})))
@@ -152,7 +178,7 @@ func (r *arithRules) term(node ast.Node) (*term, error) {
 	return nil, refuse.New(sinksafe.CodeUnsupported, "the formula is not arithmetic; %s", grammar)
 }
 
-func (r *arithRules) apply(table map[string]function, name string, args ...ast.Node) (*term, error) {
+func (r *formulaReader) apply(table map[string]function, name string, args ...ast.Node) (*term, error) {
 	f, ok := table[name]
 	switch {
 	case !ok:

@@ -43,6 +43,38 @@ func TestArithValues(t *testing.T) {
 	}
 }
 
+func TestArithIsExactOnDecimals(t *testing.T) {
+	for _, c := range []struct {
+		name, source string
+		want         float64
+	}{
+		{"a sum", "0.1 + 0.2", 0.3},
+		{"a difference of nothing", "0.1 + 0.2 - 0.3", 0},
+		{"cents, rounded down", "floor(0.29 * 100)", 29},
+		{"cents, rounded up", "ceil(1.1 * 100)", 110},
+		{"half a cent", "round(1.15 * 1.1, 2)", 1.27},
+		{"half a unit", "round(1.005 * 100)", 101},
+		{"a remainder", "0.3 % 0.1", 0},
+		{"a power", "1.1 ** 2", 1.21},
+		{"a variable", "trunc(price * 0.46 * 100)", 115},
+		{"long integers", "цена + 9_007_199_254_740_993 - 9007199254740992", 4},
+		{"long decimals", "(1.00000000000000000001 - 1) * 1e20", 1},
+		{"a number too small to matter", "1 + 1e-999999999", 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got, err := eval(c.source)
+			require.NoError(t, err)
+			assert.InDelta(t, c.want, got, 0)
+		})
+	}
+}
+
+func TestAFractionThatOutgrowsItsLimitIsRounded(t *testing.T) {
+	got, err := eval(strings.Repeat("(", 60) + "1.0000000000000001" + strings.Repeat("**2)", 60) + " * 0 + (1 + 1e-9) ** 1e9")
+	require.NoError(t, err)
+	assert.InDelta(t, math.E, got, 1e-6)
+}
+
 func TestArithRefusals(t *testing.T) {
 	for code, sources := range map[string][]string{
 		sinksafe.CodeUnsupported: {
@@ -50,7 +82,7 @@ func TestArithRefusals(t *testing.T) {
 		},
 		sinksafe.CodeNotListed:    {"1..9", "1 and 2", "not 1", "secret", "len(1)", "now()", "system(1)", "price(1)", "sum(1)"},
 		sinksafe.CodeSyntax:       {"", "1 +", "(1", "1)", "1 2", "1,000", "2(3)", "sqrt()", "sqrt(1, 2)", "1e999", "50%", "200 * 15% + 1", "80-25%-5", "80 - 25 % - 5"},
-		sinksafe.CodeNotFinite:    {"1 / 0", "0 / 0", "1 % 0", "9 ** 9 ** 9", "1 / (1 / 0)", "sqrt(-1)", "ln(0)", "log(2, 0)", "nan ** 0", "round(1, 0.5)", "round(1, 1e9)"},
+		sinksafe.CodeNotFinite:    {"1 / 0", "0 / 0", "1 % 0", "0 ** -1", "1e308 * 10 / 10", "9 ** 9 ** 9", "1 / (1 / 0)", "sqrt(-1)", "ln(0)", "log(2, 0)", "nan ** 0", "round(1, 0.5)", "round(1, 1e9)"},
 		sinksafe.CodeInvalidValue: {"unset"},
 		sinksafe.CodeTooLarge:     {strings.Repeat("1+", 2048) + "1"},
 		sinksafe.CodeTooDeep:      {strings.Repeat("(", 65) + "1" + strings.Repeat(")", 65)},
@@ -85,6 +117,8 @@ func TestZeroValues(t *testing.T) {
 
 func FuzzArith(f *testing.F) {
 	f.Add("round(price * count ** -2, 2) % max(1, 0x2, 3e1)")
+	f.Add("max((1, 2), (3 ** (")
+	f.Add(")1 + ((2)")
 	f.Fuzz(func(t *testing.T, source string) {
 		x, err := eval(source)
 		require.Equal(t, err == nil, sinksafe.Code(err) == "")

@@ -1,7 +1,7 @@
 package codec
 
 import (
-	"math"
+	"math/big"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -23,38 +23,45 @@ func (e Expr) Value(vars map[string]float64) (float64, error) {
 	if e.by == nil {
 		return 0, refuse.Zero()
 	}
-	return e.root.value(vars)
+	x, err := e.root.value(vars)
+	if err != nil {
+		return 0, err
+	}
+	return toFloat(x), nil
 }
 
 // A term is a call if it has one, else a variable if it has a name, else a number.
 type term struct {
-	call   func([]float64) float64
+	call   func([]*big.Rat) *big.Rat
 	args   []*term
 	name   string
-	number float64
+	number *big.Rat
 }
 
 // value refuses any step that is not finite, so 1/(1/0) is not zero.
-func (t *term) value(vars map[string]float64) (float64, error) {
+func (t *term) value(vars map[string]float64) (*big.Rat, error) {
 	x := t.number
 	switch {
 	case t.call != nil:
-		args := make([]float64, len(t.args))
+		args := make([]*big.Rat, len(t.args))
 		for i, arg := range t.args {
 			var err error
-			if args[i], err = arg.value(vars); err != nil {
-				return 0, err
+			args[i], err = arg.value(vars)
+			if err != nil {
+				return nil, err
 			}
 		}
 		x = t.call(args)
 	case t.name != "":
-		var ok bool
-		if x, ok = vars[t.name]; !ok {
-			return 0, refuse.New(sinksafe.CodeInvalidValue, "the variable %s has no value", t.name)
+		given, ok := vars[t.name]
+		if !ok {
+			return nil, refuse.New(sinksafe.CodeInvalidValue, "the variable %s has no value", t.name)
 		}
+		x = fromFloat(given)
 	}
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return 0, refuse.New(sinksafe.CodeNotFinite, "%q gives no finite number here: look for a division by zero, an overflow or an argument out of range", t.name)
+	x = bounded(x)
+	if x == nil {
+		return nil, refuse.New(sinksafe.CodeNotFinite, "%q gives no finite number here: look for a division by zero, an overflow or an argument out of range", t.name)
 	}
 	return x, nil
 }

@@ -1,95 +1,88 @@
 package codec
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 )
 
+// A function never changes its arguments. It returns nil where it has no finite value.
 type function struct {
 	least, most int // arguments
-	call        func([]float64) float64
+	call        func([]*big.Rat) *big.Rat
 }
 
-func unary(f func(float64) float64) function {
-	return function{1, 1, func(a []float64) float64 { return f(a[0]) }}
+func unary(f func(x *big.Rat) *big.Rat) function {
+	return function{1, 1, func(a []*big.Rat) *big.Rat { return f(a[0]) }}
 }
 
-func binary(f func(x, y float64) float64) function {
-	return function{2, 2, func(a []float64) float64 { return f(a[0], a[1]) }}
+func binary(f func(x, y *big.Rat) *big.Rat) function {
+	return function{2, 2, func(a []*big.Rat) *big.Rat { return f(a[0], a[1]) }}
+}
+
+// approximate is for a function whose results are mostly irrational.
+func approximate(f func(float64) float64) function {
+	return unary(func(x *big.Rat) *big.Rat { return fromFloat(f(toFloat(x))) })
+}
+
+func approximateBinary(f func(x, y float64) float64) function {
+	return binary(func(x, y *big.Rat) *big.Rat { return fromFloat(f(toFloat(x), toFloat(y))) })
 }
 
 var constants = map[string]float64{"pi": math.Pi, "e": math.E}
 
 var signs = map[string]function{
-	"+": unary(func(x float64) float64 { return x }),
-	"-": unary(func(x float64) float64 { return 0 - x }), // not -x, which makes a negative zero
+	"+": unary(func(x *big.Rat) *big.Rat { return x }),
+	"-": unary(negate),
 }
 
 var operators = map[string]function{
-	"+":  binary(func(x, y float64) float64 { return x + y }),
-	"-":  binary(func(x, y float64) float64 { return x - y }),
-	"*":  binary(func(x, y float64) float64 { return x * y }),
-	"/":  binary(func(x, y float64) float64 { return x / y }),
-	"%":  binary(math.Mod),
-	"**": binary(math.Pow),
-	"^":  binary(math.Pow),
+	"+":  binary(add),
+	"-":  binary(subtract),
+	"*":  binary(multiply),
+	"/":  binary(divide),
+	"%":  binary(remainder),
+	"**": binary(power),
+	"^":  binary(power),
 }
 
 var functions = map[string]function{
-	"abs": unary(math.Abs), "sign": unary(sign),
-	"floor": unary(math.Floor), "ceil": unary(math.Ceil), "trunc": unary(math.Trunc),
-	"sqrt": unary(math.Sqrt), "cbrt": unary(math.Cbrt), "exp": unary(math.Exp),
-	"ln": unary(math.Log), "log2": unary(math.Log2), "log10": unary(log10),
-	"sin": unary(math.Sin), "cos": unary(math.Cos), "tan": unary(math.Tan),
-	"asin": unary(math.Asin), "acos": unary(math.Acos), "atan": unary(math.Atan),
-	"sinh": unary(math.Sinh), "cosh": unary(math.Cosh), "tanh": unary(math.Tanh),
-	"pow": binary(math.Pow), "hypot": binary(math.Hypot), "atan2": binary(math.Atan2), "mod": binary(math.Mod),
-
-	"degrees": unary(func(x float64) float64 { return x / math.Pi * 180 }),
-	"radians": unary(func(x float64) float64 { return x / 180 * math.Pi }),
-
-	"min":   {1, math.MaxInt, slices.Min[[]float64]},
-	"max":   {1, math.MaxInt, slices.Max[[]float64]},
-	"log":   {1, 2, logarithm},
+	"abs": unary(abs), "sign": unary(sign),
+	"floor": unary(floor), "ceil": unary(ceil), "trunc": unary(trunc),
+	"pow": binary(power), "mod": binary(remainder),
+	"min":   {1, math.MaxInt, func(a []*big.Rat) *big.Rat { return slices.MinFunc(a, (*big.Rat).Cmp) }},
+	"max":   {1, math.MaxInt, func(a []*big.Rat) *big.Rat { return slices.MaxFunc(a, (*big.Rat).Cmp) }},
 	"round": {1, 2, round},
+
+	"sqrt": approximate(math.Sqrt), "cbrt": approximate(math.Cbrt), "exp": approximate(math.Exp),
+	"ln": approximate(math.Log), "log2": approximate(math.Log2), "log10": approximate(log10),
+	"sin": approximate(math.Sin), "cos": approximate(math.Cos), "tan": approximate(math.Tan),
+	"asin": approximate(math.Asin), "acos": approximate(math.Acos), "atan": approximate(math.Atan),
+	"sinh": approximate(math.Sinh), "cosh": approximate(math.Cosh), "tanh": approximate(math.Tanh),
+	"hypot": approximateBinary(math.Hypot), "atan2": approximateBinary(math.Atan2),
+	"degrees": approximate(func(x float64) float64 { return x / math.Pi * 180 }),
+	"radians": approximate(func(x float64) float64 { return x / 180 * math.Pi }),
+	"log":     {1, 2, log},
 }
 
-func sign(x float64) float64 { return float64(cmp.Compare(x, 0)) }
+func log(a []*big.Rat) *big.Rat {
+	if len(a) == 1 {
+		return fromFloat(math.Log(toFloat(a[0])))
+	}
+	return fromFloat(logarithm(toFloat(a[0]), toFloat(a[1])))
+}
 
-func log10(x float64) float64 { return logarithm([]float64{x, 10}) }
+func log10(x float64) float64 { return logarithm(x, 10) }
 
 // logarithm is exact at whole powers of the base, where dividing two logarithms
 // can fall just short and make floor(log10(1000)) come to 2.
-func logarithm(a []float64) float64 {
-	if len(a) == 1 {
-		return math.Log(a[0])
-	}
-	if a[1] <= 0 {
+func logarithm(x, base float64) float64 {
+	if base <= 0 {
 		return math.NaN()
 	}
-	y := math.Log(a[0]) / math.Log(a[1])
-	if whole := math.Round(y); math.Pow(a[1], whole) == a[0] {
+	y := math.Log(x) / math.Log(base)
+	if whole := math.Round(y); math.Pow(base, whole) == x {
 		return whole
 	}
 	return y
-}
-
-// round works on the number as it is printed, so that round(1.005, 2) is 1.01
-// although the nearest float64 lies just below 1.005.
-func round(a []float64) float64 {
-	if len(a) == 1 {
-		return math.Round(a[0])
-	}
-	decimals := a[1]
-	if decimals != math.Trunc(decimals) || math.Abs(decimals) > 400 {
-		return math.NaN()
-	}
-	x, _ := new(big.Rat).SetString(strconv.FormatFloat(a[0], 'e', -1, 64))
-	scale, _ := new(big.Rat).SetString("1e" + strconv.Itoa(int(decimals)))
-	x.SetString(x.Mul(x, scale).FloatString(0))
-	rounded, _ := x.Quo(x, scale).Float64()
-	return rounded
 }
