@@ -169,7 +169,7 @@ func TestExportForOpenAITellsNullFromLeftOut(t *testing.T) {
 		{"a union", fieldA(`{"anyOf":[{"type":"string"},{"type":"null"}]}`), "a: "},
 		{"nullable", fieldA(`{"type":"string","nullable":true}`), "a: "},
 		{"an enum", fieldA(`{"enum":["x",null]}`), "a: "},
-		{"a default that is not null", fieldA(`{"type":["string","null"],"default":"x"}`), "a: "},
+		{"a default, which a tool need not apply", fieldA(`{"type":["string","null"],"default":null}`), "a: "},
 		{"a reference", `{"properties":{"a":{"$ref":"#/$defs/n"}},"$defs":{"n":{"type":["string","null"]}}}`, "a: "},
 		{"in a list", fieldA(`{"type":"array","items":{"type":"object","properties":{"b":{"type":["string","null"]}}}}`), "a: b: "},
 	} {
@@ -185,7 +185,6 @@ func TestExportForOpenAITellsNullFromLeftOut(t *testing.T) {
 	for _, c := range []struct{ name, document, gets string }{
 		{"optional", fieldA(`{"type":"string"}`), `{}`},
 		{"required and nullable", `{"properties":{"a":{"type":"string","nullable":true}},"required":["a"]}`, `{"a":null}`},
-		{"null by default", fieldA(`{"type":["string","null"],"default":null}`), `{"a":null}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := schema.MustCompile([]byte(c.document))

@@ -43,8 +43,8 @@ var subsets = map[Provider]struct{ keywords, formats string }{
 //
 // The strict modes cannot describe a map or an open value, and Anthropic's cannot
 // describe a recursive type. OpenAI's cannot describe an optional field that may be
-// null, unless null is its default: the tool would take "left out" for null. Those
-// are errors; use Standard, without strict mode.
+// null, since the tool would take "left out" for null. Those are errors; use Standard,
+// without strict mode.
 func (s Schema[T]) Export(p Provider) (json.RawMessage, error) {
 	if s.r == nil {
 		return nil, refuse.Zero()
@@ -201,14 +201,13 @@ func (x exporter) requireAll(n *node, source *data.Value) error {
 	return nil
 }
 
-// vetFiller makes sure that null, for an optional field, will mean to the tool what leaving it out does.
+// vetFiller makes sure that null, for an optional field, will be read as leaving it out.
 func (x exporter) vetFiller(field *data.Value) error {
-	byDefault := field.Get("default")
 	switch {
-	case !x.takesNull(field) && x.openObjects:
-		return errors.New("it is optional, and WithOpenObjects refuses the null by which OpenAI's strict mode leaves a field out")
-	case x.takesNull(field) && (byDefault == nil || byDefault.Kind != data.Null):
+	case x.takesNull(field):
 		return errors.New("it is optional and may be null, which OpenAI's strict mode cannot tell apart; make it required, or use Standard without strict mode")
+	case x.openObjects:
+		return errors.New("it is optional, and WithOpenObjects refuses the null by which OpenAI's strict mode leaves a field out")
 	}
 	return nil
 }

@@ -16,15 +16,20 @@ type report struct {
 	*evaluator
 	path   data.Path
 	faults []sinksafe.FieldError
+	found  int // with repeats, which cost as much to find
 	seen   map[sinksafe.FieldError]bool
 }
 
-func (r *report) full() bool { return len(r.faults) >= data.MaxFaults }
+func (r *report) full() bool { return r.found >= data.MaxFaults }
 
 // add records a fault at the current path.
 func (r *report) add(reason string) {
+	if r.full() {
+		return
+	}
+	r.found++
 	fault := sinksafe.FieldError{Path: r.path.String(), Reason: refuse.Clip(reason, maxReasonBytes)}
-	if r.full() || r.seen[fault] {
+	if r.seen[fault] {
 		return
 	}
 	if r.seen == nil {

@@ -37,6 +37,9 @@ func vetRoot(document *data.Value) error {
 	if err := vetKeywords(document); err != nil {
 		return err
 	}
+	if hasAny(document, []string{"$defs", "definitions"}) && !hasAny(document, enforced) {
+		return errors.New(`this has only definitions, and would accept anything; name one in "$ref"`)
+	}
 	for _, member := range document.Items {
 		if !isKeyword(member.Key) && document.Get("type") == nil {
 			return fmt.Errorf(`%s is no keyword, and there is no "type" or "properties", so this is no schema of a tool's arguments`, refuse.Quote(member.Key))
@@ -70,7 +73,7 @@ func vetKeywords(schema *data.Value) error {
 		if isKeyword(member.Key) {
 			continue
 		}
-		if meant := misspelt(member.Key, schema); meant != "" {
+		if meant := misspelt(member, schema); meant != "" {
 			return fmt.Errorf("%s is no keyword; write %q", refuse.Quote(member.Key), meant)
 		}
 		if mayListFields(schema) && !hasAny(schema, outlines) && holdsSchema(member) {
@@ -94,12 +97,14 @@ func holdsSchema(v *data.Value) bool {
 	return namesType(*v) || slices.ContainsFunc(v.Items, namesType)
 }
 
-// misspelt returns the keyword that the schema lacks and that key is a typo for, or "".
-func misspelt(key string, schema *data.Value) string {
-	written := fold(key)
+// misspelt returns the keyword that the schema lacks and that a member's key is a typo for, or "".
+func misspelt(member, schema *data.Value) string {
+	written := fold(member.Key)
+	isNoSchema := member.Kind == data.String || member.Kind == data.Number
 	missing := slices.DeleteFunc(slices.Clone(enforced), func(keyword string) bool {
 		pointless := (keyword == "then" || keyword == "else") && schema.Get("if") == nil
-		return pointless || schema.Get(keyword) != nil
+		misfit := isNoSchema && !slices.Contains(holdLimits, keyword)
+		return pointless || misfit || schema.Get(keyword) != nil
 	})
 	for _, keyword := range missing {
 		if fold(keyword) == written {
