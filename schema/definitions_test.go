@@ -3,7 +3,6 @@ package schema_test
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,7 +42,7 @@ func TestCompileRefusesWhatIsNoSchemaOfArguments(t *testing.T) {
 		{"swapped letters", `{"type":"object","propreties":{}}`, `"propreties" is no keyword; write "properties"`},
 		{"a singular", `{"type":"object","property":{}}`, `write "properties"`},
 		{"letter case", `{"Type":"object"}`, `write "type"`},
-		{"a missing letter", `{"properties":{"a":{}},"requred":["a"]}`, `write "required"`},
+		{"a missing letter", `{"properties":{"a":{}},"rquired":["a"]}`, `write "required"`},
 		{"snake case, within", fieldA(`{"type":"string","max_length":5}`), `#/properties/a: "max_length" is no keyword; write "maxLength"`},
 		{"a missing dollar", fieldA(`{"ref":"#/$defs/text"}`), `write "$ref"`},
 		{"a reference to itself", `{"anyOf":[{"$ref":"#"},{"type":"string"}]}`, "refers to itself"},
@@ -87,10 +86,7 @@ func TestMCPServerCorpus(t *testing.T) {
 	tools := map[string]schema.Schema[json.RawMessage]{}
 	for _, tool := range testenv.Corpus[record](t, "toolcalls/mcp_server_tools.jsonl") {
 		s, err := schema.Compile(tool.InputSchema, schema.WithOpenObjects())
-		if err != nil {
-			assert.True(t, strings.Contains(err.Error(), "regex"), "%s: %v", tool.ID, err)
-			continue
-		}
+		require.NoError(t, err, tool.ID)
 		tools[tool.ID] = s
 	}
 	for _, call := range testenv.Corpus[record](t, "toolcalls/mcp_server_calls.jsonl") {

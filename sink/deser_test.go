@@ -34,6 +34,7 @@ type stockList struct {
 	Shelves map[string]*stockLine `json:"shelves"`
 	Sizes   []int                 `json:"sizes" validate:"dive,oneof=1 2"`
 	Best    *stockLine            `json:"best"`
+	Open    any                   `json:"open" validate:"omitempty,max=5"`
 	Limits  struct {
 		Daily int `json:"daily" validate:"gte=1"`
 	} `json:"limits"`
@@ -53,6 +54,7 @@ func TestDecodeHonoursTags(t *testing.T) {
 		{"a pattern in a map", `{"shelves":{"top":{"sku":"a"}}}`, `{"shelves":{"top":null}}`, "shelves.top.sku: must match [A-Z]+"},
 		{"after dive", `{"sizes":[1,3]}`, `{"sizes":null}`, "sizes[1]: must be one of 1, 2"},
 		{"behind a pointer", `{"best":{"qty":9}}`, `{"best":{"qty":5}}`, "best.qty: must be at most 5"},
+		{"a number in an any", `{"open":9}`, `{"open":4.123456}`, "open: must be at most 5"},
 		{"a missing field whose zero breaks its rule", `{"lines":[{}]}`, `{"title":"any; text"}`, "lines[0].sku: is required"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

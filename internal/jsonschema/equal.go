@@ -20,9 +20,10 @@ func (e *evaluator) hash(v *data.Value) uint64 {
 	}
 	before := e.steps
 	e.steps += len(v.Text) / bytesPerStep
-	if v.Kind == data.Number {
+	switch v.Kind {
+	case data.Number:
 		sum = maphash.Comparable(seed, data.ParseDecimal(v.Text))
-	} else if v.Kind == data.String || v.Kind == data.Bool {
+	case data.String, data.Bool:
 		sum = maphash.String(seed, v.Text)
 	}
 	for i := range v.Items {

@@ -39,9 +39,12 @@ func (r *report) add(reason string) {
 	r.faults = append(r.faults, fault)
 }
 
-func (r *report) enter(v *data.Value, i int) {
-	r.path = append(r.path, data.Step{InArray: v.Kind == data.Array, Index: i, Key: v.Items[i].Key})
+// stepTo returns the step from v to its item i.
+func stepTo(v *data.Value, i int) data.Step {
+	return data.Step{InArray: v.Kind == data.Array, Index: i, Key: v.Items[i].Key}
 }
+
+func (r *report) enter(v *data.Value, i int) { r.path = append(r.path, stepTo(v, i)) }
 
 func (r *report) leave() { r.path = r.path[:len(r.path)-1] }
 

@@ -55,7 +55,7 @@ func findArguments(v *data.Value, path data.Path) data.Path {
 		if isKeyword(item.Key) {
 			continue
 		}
-		here := append(path, data.Step{InArray: v.Kind == data.Array, Index: i, Key: item.Key})
+		here := slices.Concat(path, data.Path{stepTo(v, i)})
 		if slices.Contains(argumentKeys, item.Key) && item.Kind == data.Object {
 			return here
 		}

@@ -71,7 +71,11 @@ func compileTags(tags []string, t, parent reflect.Type) (tagCheck, error) {
 		}
 	}
 	all := strings.Join(tags, ",")
+	boundsOpenValue := t.Kind() == reflect.Interface && slices.ContainsFunc(tags, isBound)
 	return func(value, parent reflect.Value) string {
+		if boundsOpenValue {
+			value = asNumber(value)
+		}
 		if value.CanAddr() { // saves a copy
 			value = value.Addr()
 		}
@@ -84,6 +88,22 @@ func compileTags(tags []string, t, parent reflect.Type) (tagCheck, error) {
 		}
 		return ""
 	}, nil
+}
+
+// isBound reports whether a rule limits a number, or the length of anything else.
+func isBound(rule string) bool {
+	name, _, _ := strings.Cut(rule, "=")
+	return slices.Contains([]string{"min", "max", "gt", "gte", "lt", "lte"}, name)
+}
+
+// asNumber returns a json.Number as a float, since the validator would count its digits.
+func asNumber(value reflect.Value) reflect.Value {
+	number, ok := reflect.TypeAssert[json.Number](value)
+	if !ok {
+		return value
+	}
+	x, _ := number.Float64() // one that is too large is infinite, and so past any bound
+	return reflect.ValueOf(x)
 }
 
 // run returns the first rule that value breaks. The error is the validator's
@@ -115,7 +135,7 @@ func vetRule(rule string, t, parent reflect.Type) error {
 		return errors.New("it cannot be used here")
 	case t.Kind() == reflect.Struct && t != reflect.TypeFor[time.Time]():
 		return fmt.Errorf("it cannot apply to the struct %v", t)
-	case t == reflect.TypeFor[json.Number]() && slices.Contains([]string{"min", "max", "gt", "gte", "lt", "lte"}, name):
+	case t == reflect.TypeFor[json.Number]() && isBound(rule):
 		return errors.New("on a json.Number it would count the digits; use an integer or a float")
 	}
 	for _, other := range fieldsNamed(name, param) {
