@@ -9,7 +9,9 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/config"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/invisible"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 // A Setting is an [Option] or a [CheckOption].
@@ -51,8 +53,7 @@ func ParseRules(file []byte, more ...Setting) (Rules, error) {
 		r.detectors(detectors)
 	}
 	for _, v := range r.List(root.Get("patterns")) {
-		r.Object(&v, "name! pattern! action")
-		r.add(&v, WithPattern(r.Text(v.Get("name")), r.Text(v.Get("pattern")), r.action(v.Get("action"))))
+		r.pattern(&v)
 	}
 	for _, v := range r.List(root.Get("values")) {
 		r.value(&v)
@@ -97,13 +98,33 @@ func (r *reader) detectors(v *data.Value) {
 	}
 }
 
+func (r *reader) pattern(v *data.Value) {
+	r.Object(v, "name! pattern! action")
+	written := v.Get("pattern")
+	if written == nil {
+		return
+	}
+	visible := invisible.WithoutBlanks(written.Text) // the others count for nothing
+	r.Check(written, "the pattern", typo.InPattern(visible, !written.Bare))
+	r.add(v, WithPattern(r.Text(v.Get("name")), r.Text(written), r.action(v.Get("action"))))
+}
+
 func (r *reader) value(v *data.Value) {
 	r.Object(v, "name! text env action")
-	value, variable := r.Text(v.Get("text")), r.Text(v.Get("env"))
-	if (value == "") == (variable == "") {
+	text := v.Get("text")
+	value, variable := r.Text(text), r.Text(v.Get("env"))
+	switch {
+	case (value == "") == (variable == ""):
 		r.Fail(v, "give either text or env")
-	} else if value = cmp.Or(value, os.Getenv(variable)); value == "" {
-		r.Fail(v, "the environment variable is not set")
+	case variable != "":
+		value = os.Getenv(variable)
+		if value == "" {
+			r.Fail(v, "the environment variable is not set")
+		}
+	default:
+		visible := strings.TrimSpace(invisible.WithoutBlanks(value))
+		r.Unquoted(text, "the text")
+		r.Check(text, "the text", typo.Hidden(visible, !text.Bare))
 	}
 	r.add(v, WithValue(r.Text(v.Get("name")), value, r.action(v.Get("action"))))
 }
@@ -121,7 +142,7 @@ func (r *reader) input(v *data.Value) {
 	if v.Get("invisible") != nil {
 		r.settings = append(r.settings, WithInvisible(action("invisible")))
 	}
-	phrases := r.Texts(v.Get("phrases"))
+	phrases := r.Phrases(v.Get("phrases"))
 	if slices.ContainsFunc(phrases, func(phrase string) bool { return normalize(phrase) == "" }) {
 		r.Fail(v.Get("phrases"), "a phrase is empty")
 	}
