@@ -81,6 +81,10 @@ func (h Hosts) Check(raw string) (URL, error) {
 	if err != nil {
 		return URL{}, err
 	}
+	return h.check(u)
+}
+
+func (h Hosts) check(u weburl.URL) (URL, error) {
 	knownSite := false
 	for _, o := range h.r.origins {
 		if o.coversSite(u) {
@@ -99,6 +103,28 @@ func (h Hosts) Check(raw string) (URL, error) {
 		return URL{}, refuse.New(sinksafe.CodeURLDenied, "the path %s is outside the allowed part of that site", refuse.Quote(u.Path))
 	}
 	return URL{}, refuse.New(sinksafe.CodeURLDenied, "%s is not allowed; use %s", refuse.Quote(u.Origin()), h.r.choices)
+}
+
+// IsAmbiguous reports whether clients and servers could differ on whether h covers a URL,
+// if they are given its text as it is. It is for using h as a list of what to deny, where
+// a refusal by Check does not show that the URL leads elsewhere.
+//
+// That is so of a URL that Check cannot parse, of a listed host under another scheme or
+// port or by another name for its address, and of a path that some servers find within a
+// listed one and others outside, such as /Admin, //admin and /x/..;/admin.
+func (h Hosts) IsAmbiguous(raw string) bool {
+	u, err := weburl.ParseWritten(raw)
+	if h.r == nil || err != nil {
+		return true
+	}
+	public := h.r.anyPublic && seemsPublic(u.URL)
+	if _, err := h.check(u.URL); err == nil {
+		plainlyListed := slices.ContainsFunc(h.r.origins, func(o origin) bool { return o.coversSite(u.URL) && u.IsBelow(o.prefix) })
+		return u.HasAmbiguousAddress() || !plainlyListed && !public
+	}
+	names := u.Names()
+	return public || h.r.anyPublic && u.HasAmbiguousAddress() ||
+		slices.ContainsFunc(h.r.origins, func(o origin) bool { return o.mayCover(u, names) })
 }
 
 // Accept returns the checked URL as text, which makes Hosts a param.Rule. The

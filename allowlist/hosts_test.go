@@ -141,10 +141,13 @@ func TestCorpusOfURLsIsReadAsABrowserDoes(t *testing.T) {
 func FuzzHosts(f *testing.F) {
 	f.Add("https://x.b.example:443/a/../%41?b#c")
 	f.Add("https://c.example/docs/a%2fb")
+	f.Add("https://[[::1]/docs/..;/%25%2/;%2f../")
 	f.Fuzz(func(t *testing.T, raw string) {
 		u, err := hosts.Check(raw)
+		ambiguous := hosts.IsAmbiguous(raw)
 		if err != nil {
 			require.NotEmpty(t, sinksafe.Code(err))
+			require.True(t, ambiguous || sinksafe.Code(err) == sinksafe.CodeURLDenied)
 			return
 		}
 		sent, err := url.Parse(u.String())

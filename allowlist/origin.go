@@ -1,11 +1,16 @@
 package allowlist
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/sinksafe/sinksafe/internal/typo"
 	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 
@@ -17,13 +22,17 @@ type origin struct {
 }
 
 func parseOrigin(text string) (o origin, err error) {
+	if err := typoInOrigin(text); err != nil {
+		return o, fmt.Errorf("it %w", err)
+	}
 	if scheme, rest, _ := strings.Cut(text, "://"); strings.HasPrefix(rest, "*.") {
 		o.subdomains, text = true, scheme+"://"+rest[len("*."):]
 	}
 	if strings.Contains(text, "*") {
 		return o, errors.New("a * can only stand for the subdomains, as in https://*.a.example; a path is a prefix already")
 	}
-	if o.site, err = weburl.Parse(text); err != nil {
+	o.site, err = weburl.Parse(text)
+	if err != nil {
 		return o, err
 	}
 	suffix, icann := publicsuffix.PublicSuffix(o.site.Name())
@@ -43,18 +52,41 @@ func parseOrigin(text string) (o origin, err error) {
 	return o, nil
 }
 
-func (o origin) coversSite(u weburl.URL) bool {
-	if !o.subdomains {
-		return o.site.SameOrigin(u)
+var furtherOrigin = regexp.MustCompile(`(?i)[\s,;|，、；]https?://`)
+
+func typoInOrigin(text string) error {
+	if furtherOrigin.MatchString(text) {
+		return errors.New("looks like a list; give each origin by itself")
 	}
-	return u.Scheme == o.site.Scheme && u.Port == o.site.Port && strings.HasSuffix(u.Name(), "."+o.site.Name())
+	_, rest, _ := strings.Cut(text, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	return cmp.Or(typo.Quotes(text), typo.Hidden(text, false), typo.InHost(host))
+}
+
+func (o origin) coversSite(u weburl.URL) bool {
+	return u.Scheme == o.site.Scheme && u.Port == o.site.Port && o.coversName(u.Name())
+}
+
+func (o origin) coversName(name string) bool {
+	if o.subdomains {
+		return strings.HasSuffix(name, "."+o.site.Name())
+	}
+	return name == o.site.Name()
+}
+
+// mayCover reports whether some client and server could take u to a place that o covers. A
+// server may answer under any scheme and on any port, or redirect from one to another.
+func (o origin) mayCover(u weburl.Written, names []string) bool {
+	sameHost := slices.ContainsFunc(names, o.coversName) || !o.subdomains && o.site.IsLocalhost() && u.IsLocalhost()
+	return sameHost && u.MayBeBelow(o.prefix)
 }
 
 func (o origin) coversPath(path string) bool {
 	rest := path[1:]
 	for _, want := range o.prefix {
 		var segment string
-		if segment, rest, _ = strings.Cut(rest, "/"); weburl.Unescape(segment) != want {
+		segment, rest, _ = strings.Cut(rest, "/")
+		if weburl.Unescape(segment) != want {
 			return false
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/mailbox"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 const maxRecipients = 100
@@ -21,6 +22,7 @@ type Recipients struct{ r *recipientRules }
 
 type recipientRules struct {
 	addresses map[string]string // by lower case, as they were listed
+	inboxes   map[string]bool   // of the addresses
 	domains   []string          // "@a.example", or ".a.example" for its subdomains
 }
 
@@ -33,7 +35,7 @@ func NewRecipients(entries ...string) (Recipients, error) {
 	if len(entries) == 0 {
 		return Recipients{}, errors.New("allowlist: no recipient is listed")
 	}
-	r := &recipientRules{addresses: map[string]string{}}
+	r := &recipientRules{addresses: map[string]string{}, inboxes: map[string]bool{}}
 	for _, entry := range entries {
 		if err := r.add(strings.TrimSpace(entry)); err != nil {
 			return Recipients{}, fmt.Errorf("allowlist: recipient %q %w", entry, err)
@@ -47,9 +49,13 @@ func MustRecipients(entries ...string) Recipients { return must.Get(NewRecipient
 
 func (r *recipientRules) add(entry string) error {
 	entry = strings.TrimPrefix(strings.TrimPrefix(entry, "*@"), "@")
+	if err := typo.InHost(entry[strings.LastIndex(entry, "@")+1:]); err != nil {
+		return err
+	}
 	if strings.Contains(entry, "@") {
 		address, err := mailbox.Parse(entry)
 		r.addresses[strings.ToLower(address)] = address
+		r.inboxes[mailbox.Inbox(address)] = true
 		return err
 	}
 	name, subdomains := strings.CutPrefix(entry, "*.")
@@ -93,6 +99,24 @@ func (r Recipients) Check(to, cc, bcc []string) (Addresses, error) {
 		}
 	}
 	return a, nil
+}
+
+// IsAmbiguous reports whether mail programs could differ on whether r covers a recipient,
+// if they are given its text as it is. It is for using r as a list of what to deny.
+//
+// That is so of a text that Check cannot parse, of one whose display name holds another
+// address, and of another address of a listed inbox, such as one with a +tag.
+func (r Recipients) IsAmbiguous(recipient string) bool {
+	address, err := mailbox.Parse(recipient)
+	if r.r == nil || err != nil {
+		return true
+	}
+	mentioned := strings.Count(recipient, "@")
+	if mentioned > 1 && mentioned != strings.Count(strings.ToLower(recipient), strings.ToLower(address)) {
+		return true
+	}
+	_, err = r.r.accept(address)
+	return err != nil && r.r.inboxes[mailbox.Inbox(address)]
 }
 
 func (r *recipientRules) accept(text string) (string, error) {

@@ -36,3 +36,14 @@ func Parse(text string) (string, error) {
 	}
 	return local + "@" + u.Name(), nil
 }
+
+// Inbox returns the same text for the addresses that commonly reach one inbox: those that
+// differ by letter case or a +tag, and at Gmail by their dots. It takes what Parse returns.
+func Inbox(address string) string {
+	local, domain, _ := strings.Cut(strings.ToLower(address), "@")
+	local, _, _ = strings.Cut(local, "+")
+	if domain == "gmail.com" || domain == "googlemail.com" {
+		return strings.ReplaceAll(local, ".", "") + "@gmail.com"
+	}
+	return local + "@" + domain
+}

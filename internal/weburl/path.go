@@ -8,6 +8,8 @@ import (
 const (
 	hexDigits  = "0123456789ABCDEFabcdef"
 	plainBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-_.?=&"
+	// maxDecodings is how many proxies and servers in a row are taken to decode a path.
+	maxDecodings = 3
 )
 
 // escape percent-encodes each byte that may not stand in a path or a query,
@@ -69,7 +71,7 @@ func removeDots(path string) string {
 // decoding it, perhaps more than once, by taking a backslash for a slash, or by
 // dropping a ;parameter, trailing spaces or what follows a NUL.
 func MayClimb(path string) bool {
-	for range 3 {
+	for range maxDecodings {
 		path = Unescape(path)
 	}
 	if Unescape(path) != path {

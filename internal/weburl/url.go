@@ -34,7 +34,13 @@ func invalid(reason string) error {
 }
 
 // Parse parses an absolute URL. Its errors are rejections, and quote none of raw.
-func Parse(raw string) (u URL, err error) {
+func Parse(raw string) (URL, error) {
+	written, err := ParseWritten(raw)
+	return written.URL, err
+}
+
+// ParseWritten is like [Parse], and keeps the spelling.
+func ParseWritten(raw string) (u Written, err error) {
 	if len(raw) > MaxBytes {
 		return u, refuse.TooLarge("the URL", MaxBytes)
 	}
@@ -43,7 +49,8 @@ func Parse(raw string) (u URL, err error) {
 	}
 	scheme, rest, ok := strings.Cut(raw, "://")
 	u.Scheme = strings.ToLower(scheme)
-	if u.Port = defaultPorts[u.Scheme]; !ok || u.Port == 0 {
+	u.Port = defaultPorts[u.Scheme]
+	if !ok || u.Port == 0 {
 		return u, invalid("must start with https:// or http://")
 	}
 	rest, suffix := cutBefore(rest, "?#")
@@ -66,13 +73,16 @@ func Parse(raw string) (u URL, err error) {
 			u.Port = uint16(port)
 		}
 	}
-	if u.Host, u.Addr, ok = parseHost(host); !ok {
+	u.Host, u.Addr, ok = parseHost(host)
+	if !ok {
 		return u, invalid("has no valid host name or address")
 	}
 
+	u.rawHost, u.rawPath = host, path
 	u.Path = removeDots(escape(path))
 	query, fragment, hasFragment := strings.Cut(suffix, "#")
-	if u.Suffix = escape(query); hasFragment {
+	u.Suffix = escape(query)
+	if hasFragment {
 		u.Suffix += "#" + escape(fragment)
 	}
 	return u, nil
