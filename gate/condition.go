@@ -7,29 +7,71 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/typo"
 	"github.com/sinksafe/sinksafe/schema"
 )
 
-// A Condition tests a call's arguments.
+// A Condition tests a call's arguments. It is met, unmet or in doubt, and doubt counts
+// against the call; see [Rule.When].
 //
 // Most take a path: "a.b" is the field b of a, and "to[]" is every element of to. A value
-// that is missing, null or an empty list counts against the call, unless the path ends in
-// "?". So does a value of the wrong type. A bad path or pattern is an error from [NewPolicy].
+// that is missing, null or an empty list is in doubt, unless the path ends in "?". So is a
+// value of the wrong type. A condition that nothing could meet is an error from [NewPolicy],
+// or from [New] if it takes the tool's schema to tell.
 type Condition struct {
 	test   func(context.Context, Request) (outcomes, error)
 	demand string // for the model
-	path   path   // what it reads, if that is one path
 	err    error
+
+	// The rest is for the checks at load.
+	path    path                       // what it reads, if that is one path
+	judge   func(*data.Value) outcomes // of one value there
+	kinds   []data.Kind                // that can meet it, the usual one first
+	choices []data.Value               // of OneOf
+	pattern bool                       // it is a Matches
+	bound   *bound
+	negated bool
+	line    int // in a file
 }
 
-func at(written, demand string, err error, judge func(*data.Value) outcomes) Condition {
-	p, pathErr := parsePath(written)
-	test := func(_ context.Context, req Request) (outcomes, error) { return p.each(req.args.tree, judge), nil }
-	return Condition{test, strings.TrimSuffix(written, "?") + " must " + demand, p, cmp.Or(pathErr, err)}
+var (
+	textKinds   = []data.Kind{data.String}
+	numberKinds = []data.Kind{data.Number, data.String}
+	scalarKinds = []data.Kind{data.String, data.Number, data.Bool}
+)
+
+// at returns the condition that judges each value at a path.
+func at(written, demand string, kinds []data.Kind, judge func(*data.Value) outcomes) Condition {
+	p, err := parsePath(written)
+	return Condition{
+		test:   func(_ context.Context, req Request) (outcomes, error) { return p.each(req.args.tree, judge), nil },
+		demand: strings.TrimSuffix(written, "?") + " must " + demand,
+		err:    err,
+		path:   p,
+		judge:  judge,
+		kinds:  kinds,
+	}
+}
+
+// failing returns c with a fault, if err is one and c has none yet.
+func (c Condition) failing(err error) Condition {
+	c.err = cmp.Or(c.err, err)
+	return c
+}
+
+// about names the text in which package typo has found something.
+func about(what, text string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s %q %w", what, text, err)
 }
 
 func onText(judge func(string) outcomes) func(*data.Value) outcomes {
@@ -41,100 +83,81 @@ func onText(judge func(string) outcomes) func(*data.Value) outcomes {
 	}
 }
 
-// Matches is met by a string that the regular expression matches as a whole. One that it
-// would match if "." took a line break is in doubt.
+// Matches is met by a string that the regular expression matches as a whole. One that misses
+// it only by letter case, the space around it, a line break, invisible characters or its
+// Unicode form is in doubt.
 func Matches(path, re string) Condition {
-	pattern, err := schema.NewPattern(re)
-	acrossLines, _ := schema.NewPattern("(?s)" + re)
-	return at(path, "match "+refuse.Clip(re, 200), err, onText(func(s string) outcomes {
-		matches := pattern.Match(s)
-		if !matches && strings.Contains(s, "\n") && (acrossLines.Match(s) || pattern.Match(strings.TrimSpace(s))) {
-			return inDoubt
-		}
-		return outcomeOf(matches)
-	}))
+	return matches(path, re).failing(about("the pattern", re, cmp.Or(typo.Quotes(re), typo.InPattern(re, true))))
 }
 
-// OneOf is met by one of the values. Numbers are compared by value.
+func matches(path, re string) Condition {
+	pattern, err := schema.NewPattern(re)
+	lenient := sync.OnceValue(func() schema.Pattern {
+		p, _ := schema.NewPattern("(?is)" + re) // valid if re is
+		return p
+	})
+	c := at(path, "match "+refuse.Clip(re, 200), textKinds, onText(func(s string) outcomes {
+		if pattern.Match(s) {
+			return met
+		}
+		if slices.ContainsFunc(spellings(s), lenient().Match) {
+			return inDoubt
+		}
+		return unmet
+	}))
+	c.pattern = true
+	return c.failing(err)
+}
+
+// spellings returns a text and what a tool could make of it, other than by letter case.
+func spellings(text string) []string {
+	trimmed := strings.TrimSpace(text)
+	return slices.Compact([]string{text, trimmed, norm.NFC.String(trimmed), typo.Plain(text), norm.NFD.String(trimmed)})
+}
+
+// OneOf is met by one of the values. Numbers are compared by value, as for [AtMost]. A string
+// that differs from one only by letter case, the space around it, invisible characters or its
+// Unicode form is in doubt.
 func OneOf[V ~string | ~bool | Number](path string, values ...V) Condition {
 	var choices []data.Value
+	var err error
 	for _, value := range values {
-		choices = append(choices, data.Value{Kind: data.String, Text: fmt.Sprint(value)})
+		text := fmt.Sprint(value)
+		choices = append(choices, data.Value{Kind: data.String, Text: text})
+		err = cmp.Or(err, about("the value", text, cmp.Or(typo.Quotes(text), typo.Hidden(text, true))))
 	}
-	return oneOf(path, choices)
+	return oneOf(path, choices).failing(err)
 }
 
 func oneOf(path string, choices []data.Value) Condition {
-	texts, numbers, names := map[string]bool{}, map[string]bool{}, []string(nil)
-	for _, c := range choices {
-		if texts[c.Text], names = true, append(names, c.Text); c.Kind == data.Bool {
-			texts[strings.ToLower(c.Text)] = true
-		} else if n := c.Exact(); n != nil {
-			numbers[n.RatString()] = true
-		}
+	var names []string
+	for _, choice := range choices {
+		names = append(names, choice.Text)
 	}
-	var err error
+	c := at(path, "be one of "+refuse.List(names), scalarKinds, newChoiceSet(choices).judge)
+	c.choices = choices
 	if len(choices) == 0 {
-		err = errors.New("the set is empty")
+		return c.failing(errors.New("the set is empty"))
 	}
-	return at(path, "be one of "+refuse.List(names), err, func(v *data.Value) outcomes {
-		switch n := v.Exact(); {
-		case v.Kind == data.Number && len(numbers) == 0, v.Kind == data.Bool && !texts["true"] && !texts["false"]:
-			return inDoubt
-		case v.Kind == data.Number:
-			return outcomeOf(numbers[n.RatString()])
-		case v.Kind == data.Array, v.Kind == data.Object, !texts[v.Text] && n != nil && numbers[n.RatString()]: // "5.0" may or may not be 5
-			return inDoubt
-		}
-		return outcomeOf(texts[v.Text])
-	})
+	return c
 }
 
-// A Number is a bound or a choice. It is taken as the decimal that it prints as.
-type Number interface{ int | int64 | uint64 | float64 }
-
-// AtMost is met by a number up to limit, or a string that is exactly one. It compares
-// exactly. Negative numbers are below any limit, so bound an amount from both sides.
-func AtMost[N Number](path string, limit N) Condition { return bound(path, "max", fmt.Sprint(limit)) }
-
-// AtLeast is like [AtMost], for a number from limit on.
-func AtLeast[N Number](path string, limit N) Condition { return bound(path, "min", fmt.Sprint(limit)) }
-
-// Above is like [AtMost], for a number greater than limit.
-func Above[N Number](path string, limit N) Condition { return bound(path, "above", fmt.Sprint(limit)) }
-
-// Below is like [AtMost], for a number less than limit.
-func Below[N Number](path string, limit N) Condition { return bound(path, "below", fmt.Sprint(limit)) }
-
-var bounds = map[string]struct {
-	words   string
-	passing []int
-}{"min": {"at least", []int{0, 1}}, "max": {"at most", []int{-1, 0}}, "above": {"above", []int{1}}, "below": {"below", []int{-1}}}
-
-func bound(path, kind, written string) Condition {
-	var err error
-	limit := (&data.Value{Kind: data.String, Text: written}).Exact()
-	if limit == nil {
-		err = fmt.Errorf("%q is not a plain number such as 5000 or 49.99", written)
-	}
-	return at(path, "be "+bounds[kind].words+" "+written, err, func(v *data.Value) outcomes {
-		if n := v.Exact(); n != nil {
-			return outcomeOf(slices.Contains(bounds[kind].passing, n.Cmp(limit)))
-		}
-		return inDoubt
-	})
-}
-
-// Not is met by a value that does not meet c. What is missing or of the wrong type meets neither.
+// Not is met by a value that does not meet c. What is in doubt for c is in doubt for it too.
 func Not(c Condition) Condition {
 	if c.test == nil {
 		return c
 	}
-	demand := strings.Replace(c.demand, " must ", " must not ", 1)
-	return Condition{demand: demand, path: c.path, err: c.err, test: func(ctx context.Context, req Request) (outcomes, error) {
-		o, err := c.test(ctx, req)
-		return o&inDoubt | o&met<<1 | o&unmet>>1, err
-	}}
+	opposite := c
+	opposite.demand = strings.Replace(c.demand, " must ", " must not ", 1)
+	opposite.negated = !c.negated
+	opposite.test = func(ctx context.Context, req Request) (outcomes, error) {
+		found, err := c.test(ctx, req)
+		return found.negated(), err
+	}
+	if c.judge != nil {
+		opposite.judge = func(v *data.Value) outcomes { return c.judge(v).negated() }
+	}
+	return opposite
 }
 
 // Func is met if f says so, and is for what only the application knows, such as whether the

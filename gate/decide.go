@@ -4,52 +4,96 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 // An index has the rules for each tool and role, so that the others cost a call nothing.
 type index struct {
 	dropsRefused bool
-	rules        map[[2]string][]*Rule // by tool and role, which is empty for everyone
+	rules        map[audience][]*Rule
 }
 
+type audience struct {
+	tool string
+	role string // folded, or empty for everyone
+}
+
+// newIndex also checks the policy against the tools.
 func newIndex(p Policy, tools []Tool) (*index, error) {
-	x := &index{p.dropsRefused, map[[2]string][]*Rule{}}
+	known := newCatalog(tools)
+	var names []string
+	for _, t := range tools {
+		names = append(names, t.name)
+	}
+	for i := range p.rules {
+		if err := known.check(&p.rules[i]); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range p.examples {
+		if err := e.checkAgainst(known); err != nil {
+			return nil, err
+		}
+	}
+	return indexFor(p, names), nil
+}
+
+func indexFor(p Policy, tools []string) *index {
+	x := &index{dropsRefused: p.dropsRefused, rules: map[audience][]*Rule{}}
 	for i := range p.rules {
 		r := &p.rules[i]
-		if err := r.checkSpelling(tools); err != nil {
-			return nil, r.fault(err)
-		}
-		for _, t := range tools {
-			if r.covers(t.name) {
-				x.add(t.name, r)
+		for _, tool := range tools {
+			if !r.covers(tool) {
+				continue
+			}
+			for _, role := range r.foldedRoles {
+				key := audience{tool, role}
+				x.rules[key] = append(x.rules[key], r)
 			}
 		}
 	}
-	return x, nil
+	return x
 }
 
-func (x *index) add(tool string, r *Rule) {
+// possibleRoles returns the folded roles that the rule may be meant for. A role with commas
+// may be one, as in a directory's "cn=a,ou=b", or a list that lacks its brackets.
+func (r *Rule) possibleRoles() []string {
 	if r.roles == nil {
-		x.rules[[2]string{tool}] = append(x.rules[[2]string{tool}], r)
+		return []string{""}
 	}
+	var roles []string
 	for _, role := range r.roles {
-		x.rules[[2]string{tool, role}] = append(x.rules[[2]string{tool, role}], r)
+		roles = append(roles, typo.Fold(role))
+		for part := range strings.FieldsFuncSeq(role, func(c rune) bool { return c == ',' || c == ';' || c == '|' }) {
+			roles = append(roles, typo.Fold(part))
+		}
 	}
+	slices.Sort(roles)
+	return slices.DeleteFunc(slices.Compact(roles), func(role string) bool { return role == "" })
 }
 
-// each returns the rules for a tool and some roles, once each.
+// each returns, once each, the rules for a tool that are or may be for some roles.
 func (x *index) each(tool string, roles []string) []*Rule {
-	rules := slices.Clip(x.rules[[2]string{tool}])
+	rules := slices.Clip(x.rules[audience{tool: tool}])
+	done := []string{""}
 	for _, role := range roles {
-		for _, r := range x.rules[[2]string{tool, role}] {
-			if role != "" && (len(r.roles) == 1 || !slices.Contains(rules, r)) {
+		folded := typo.Fold(role)
+		listed := x.rules[audience{tool, folded}]
+		if len(listed) == 0 || slices.Contains(done, folded) {
+			continue
+		}
+		for _, r := range listed {
+			isListedAlready := slices.ContainsFunc(r.foldedRoles, func(other string) bool { return slices.Contains(done, other) })
+			if !isListedAlready {
 				rules = append(rules, r)
 			}
 		}
+		done = append(done, folded)
 	}
 	return rules
 }
@@ -67,13 +111,19 @@ func (x *index) outright(tool string, roles []string) Verdict {
 }
 
 func (x *index) mayAllow(tool string, roles []string) bool {
-	return x.outright(tool, roles).Effect != Denied &&
-		slices.ContainsFunc(x.each(tool, roles), func(r *Rule) bool { return r.effect == Allowed || r.effect == Confirmed || r.decide != nil })
+	mayPermit := func(r *Rule) bool {
+		return (r.effect == Allowed || r.effect == Confirmed || r.decide != nil) && r.isFor(roles)
+	}
+	return x.outright(tool, roles).Effect != Denied && slices.ContainsFunc(x.each(tool, roles), mayPermit)
 }
 
 // decide returns Allowed or Confirmed, or a refusal with the rule behind it.
+//
+// A rule restricts a call that it possibly applies to. To pass, the call needs a rule that
+// certainly permits it with its numbers as written, and one that does with them rounded.
 func (x *index) decide(ctx context.Context, req Request) (Verdict, error) {
 	var permits, confirms Verdict
+	var permittedAsWritten, permittedIfRounded bool
 	var hint string // what the first rule that could have let the call through wants
 	for _, r := range x.each(req.Tool, req.Roles) {
 		if r.budget != nil {
@@ -90,57 +140,50 @@ func (x *index) decide(ctx context.Context, req Request) (Verdict, error) {
 		case v.Effect == Confirmed && m.possibly && confirms.Effect == 0:
 			confirms = v
 		}
+		if !r.isFor(req.Roles) {
+			continue
+		}
 		if !m.certainly {
 			hint = cmp.Or(hint, r.message, m.unmet)
-		} else if permits.Effect == 0 || v.Effect < permits.Effect {
+		}
+		if !m.asWritten && !m.ifRounded {
+			continue
+		}
+		permittedAsWritten = permittedAsWritten || m.asWritten
+		permittedIfRounded = permittedIfRounded || m.ifRounded
+		if permits.Effect == 0 || v.Effect < permits.Effect {
 			permits = v
 		}
 	}
-	if permits.Effect == 0 {
+	if !permittedAsWritten || !permittedIfRounded {
 		return Verdict{Effect: Denied}, refuse.New(sinksafe.CodeDenied, "no rule allows this call; %s", cmp.Or(hint, "do not retry it"))
 	}
 	return cmp.Or(confirms, permits), nil
 }
 
 // apply says how well a call selects the rule, and checks what the rule requires.
-func (r *Rule) apply(ctx context.Context, req Request) (v Verdict, m match, err error) {
-	v = Verdict{Effect: r.effect, Rule: r.id, Message: r.message}
-	if m, err = meets(ctx, req, r.when); err == nil && r.decide != nil && (m.certainly || m.possibly) {
-		v, err = contain.Call(func() (Verdict, error) { return r.decide(ctx, req) })
-		v = Verdict{Effect: min(v.Effect, Denied), Rule: cmp.Or(v.Rule, r.id), Message: v.Message}
-	}
-	required := match{certainly: true}
-	if err == nil && (m.certainly || m.possibly) {
-		required, err = meets(ctx, req, r.require)
-	}
+func (r *Rule) apply(ctx context.Context, req Request) (Verdict, match, error) {
+	v := Verdict{Effect: r.effect, Rule: r.id, Message: r.message}
+	m, err := meets(ctx, req, r.when)
 	if err != nil {
 		return v, m, unavailable("the rule "+r.id, err)
-	} else if !required.certainly {
+	}
+	if !m.selected {
+		return v, m, nil
+	}
+	if r.decide != nil {
+		said, err := contain.Call(func() (Verdict, error) { return r.decide(ctx, req) })
+		v = Verdict{Effect: min(said.Effect, Denied), Rule: cmp.Or(said.Rule, r.id), Message: said.Message}
+		if err != nil {
+			return v, m, unavailable("the rule "+r.id, err)
+		}
+	}
+	required, err := meets(ctx, req, r.require)
+	if err != nil {
+		return v, m, unavailable("the rule "+r.id, err)
+	}
+	if !required.certainly {
 		return v, m, refuse.New(sinksafe.CodeRequirement, "%s", cmp.Or(r.message, required.unmet))
 	}
 	return v, m, nil
-}
-
-// A match says whether a call meets some conditions.
-type match struct {
-	certainly bool   // every value does, and none that is needed is missing
-	possibly  bool   // for each condition some value does, or is in doubt
-	unmet     string // the first that is not certainly met
-}
-
-func meets(ctx context.Context, req Request, conditions []Condition) (match, error) {
-	all := match{certainly: true, possibly: true}
-	for _, c := range conditions {
-		outcomes, err := c.test(ctx, req)
-		if err != nil {
-			return match{}, err
-		}
-		if all.possibly = all.possibly && outcomes&(met|inDoubt) != 0; outcomes&(unmet|inDoubt) != 0 {
-			all.certainly, all.unmet = false, cmp.Or(all.unmet, c.demand)
-		}
-		if !all.certainly && !all.possibly {
-			break
-		}
-	}
-	return all, nil
 }

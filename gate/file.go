@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"context"
 	"strconv"
 	"strings"
 	"time"
@@ -21,10 +20,8 @@ func ParsePolicy(file []byte, more ...Rule) (Policy, error) {
 	r.Object(root, "version batch rules! budgets examples")
 	r.Word(root.Get("version"), "1")
 	var rules []Rule
-	if listed := root.Get("rules"); listed == nil || listed.Kind != data.Array || len(listed.Items) > 0 { // [] denies everything
-		for _, v := range r.List(listed) {
-			rules = append(rules, r.rule(&v))
-		}
+	for _, v := range r.rules(root.Get("rules")) {
+		rules = append(rules, r.rule(&v))
 	}
 	for _, v := range r.List(root.Get("budgets")) {
 		rules = append(rules, r.budget(&v))
@@ -37,14 +34,18 @@ func ParsePolicy(file []byte, more ...Rule) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
+	var examples []example
 	for _, v := range r.List(root.Get("examples")) {
-		r.example(&v, own)
+		examples = append(examples, r.example(&v, own))
+	}
+	if r.Err != nil {
+		return Policy{}, r.Err
 	}
 	p, err := NewPolicy(append(rules, more...)...)
-	if err = cmp.Or(r.Err, err); err != nil {
+	if err != nil {
 		return Policy{}, err
 	}
-	p.dropsRefused = drops
+	p.dropsRefused, p.examples = drops, examples
 	return p, nil
 }
 
@@ -52,83 +53,115 @@ type reader struct{ config.Reader }
 
 func newReader() *reader { return &reader{config.Reader{Name: "gate"}} }
 
+// rules reads a list that may be empty.
+func (r *reader) rules(v *data.Value) []data.Value {
+	if v != nil && v.Kind == data.Array {
+		return v.Items
+	}
+	return r.List(v)
+}
+
 var effects = map[string]Effect{"allow": Allowed, "confirm": Confirmed, "deny": Denied}
 
 func (r *reader) rule(v *data.Value) Rule {
 	r.Object(v, "id effect! tools! roles when require message")
-	return Rule{
-		id: r.Text(v.Get("id")), effect: effects[r.Word(v.Get("effect"), "allow", "confirm", "deny")], message: r.Text(v.Get("message")),
-		tools: r.Texts(v.Get("tools")), roles: r.Texts(v.Get("roles")), when: r.conditions(v.Get("when")), require: r.conditions(v.Get("require")), line: int(v.Line),
+	rule := Rule{id: r.Text(v.Get("id")), effect: effects[r.Word(v.Get("effect"), "allow", "confirm", "deny")]}
+	rule = r.scoped(rule, v)
+	rule.require = r.conditions(v.Get("require"))
+	return rule
+}
+
+// scoped adds the keys that rules and budgets share.
+func (r *reader) scoped(rule Rule, v *data.Value) Rule {
+	rule.line = int(v.Line)
+	rule.tools, rule.toolLines = r.names(v.Get("tools"))
+	rule.roles, rule.roleLines = r.names(v.Get("roles"))
+	rule.when = r.conditions(v.Get("when"))
+	rule.message = r.Text(v.Get("message"))
+	return rule
+}
+
+func (r *reader) names(v *data.Value) (names []string, lines []int) {
+	for _, item := range r.List(v) {
+		names = append(names, r.Text(&item))
+		lines = append(lines, int(item.Line))
 	}
+	return names, lines
 }
 
 func (r *reader) conditions(list *data.Value) (conditions []Condition) {
 	for _, v := range r.List(list) {
-		r.Object(&v, "path! optional not pattern one_of min max above below hosts dir recipients")
-		path := r.Text(v.Get("path"))
-		if r.Word(v.Get("optional"), "false", "true") == "true" {
-			path = strings.TrimSuffix(path, "?") + "?"
-		}
-		if low, high := cmp.Or(v.Get("min"), v.Get("above")), cmp.Or(v.Get("max"), v.Get("below")); low != nil && high != nil &&
-			low.Exact() != nil && high.Exact() != nil && low.Exact().Cmp(high.Exact()) > 0 {
-			r.Fail(&v, "no number is within the range of %s", path)
-		}
-		var found []Condition
-		for i, matcher := range v.Items {
-			if c := r.matcher(path, &matcher); c.err != nil {
-				r.Fail(&v.Items[i], "%v", c.err)
-			} else if c.test != nil {
-				found = append(found, c)
-			}
-		}
-		switch negated := r.Word(v.Get("not"), "false", "true") == "true"; {
-		case found == nil:
-			r.Fail(&v, "the condition on %s tests nothing", path)
-		case negated && len(found) > 1:
-			r.Fail(&v, "not takes one test; write each in a condition of its own")
-		case negated:
-			found[0] = Not(found[0])
-		}
-		conditions = append(conditions, found...)
+		conditions = append(conditions, r.tests(&v)...)
 	}
 	return conditions
 }
 
-// matcher returns the zero Condition for a key that is none.
-func (r *reader) matcher(path string, v *data.Value) (c Condition) {
-	withError := func(c Condition, err error) Condition {
-		c.err = cmp.Or(err, c.err)
-		return c
+// tests reads one entry of when or require, which may have several tests of its path.
+func (r *reader) tests(v *data.Value) (found []Condition) {
+	r.Object(v, "path! optional not pattern one_of min max above below hosts dir recipients")
+	path := r.Text(v.Get("path"))
+	if r.Word(v.Get("optional"), "false", "true") == "true" {
+		path = strings.TrimSuffix(path, "?") + "?"
 	}
-	switch v.Key {
-	case "pattern":
-		return Matches(path, r.Text(v))
-	case "one_of":
-		r.Texts(v)
-		return oneOf(path, r.List(v))
-	case "min", "max", "above", "below":
-		return bound(path, v.Key, r.Text(v))
-	case "hosts":
-		hosts, err := allowlist.NewHosts(r.Texts(v)...)
-		return withError(HostIn(path, hosts), err)
-	case "dir":
-		dir, err := r.dir(v)
-		return withError(PathIn(path, dir), err)
-	case "recipients":
-		recipients, err := allowlist.NewRecipients(r.Texts(v)...)
-		return withError(RecipientsIn(path, recipients), err)
+	if _, err := parsePath(path); err != nil {
+		r.Fail(cmp.Or(v.Get("path"), v), "%v", err)
 	}
-	return c
+	for i := range v.Items {
+		key := &v.Items[i]
+		c := r.matcher(path, key)
+		c.line = int(v.Line)
+		if c.err != nil {
+			r.Fail(key, "%v", c.err)
+		} else if c.test != nil {
+			found = append(found, c)
+		}
+	}
+	negated := r.Word(v.Get("not"), "false", "true") == "true"
+	switch {
+	case found == nil:
+		r.Fail(v, "the condition on %s tests nothing", path)
+	case negated && len(found) > 1:
+		r.Fail(v, "not takes one test; write each in a condition of its own")
+	case negated:
+		found[0] = Not(found[0])
+	}
+	if err := contradictionOnOneValue(found); err != nil {
+		r.Fail(v, "%v", err)
+	}
+	return found
 }
 
-// dir takes a folder's name, or a mapping that also has globs.
+// matcher returns the zero Condition for a key that is none.
+func (r *reader) matcher(path string, v *data.Value) Condition {
+	switch v.Key {
+	case "pattern":
+		return matches(path, r.Pattern(v))
+	case "one_of":
+		r.Values(v)
+		return oneOf(path, r.List(v))
+	case "min", "max", "above", "below":
+		return bounded(path, v.Key, r.Text(v))
+	case "hosts":
+		hosts, err := allowlist.NewHosts(r.Values(v)...)
+		return HostIn(path, hosts).failing(err)
+	case "dir":
+		dir, err := r.dir(v)
+		return PathIn(path, dir).failing(err)
+	case "recipients":
+		recipients, err := allowlist.NewRecipients(r.Values(v)...)
+		return RecipientsIn(path, recipients).failing(err)
+	}
+	return Condition{}
+}
+
+// dir takes a directory's name, or a mapping that also has globs.
 func (r *reader) dir(v *data.Value) (allowlist.Dir, error) {
 	if v.Kind != data.Object {
 		return allowlist.NewDir(r.Text(v))
 	}
 	r.Object(v, "root! allow deny")
-	opts := []allowlist.DirOption{allowlist.WithDeny(r.Texts(v.Get("deny"))...)}
-	if globs := r.Texts(v.Get("allow")); globs != nil {
+	opts := []allowlist.DirOption{allowlist.WithDeny(r.Values(v.Get("deny"))...)}
+	if globs := r.Values(v.Get("allow")); globs != nil {
 		opts = append(opts, allowlist.WithAllow(globs...))
 	}
 	return allowlist.NewDir(r.Text(v.Get("root")), opts...)
@@ -144,29 +177,6 @@ func (r *reader) budget(v *data.Value) Rule {
 	if err != nil {
 		r.Fail(cmp.Or(v.Get("window"), v), "window must be a duration such as 10m or 24h")
 	}
-	rule := Limit(Budget{r.Text(v.Get("id")), r.Texts(v.Get("tools")), limit, window, r.Text(v.Get("sum")), r.Text(v.Get("per"))})
-	rule.roles, rule.when, rule.message, rule.line = r.Texts(v.Get("roles")), r.conditions(v.Get("when")), r.Text(v.Get("message")), int(v.Line)
-	return rule
-}
-
-func (r *reader) example(v *data.Value, p Policy) {
-	r.Object(v, "tool! expect! roles arguments")
-	want := r.Word(v.Get("expect"), "allow", "confirm", "refuse")
-	req := Request{Identity{Roles: r.Texts(v.Get("roles"))}, r.Text(v.Get("tool")), nil, arguments{tree: cmp.Or(v.Get("arguments"), &data.Value{Kind: data.Object})}}
-	tree, err := (&data.Options{MaxDepth: 64}).ParseJSON(req.args.tree.JSON()) // as a model would send them
-	x, indexErr := newIndex(p, []Tool{{name: req.Tool}})
-	if err = cmp.Or(err, indexErr); err != nil {
-		r.Fail(v, "the example cannot run: %v", err)
-		return
-	}
-	req.args.tree = &tree
-	got, why := "refuse", ""
-	if verdict, err := x.decide(context.Background(), req); err != nil {
-		why = ": " + err.Error()
-	} else {
-		got, why = map[Effect]string{Allowed: "allow", Confirmed: "confirm"}[verdict.Effect], " by the rule "+verdict.Rule
-	}
-	if got != want {
-		r.Fail(v, "the example expects %s, but gets %s%s", want, got, why)
-	}
+	b := Budget{Name: r.Text(v.Get("id")), Max: limit, Window: window, Sum: r.Text(v.Get("sum")), Per: r.Text(v.Get("per"))}
+	return r.scoped(Limit(b), v)
 }

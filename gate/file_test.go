@@ -133,14 +133,14 @@ guardrails:
 	s := gatetest.NewShop(p)
 	assert.Equal(t, []string{"refund", "send", "fetch"}, names(s.Tools(s.Alice)))
 	assertCodes(t, s, map[string][]string{
-		"": {`send {"to":["a@shop.example"],"urgent":false}`, `send {"to":["a@shop.example"],"urgent":1.50}`, `fetch {"url":"a"}`, "fetch", `refund {"cents":999}`},
+		"": {`send {"to":["a@shop.example"],"urgent":false}`, `send {"to":["a@shop.example"],"urgent":1.50}`, `fetch {"url":"a"}`, `refund {"cents":999}`},
 		sinksafe.CodeDenied: {
 			`send {"to":["a@shop.example"]}`, `send {"to":"a@shop.example","urgent":false}`, `send {"to[]":"a@shop.example","to":"a@spy.example","urgent":false}`,
-			`send {"to":["a@shop.example",{"a":"a@spy.example"}],"urgent":false}`, `fetch {"url":"a secret"}`, "mcp__github_merge",
+			`send {"to":["a@shop.example",{"a":"a@spy.example"}],"urgent":false}`, `fetch {"url":"a secret"}`, "fetch", "mcp__github_merge",
 		},
 	})
 	assert.Equal(t, "drop_notes by no-notes: Tool 'drop_notes' denied by rule 'no-notes'", s.Try("drop_notes", "").Content)
-	assert.Equal(t, []string{"", sinksafe.CodeDenied}, codesOf(s.CallAll(t.Context(), s.Alice, []gate.Call{{Name: "fetch"}, {Name: "send"}})))
+	assert.Equal(t, []string{"", sinksafe.CodeDenied}, codesOf(s.CallAll(t.Context(), s.Alice, []gate.Call{{Name: "fetch", Arguments: []byte(`{"url":"a"}`)}, {Name: "send"}})))
 	require.Len(t, traps, 3)
 	for i, want := range []string{"line 12: rule glob: mcp__github_* looks like a glob", "line 14: rule small: a call that fails its patterns is then allowed by the rule rest", "line 16: rule glob: an earlier"} {
 		assert.Contains(t, traps[i], want)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/typo"
 	"github.com/sinksafe/sinksafe/schema"
 )
 
@@ -16,28 +17,34 @@ import (
 // a whole config file, and makes one rule of them beside any others.
 //
 // It decides as LiteLLM does: names and patterns are whole-value regular expressions, the
-// first rule that matches wins, and one whose patterns do not match is passed over. Where
-// the two could differ, as on a key named "to[]" or a pattern that Python reads in another
-// way, it never allows more. traps tells of rules that may not do what they seem to.
+// first rule that matches wins, one whose patterns do not match is passed over, and a call
+// with no arguments is denied at the first rule that has patterns for it. Where the two could
+// differ, as on a key named "to[]" or a pattern that Python reads in another way, it never
+// allows more.
+//
+// A typo that would drop a rule is an error, though LiteLLM passes over it. traps tells of
+// rules that may not do what they seem to.
 func ImportLiteLLM(config []byte, more ...Rule) (p Policy, traps []string, err error) {
 	r := newReader()
-	settings := r.toolPermission(r.Parse(config))
+	root := r.Parse(config)
+	settings := r.toolPermission(root)
+	r.checkSettings(settings)
 	l := &liteLLM{
 		allows:   r.Word(given(settings.Get("default_action")), "deny", "allow") == "allow",
 		template: r.Text(given(settings.Get("violation_message_template"))),
 	}
 	drops := r.Word(given(settings.Get("on_disallowed_action")), "block", "rewrite") == "rewrite"
-	if rules := given(settings.Get("rules")); rules != nil && (rules.Kind != data.Array || len(rules.Items) > 0) {
-		for _, v := range r.List(rules) {
-			l.rules = append(l.rules, r.liteRule(v))
-		}
+	for _, v := range r.rules(given(settings.Get("rules"))) {
+		l.rules = append(l.rules, r.liteRule(v))
 	}
+	r.checkNoStrayRule(root, settings)
 	if r.Err != nil {
 		return Policy{}, nil, r.Err
 	}
 	l.mixed = asMixed(l.rules)
 	rule := Decide(func(_ context.Context, req Request) (Verdict, error) { return l.decide(req.Tool, req.args.tree), nil }, "*").Named("litellm")
 	rule.outright = l.outright
+	rule.checkAgainst = l.checkAgainst
 	p, err = NewPolicy(append([]Rule{rule}, more...)...)
 	p.dropsRefused = drops
 	return p, l.traps(), err
@@ -87,13 +94,14 @@ type liteRule struct {
 type litePattern struct {
 	path    string
 	pattern schema.Pattern
+	line    int32
 }
 
 // pythonOnly matches syntax that Go accepts but reads in another way.
 var pythonOnly = regexp.MustCompile(`\{,\d*\}|\[:|\\[pPQ]`)
 
 func (r *reader) pattern(v *data.Value) schema.Pattern {
-	p, err := schema.NewPattern(strings.ReplaceAll(r.Text(v), `\Z`, `\z`))
+	p, err := schema.NewPattern(strings.ReplaceAll(r.Pattern(v), `\Z`, `\z`))
 	if err != nil || pythonOnly.MatchString(v.Text) {
 		r.Fail(v, "%q is not a regular expression that Go and Python read alike; for any text, write .* and not *", v.Text)
 	}
@@ -106,19 +114,22 @@ func (r *reader) liteRule(v data.Value) liteRule {
 	rule := liteRule{id: r.Text(v.Get("id")), line: v.Line, allows: r.Word(v.Get("decision"), "allow", "deny") == "allow"}
 	pattern := func(key string) schema.Pattern {
 		if written := v.Get(key); written != nil && strings.TrimSpace(r.Text(written)) != "" {
-			return r.pattern(&data.Value{Kind: data.String, Text: strings.TrimSpace(written.Text), Line: written.Line})
+			return r.pattern(&data.Value{Kind: data.String, Bare: written.Bare, Text: strings.TrimSpace(written.Text), Line: written.Line})
 		}
 		return schema.Pattern{}
 	}
 	rule.tool, rule.kind = pattern("tool_name"), pattern("tool_type")
-	if rule.name = rule.tool.String(); rule.name == "" && rule.kind.String() == "" {
+	rule.name = rule.tool.String()
+	if rule.name == "" && rule.kind.String() == "" {
 		r.Fail(&v, "the rule needs a tool_name or a tool_type")
 	}
+	r.checkTargets(&v, rule)
 	if patterns := v.Get("allowed_param_patterns"); patterns != nil && patterns.Kind != data.Object {
 		r.Fail(patterns, "allowed_param_patterns must map paths to patterns")
 	} else if patterns != nil {
 		for i, p := range patterns.Items {
-			rule.patterns = append(rule.patterns, litePattern{p.Key, r.pattern(&patterns.Items[i])})
+			r.Check(&p, "the path", typo.InName(p.Key))
+			rule.patterns = append(rule.patterns, litePattern{p.Key, r.pattern(&patterns.Items[i]), p.Line})
 		}
 	}
 	return rule
@@ -153,7 +164,8 @@ func asMixed(rules []liteRule) (mixed []liteRule) {
 			if mixed == nil {
 				mixed = slices.Clone(rules)
 			}
-			if mixed[j].tool, mixed[j].kind, mixed[j].name = r.tool, r.kind, r.name; r.patterns != nil && rules[j].patterns != nil {
+			mixed[j].tool, mixed[j].kind, mixed[j].name = r.tool, r.kind, r.name
+			if r.patterns != nil && rules[j].patterns != nil {
 				mixed[j].patterns = r.patterns
 			}
 		}
@@ -166,6 +178,9 @@ func (l *liteLLM) decideBy(rules []liteRule, tool string, arguments *data.Value)
 	for _, r := range rules {
 		if !r.covers(tool) {
 			continue
+		}
+		if r.conditional() && (arguments.Kind != data.Object || len(arguments.Items) == 0) {
+			return l.denial(tool, r.id, fmt.Sprintf("Tool '%s' is missing arguments required by rule '%s'", tool, r.id))
 		}
 		if leaves == nil && r.conditional() {
 			leaves = map[string][]*data.Value{}
@@ -192,10 +207,14 @@ func (l *liteLLM) verdict(tool string, allows bool, id string) Verdict {
 	if allows {
 		return Verdict{Effect: Allowed, Rule: id}
 	}
-	message := fmt.Sprintf("Tool '%s' denied by default action", tool)
-	if id != "" {
-		message = fmt.Sprintf("Tool '%s' denied by rule '%s'", tool, id)
+	if id == "" {
+		return l.denial(tool, id, fmt.Sprintf("Tool '%s' denied by default action", tool))
 	}
+	return l.denial(tool, id, fmt.Sprintf("Tool '%s' denied by rule '%s'", tool, id))
+}
+
+// denial puts the message into the file's template, if it has one.
+func (l *liteLLM) denial(tool, id, message string) Verdict {
 	fill := strings.NewReplacer("{tool_name}", tool, "{rule_id}", cmp.Or(id, "None"), "{default_message}", message, "{{", "{", "}}", "}")
 	return Verdict{Effect: Denied, Rule: id, Message: cmp.Or(fill.Replace(l.template), message)}
 }

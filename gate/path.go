@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 // A path leads to values in a call's arguments.
@@ -13,6 +15,9 @@ type path struct {
 }
 
 func parsePath(written string) (p path, err error) {
+	if err := typo.InName(written); err != nil {
+		return p, fmt.Errorf("the path %q %w", written, err)
+	}
 	p.steps, p.optional, err = data.ParseSteps(written)
 	return p, err
 }
@@ -27,22 +32,6 @@ func (p path) String() string {
 		}
 	}
 	return strings.TrimPrefix(b.String(), ".")
-}
-
-// An outcomes is the set of what a condition made of the values at its path.
-type outcomes uint8
-
-const (
-	met outcomes = 1 << iota
-	unmet
-	inDoubt
-)
-
-func outcomeOf(ok bool) outcomes {
-	if ok {
-		return met
-	}
-	return unmet
 }
 
 // each judges every value at the path. Null and an empty list count as missing.

@@ -4,57 +4,56 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
-// listedBy takes the error of an allowlist. Only the codes say that a value is well formed
-// but not listed, and even then it is in doubt if it may be another name for what is.
-func listedBy(err error, mayBeAlias func() bool, codes ...string) outcomes {
-	if err != nil && (!slices.Contains(codes, sinksafe.Code(err)) || mayBeAlias()) {
-		return inDoubt
-	}
-	return outcomeOf(err == nil)
-}
-
-// HostIn is met by a URL that hosts accepts. The same host under another scheme or port is in doubt.
+// HostIn is met by a URL that hosts accepts. One that clients or servers could read in two
+// ways, such as a listed host on another port, is in doubt; see [allowlist.Hosts.IsAmbiguous].
 func HostIn(path string, hosts allowlist.Hosts) Condition {
-	return at(path, "be a URL of a listed host", nil, onText(func(s string) outcomes {
-		_, err := hosts.Check(s)
-		return listedBy(err, func() bool {
-			u, err := url.Parse(s)
-			return err != nil || slices.ContainsFunc([]string{"https://", "http://"}, func(scheme string) bool {
-				_, err := hosts.Check(scheme + u.Hostname() + u.EscapedPath())
-				return err == nil
-			})
-		}, sinksafe.CodeURLDenied, sinksafe.CodeAddressDenied)
+	return at(path, "be a URL of a listed host", textKinds, onText(func(url string) outcomes {
+		if hosts.IsAmbiguous(url) {
+			return inDoubt
+		}
+		_, err := hosts.Check(url)
+		return outcomeOf(err == nil)
 	}))
 }
 
 // PathIn is met by a file's name that dir accepts; a relative one is taken from dir. A name
-// that leaves dir by "..", or may come into it by a link, is in doubt. The tool must still
+// that leaves dir by "..", or may come into it by a symlink, is in doubt. The tool must still
 // use a sink, or the file can change after the check.
 func PathIn(path string, dir allowlist.Dir) Condition {
-	return at(path, "be a file in the listed folder", nil, onText(func(s string) outcomes {
-		_, err := dir.Check(s)
-		return listedBy(err, func() bool {
-			resolved := resolve(s)
-			_, err := dir.Check(resolved)
-			return resolved == "" || sinksafe.Code(err) != sinksafe.CodeOutsideRoot || slices.Contains(separators.Split(s, -1), "..")
-		}, sinksafe.CodeOutsideRoot)
+	isOutside := func(name string) bool {
+		_, err := dir.Check(name)
+		return sinksafe.Code(err) == sinksafe.CodeOutsideRoot
+	}
+	return at(path, "be a file in the listed folder", textKinds, onText(func(name string) outcomes {
+		_, err := dir.Check(name)
+		if err == nil {
+			return met
+		}
+		if sinksafe.Code(err) != sinksafe.CodeOutsideRoot || slices.Contains(separators.Split(name, -1), "..") {
+			return inDoubt
+		}
+		resolved := resolve(name)
+		if resolved == "" || !isOutside(resolved) {
+			return inDoubt
+		}
+		return unmet
 	}))
 }
 
 var separators = regexp.MustCompile(`[/\\]`)
 
-// resolve follows the links in as much of an absolute name as exists. It returns "" if it cannot.
+// resolve follows the symlinks in as much of an absolute name as exists. It returns "" if it cannot.
 func resolve(name string) string {
 	if !filepath.IsAbs(name) {
 		return ""
@@ -71,41 +70,77 @@ func resolve(name string) string {
 	}
 }
 
-var plusTag = regexp.MustCompile(`\+[^@]*`)
+// recipientKeys are the fields that are checked beside the one that a condition names.
+var recipientKeys = []string{"to", "cc", "bcc"}
 
 // RecipientsIn is met if r accepts each address at the path, such as "to" or "message.to",
-// and in the fields to, cc and bcc beside it, in any letter case. Each may be a string or a list.
+// and in the fields to, cc and bcc beside it, in any letter case. Each may be a string or a
+// list. Another address of a listed inbox is in doubt; see [allowlist.Recipients.IsAmbiguous].
 func RecipientsIn(written string, r allowlist.Recipients) Condition {
-	address := onText(func(s string) outcomes {
-		if s == "" {
-			return 0
-		}
-		_, err := r.Check([]string{s}, nil, nil)
-		return listedBy(err, func() bool {
-			_, err := r.Check([]string{plusTag.ReplaceAllString(s, "")}, nil, nil)
-			return err == nil
-		}, sinksafe.CodeNotListed)
-	})
 	p, err := parsePath(written)
-	last := len(p.steps) - 1
-	for last > 0 && p.steps[last] == "" {
-		last--
-	}
 	if err != nil {
 		return Condition{err: err}
 	}
-	names, message := []string{p.steps[last], "to", "cc", "bcc"}, path{p.steps[:last], p.optional}
-	return Condition{demand: "each recipient must be a listed address", test: func(_ context.Context, req Request) (outcomes, error) {
-		return message.each(req.args.tree, func(v *data.Value) (all outcomes) {
-			for i, field := range v.Items {
-				if slices.ContainsFunc(names, func(name string) bool { return field.Key == name || resembles(field.Key, name) }) {
-					all |= path{[]string{""}, true}.each(&v.Items[i], address)
-				}
-			}
-			if v.Kind != data.Object || all == 0 && !p.optional {
-				return inDoubt
-			}
-			return all
-		}), nil
-	}}
+	last := len(p.steps) - 1
+	for p.steps[last] == "" {
+		last--
+	}
+	message := path{p.steps[:last], p.optional}
+	check := recipientCheck{r, p.steps[last], p.optional}
+	return Condition{
+		test: func(_ context.Context, req Request) (outcomes, error) {
+			return message.each(req.args.tree, check.message), nil
+		},
+		demand: "each recipient must be a listed address",
+		path:   path{append(slices.Clone(message.steps), check.key, ""), p.optional},
+		kinds:  textKinds,
+	}
+}
+
+type recipientCheck struct {
+	listed   allowlist.Recipients
+	key      string // that the condition names
+	optional bool
+}
+
+// oneOrEach leads to a value, or to each element if it is a list.
+var oneOrEach = path{steps: []string{""}, optional: true}
+
+func (c recipientCheck) message(v *data.Value) outcomes {
+	if v.Kind != data.Object {
+		return inDoubt
+	}
+	var all outcomes
+	hasKey, addressElsewhere := false, false
+	for i := range v.Items {
+		member := &v.Items[i]
+		isKey := func(key string) bool { return member.Key == key || resembles(member.Key, key) }
+		hasKey = hasKey || isKey(c.key)
+		if isKey(c.key) || slices.ContainsFunc(recipientKeys, isKey) {
+			all |= oneOrEach.each(member, onText(c.address))
+		} else {
+			addressElsewhere = addressElsewhere || mentionsAddress(member)
+		}
+	}
+	// A message may have only blind copies. But if the named field is missing, and another has
+	// an address, the tool may know its recipients by that other name.
+	if !c.optional && (all == 0 || !hasKey && addressElsewhere) {
+		return all | inDoubt
+	}
+	return all
+}
+
+func (c recipientCheck) address(text string) outcomes {
+	if text == "" {
+		return 0
+	}
+	if c.listed.IsAmbiguous(text) {
+		return inDoubt
+	}
+	_, err := c.listed.Check([]string{text}, nil, nil)
+	return outcomeOf(err == nil)
+}
+
+func mentionsAddress(v *data.Value) bool {
+	return strings.Contains(v.Text, "@") || slices.ContainsFunc(v.Items, func(item data.Value) bool { return mentionsAddress(&item) })
 }

@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 // A Policy is a set of rules that have been checked. The zero Policy denies everything.
 type Policy struct {
 	rules        []Rule
 	dropsRefused bool
+	examples     []example // of a file
 }
 
 // NewPolicy returns an error if a rule is malformed.
@@ -26,9 +28,11 @@ func NewPolicy(rules ...Rule) (Policy, error) {
 		if ids[r.id] {
 			err = errors.New("another rule has that id")
 		}
-		if ids[r.id] = true; err != nil {
+		if err != nil {
 			return Policy{}, r.fault(err)
 		}
+		ids[r.id] = true
+		r.foldedRoles = r.possibleRoles()
 	}
 	return p, nil
 }
@@ -50,33 +54,72 @@ func (r *Rule) fault(err error) error {
 	return fmt.Errorf("gate: rule %s: %w", r.id, err)
 }
 
-func (r *Rule) vet() error {
-	isName := func(name string) bool {
-		return name != "" && !strings.ContainsAny(name, " \t\r\n,^$|()[]{}?+\\") && !strings.Contains(name, ".*")
+// atLine adds to a rule's fault the line of the part that has it, if that is known.
+func atLine(line int, err error) error {
+	if err == nil || line == 0 {
+		return err
 	}
+	return fmt.Errorf("%w (line %d)", err, line)
+}
+
+// lineOf returns 0 for a rule that comes from no file.
+func lineOf(lines []int, i int) int {
+	if i < len(lines) {
+		return lines[i]
+	}
+	return 0
+}
+
+func (r *Rule) vet() error {
 	switch {
 	case r.effect == 0 && r.decide == nil && r.budget == nil:
 		return errors.New("it has no effect")
 	case len(r.tools) == 0:
 		return errors.New(`it names no tool; "*" is every tool`)
-	case slices.ContainsFunc(r.tools, func(name string) bool { return !isName(name) }):
-		return errors.New("a tool is one name, or a glob with *, and not a regular expression")
-	case slices.ContainsFunc(r.roles, func(role string) bool {
-		return role == "" || strings.Contains(role, "*") || strings.Contains(role, ", ")
-	}):
-		return errors.New("a role is empty, a glob or a list; leave roles out for everyone")
 	case r.effect != Allowed && r.effect != Confirmed && r.require != nil:
 		return errors.New("only a rule that allows or confirms can require")
+	}
+	for i, name := range r.tools {
+		if err := vetTool(name); err != nil {
+			return atLine(lineOf(r.toolLines, i), err)
+		}
+	}
+	for i, role := range r.roles {
+		if err := vetRole(role); err != nil {
+			return atLine(lineOf(r.roleLines, i), err)
+		}
 	}
 	for _, c := range slices.Concat(r.when, r.require) {
 		if c.err != nil || c.test == nil {
 			return cmp.Or(c.err, errors.New("a condition is empty"))
 		}
 	}
+	if err := cmp.Or(contradictionIn(r.when), contradictionIn(r.require)); err != nil {
+		return err
+	}
 	if r.budget != nil {
 		return r.budget.vet()
 	}
 	return nil
+}
+
+func vetTool(name string) error {
+	if name == "" || strings.ContainsAny(name, " \t\r\n,;^$|()[]{}?+\\") || strings.Contains(name, ".*") {
+		return errors.New("a tool is one name, or a glob with *, and not a list or a regular expression")
+	}
+	return about("the tool", name, typo.InName(name))
+}
+
+func vetRole(role string) error {
+	if typo.Fold(role) == "" || strings.Contains(role, "*") || strings.Contains(role, ", ") {
+		return errors.New("a role is empty, a glob or a list; leave roles out for everyone")
+	}
+	return about("the role", role, typo.InName(role))
+}
+
+// isFor reports whether the rule is for one of the roles beyond doubt.
+func (r *Rule) isFor(roles []string) bool {
+	return r.roles == nil || slices.ContainsFunc(r.roles, func(role string) bool { return slices.Contains(roles, role) })
 }
 
 func (r *Rule) covers(tool string) bool {

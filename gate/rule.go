@@ -47,12 +47,17 @@ type Rule struct {
 	id, message   string
 	effect        Effect
 	tools, roles  []string
+	foldedRoles   []string // see possibleRoles
 	when, require []Condition
 	budget        *budget
 
-	decide   func(context.Context, Request) (Verdict, error)
-	outright func(tool string) Verdict // what decide says of a tool whatever its arguments, if anything
-	line     int                       // in a file
+	decide       func(context.Context, Request) (Verdict, error)
+	outright     func(tool string) Verdict // what decide says of a tool whatever its arguments, if anything
+	checkAgainst func(*catalog) error      // replaces the usual check against a gate's tools
+
+	// These are places in a file.
+	line                 int
+	toolLines, roleLines []int
 }
 
 // Allow lets the tools be called. Each is a name, or a glob in which * stands for any
@@ -77,7 +82,9 @@ func (r Rule) Named(id string) Rule {
 	return r
 }
 
-// For applies the rule only to conversations that have one of the roles.
+// For applies the rule only to conversations that have one of the roles. A role that differs
+// from one of them only as [OneOf] describes, such as "Intern" from "intern", is in doubt:
+// the rule restricts the conversation, but permits it nothing.
 func (r Rule) For(role string, more ...string) Rule {
 	r.roles = slices.Concat(r.roles, []string{role}, more)
 	return r
@@ -87,7 +94,7 @@ func (r Rule) For(role string, more ...string) Rule {
 //
 // Doubt counts against the call. A rule lets a call through only if every value at each
 // path meets its condition. It denies the call, or makes it need confirming, if any value
-// does, or is missing or of the wrong type.
+// does or is in doubt.
 func (r Rule) When(conditions ...Condition) Rule {
 	r.when = slices.Concat(r.when, conditions)
 	return r
