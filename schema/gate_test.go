@@ -47,6 +47,7 @@ func TestARuleJudgesTheValueThatTheToolGets(t *testing.T) {
 		{"float32", "narrow", `{"narrow":99.999999}`, `{"narrow":99.99999}`},
 		{"a quoted number", "narrow", `{"narrow":"99.999999"}`, `{"narrow":"99.5"}`},
 		{"the string option", "quoted", `{"quoted":"99.999999"}`, `{"quoted":"0.1"}`},
+		{"an open field", "open", `{"open":99.999999999999999999}`, `{"open":3.14159265358979323846}`},
 		{"an element", "list[]", `{"list":[99.999999]}`, `{"list":[3.14159265358979323846]}`},
 		{"a key that is a number", "by_id.7?", `{"by_id":{"7.0":100}}`, `{"by_id":{"7.0":99}}`},
 	} {
@@ -59,6 +60,8 @@ func TestARuleJudgesTheValueThatTheToolGets(t *testing.T) {
 
 func TestARuleJudgesTheValueThatACompiledToolGets(t *testing.T) {
 	s := schema.MustCompile([]byte(fieldA(`{"type":"number"}`)), schema.WithQuotedNumbers())
+	assert.False(t, runs(t, s, gate.AtLeast("a", 100), `{"a":99.999999999999999999}`))
+	assert.False(t, runs(t, s, gate.AtLeast("a", 100), `{"a":"99.999999999999999999"}`))
 	assert.False(t, runs(t, s, gate.AtLeast("a", 100), `{"a":"1e2"}`))
 	assert.True(t, runs(t, s, gate.AtLeast("a", 100), `{"a":"99.5"}`))
 	assert.True(t, runs(t, s, gate.AtLeast("a", 100), `{"a":3.14159265358979323846}`))
