@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -23,20 +24,26 @@ const (
 
 // A Dir is the policy that accepts names inside one folder.
 //
-// It judges names. It cannot tell that an allowed file is a hard link to a denied
-// one, or a mount point, or the target of a link with a denied name.
+// It judges names, and a hard link by all its names inside the root. It cannot tell
+// that an allowed file is a copy or a mount of a denied one, or is what some denied
+// symlink leads to.
 type Dir struct{ r *dirRules }
 
 type dirRules struct {
 	root      string     // absolute, with links resolved
 	spellings [][]string // the parts of root, and of the root as it was given
 	globs
+
+	foldedRoots [][]string // each different spelling, folded
+	hardLinks   fsroot.HardLinks
 }
 
 // NewDir returns a policy for the folder root, which must exist and may be a link.
 //
-// With no options it accepts every name inside the root except .git, .ssh, .aws
-// and .env* at any depth, and it does not let shell start-up files be written.
+// With no options it accepts every name inside the root except .git and the well-known
+// homes of credentials, such as .ssh, .netrc and prod.env, at any depth. What other
+// programs run without being asked, such as .bashrc, .github/workflows and .mcp.json,
+// can be read but not changed. [WithUnsafeExempt] lifts both rules.
 func NewDir(root string, opts ...DirOption) (Dir, error) {
 	r, err := newDirRules(root, opts)
 	if err != nil {
@@ -68,6 +75,11 @@ func newDirRules(root string, opts []DirOption) (*dirRules, error) {
 	if other, err := os.Stat(given); err == nil && os.SameFile(info, other) { // not so after link/..
 		r.spellings = append(r.spellings, split(given))
 	}
+	for _, spelling := range r.spellings {
+		r.foldedRoots = append(r.foldedRoots, fold(spelling))
+	}
+	r.foldedRoots = slices.CompactFunc(r.foldedRoots, slices.Equal)
+	r.hardLinks = fsroot.HardLinks{Root: r.root, Guarded: r.guards}
 	for _, opt := range opts {
 		if err := opt.apply(r); err != nil {
 			return nil, err
@@ -120,12 +132,12 @@ func (d Dir) Check(name string) (Path, error) {
 }
 
 // Accept returns the absolute path that name leads to, which makes Dir a
-// param.Rule. Since the program that gets it may write there, shell start-up
-// files are refused. If it names a folder, the program sees all that is in it.
+// param.Rule. Since the program that gets it may write there, what other programs
+// run is refused. If it names a folder, the program sees all that is in it.
 func (d Dir) Accept(name string) (string, error) {
 	p, err := d.Check(name)
 	if err == nil {
-		err = p.Writable()
+		err = p.writableByProgram()
 	}
 	if err != nil {
 		return "", err

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/sinksafe/sinksafe/internal/glob"
-	"github.com/sinksafe/sinksafe/internal/must"
 )
 
 // A DirOption changes which names a [Dir] accepts.
@@ -42,26 +41,24 @@ func WithDeny(globs ...string) DirOption {
 	return DirOption{func(r *dirRules) error { return r.add(&r.deny, globs, broadGlob) }}
 }
 
-// WithUnsafeExempt lifts the default rules, but not [WithDeny], from the names
-// that match, such as "**/.env.example". The globs are read as for [WithAllow].
+// WithUnsafeExempt lifts the default rules, but not [WithDeny], from the names that
+// match, such as ".github/workflows" or "testdata/*.pem", and from the directories that
+// a glob spells out on the way to them. The globs are read as for [WithAllow].
 func WithUnsafeExempt(globs ...string) DirOption {
-	return DirOption{func(r *dirRules) error { return r.add(&r.exempt, globs, exactGlob) }}
+	return DirOption{func(r *dirRules) error {
+		before := len(r.exempt)
+		err := r.add(&r.exempt, globs, exactGlob)
+		for _, g := range r.exempt[before:] {
+			r.exemptParents = append(r.exemptParents, g.NamedParents()...)
+		}
+		return err
+	}}
 }
-
-var (
-	// sink.Files names its unfinished writes .sinksafe-*.
-	deniedByDefault = broadGlobs(`.git .ssh .aws .env* .sinksafe-*`)
-
-	startUpFiles = broadGlobs(`
-		.profile .shrc .kshrc .mkshrc .cshrc .tcshrc .login .logout .inputrc
-		.bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .bash_completion
-		.zshrc .zshenv .zprofile .zlogin .zlogout .xonshrc .xprofile .xinitrc .pam_environment
-		config.fish **/.config/fish **/.config/nushell profile.ps1 *_profile.ps1`)
-)
 
 // globs judge a name by its parts.
 type globs struct {
 	allow, deny, exempt []glob.Glob
+	exemptParents       []glob.Glob // the directories on the way to what is exempt
 	allowText           []string
 }
 
@@ -100,24 +97,21 @@ func broadGlob(pattern string) (glob.Glob, error) {
 	return g.Tree(), nil
 }
 
-func broadGlobs(patterns string) (gs []glob.Glob) {
-	for pattern := range strings.FieldsSeq(patterns) {
-		gs = append(gs, must.Get(broadGlob(pattern)))
-	}
-	return gs
-}
-
-// fold gives one spelling to the names that some file system takes as the same:
-// they differ in case, Unicode form, invisible characters, or final dots and spaces.
 func fold(parts []string) []string {
 	folded := make([]string, len(parts))
 	for i, part := range parts {
-		if utf8.RuneCountInString(part) != len(part) {
-			part = norm.NFC.String(cases.Fold().String(norm.NFD.String(strings.Map(visible, strings.ToUpper(part)))))
-		}
-		folded[i] = strings.TrimRight(strings.ToLower(part), ". ")
+		folded[i] = foldPart(part)
 	}
 	return folded
+}
+
+// foldPart gives one spelling to the names that some file system takes as the same:
+// they differ in case, Unicode form, invisible characters, or final dots and spaces.
+func foldPart(part string) string {
+	if utf8.RuneCountInString(part) != len(part) {
+		part = norm.NFC.String(cases.Fold().String(norm.NFD.String(strings.Map(visible, strings.ToUpper(part)))))
+	}
+	return strings.TrimRight(strings.ToLower(part), ". ")
 }
 
 func visible(r rune) rune {
@@ -129,15 +123,6 @@ func visible(r rune) rune {
 
 func anyMatch(gs []glob.Glob, parts []string) bool {
 	return slices.ContainsFunc(gs, func(g glob.Glob) bool { return g.Match(parts) })
-}
-
-// denies is given the parts and what fold makes of them.
-func (g *globs) denies(parts, folded []string) bool {
-	return anyMatch(g.deny, folded) || anyMatch(deniedByDefault, folded) && !anyMatch(g.exempt, parts)
-}
-
-func (g *globs) protects(parts []string) bool {
-	return anyMatch(startUpFiles, fold(parts)) && !anyMatch(g.exempt, parts)
 }
 
 func (g *globs) allows(parts []string, folder bool) bool {

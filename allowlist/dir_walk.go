@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -36,6 +37,7 @@ type walk struct {
 
 	at, folded   []string // where it stands; no part of this is a link
 	found        found
+	hardLinked   bool // what was found is a file with more than one name
 	links, steps int
 }
 
@@ -64,12 +66,39 @@ func (w *walk) through(parts []string, wantFolder bool) (Path, error) {
 
 	folder := w.found == aFolder || w.found == nothing && wantFolder
 	switch {
+	case !folder && (w.rules.deniesAsFile(entry) || w.rules.deniesAsFile(w.at)):
+		return Path{}, w.denied()
 	case !w.rules.allows(entry, folder) || !w.rules.allows(w.at, folder):
 		return Path{}, w.notAllowed()
 	case wantFolder && !folder:
 		return Path{}, w.refuse(sinksafe.CodeFileType, "is not a folder")
 	}
-	return Path{by: w.rules, name: w.name, entry: join(entry), target: join(w.at), folder: folder}, nil
+	p := Path{by: w.rules, name: w.name, entry: join(entry), target: join(w.at), folder: folder, steps: w.steps}
+	if w.hardLinked {
+		return w.judgeOtherNames(p)
+	}
+	return p, nil
+}
+
+// judgeOtherNames holds a file to the rules for each of its hard links inside the root.
+func (w *walk) judgeOtherNames(p Path) (Path, error) {
+	names, err := w.rules.hardLinks.GuardedNames(filepath.Join(w.rules.root, p.target))
+	if errors.Is(err, fsroot.ErrTooManyEntries) {
+		return Path{}, w.refuse(sinksafe.CodeTooLarge, "has hard links, and the top folder holds too many files to look for them; use another file")
+	}
+	if err != nil {
+		return Path{}, w.failed(err)
+	}
+	for _, name := range names {
+		parts := split(name)
+		if w.rules.deniesFile(parts) {
+			return Path{}, w.refuse(sinksafe.CodePathDenied, "is a hard link to a file that is not available; use another file")
+		}
+		if w.rules.protects(parts) {
+			p.linkedToProtected = true
+		}
+	}
+	return p, nil
 }
 
 // begin returns the parts to walk for a name or a link's target. If that is
@@ -103,9 +132,10 @@ func (w *walk) step(part string) error {
 	case runtime.GOOS == "windows" && (!filepath.IsLocal(part) || windowsAlias.MatchString(part)):
 		return w.refuse(sinksafe.CodeInvalidPath, "is a device, a stream or a short name")
 	default:
-		w.at, w.folded = append(w.at, part), append(w.folded, fold([]string{part})...)
-		if w.rules.denies(w.at, w.folded) {
-			return w.refuse(sinksafe.CodePathDenied, "is not available; use another file")
+		w.at = append(w.at, part)
+		w.folded = append(w.folded, foldPart(part))
+		if w.rules.deniesStep(w.at, w.folded) {
+			return w.denied()
 		}
 	}
 	return w.look()
@@ -126,6 +156,7 @@ func (w *walk) look() error {
 		w.found = aFolder
 	case info.Mode().IsRegular():
 		w.found = aFile
+		w.hardLinked = fsroot.HasOtherNames(info)
 	case info.Mode().Type() == fs.ModeSymlink:
 		return w.follow(full)
 	default:
@@ -170,6 +201,10 @@ func (w *walk) outside() error {
 	r := refuse.New(sinksafe.CodeOutsideRoot, "the name leads outside the allowed folder; use one that is relative to it and stays inside")
 	r.Detail = refuse.Clip(w.name, 200) + " leaves " + w.rules.root
 	return r
+}
+
+func (w *walk) denied() error {
+	return w.refuse(sinksafe.CodePathDenied, "is not available; use another file")
 }
 
 func (w *walk) notAllowed() error {

@@ -1,6 +1,8 @@
 package allowlist
 
 import (
+	"slices"
+
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -14,6 +16,8 @@ type Path struct {
 	by                  *dirRules
 	name, entry, target string
 	folder              bool
+	linkedToProtected   bool // another hard link to the file may not be changed
+	steps               int  // how many names were looked up to resolve it
 }
 
 // Policy returns the policy that accepted p.
@@ -39,10 +43,32 @@ func (p Path) Writable() error {
 	if p.by == nil {
 		return refuse.Zero()
 	}
-	for _, name := range []string{p.name, p.entry, p.target} {
-		if p.by.protects(split(name)) {
-			return refuse.New(sinksafe.CodePathDenied, "%s is a shell start-up file and cannot be changed", refuse.Quote(p.name))
-		}
+	if p.linkedToProtected || p.anyName(p.by.protects) {
+		return refuse.New(sinksafe.CodePathDenied,
+			"%s can be read but not changed, since other programs run it without being asked; tell the user what to change", refuse.Quote(p.name))
 	}
 	return nil
+}
+
+// writableByProgram is stricter than Writable, since a program can put a whole directory
+// under a name, or a file into the directory that it is given.
+func (p Path) writableByProgram() error {
+	err := p.Writable()
+	if err != nil {
+		return err
+	}
+	if p.anyName(p.by.leadsToGuarded) {
+		return refuse.New(sinksafe.CodePathDenied, "%s cannot be given to a program as a whole; name something inside it", refuse.Quote(p.name))
+	}
+	return nil
+}
+
+// anyName tests the parts of the name as it was given, and as it resolves.
+func (p Path) anyName(test func(parts []string) bool) bool {
+	for _, name := range slices.Compact([]string{p.name, p.entry, p.target}) {
+		if test(split(name)) {
+			return true
+		}
+	}
+	return false
 }

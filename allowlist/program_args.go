@@ -186,7 +186,7 @@ func (in *invocation) check(arg Arg, value string) (o operand, err error) {
 	case strings.HasSuffix(value, "//"): // programs differ in how they join a name to it
 		err = refuse.New(sinksafe.CodeInvalidPath, "%s must not end in two slashes", refuse.Quote(value))
 	case arg.kind == writableArg:
-		err = o.path.Writable()
+		err = o.path.writableByProgram()
 	}
 	return o, err
 }

@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"io/fs"
+	"sync"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
@@ -19,6 +20,10 @@ type Files struct {
 	maxBytes   int64
 	maxEntries int
 	mode       fs.FileMode
+
+	// A rename holds this alone, so that no other call adds to a directory between the
+	// look at what it holds and its move.
+	changing sync.RWMutex
 }
 
 // A FilesOption is an [Option] or a setting for [Files] alone.
@@ -77,12 +82,18 @@ func read[R any](ctx context.Context, f *Files, g capability.Grant, op string, p
 	})
 }
 
-// write runs an effect that changes p.
+// write runs an effect that changes p, and may do so beside others.
 func (f *Files) write(ctx context.Context, g capability.Grant, op string, p allowlist.Path, effect func() error) error {
+	return f.change(ctx, g, op, p, f.changing.RLocker(), effect)
+}
+
+func (f *Files) change(ctx context.Context, g capability.Grant, op string, p allowlist.Path, lock sync.Locker, effect func() error) error {
 	return do(ctx, call{f.core, g, f.AllowWrite(p.Policy()), p.String()}, func() error {
 		if err := p.Writable(); err != nil {
 			return err
 		}
+		lock.Lock()
+		defer lock.Unlock()
 		return pathError(op, p, effect())
 	})
 }

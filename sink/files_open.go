@@ -105,6 +105,11 @@ func openByParts(p allowlist.Path) (*os.File, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	defer at.folder.Close()
+	return at.open(p)
+}
+
+// open opens p's target for reading, if that is still a regular file.
+func (at place) open(p allowlist.Path) (*os.File, fs.FileInfo, error) {
 	for range 100 { // an ordinary writer can replace the file between the two looks
 		seen, err := at.lstat(p)
 		if err != nil {

@@ -3,27 +3,37 @@ package sink
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// Rename moves a file or a folder within one Dir, replacing a file at the new
-// name. It needs the permit to read as well as to write, since the new name could
-// be one that another policy shows.
+// A RenameOption changes what one call of [Files.Rename] may do.
+type RenameOption struct{ replace bool }
+
+// WithReplace lets Rename replace a file at the new name. That file is gone, with its
+// owner and permissions; the one that moves keeps its own.
+func WithReplace() RenameOption { return RenameOption{replace: true} }
+
+// Rename moves a file or a folder within one Dir. It needs the permit to read as
+// well as to write, since the new name could be one that another policy shows.
 //
-// A folder moves only if everything in it may be changed under both its names.
-// Links do not move, because they would then lead elsewhere.
-//
-// Unlike the other methods, Rename resolves its folders again after checking
-// them. Another process that swaps one for a link in that moment can misdirect
-// it, though not out of the root.
-func (f *Files) Rename(ctx context.Context, g capability.Grant, from, to allowlist.Path) error {
-	return f.write(ctx, g, "rename", from, func() error {
+// If a file has the new name, the refusal matches [fs.ErrExist], unless [WithReplace]
+// is given. A folder moves only if everything in it may be changed under both its
+// names. Links do not move, because they would then lead elsewhere.
+func (f *Files) Rename(ctx context.Context, g capability.Grant, from, to allowlist.Path, opts ...RenameOption) error {
+	replace := false
+	for _, opt := range opts {
+		replace = replace || opt.replace
+	}
+	return f.change(ctx, g, "rename", from, &f.changing, func() error {
 		dir := from.Policy()
 		if err := cmp.Or(g.Check(f.AllowRead(dir)), g.Check(f.AllowWrite(to.Policy())), to.Writable()); err != nil {
 			return err
@@ -36,41 +46,63 @@ func (f *Files) Rename(ctx context.Context, g capability.Grant, from, to allowli
 		case from.Entry() != from.Target() || to.Entry() != to.Target():
 			return refuse.New(sinksafe.CodeFileType, "a link cannot be renamed or replaced")
 		}
-		if err := f.vetMove(ctx, g, from, to); err != nil {
-			return err
-		}
-		root, err := os.OpenRoot(dir.Root())
-		if err != nil {
-			return err
-		}
-		defer root.Close()
-		return root.Rename(from.Target(), to.Target())
+		return f.move(ctx, g, from, to, replace)
 	})
 }
 
-func (f *Files) vetMove(ctx context.Context, g capability.Grant, from, to allowlist.Path) error {
-	info, err := stat(from)
+func (f *Files) move(ctx context.Context, g capability.Grant, from, to allowlist.Path, replace bool) error {
+	source, err := locate(from.Policy(), from.Target())
 	if err != nil {
 		return err
 	}
-	at, err := locate(to.Policy(), to.Target())
+	defer source.folder.Close()
+	moving, err := source.lstat(from)
 	if err != nil {
 		return err
 	}
-	defer at.folder.Close()
-	old, err := at.replaceable(to)
-	switch {
-	case err != nil:
+	destination, err := locate(to.Policy(), to.Target())
+	if err != nil {
 		return err
-	case info.IsDir() && old != nil:
-		return wrongType(to, "is a file")
-	case !info.IsDir() && to.IsDir():
-		return wrongType(to, "is a folder's name; give the file's whole new name")
-	case !info.IsDir():
-		return nil
+	}
+	defer destination.folder.Close()
+	old, err := destination.replaceable(to)
+	if err != nil {
+		return err
 	}
 
+	switch {
+	case moving.IsDir() && old != nil:
+		err = wrongType(to, "is a file")
+	case moving.IsDir():
+		err = f.checkContents(ctx, g, from, to)
+	case to.IsDir():
+		err = wrongType(to, "is a folder's name; give the file's whole new name")
+	case old != nil && os.SameFile(moving, old) && strings.EqualFold(from.Target(), to.Target()):
+		replace = true // only the letter case changes, on a file system that ignores it
+	case old != nil && replace:
+		err = f.checkReplacement(from, to)
+	}
+	if err != nil {
+		return err
+	}
+
+	err = fsroot.Rename{
+		Root: from.Policy().Root(), Replace: replace,
+		From: from.Target(), FromDirectory: source.folder,
+		To: to.Target(), ToDirectory: destination.folder,
+	}.Do()
+	if errors.Is(err, fs.ErrExist) {
+		return existsError{wrongType(to, "exists already; choose another name, or remove it first")}
+	}
+	return err
+}
+
+// checkContents refuses to move a folder unless all that is in it may be changed under both names.
+func (f *Files) checkContents(ctx context.Context, g capability.Grant, from, to allowlist.Path) error {
 	return f.walk(ctx, f.reading(g, from), from, func(e entry) error {
+		if e.Type().IsRegular() && fsroot.IsTemporary(e.Name()) {
+			return nil
+		}
 		if e.IsDir() {
 			e.name += "/"
 		}
@@ -82,3 +114,27 @@ func (f *Files) vetMove(ctx context.Context, g capability.Grant, from, to allowl
 		return nil
 	})
 }
+
+// checkReplacement keeps a draft with redaction markers from being moved over the secrets.
+func (f *Files) checkReplacement(from, to allowlist.Path) error {
+	draft, _, err := openFile(from)
+	if err != nil {
+		return err
+	}
+	defer draft.Close()
+	content, err := f.readStart(draft)
+	if err != nil {
+		return err
+	}
+	old, _, err := openFile(to)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	return f.checkMarkers(to, old, content)
+}
+
+// An existsError is a refusal that also matches [fs.ErrExist].
+type existsError struct{ error }
+
+func (e existsError) Unwrap() []error { return []error{e.error, fs.ErrExist} }

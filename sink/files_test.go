@@ -141,7 +141,7 @@ func TestFilesErrorsHoldNoHostPath(t *testing.T) {
 func TestFilesRename(t *testing.T) {
 	s := newSite(t)
 	require.NoError(t, s.rename("sub", "renamed"))
-	require.NoError(t, s.rename("renamed/a.txt", "a.txt"))
+	require.NoError(t, s.Rename(s.ctx, s.g, s.path("renamed/a.txt"), s.path("a.txt"), sink.WithReplace()))
 	assert.Equal(t, "inner", must.Get(s.read("a.txt")))
 
 	other := allowlist.MustDir(filepath.Join(s.top, "site-old"))

@@ -1,23 +1,27 @@
 package sink
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/fsroot"
+	"github.com/sinksafe/sinksafe/internal/marker"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // WriteFile makes or replaces a file in a folder that exists. Readers see the old
-// content or the new, never a part, also after a crash. A replaced file keeps its
-// permissions, but is a new file that this process owns. One that its owner may
-// not write is left alone.
+// content or the new, never a part, also after a crash.
+//
+// A replaced file keeps its owner, group, mode, ACL and extended attributes. The write
+// is refused if they cannot be kept, if the file has hard links or runs with
+// privileges, or if its owner may not write it. It is also refused if data holds more
+// of a redactor's markers than the file does, since they stand where secrets are.
 func (f *Files) WriteFile(ctx context.Context, g capability.Grant, p allowlist.Path, data []byte) error {
 	return f.write(ctx, g, "write", p, func() error {
 		if int64(len(data)) > f.maxBytes {
@@ -36,27 +40,59 @@ func (f *Files) WriteFile(ctx context.Context, g capability.Grant, p allowlist.P
 			return wrongType(p, "is a folder's name")
 		}
 
-		perm := f.mode
+		write := fsroot.Write{Directory: at.folder, Name: at.base, Content: data, Mode: f.mode}
 		if old != nil {
-			perm = old.Mode().Perm()
+			write.Old, _, err = at.open(p)
+			if err != nil {
+				return err
+			}
+			defer write.Old.Close()
+			err = f.checkMarkers(p, write.Old, data)
+			if err != nil {
+				return err
+			}
 		}
-		temp := ".sinksafe-" + rand.Text() // every Dir denies this name
-		file, err := at.folder.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-		if err != nil {
-			return err
-		}
-		_, err = file.Write(data)
-		if err == nil && old != nil {
-			err = file.Chmod(perm) // undoes the umask
-		}
-		if err = cmp.Or(err, file.Sync(), file.Close(), ctx.Err()); err == nil {
-			err = at.folder.Rename(temp, at.base)
-		}
-		if err != nil {
-			_ = at.folder.Remove(temp)
-		}
-		return err
+		return explainWrite(p, write.Do(ctx))
 	})
+}
+
+// checkMarkers refuses content that has more redaction markers than the file it replaces.
+func (f *Files) checkMarkers(p allowlist.Path, old *os.File, content []byte) error {
+	markers := marker.Count(content)
+	if markers == 0 {
+		return nil
+	}
+	present, err := f.readStart(old)
+	if err != nil {
+		return err
+	}
+	if markers > marker.Count(present) {
+		return refuse.New(sinksafe.CodeSensitive,
+			"the new content of %s has a redaction marker, which would replace the secret that it stands for; "+
+				"change only the other lines, or leave the file as it is and tell the user what to change", refuse.Quote(p.String()))
+	}
+	return nil
+}
+
+// readStart returns as much of a file as one read may.
+func (f *Files) readStart(file *os.File) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(file, f.maxBytes))
+}
+
+// explainWrite turns the reasons why a file cannot be replaced into refusals.
+func explainWrite(p allowlist.Path, err error) error {
+	switch {
+	case errors.Is(err, fsroot.ErrOtherNames):
+		return wrongType(p, "has hard links, which would keep the old content; write a new file instead")
+	case errors.Is(err, fsroot.ErrPrivileged):
+		return wrongType(p, "is a program that runs with privileges, and cannot be replaced; write a new file instead")
+	case errors.Is(err, fsroot.ErrAccessNotKept):
+		refusal := refuse.New(sinksafe.CodePathDenied,
+			"%s cannot be replaced without changing its owner or who may use it; write a new file instead", refuse.Quote(p.String()))
+		refusal.Detail = err.Error()
+		return refusal
+	}
+	return err
 }
 
 // replaceable describes the file at p's target, or returns nil if there is none.
@@ -104,7 +140,7 @@ func (f *Files) Remove(ctx context.Context, g capability.Grant, p allowlist.Path
 			return err
 		}
 		defer at.folder.Close()
-		return at.folder.Remove(at.base)
+		return fsroot.Remove(at.folder, at.base)
 	})
 }
 

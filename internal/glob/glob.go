@@ -84,6 +84,18 @@ func (g Glob) Tree() Glob {
 	return slices.Concat(g, Glob{"**"})
 }
 
+// NamedParents returns a glob for each directory that g spells out without a wildcard
+// on the way to its last segment.
+func (g Glob) NamedParents() []Glob {
+	var parents []Glob
+	for i, segment := range g[:len(g)-1] {
+		if !strings.ContainsAny(segment, "*?[") {
+			parents = append(parents, g[:i+1])
+		}
+	}
+	return parents
+}
+
 func matchSegment(pattern, segment string) bool {
 	if pattern != "" && segment != "" && pattern[0] != segment[0] && strings.IndexByte(`*?[\`, pattern[0]) < 0 {
 		return false // as most do, and Match would still read all of the pattern

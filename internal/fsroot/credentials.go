@@ -1,0 +1,139 @@
+package fsroot
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The well-known homes of credentials. Where a whole directory is listed, the files in it
+// are listed as well, for a root that is that directory.
+const (
+	versionControlLogins = `
+		.git .git/config .git-credentials .config/git/credentials .gitcookies .netrc _netrc .authinfo .authinfo.gpg
+		.hg/hgrc .subversion/auth .cvspass .p4tickets gh/hosts.yml .config/hub glab-cli/config.yml`
+
+	packageManagerLogins = `
+		.npmrc .yarnrc .yarnrc.yml .bunfig.toml .pypirc pip.conf pip.ini pypoetry/auth.toml .local/share/uv/credentials .condarc
+		.gem/credentials .local/share/gem/credentials .bundle/config .cargo/credentials .cargo/credentials.toml
+		.m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .ivy2/.credentials .sbt/.credentials
+		.composer/auth.json composer/auth.json .nuget/NuGet/NuGet.Config .config/NuGet/NuGet.Config Roaming/NuGet/NuGet.Config
+		.hex/hex.config .pub-cache/credentials.json pub-credentials.json`
+
+	cloudLogins = `
+		.aws .aws/credentials .aws/config .aws/sso .aws/cli .boto .s3cfg .passwd-s3fs rclone.conf .mc/config.json
+		.azure .azure/accessTokens.json msal_token_cache.* service_principal_entries.json *.publishsettings
+		.config/gcloud .gsutil gcloud/credentials.db gcloud/access_tokens.db gcloud/legacy_credentials application_default_credentials.json
+		credentials.json client_secret*.json service-account*.json service_account*.json serviceAccountKey*.json *-firebase-adminsdk-*.json
+		.oci .aliyun .bluemix doctl/config.yaml hcloud/cli.toml openstack/clouds.yaml .databrickscfg .snowflake .snowsql/config
+		.fly/config.yml .netlify/config.json netlify/config.json com.vercel.cli .wrangler/config .cloudflared
+		configstore/firebase-tools.json .config/stripe .sentryclirc .kaggle`
+
+	containerLogins = `
+		.docker/config.json .dockercfg .dockerconfigjson containers/auth.json helm/registry/config.json helm/repositories.yaml
+		.kube .kube/config kubeconfig.yaml kubeconfig.yml *.kubeconfig k3s.yaml .talos/config
+		kubernetes/admin.conf kubernetes/super-admin.conf kubernetes/kubelet.conf run/secrets`
+
+	infrastructureSecrets = `
+		*.tfstate *.tfvars *.tfvars.json .terraformrc terraform.rc credentials.tfrc.json .tofurc
+		.vault-token .vault_pass .vault_pass.txt .vault-password .vault_password sops/age/keys.txt`
+
+	databaseLogins = `
+		.pgpass pgpass.conf .pg_service.conf .my.cnf .mylogin.cnf .odbc.ini .mongorc.js .mongoshrc.js .mongodb
+		.cassandra/cqlshrc .cassandra/credentials .dbt/profiles.yml .dbeaver/credentials-config.json`
+
+	keyStores = `
+		.ssh ssh_host_*_key *.ppk .gnupg secring.gpg private-keys-v1.d .password-store
+		*.p8 *.p12 *.pfx *.pkcs12 *.jks *.jceks *.bks *.keystore *.kdbx *.keytab *.keychain *.keychain-db
+		.local/share/keyrings .local/share/kwalletd .pki/nssdb .config/op .htpasswd .htdigest etc/shadow etc/gshadow`
+
+	mailAndBrowserLogins = `
+		.msmtprc .fetchmailrc .smbcredentials .mozilla .thunderbird Firefox/Profiles key4.db
+		.config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge Google/Chrome/Default`
+
+	histories = `
+		.history .histfile .sh_history .ash_history .bash_history .bash_sessions .zsh_history .zsh_sessions .zhistory fish_history
+		ConsoleHost_history.txt .local/share/atuin .python_history .node_repl_history .irb_history .pry_history .php_history .Rhistory
+		.psql_history .mysql_history .mariadb_history .sqlite_history .duckdb_history .rediscli_history .dbshell .lesshst .viminfo`
+
+	agentLogins = `
+		.claude.json .credentials.json .codex/auth.json .gemini/oauth_creds.json .qwen/oauth_creds.json opencode/auth.json
+		.config/github-copilot github-copilot/apps.json github-copilot/hosts.json .mcp-auth goose/secrets.yaml io.datasette.llm/keys.json
+		.huggingface/token huggingface/token huggingface/stored_tokens`
+
+	environmentFiles = `
+		*.env *.env.local *.env.dev *.env.development *.env.test *.env.staging *.env.prod *.env.production *.env.secret *.env.secrets
+		.env[^a-z]* .envrc* .envs .envfile .envvars .envlocal .envdev .envprod .environment .flaskenv .Renviron .dev.vars*
+		.secrets secrets.json config/secrets.yml .streamlit/secrets.toml`
+
+	sshKeyNames = `id_rsa* id_dsa* id_ecdsa* id_ed25519*`
+
+	// These hold a private key, unless their name says that it is a public one.
+	keyExtensions = `*.pem *.key`
+
+	// A directory with one of these names is a package of source.
+	filesOnly = `kubeconfig talosconfig`
+)
+
+var (
+	credentials = newNameSet(versionControlLogins, packageManagerLogins, cloudLogins, containerLogins, infrastructureSecrets,
+		databaseLogins, keyStores, mailAndBrowserLogins, histories, agentLogins, environmentFiles, sshKeyNames, keyExtensions)
+	credentialFiles = newNameSet(filesOnly)
+
+	// A template is there to be shared, as in .env.example and sample.env.
+	templateName = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|schema)(\.env|\.tfvars)?$`)
+
+	// The source and the pages that are about a key, and the types of an environment.
+	sourceName = regexp.MustCompile(`^id_.*\.(pub|go|rs|c|h|cc|cpp|py|rb|js|ts|java|cs|php|sh|md|rst|html)$|\.d\.ts$`)
+
+	publicKeyWords  = strings.Fields("pub public pubkey publickey ca cacert cacerts cert certs certificate crt csr crl chain fullchain dhparam dhparams")
+	privateKeyWords = strings.Fields("priv private privkey privatekey secret")
+	wordSeparator   = regexp.MustCompile(`[^a-z]+`)
+)
+
+// HoldsCredentials reports whether name, in the directory whose parts are parents, is a
+// well-known home of credentials or a backup of one.
+func HoldsCredentials(parents []string, name string) bool {
+	if isSwapFile(name) && isSecret(credentials, parents, name[1:]) {
+		return true
+	}
+	return isSecret(credentials, parents, name)
+}
+
+// HoldsCredentialsIfFile is like [HoldsCredentials], for the few names that are harmless
+// as those of directories.
+func HoldsCredentialsIfFile(name string) bool { return isSecret(credentialFiles, nil, name) }
+
+func isSecret(set nameSet, parents []string, name string) bool {
+	for ; name != ""; name = original(name) {
+		if set.has(parents, name) {
+			return !isHarmless(name)
+		}
+	}
+	return false
+}
+
+// isHarmless reports whether a name that matches a pattern says that it holds no secret.
+func isHarmless(name string) bool {
+	return templateName.MatchString(name) || sourceName.MatchString(name) || isPublicKey(name)
+}
+
+func isPublicKey(name string) bool {
+	extension := path.Ext(name)
+	if extension != ".pem" && extension != ".key" {
+		return false
+	}
+	words := wordSeparator.Split(strings.TrimSuffix(name, extension), -1)
+	hasAny := func(wanted ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	switch {
+	case hasAny(privateKeyWords...):
+		return false
+	case extension == ".key" || hasAny("key"): // ca.key and cert-key.pem are private
+		return hasAny("pub", "public", "pubkey", "publickey")
+	default:
+		return hasAny(publicKeyWords...)
+	}
+}
