@@ -35,6 +35,10 @@ func WithMaxCommands(n int) CommandsOption {
 }
 
 // NewCommands returns a policy for the programs, which will run in the root of dir.
+//
+// It tries the ls, du, find and stat that PATH has, if [ReadOnlyPrograms] lists them. It
+// is an error if one lacks what keeps it inside dir and off denied names, as the ls
+// of BusyBox and of the BSDs does.
 func NewCommands(dir Dir, programs []Program, opts ...CommandsOption) (Commands, error) {
 	if dir.r == nil || len(programs) == 0 {
 		return Commands{}, errors.New("allowlist: a Dir and at least one program are needed")
@@ -64,7 +68,14 @@ func (c Commands) Dir() Dir {
 }
 
 // Check accepts a line of at most 16 KiB if it accepts every command in it.
+// Its globs may cover about 500,000 entries in all.
 func (c Commands) Check(line string) (Pipeline, error) {
+	return c.CheckContext(context.Background(), line)
+}
+
+// CheckContext is like [Commands.Check], but stops expanding globs when ctx ends, and
+// then returns its error.
+func (c Commands) CheckContext(ctx context.Context, line string) (Pipeline, error) {
 	if c.r == nil {
 		return Pipeline{}, refuse.Zero()
 	}
@@ -72,7 +83,7 @@ func (c Commands) Check(line string) (Pipeline, error) {
 	if err != nil {
 		return Pipeline{}, err
 	}
-	l := &lister{ctx: context.Background()}
+	l := newLister(ctx)
 	for _, step := range steps {
 		for _, command := range step {
 			if _, err := c.r.read(l, command.Words); err != nil {
@@ -113,7 +124,7 @@ func (p Pipeline) String() string { return p.line }
 
 // A Stage is one command of a pipe, ready to start.
 type Stage struct {
-	// Runs holds a program with its arguments. A search of a folder may take several
+	// Runs holds a program with its arguments. A search or a listing may take several
 	// runs, one after another, or none. It succeeds if one does and none exits above 1.
 	Runs [][]string
 	// At most one of these is set, for 2>&1 or 2>/dev/null.
@@ -125,7 +136,7 @@ type Stage struct {
 func (p Pipeline) Steps(ctx context.Context) iter.Seq2[[]Stage, error] {
 	return func(yield func([]Stage, error) bool) {
 		for _, step := range p.steps {
-			if stages, err := p.by.plan(&lister{ctx: ctx}, step); !yield(stages, err) || err != nil {
+			if stages, err := p.by.plan(newLister(ctx), step); !yield(stages, err) || err != nil {
 				return
 			}
 		}

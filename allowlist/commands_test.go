@@ -178,7 +178,10 @@ func TestShellCorpus(t *testing.T) {
 func FuzzCommands(f *testing.F) {
 	dir := allowlist.MustDir(testenv.Tree(f, map[string]string{"a/b.txt": "", ".env": "", "a/.git/c": "", "out": "-> /"}))
 	commands := allowlist.MustCommands(dir, allowlist.ReadOnlyPrograms())
-	for _, line := range []string{`grep -rn --include='*.txt' "a\$" . 2>&1 | head -5 && ls -laR */`, `find . \( -name '[a]' \) -maxdepth 1`, `cut -d$'\t' -f1 -- a/?.*`, "du"} {
+	for _, line := range []string{
+		`grep -rn --include='*.txt' "a\$" . 2>&1 | head -5 && ls -laR */`, `find . \( -name '[a]' \) -maxdepth 1`, `cut -d$'\t' -f1 -- a/?.*`, "du",
+		"ls */../*/../*/.. -RaI a", `find . \( \( -name a \) -o`, `find \) \(`, `echo "$(a '$(b" [[a] {a,{b`, "ls [a/[b]/]*/ | (cat", "echo `a $(b` )",
+	} {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

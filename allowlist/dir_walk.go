@@ -73,7 +73,7 @@ func (w *walk) through(parts []string, wantFolder bool) (Path, error) {
 	case wantFolder && !folder:
 		return Path{}, w.refuse(sinksafe.CodeFileType, "is not a folder")
 	}
-	p := Path{by: w.rules, name: w.name, entry: join(entry), target: join(w.at), folder: folder, steps: w.steps}
+	p := Path{by: w.rules, name: w.name, entry: join(entry), target: join(w.at), folder: folder}
 	if w.hardLinked {
 		return w.judgeOtherNames(p)
 	}

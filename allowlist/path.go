@@ -17,7 +17,6 @@ type Path struct {
 	name, entry, target string
 	folder              bool
 	linkedToProtected   bool // another hard link to the file may not be changed
-	steps               int  // how many names were looked up to resolve it
 }
 
 // Policy returns the policy that accepted p.

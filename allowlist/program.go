@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/command"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -47,8 +48,9 @@ type Program struct {
 	Subcommands []Program
 
 	// These are for the few programs of ReadOnlyPrograms that need more.
-	read func(*invocation, []string) error
-	plan func(*invocation, *lister) ([][]string, error)
+	read  func(*invocation, []string) error
+	plan  func(*invocation, *lister) ([][]string, error)
+	probe command.Probe
 }
 
 // An Arg is the kind of an operand or of an option's value. The zero Arg is none.
@@ -162,6 +164,12 @@ func compileProgram(declared Program) (p *program, err error) {
 		return nil, errors.New("an operand has no kind")
 	case len(p.Subcommands) > 0 && (len(p.Operands) > 0 || p.Rest.kind != noArg):
 		return nil, errors.New("it has subcommands, so its operands belong to them")
+	}
+	if p.probe != nil {
+		err = command.Try(p.Name, p.probe)
+		if err != nil {
+			return nil, err
+		}
 	}
 	p.subcommands, err = compilePrograms(p.Subcommands)
 	return p, err

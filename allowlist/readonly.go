@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/command"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -14,7 +15,7 @@ import (
 // the Dir. The options are those of the GNU programs. sed only picks lines by number.
 //
 // grep -r reads only the files that the Dir accepts, and ls, find and du leave out
-// the names that it denies.
+// the names that it denies. That takes the ls and du of GNU or uutils; see [NewCommands].
 func ReadOnlyPrograms() []Program {
 	type options = map[string]Arg
 	text, number, path, file := TextArg(), NumberArg(), PathArg(), FileArg()
@@ -37,7 +38,7 @@ func ReadOnlyPrograms() []Program {
 		},
 		{Name: "dirname", Flags: "-z", Rest: text},
 		{
-			Name: "du", Rest: path, plan: planDu,
+			Name: "du", Rest: path, plan: planDu, probe: command.DuExcludes,
 			Flags:   "-0 -a -b -c -h -k -m -s -S -x --all --apparent-size --bytes --human-readable --inodes --si --summarize --time --total",
 			Options: options{"-d --max-depth": number, "-B -t --block-size --exclude --threshold": text},
 		},
@@ -46,7 +47,7 @@ func ReadOnlyPrograms() []Program {
 		grepProgram(),
 		{Name: "head", Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
 		{
-			Name: "ls", Rest: path, plan: planLs,
+			Name: "ls", Rest: path, plan: planLs, probe: command.LsIgnores,
 			Flags: `-1 -a -A -b -B -c -C -d -F -g -G -h -i -k -l -m -n -o -p -q -Q -r -R -s -S -t -u -U -v -x -X --all --almost-all --classify
 				--color --directory --full-time --group-directories-first --human-readable --inode --recursive --reverse --si --size`,
 			Options: options{"-I -w --block-size --color --format --hide --ignore --sort --time --time-style --width": text},
@@ -65,7 +66,7 @@ func ReadOnlyPrograms() []Program {
 			Flags: `-b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --check --dictionary-order --general-numeric-sort --human-numeric-sort
 				--ignore-case --ignore-leading-blanks --merge --month-sort --numeric-sort --random-sort --reverse --stable --unique --version-sort`,
 		},
-		{Name: "stat", Flags: "-L -t --dereference --terse", Options: options{"-c --format --printf": text}, Rest: path},
+		{Name: "stat", probe: command.StatFormats, Flags: "-L -t --dereference --terse", Options: options{"-c --format --printf": text}, Rest: path},
 		{Name: "tac", Options: options{"-s --separator": text}, Rest: path},
 		{Name: "tail", read: readTail, Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
 		{Name: "tr", Flags: "-c -C -d -s -t --complement --delete --squeeze-repeats", OptionsFirst: true, Operands: []Arg{text}, Rest: text, MaxRest: 1},

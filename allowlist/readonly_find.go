@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/command"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -15,7 +16,7 @@ const findActions = "-print -print0 -printf -ls"
 // findProgram has nothing that follows a link, and no comma operator.
 func findProgram() Program {
 	return Program{
-		Name: "find", Rest: PathArg(), read: readFind, plan: planFind,
+		Name: "find", Rest: PathArg(), read: readFind, plan: planFind, probe: command.FindPrunes,
 		Flags: `-a -and -daystart -depth -empty -executable -false -ls -mount -nogroup -not -nouser -o -or -print -print0 -prune -quit
 			-readable -true -writable -xdev`,
 		Options: map[string]Arg{
@@ -56,32 +57,34 @@ func readFind(in *invocation, args []string) error {
 	return err
 }
 
-// planFind puts a test in front that prunes what is hidden. It names what is below
-// each hidden folder too, since -depth and -mindepth get past a prune.
+// planFind puts a test in front that prunes what is hidden.
 func planFind(in *invocation, l *lister) ([][]string, error) {
 	depth := math.MaxInt
 	var expression []string
 	for _, o := range in.options {
-		if expression = append(expression, o.args...); o.name == "-maxdepth" {
-			depth, _ = strconv.Atoi(o.value)
+		expression = append(expression, o.args...)
+		if o.name == "-maxdepth" {
+			depth, _ = strconv.Atoi(o.value) // its rule takes only digits
 		}
 	}
-	hidden, err := in.hiddenNames(l, depth)
+	hidden, _, err := in.namesBelow(l, depth)
+	if err != nil {
+		return nil, err
+	}
+
 	args := slices.Clone(in.head)
-	for _, o := range in.operands {
-		args = append(args, o.text)
+	for _, top := range in.tops() {
+		args = append(args, top.text)
 	}
-	if len(hidden) > 0 {
-		args = append(args, "(", "-false")
-		for _, name := range hidden {
-			args = append(args, "-o", "-path", name, "-o", "-path", name+"/*")
-		}
-		if len(expression) == 0 {
-			expression = []string{"-true"}
-		}
-		if expression = slices.Concat(strings.Fields(") ( -prune -o -true ) -o ("), expression, []string{")"}); !in.has(findActions) {
-			expression = append(expression, "-print")
-		}
+	if len(hidden) == 0 {
+		return [][]string{append(args, expression...)}, nil
 	}
-	return [][]string{append(args, expression...)}, err
+	args = append(args, command.FindWithout(hidden)...)
+	if len(expression) > 0 {
+		args = slices.Concat(args, []string{"("}, expression, []string{")"})
+	}
+	if !in.has(findActions) {
+		args = append(args, "-print")
+	}
+	return [][]string{args}, nil
 }

@@ -2,67 +2,83 @@ package allowlist
 
 import (
 	"math"
-	"path"
-	"slices"
 	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/command"
 )
-
-var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
-
-// hiddenNames returns a pattern for each name that a listing of the operands must
-// leave out, down to a depth.
-func (in *invocation) hiddenNames(l *lister, maxDepth int) (patterns []string, err error) {
-	tops := in.operands
-	if len(tops) == 0 {
-		tops = []operand{{text: ".", path: in.dir.top()}}
-	}
-	for i := 0; i < len(tops) && err == nil && maxDepth > 0; i++ {
-		if tops[i].path.folder {
-			err = l.descend(tops[i].path, tops[i].text, 1, func(name string, e entry, depth int) bool {
-				if e.hidden() {
-					patterns = append(patterns, globEscaper.Replace(name))
-				}
-				return e.IsDir() && depth < maxDepth
-			})
-		}
-	}
-	return patterns, err
-}
 
 func (d Dir) top() Path { return Path{by: d.r, name: ".", entry: ".", target: ".", folder: true} }
 
-// planLs can tell ls only of names, not of paths. A name that is hidden in one of
-// the folders that it lists is left out of them all.
-func planLs(in *invocation, l *lister) ([][]string, error) {
-	depth := 1
-	if in.has("-R --recursive") {
-		depth = math.MaxInt
+// tops returns what a listing starts from.
+func (in *invocation) tops() []operand {
+	if len(in.operands) == 0 {
+		return []operand{{text: ".", path: in.dir.top()}}
 	}
-	hidden, err := in.hiddenNames(l, depth)
-	if err != nil {
-		return nil, err
-	}
-	for i, name := range hidden {
-		hidden[i] = path.Base(name)
-	}
-	if !in.has("-a -A --all --almost-all") {
-		hidden = slices.DeleteFunc(hidden, func(name string) bool { return name[0] == '.' })
-	}
-	slices.Sort(hidden)
-	return planWithout(in, l, "--ignore=", slices.Compact(hidden))
+	return in.operands
 }
 
+// namesBelow returns the paths that a listing must leave out and those that it must show,
+// down to a depth, as the program would print them.
+func (in *invocation) namesBelow(l *lister, maxDepth int) (hidden, shown []string, err error) {
+	visit := func(name string, e entry, depth int) bool {
+		if e.hidden() {
+			hidden = append(hidden, name)
+		} else {
+			shown = append(shown, name)
+		}
+		return e.IsDir() && depth < maxDepth
+	}
+	for _, top := range in.tops() {
+		shown = append(shown, top.text)
+		if !top.path.folder || maxDepth == 0 {
+			continue
+		}
+		err = l.descend(top.path, top.text, 1, visit)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return hidden, shown, nil
+}
+
+// planDu excludes the hidden paths. du also excludes whatever ends in one, so where that
+// would lose a file, the operands get a ./ in front, which only the start of a path has.
 func planDu(in *invocation, l *lister) ([][]string, error) {
-	hidden, err := in.hiddenNames(l, math.MaxInt)
+	hidden, shown, err := in.namesBelow(l, math.MaxInt)
 	if err != nil {
 		return nil, err
 	}
-	return planWithout(in, l, "--exclude=", hidden)
+	if anyEndsIn(shown, hidden) {
+		for i, o := range in.operands {
+			in.operands[i].text = anchored(o.text)
+		}
+		for i, name := range hidden {
+			hidden[i] = anchored(name)
+		}
+	}
+	in.options = append(in.options, option{args: command.DuWithout(hidden)})
+	return planTrees(in, l)
 }
 
-func planWithout(in *invocation, l *lister, flag string, patterns []string) ([][]string, error) {
-	for _, pattern := range patterns {
-		in.options = append(in.options, option{args: []string{flag + pattern}})
+func anchored(name string) string {
+	if name == "." || strings.HasPrefix(name, "./") || isAbs(name) {
+		return name
 	}
-	return planTrees(in, l)
+	return "./" + name
+}
+
+// anyEndsIn reports whether one of the paths has one of the endings after a slash.
+func anyEndsIn(paths, endings []string) bool {
+	isEnding := make(map[string]bool, len(endings))
+	for _, ending := range endings {
+		isEnding[ending] = true
+	}
+	for _, path := range paths {
+		for i := range len(path) {
+			if path[i] == '/' && isEnding[path[i+1:]] {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
@@ -52,10 +51,7 @@ func WithJail(j sandbox.Jail) ShellOption { return shellOption(func(s *Shell) { 
 
 // NewShell returns a sink for commands.
 func NewShell(opts ...ShellOption) *Shell {
-	s := &Shell{core: newCore(nil), env: []string{"LANG=C.UTF-8"}}
-	if path := searchpath.Folders(); len(path) > 0 { // an empty PATH means the working folder
-		s.env = append(s.env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
-	}
+	s := &Shell{core: newCore(nil), env: searchpath.Environment()}
 	for _, opt := range opts {
 		opt.applyShell(s)
 	}

@@ -38,7 +38,10 @@ func newNameSet(lists ...string) nameSet {
 
 func (s nameSet) add(p pattern) {
 	extension := path.Ext(p.name)
+	_, err := path.Match(p.name, "")
 	switch {
+	case err != nil:
+		panic("fsroot: the pattern " + p.name + " is malformed")
 	case !strings.ContainsAny(p.name, wildcards):
 		s.byName[p.name] = append(s.byName[p.name], p)
 	case extension != "" && !strings.ContainsAny(extension, wildcards):
@@ -65,7 +68,7 @@ func anyMatches(patterns []pattern, parents []string, name string) bool {
 		if above < 0 || !slices.Equal(parents[above:], p.parents) {
 			continue
 		}
-		matched, _ := path.Match(p.name, name) // the patterns are constants, and each is tested
+		matched, _ := path.Match(p.name, name) // add has checked the pattern
 		if matched {
 			return true
 		}

@@ -17,8 +17,9 @@ type Word struct {
 
 // A Part is what stands between the slashes of a glob.
 type Part struct {
-	Text  string
-	Match func(name string) bool // nil unless it has a wildcard
+	Source string // with its quoted characters escaped
+	Text   string
+	Match  func(name string) bool // nil unless it has a wildcard
 }
 
 var (
@@ -60,7 +61,7 @@ func readWord(w *syntax.Word) (Word, error) {
 		return word, nil
 	}
 	for text := range strings.SplitSeq(strings.ReplaceAll(source, `\/`, "/"), "/") {
-		part := Part{Text: unescape(text)}
+		part := Part{Source: text, Text: unescape(text)}
 		if pattern.HasMeta(text, 0) {
 			part.Match = Matcher(text)
 		}
