@@ -19,6 +19,8 @@ func TestJailRunsOrdinaryTools(t *testing.T) {
 		{"make", "make", `printf 'all: a b\n\t@cat a b\na b:\n\t@echo $@ > $@\n' > Makefile; make -j2`, "a\nb\n"},
 		{"make with a shell function", "make", `printf 'all:\n\t@echo $(shell echo a)\n' > Makefile; make`, "a\n"},
 		{"make after touch", "make", `printf 'b: a\n\t@echo made; touch b\n' > Makefile; touch -d 2001-01-01 b; touch -d 2002-01-01 a; make; make -s`, "made\n"},
+		{"ninja", "ninja", `printf 'rule r\n command = echo a > $out\nbuild a: r\n' > build.ninja; ninja > log; cat a`, "a\n"},
+		{"flock", "flock", `flock -n . echo a`, "a\n"},
 		{"gcc", "gcc", `echo 'int puts(const char *); int main() { puts("a"); }' > a.c; gcc a.c -o a; ./a`, "a\n"},
 		{"git", "git", `git init -q -b main; echo a > a; git add a; git -c user.name=a -c user.email=a@example.com commit -qm first; git log --format=%s`, "first\n"},
 		{"tar", "tar", `mkdir in out; echo a > in/a; ln -s a in/l; chmod 750 in/a; touch -d @1000 in/a; tar -C in -czf a.tgz .; tar -C out -xpf a.tgz; stat -Lc '%a %Y' out/l`, "750 1000\n"},
@@ -31,7 +33,7 @@ func TestJailRunsOrdinaryTools(t *testing.T) {
 		{"posix_spawn", "python3", `python3 -c 'import os; os.waitpid(os.posix_spawnp("echo", ["echo", "a"], os.environ, resetids=True), 0)'`, "a\n"},
 		{"subprocess with its own ids", "python3", `python3 -c 'import os, subprocess; subprocess.run(["echo", "a"], user=os.getuid(), group=os.getgid())'`, "a\n"},
 		{"shutil", "python3", `mkdir d; echo a > d/a; python3 -c 'import shutil; shutil.copytree("d", "e"); shutil.copy("e/a", "b")'; cat b`, "a\n"},
-		{"uutils", "coreutils", `echo a > a; coreutils cp a b; coreutils cat b | coreutils sort | coreutils wc -l; coreutils ls b`, "1\nb\n"},
+		{"uutils", "coreutils", `echo a > a; coreutils cp -a a b; coreutils cat b | coreutils sort | coreutils wc -l; coreutils ls b`, "1\nb\n"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			_, err := exec.LookPath("/usr/bin/" + row.needs)
@@ -98,15 +100,17 @@ func TestJailChangesModesAndTimesOnlyInItsScratch(t *testing.T) {
 		os.utime("link")
 		os.utime("../file", (1, 1))
 		os.utime("directory", dir_fd=fd)
-		os.chown("link", os.getuid(), os.getgid())`)
+		os.chown("link", os.getuid(), os.getgid())
+		os.lchown("link", 60003, -1)
+		os.chown(".", -1, 60003)`)
 	assert.Equal(t, before, statusChanges(t, top+"/file", top+"/directory"))
 
 	assert.Equal(t, "0o640 2.0 3.0 0o700\n", printed(t, python, `
 import os
 open("a", "w"); os.symlink("a", "link"); os.mkdir("d")
-os.chmod("../link", 0o640, dir_fd=os.open("d", os.O_RDONLY))
+os.chmod("../link", 0o4640, dir_fd=os.open("d", os.O_RDONLY))
 os.utime(os.path.abspath("link"), (1, 2)); os.utime("link", (1, 3), follow_symlinks=False)
-os.chmod(".", 0o777)
+os.chmod(".", 0o777); os.chown("a", os.getuid(), -1); os.lchown("link", -1, os.getgid())
 print(oct(os.stat("a").st_mode & 0o7777), os.stat("a").st_mtime, os.lstat("link").st_mtime, oct(os.stat(".").st_mode & 0o7777))`))
 }
 

@@ -74,13 +74,14 @@ func allowedIf(safe bool) verdict {
 	return denied
 }
 
-// metadataRules cover modes and times, which Landlock does not.
+// metadataRules cover modes, owners and times, which Landlock does not.
 func (k filterKind) metadataRules() []rule {
 	if k.supervised {
-		return []rule{on(referred, append([]uint32{unix.SYS_UTIMENSAT}, chmodCalls...)...)}
+		return []rule{on(referred, slices.Concat(chmodCalls, chownCalls, []uint32{unix.SYS_UTIMENSAT})...)}
 	}
 	return []rule{
 		on(allowedIf(k.ownUser), chmodCalls...),
+		on(denied, chownCalls...),
 		// touch's call on a file that it has opened succeeds, and does nothing.
 		on(low(1).is(0, low(2).is(0, fails(0), denied), denied), unix.SYS_UTIMENSAT),
 	}
@@ -88,15 +89,19 @@ func (k filterKind) metadataRules() []rule {
 
 func (k filterKind) rules() []rule {
 	return []rule{
-		on(denied, unix.SYS_SOCKET, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_SETGROUPS, unix.SYS_PTRACE),
+		on(denied, unix.SYS_SOCKET, unix.SYS_SETGROUPS, unix.SYS_PTRACE),
 		on(fails(unix.ENOTSUP), unix.SYS_FALLOCATE, unix.SYS_GETXATTR, unix.SYS_LGETXATTR, unix.SYS_FGETXATTR,
-			unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_FLISTXATTR, unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR,
+			unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR,
 			unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR),
+		// Every file shows no extended attributes, so that cp -a has none to copy.
+		on(fails(0), unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_FLISTXATTR),
 		// timeout(1) signals its own group, which it takes for one that it has made.
 		on(low(0).is(0, denied, allowedIf(k.scopedSignals || k.ownUser)), unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL),
 
 		// No process can leave the group that is killed at the end.
-		on(denied, unix.SYS_SETSID, unix.SYS_SETPGID),
+		// ninja asks for a group for each job, and is told that it has one.
+		on(denied, unix.SYS_SETSID),
+		on(low(0).is(0, low(1).is(0, fails(0), denied), denied), unix.SYS_SETPGID),
 		on(low(0).is(0, allowed, denied), unix.SYS_PRLIMIT64),
 		on(low(0).is(unix.PRIO_PROCESS, low(1).is(0, allowed, denied), denied), unix.SYS_SETPRIORITY),
 		on(low(0).hasAny(namespaces, denied, allowed), unix.SYS_CLONE),

@@ -12,4 +12,21 @@ var olderCalls = []uint32{
 	unix.SYS_TIME, unix.SYS_FORK, unix.SYS_VFORK, unix.SYS_GETPGRP, unix.SYS_ARCH_PRCTL,
 }
 
-var chmodCalls = []uint32{unix.SYS_CHMOD, unix.SYS_FCHMOD, unix.SYS_FCHMODAT}
+var (
+	chmodCalls = []uint32{unix.SYS_CHMOD, unix.SYS_FCHMOD, unix.SYS_FCHMODAT}
+	chownCalls = []uint32{unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT}
+)
+
+// asNewerCall gives chmod, chown and lchown the form that newer architectures have.
+func asNewerCall(number uint32, args [6]uint64) (uint32, [6]uint64) {
+	const workingDirectory = 1<<32 + unix.AT_FDCWD // as 32 bits
+	switch number {
+	case unix.SYS_CHMOD:
+		return unix.SYS_FCHMODAT, [6]uint64{workingDirectory, args[0], args[1]}
+	case unix.SYS_CHOWN:
+		return unix.SYS_FCHOWNAT, [6]uint64{workingDirectory, args[0], args[1], args[2]}
+	case unix.SYS_LCHOWN:
+		return unix.SYS_FCHOWNAT, [6]uint64{workingDirectory, args[0], args[1], args[2], unix.AT_SYMLINK_NOFOLLOW}
+	}
+	return number, args
+}

@@ -1,15 +1,18 @@
 package proc
 
 import (
-	"errors"
 	"io/fs"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
 
-// A lock is a flock(2) on a directory. The kernel releases it when its holder dies, and
+// A lock marks a directory as in use. The kernel releases it when its holder dies, and
 // unlike a pid it means the same in every container that shares the directory.
+//
+// It is a read lock of fcntl(2), which gets in no program's way: a write lock takes a
+// descriptor that is open for writing, and a directory has none.
 type lock struct{ directory *os.File }
 
 func openLock(path string) (lock, error) {
@@ -20,44 +23,31 @@ func openLock(path string) (lock, error) {
 	return lock{os.NewFile(uintptr(fd), path)}, nil //nolint:gosec // a descriptor
 }
 
-// lockForUse returns errReplaced if a sweep has taken the new directory.
-func lockForUse(path string) (lock, error) {
-	l, err := openLock(path)
-	if errors.Is(err, unix.ENOENT) {
-		return lock{}, errReplaced
-	}
-	if err != nil {
-		return lock{}, err
-	}
-	// Any other failure means a file system without locks, where no sweep gets one either.
-	err = l.take(unix.LOCK_SH)
-	if errors.Is(err, unix.EWOULDBLOCK) || isGone(path) {
-		l.release()
-		return lock{}, errReplaced
-	}
-	return l, nil
+// take reports whether it succeeded.
+func (l lock) take() bool {
+	err := unix.FcntlFlock(l.directory.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_RDLCK})
+	return err == nil
 }
 
-func isGone(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
+// isFree reports whether it is certain that no one has taken the lock.
+func (l lock) isFree() bool {
+	conflict := unix.Flock_t{Type: unix.F_WRLCK}
+	err := unix.FcntlFlock(l.directory.Fd(), unix.F_OFD_GETLK, &conflict)
+	return err == nil && conflict.Type == unix.F_UNLCK && l.isLocal()
 }
 
-func lockIfAbandoned(path string) (l lock, abandoned bool) {
-	l, err := openLock(path)
-	if err != nil {
-		return lock{}, false
-	}
-	err = l.take(unix.LOCK_EX)
-	if err != nil {
-		l.release()
-		return lock{}, false
-	}
-	return l, true
+const zfsMagic = 0x2fc12fc1
+
+var localFileSystems = []uint32{
+	unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC, zfsMagic,
+	unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC,
 }
 
-func (l lock) take(how int) error {
-	return unix.Flock(int(l.directory.Fd()), how|unix.LOCK_NB) //nolint:gosec // a descriptor
+// isLocal matters since a network file system does not show another machine's lock on a directory.
+func (l lock) isLocal() bool {
+	var system unix.Statfs_t
+	err := unix.Fstatfs(int(l.directory.Fd()), &system)                         //nolint:gosec // a descriptor
+	return err == nil && slices.Contains(localFileSystems, uint32(system.Type)) //nolint:gosec // the numbers have 32 bits
 }
 
 func (l lock) isOn(directory fs.FileInfo) bool {

@@ -8,7 +8,8 @@ import "io/fs"
 // known to be abandoned.
 type lock struct{}
 
-func lockForUse(string) (lock, error)     { return lock{}, nil }
-func lockIfAbandoned(string) (lock, bool) { return lock{}, false }
-func (lock) isOn(fs.FileInfo) bool        { return true }
-func (lock) release()                     {}
+func openLock(string) (lock, error) { return lock{}, nil }
+func (lock) take() bool             { return false }
+func (lock) isFree() bool           { return false }
+func (lock) isOn(fs.FileInfo) bool  { return true }
+func (lock) release()               {}

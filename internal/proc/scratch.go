@@ -14,7 +14,7 @@ const (
 	private       = 0o700
 )
 
-var errReplaced = errors.New("the scratch directory was removed or replaced")
+var errReplaced = errors.New("the scratch directory was replaced")
 
 // A Scratch is a private directory for one call. It is locked while it is in use, so
 // that [Sweep] can tell it from one whose host has died.
@@ -30,20 +30,26 @@ func NewScratch() (*Scratch, error) {
 		return nil, err
 	}
 	sweepIfDue(temp)
-	for {
-		path, err := os.MkdirTemp(temp, scratchPrefix)
-		if err != nil {
-			return nil, err
-		}
-		held, err := lockForUse(path)
-		if errors.Is(err, errReplaced) {
-			continue // a sweep came before the lock
-		}
-		if err != nil {
-			return nil, errors.Join(err, os.Remove(path))
-		}
-		return &Scratch{path, held}, nil
+	path, err := os.MkdirTemp(temp, "sinksafe-")
+	if err != nil {
+		return nil, err
 	}
+	held, err := openLock(path)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(path))
+	}
+	s := &Scratch{path, held}
+	if !held.take() {
+		return s, nil
+	}
+	// Only once it is locked may it have a name that a sweep looks at.
+	named := filepath.Join(temp, scratchPrefix+rand.Text())
+	err = syscall.Rename(path, named)
+	if err != nil {
+		return nil, errors.Join(err, s.Remove())
+	}
+	s.Path = named
+	return s, nil
 }
 
 // Remove removes the directory, whatever was done to it.

@@ -40,10 +40,18 @@ func sweep(temp string) {
 		if !strings.HasPrefix(entry.Name(), scratchPrefix) {
 			continue
 		}
-		path := filepath.Join(temp, entry.Name())
-		held, abandoned := lockIfAbandoned(path)
-		if abandoned {
-			_ = (&Scratch{path, held}).Remove()
-		}
+		removeIfAbandoned(filepath.Join(temp, entry.Name()))
 	}
+}
+
+func removeIfAbandoned(path string) {
+	found, err := openLock(path)
+	if err != nil {
+		return
+	}
+	if !found.isFree() {
+		found.release()
+		return
+	}
+	_ = (&Scratch{path, found}).Remove()
 }

@@ -1,0 +1,97 @@
+//go:build linux && (amd64 || arm64)
+
+package jail
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// applyWithin opens the file once, and both judges and changes what it has opened.
+// Landlock lets no file be linked or moved into the scratch directory, or out of it.
+func (c change) applyWithin(scratch string) error {
+	file, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer unix.Close(file)
+	opened := "/proc/self/fd/" + strconv.Itoa(file)
+	location, err := os.Readlink(opened)
+	if err != nil {
+		return err
+	}
+	scratch, err = filepath.EvalSymlinks(scratch)
+	if err != nil {
+		return err
+	}
+	switch {
+	case !covered([]string{scratch}, location):
+		return c.refusal()
+	case c.sets == fileOwner:
+		return c.keepOwner(file)
+	case c.sets == fileTimes:
+		return unix.UtimesNanoAt(file, "", c.times, unix.AT_EMPTY_PATH)
+	case location == scratch:
+		return nil // it stays private, though tar would give it the mode of the archive's top
+	default:
+		return unix.Chmod(opened, c.mode&^(unix.S_ISUID|unix.S_ISGID))
+	}
+}
+
+// keepOwner accepts only a chown that changes nothing, such as that of cp -a.
+func (c change) keepOwner(file int) error {
+	const unchanged = math.MaxUint32
+	var status unix.Stat_t
+	err := unix.Fstat(file, &status)
+	if err != nil {
+		return err
+	}
+	sameUser := c.uid == unchanged || c.uid == status.Uid
+	sameGroup := c.gid == unchanged || c.gid == status.Gid
+	if !sameUser || !sameGroup {
+		return unix.EPERM
+	}
+	return nil
+}
+
+// refusal lets touch succeed, and do nothing, on a file that it has opened, such as /dev/null.
+func (c change) refusal() error {
+	if c.sets == fileTimes && c.path == "" && c.times == nil {
+		return nil
+	}
+	return unix.EPERM
+}
+
+// open returns an O_PATH descriptor for the file that the caller means.
+func (c change) open() (int, error) {
+	const flags = unix.O_PATH | unix.O_CLOEXEC
+	// C libraries spell a descriptor this way, to change a file without following a symlink.
+	number, spelled := strings.CutPrefix(c.path, "/proc/self/fd/")
+	if spelled && !strings.Contains(number, "/") {
+		return unix.Open(c.caller+"/fd/"+number, flags, 0)
+	}
+
+	start := c.caller + "/fd/" + strconv.Itoa(int(c.descriptor))
+	if c.descriptor == unix.AT_FDCWD || filepath.IsAbs(c.path) {
+		start = c.caller + "/cwd"
+	}
+	from, err := unix.Open(start, flags, 0)
+	if err != nil {
+		return 0, unix.EBADF
+	}
+	if c.path == "" {
+		return from, nil
+	}
+	defer unix.Close(from)
+	// The links in /proc would lead to this process's files.
+	how := &unix.OpenHow{Flags: flags, Resolve: unix.RESOLVE_NO_MAGICLINKS}
+	if c.noFollow {
+		how.Flags |= unix.O_NOFOLLOW
+	}
+	return unix.Openat2(from, c.path, how)
+}
