@@ -36,8 +36,9 @@ func asHost(t *testing.T) *exec.Cmd {
 	return host
 }
 
-// sleepers returns the live processes of `sleep seconds`.
-func sleepers(seconds string) (pids []int) {
+// sleepers returns the live processes of `sleep 600.PID`, with the host's pid.
+func sleepers(host *exec.Cmd) (pids []int) {
+	seconds := "600." + strconv.Itoa(host.Process.Pid)
 	for _, path := range must.Get(filepath.Glob("/proc/[0-9]*/cmdline")) {
 		line, _ := os.ReadFile(path)
 		if string(line) == "sleep\x00"+seconds+"\x00" {
@@ -48,7 +49,6 @@ func sleepers(seconds string) (pids []int) {
 }
 
 // twoSleepers leaves an orphan and a child, which ignore the signals that can be ignored.
-// Their argument is the host's pid, by which the test knows them.
 const twoSleepers = `trap "" HUP TERM IO PIPE; (sleep 600.$0 &); sleep 600.$0; :`
 
 func hostPID() string { return strconv.Itoa(os.Getpid()) }
@@ -72,16 +72,18 @@ func sleepInPipeline(t *testing.T, opts ...sink.ShellOption) {
 func killHost(t *testing.T, host *exec.Cmd, signal syscall.Signal) {
 	t.Helper()
 	require.NoError(t, host.Start())
-	seconds := "600." + strconv.Itoa(host.Process.Pid)
-	defer func() {
-		for _, pid := range sleepers(seconds) {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
-	}()
-	require.Eventually(t, func() bool { return len(sleepers(seconds)) == 2 }, time.Minute, 10*time.Millisecond)
+	defer assertNoSleeperIsLeft(t, host)
+	require.Eventually(t, func() bool { return len(sleepers(host)) == 2 }, time.Minute, 10*time.Millisecond)
 	require.NoError(t, host.Process.Signal(signal))
 	require.Error(t, host.Wait())
-	assert.Eventually(t, func() bool { return len(sleepers(seconds)) == 0 }, 10*time.Second, 10*time.Millisecond, "they outlived the host")
+}
+
+func assertNoSleeperIsLeft(t *testing.T, host *exec.Cmd) {
+	t.Helper()
+	assert.Eventually(t, func() bool { return len(sleepers(host)) == 0 }, 10*time.Second, 10*time.Millisecond, "they outlived the host")
+	for _, pid := range sleepers(host) {
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	}
 }
 
 func TestJailAndShellEndWithTheHost(t *testing.T) {
@@ -108,6 +110,20 @@ func TestJailAndShellEndWithTheHost(t *testing.T) {
 			t.Setenv("TMPDIR", t.TempDir())
 			killHost(t, asHost(t), row.signal)
 		})
+	}
+}
+
+// The host may die before it has done anything about a program that has just started.
+func TestAProgramThatKillsItsHostAtOnceEnds(t *testing.T) {
+	if isHost() {
+		_, _ = runCommand(t, sink.NewShell(), param.MustCommand(`sh -c 'kill -9 $PPID; exec sleep 600.$PPID'`))
+		return
+	}
+	t.Setenv("TMPDIR", t.TempDir())
+	for range 10 {
+		host := asHost(t)
+		require.Error(t, host.Run())
+		assertNoSleeperIsLeft(t, host)
 	}
 }
 

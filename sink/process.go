@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/proc"
@@ -12,6 +13,7 @@ import (
 // A process is a program that has started, with its process group.
 type process interface {
 	// Wait returns the exit code, or -1 after a signal, and kills what is left.
+	// The goroutine that started the process must call it.
 	Wait() (int, error)
 	Kill()
 }
@@ -48,12 +50,14 @@ func startFree(cmd *exec.Cmd) (process, error) {
 		return nil, err
 	}
 	isolate(cmd)
+	proc.Bridge(cmd.SysProcAttr)
+	runtime.LockOSThread() // or another goroutine could end the thread, and so the program
+	p := freeProcess{cmd, lifeline}
 	err = cmd.Start()
 	if err != nil {
-		lifeline.Close()
+		p.release()
 		return nil, err
 	}
-	p := freeProcess{cmd, lifeline}
 	err = lifeline.Tie(cmd.Process.Pid)
 	if err != nil {
 		p.Kill()
@@ -64,13 +68,18 @@ func startFree(cmd *exec.Cmd) (process, error) {
 }
 
 func (p freeProcess) Wait() (int, error) {
-	defer p.lifeline.Close()
+	defer p.release()
 	err := p.cmd.Wait()
 	p.Kill()
 	if _, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = nil
 	}
 	return p.cmd.ProcessState.ExitCode(), err
+}
+
+func (p freeProcess) release() {
+	p.lifeline.Close()
+	runtime.UnlockOSThread()
 }
 
 func (p freeProcess) Kill() { killGroup(p.cmd.Process) }

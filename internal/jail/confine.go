@@ -18,8 +18,6 @@ const ownerIsGroup = 2 // F_OWNER_PGRP
 
 // tieGroup makes a process group and ties it to the lifeline. It comes after the change of
 // user, since in a user namespace a signal that root has set up reaches no other user.
-//
-//nolint:gosec // descriptors
 func (p *plan) tieGroup(lifeline [2]int, group *signalOwner) {
 	p.add("setsid", unix.SYS_SETSID)
 	for _, end := range lifeline {
@@ -32,8 +30,6 @@ const noSetuidFixup = 1 << 2
 
 // dropPrivileges leaves an ordinary user no capability. Root becomes uid, and keeps
 // just the right to read its own files, so that Landlock alone says which.
-//
-//nolint:gosec // a uid is positive
 func (p *plan) dropPrivileges(uid int, held capabilities) {
 	header := pin(p, &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3})
 	p.add("prctl(PR_SET_NO_NEW_PRIVS)", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
@@ -56,7 +52,7 @@ func (p *plan) dropPrivileges(uid int, held capabilities) {
 }
 
 func (p *plan) restrictPaths(ruleset int) {
-	p.add("Landlock", unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset)) //nolint:gosec // a descriptor
+	p.add("Landlock", unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset))
 }
 
 // restrictCalls returns the step whose result, for a supervised filter, is the listener.

@@ -75,7 +75,7 @@ func (c *Cell) start(spec Spec, cmd Command, lifeline *proc.Lifeline) (started c
 			return child{}, err
 		}
 		defer unix.Close(fd)
-		l.stdio[i] = uintptr(fd) //nolint:gosec // a descriptor
+		l.stdio[i] = uintptr(fd)
 	}
 	abi, _ := landlockABI()
 	l.ruleset, err = newRuleset(abi, c.Scratch, spec.Readable)
@@ -123,7 +123,7 @@ func (l launch) spawn(kind filterKind) (child, error) {
 	p.execute(l.program)
 	pid, err := p.run()
 
-	listener := int(p.steps[filtering].result) //nolint:gosec // a descriptor
+	listener := int(p.steps[filtering].result)
 	if err != nil && listener != noListener {
 		_ = unix.Close(listener)
 	}

@@ -95,7 +95,7 @@ func (s *supervisor) answer() {
 	}
 	errno := unix.EPERM
 	s.cell.asUser(func() { errno = asErrno(s.perform(call)) })
-	_ = ioctl(s.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &response{id: call.id, negativeErrno: -int32(errno)}) //nolint:gosec // a small number
+	_ = ioctl(s.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &response{id: call.id, negativeErrno: -int32(errno)})
 }
 
 func (s *supervisor) perform(call notification) error {

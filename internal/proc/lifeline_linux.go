@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -10,8 +11,8 @@ import (
 //
 // It is a pipe whose two ends only this process holds. When one end closes, the kernel
 // signals the owner of the other; the owner is the group, and the signal is SIGKILL.
-// Both ends are set up alike, since either may close first. PR_SET_PDEATHSIG would reach
-// only one process, and would fire when the thread that started it ends.
+// Both ends are set up alike, since either may close first. PR_SET_PDEATHSIG alone
+// would reach only one process.
 type Lifeline struct{ ends [2]int }
 
 // NewLifeline returns a lifeline that has no group yet. The caller closes it.
@@ -32,6 +33,10 @@ func NewLifeline() (*Lifeline, error) {
 	return l, nil
 }
 
+// Bridge has a new process killed if this one dies before it can call Tie. The thread that
+// starts the process must then last as long as the process does.
+func Bridge(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = unix.SIGKILL }
+
 // Tie makes group the one to kill.
 func (l *Lifeline) Tie(group int) error { return l.set(unix.F_SETOWN, -group) }
 
@@ -47,7 +52,7 @@ func (l *Lifeline) Close() {
 
 func (l *Lifeline) set(command, value int) error {
 	for _, end := range l.ends {
-		_, err := unix.FcntlInt(uintptr(end), command, value) //nolint:gosec // a descriptor
+		_, err := unix.FcntlInt(uintptr(end), command, value)
 		if err != nil {
 			return fmt.Errorf("fcntl: %w", err)
 		}

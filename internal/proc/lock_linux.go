@@ -20,7 +20,7 @@ func openLock(path string) (lock, error) {
 	if err != nil {
 		return lock{}, err
 	}
-	return lock{os.NewFile(uintptr(fd), path)}, nil //nolint:gosec // a descriptor
+	return lock{os.NewFile(uintptr(fd), path)}, nil
 }
 
 // take reports whether it succeeded.
@@ -46,7 +46,7 @@ var localFileSystems = []uint32{
 // isLocal matters since a network file system does not show another machine's lock on a directory.
 func (l lock) isLocal() bool {
 	var system unix.Statfs_t
-	err := unix.Fstatfs(int(l.directory.Fd()), &system)                         //nolint:gosec // a descriptor
+	err := unix.Fstatfs(int(l.directory.Fd()), &system)
 	return err == nil && slices.Contains(localFileSystems, uint32(system.Type)) //nolint:gosec // the numbers have 32 bits
 }
 
