@@ -18,6 +18,11 @@ func startsWord(before []byte) bool {
 	return !isAlphanumeric(back(1)) || afterEscape || afterColour
 }
 
+// endsInCapitals reports whether capitals that follow would go on with a word, as in SLOVAKIA.
+func endsInCapitals(before []byte) bool {
+	return !startsWord(before) && isCapital(before[len(before)-1])
+}
+
 // isOutsideRandomText reports whether a prefix that follows is more than chance. Enough base64
 // holds every short prefix somewhere, and runs on from it as a key would.
 func isOutsideRandomText(before []byte) bool {

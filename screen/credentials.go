@@ -135,7 +135,7 @@ func isAWSKeyID(text string) bool {
 }
 
 // These keys have a prefix that a word or a number may end in, as "task-" does.
-var needWordStart = []string{"api_key", "xai", "replicate", "yandex", "google_oauth", "pulumi", "telegram", "discord", "twilio", "sendgrid", "mailgun", "databricks", "vault"}
+var needWordStart = []string{"api_key", "xai", "hugging_face", "replicate", "yandex", "google_oauth", "pulumi", "telegram", "discord", "twilio", "sendgrid", "mailgun", "databricks", "vault"}
 
 // These keys have so long a prefix that nothing else has it by chance.
 var unmistakable = []string{"anthropic", "openrouter", "openai", "langsmith", "digitalocean", "planetscale", "one_password", "age", "pypi", "rubygems", "docker", "linear", "brevo", "stripe", "braintree"}
@@ -145,6 +145,7 @@ func tokenRule(name string) rule {
 	switch {
 	case name == "aws_key_id":
 		r.genuine = surely(isAWSKeyID)
+		r.startsAfter = func(before []byte) bool { return !endsInCapitals(before) && isOutsideRandomText(before) }
 	case name == "jwt": // its dots tell it from the text around it
 		r.startsAfter = func(before []byte) bool { return startsWord(before) || isOutsideRandomText(before) }
 	case slices.Contains(needWordStart, name):

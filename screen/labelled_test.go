@@ -2,8 +2,11 @@ package screen_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +35,7 @@ var labelled = []samples{
 	}},
 	{"YAML", []string{
 		"password: ¶", "db:\n  password: «sunshine»\n  port: 1", "password: «Tr0ut Kettle 91» # ours", "password: '«it''s a 9 Kettle»'", "- POSTGRES_PASSWORD=¶", "{user: app, password: ¶, port: 1}",
-		"password: «correct horse battery staple»", "client-secret: §", "  password: |\n    «Tr0ut\n    Kettle-91»\n  port: 1", "token: >-\n  §\nport: 1", "password: &db ¶", "password: !!str ¶",
+		"password: «correct horse battery staple»", "client-secret: §", "password: «MyDogRex»", `password: "«the quick brown walrus»"`, "  password: |\n    «Tr0ut\n    Kettle-91»\n  port: 1", "token: >-\n  §\nport: 1", "password: &db ¶", "password: !!str ¶",
 		"- name: DB_PASSWORD\n  value: ¶\n- name: PORT\n  value: \"5432\"", "api_keys:\n  - §\n  - §\nport: 1", "password:\n  ¶\n", "client-key-data: «{b200}»",
 	}},
 	{"TOML, INI and properties", []string{
@@ -67,7 +70,7 @@ var labelled = []samples{
 	}},
 	{"command lines", []string{
 		"mysql -u root -p¶ shop", "mysqldump -h db \\\n  -p'«Tr0ut Kettle»' shop", "mysql -p«sunshine»", "tool --password «sunshine» --port 1", "tool --api-key=§", "curl -s -u app:¶ https://a.example",
-		`curl --user "app:«Tr0ut Kettle»" a.example`, "curl -u §: a.example", "sshpass -p ¶ ssh -p 2222 host", "redis-cli -h db -a ¶ ping", "docker login -u app -p ¶", "sqlcmd -S db -P ¶", "curl -b 'sid=§' a.example",
+		`curl --user "app:«Tr0ut Kettle»" a.example`, "curl -u §: a.example", "curl -u app:'¶' a.example", "sshpass -p ¶ ssh -p 2222 host", "redis-cli -h db -a ¶ ping", "docker login -u app -p ¶", "sqlcmd -S db -P ¶", "curl -b 'sid=§' a.example",
 		"docker run -e DB_PASSWORD=¶ -p 80:80 shop", "java -Ddb.password=¶ -jar a.jar", "keytool -storepass ¶", "openssl rsa -passin pass:¶", `["mysql", "-u", "root", "-p¶"]`, `["redis-cli", "-a", "¶"]`,
 		`echo "¶" | docker login --password-stdin`,
 	}},
@@ -86,10 +89,10 @@ var labelled = []samples{
 		`password := "¶"`, "const dbPassword string = `¶`", `secret := []byte("¶")`, `password: str = "¶"`, `SECRET_KEY = b'¶'`, `connect(user="app", password="«sunshine»")`, `os.getenv("DB_PASSWORD", "¶")`,
 		`const apiKey = process.env.API_KEY || '§';`, `private static final String PASSWORD = "¶";`, `ds.setPassword("¶");`, `:password => '¶'`, `define('DB_PASSWORD', '¶');`, `$config['password'] = '¶';`,
 		`var password = @"¶";`, `#define WIFI_PASSWORD "¶"`, `char password[] = "¶";`, `if password == "¶":`, `req.SetBasicAuth("app", "¶")`, `get(url, auth=("app", "¶"))`, "token = \"§\" +\n  \"«ab»\"",
-		`public string Password { get; set; } = "¶";`, `const API_KEY: &str = "§";`,
+		`user, password = "app", "¶"`, `password = ("¶")`, `public string Password { get; set; } = "¶";`, `const API_KEY: &str = "§";`,
 	}},
 	{"human languages", []string{
-		"密码：¶", "数据库密码是¶，请保管。", "密碼: ¶", "パスワード：「¶」", "비밀번호: ¶", "Пароль: ¶", "ПАРОЛЬ = «Рыба2024»", "Passwort: ¶", "Datenbankkennwort: ¶", "Contraseña: ¶", "Mot de passe\u00a0: ¶", "senha: ¶",
+		"密码：¶", "数据库密码是¶，请保管。", "密碼: ¶", "账号admin，密码«Kettle91»，谢谢", "Пароль от базы: ¶", "SENHA_DB=«sunshine»", "パスワード：「¶」", "비밀번호: ¶", "Пароль: ¶", "ПАРОЛЬ = «Рыба2024»", "Passwort: ¶", "Datenbankkennwort: ¶", "Contraseña: ¶", "Mot de passe\u00a0: ¶", "senha: ¶",
 		"كلمة المرور: ¶", "पासवर्ड: ¶", "Hasło: ¶", "Şifre: ¶", "Mật khẩu: ¶", "密钥：§", "The password is ¶, keep it safe.", "**Password:** `¶`", "- **API key**: §", "| Password | ¶ |", "Password for admin: ¶",
 	}},
 	{"colours", []string{
@@ -106,17 +109,17 @@ var onlyNamed = []samples{
 		"def login(user, password=None):", "password: Optional[str] = None", "const token = await getToken();", "secret = base64.b64decode(s)", `password = input("Password: ")`, `"password=" + pw + "&a=1"`,
 		`"password='" + pw + "'"`, `fields = ["password", "email"]`, `const tokenHeader = "X-Auth-Token"`, `ACCESS_TOKEN = "access_token"`, "Password string `json:\"password\"`", "this.password=e,this.a=t.b(1)",
 		"secret: Uint8Array", "token = token2", `"Authorization": "Bearer " + token`, `f"Authorization: Bearer {token}"`, `if token == "EOF" {`, "PASSWORD = settings.DB_PASSWORD", "password ? a : b", "password: $password",
-		`{"password":{"type":"string","description":"The password"}}`, "token.Pos = p.pos", "Token::Ident", "{User:app Password: Port:5432}", "password:\nuser: app1x9", "PASSWORD=\nUSER=app1x9",
+		`{"password":{"type":"string","description":"The password"}}`, "token.Pos = p.pos", "password: CharField", `TOKEN_RE, token = r"[a-zA-Z0-9]{40}"`, `ErrPassword = errors.New("pkcs12: no")`, "Token::Ident", "{User:app Password: Port:5432}", "password:\nuser: app1x9", "PASSWORD=\nUSER=app1x9",
 	}},
 	{"references and blanks", []string{
 		"DB_PASSWORD=${DB_PASSWORD}", "DB_PASSWORD=$(cat /run/secrets/db)", "password: {{ .Values.password }}", `password: "${{ secrets.DB }}"`, "password=<your-password>", "password: <your password here>", "password=%s",
 		"PASSWORD=********", "API_KEY=your_api_key_here", "password: changeme", `password = "password123"`, "POSTGRES_PASSWORD=postgres", "Authorization: Bearer YOUR_TOKEN", "Authorization: Bearer $TOKEN", `password: ""`,
-		"password: null", "password: !Ref DbPassword", "API_KEY=sk-...", "password=%DB_PASS%", "mysql -u root -p shop", "mysql -p$MYSQL_PWD", "curl -u user:password a.example", "IDENTIFIED BY 'password'",
+		"password: null", "Authorization: Bearer <token>", "AWS_SECRET_ACCESS_KEY=wJalrXUtnFEMI/K7MDENG/bPxRfiCY" + "EXAMPLEKEY", `f"Server=db;Password={password};"`, "password: !Ref DbPassword", "API_KEY=sk-...", "password=%DB_PASS%", "mysql -u root -p shop", "mysql -p$MYSQL_PWD", "curl -u user:password a.example", "IDENTIFIED BY 'password'",
 	}},
 	{"other labels", []string{
 		"max_tokens: 4096", `{"next_page_token":"{a40}"}`, `{"NextToken":"{a40}"}`, "password_min_length=8", "PWD=/home/x", "OLDPWD=/srv/app2", "primary_key: user_id2", "PASSWORD_FILE=/run/secrets/db1", "token_type: Bearer",
 		`{"key":"{h32}"}`, "PUBLIC_KEY={b44}", "idempotency_key: {h32}", "secretName: db-tls-2024", "passenger: Ann99x", "bypass=cache1x9", `{"session_id":"{h32}"}`, "author: ann1984", "--- PASS: TestA1b (0.00s)",
-		`"eos_token": "<|im_end|>"`, "mkdir -p a1b2c3", "find / -name mysql -print", `{"db":"mysql","run":"ls -plah"}`, `["pwd","python3"]`, "SET access_token = $2::jsonb", "ssh -p 2222 host", "mysql -e 'select 1'; mkdir -pv1x a", "docker run -u 1000:1000 shop", "Cookie: theme=dark; lang=en-US", `"token": "0x{h40}"`, `"js-tokens": "^4.0.0"`,
+		`"eos_token": "<|im_end|>"`, "mkdir -p a1b2c3", "arn:aws:secretsmanager:*:1:secret:shop-a1b2c3", `"ClientRequestToken": "{h32}"`, "find / -name mysql -print", `{"db":"mysql","run":"ls -plah"}`, `["pwd","python3"]`, "SET access_token = $2::jsonb", "ssh -p 2222 host", "mysql -e 'select 1'; mkdir -pv1x a", "docker run -u 1000:1000 shop", "Cookie: theme=dark; lang=en-US", `"token": "0x{h40}"`, `"js-tokens": "^4.0.0"`,
 	}},
 	{"prose", []string{
 		"Password: must have 8 characters", "Enter your password: it is never stored.", "The password is incorrect.", "密码：至少8个字符", "Passwort: mindestens 8 Zeichen", "Пароль: не менее 8 символов",
@@ -171,6 +174,44 @@ func checkEveryWayIn(t *testing.T, text, want string) {
 func TestLabelledValuesAreMasked(t *testing.T) { eachSample(t, labelled, checkEveryWayIn) }
 
 func TestWhatOnlyNamesASecretStays(t *testing.T) { eachSample(t, onlyNamed, checkEveryWayIn) }
+
+// A generator's password may by chance read as code or a template. Hardly any does.
+func TestGeneratedPasswordsAreMaskedWhole(t *testing.T) {
+	redactor := screen.MustRedactor()
+	r := rand.New(rand.NewPCG(1, 2))
+	const alphabet, rounds = digits + upper + lower + "!@#$%^&*()-_=+[]{}<>?.,:;/|~", 1000
+	for _, format := range []string{"DB_PASSWORD=%s\n", "  password: %s\n", `{"password":"%s"}`, "mysql -p'%s' shop"} {
+		missed := 0
+		for range rounds {
+			password := make([]byte, 12+r.IntN(12))
+			for i := range password {
+				password[i] = alphabet[r.IntN(len(alphabet))]
+			}
+			redacted := must.Get(redactor.Redact(fmt.Sprintf(format, string(password)+"k")))
+			if squares(redacted) != fmt.Sprintf(format, "■") {
+				missed++
+				t.Logf("%s: %s", password, redacted)
+			}
+		}
+		assert.LessOrEqual(t, missed, rounds/100, format)
+	}
+}
+
+// Mixed and cut short, the samples reach what no well-formed text does.
+func TestScrambledSamplesStreamAlike(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	var texts []string
+	eachSample(t, slices.Concat(labelled, onlyNamed), func(_ *testing.T, text, _ string) { texts = append(texts, text[:min(len(text), 400)]) })
+	for range testenv.Rounds(1000) {
+		var text strings.Builder
+		for range 1 + r.IntN(30) {
+			sample := texts[r.IntN(len(texts))]
+			text.WriteString(sample[:1+r.IntN(len(sample))])
+			text.WriteString([]string{"", " ", "\n"}[r.IntN(3)])
+		}
+		checkStream(t, text.String(), func() int { return 1 + r.IntN(9) })
+	}
+}
 
 func TestLabelledValuesFollowTheirRules(t *testing.T) {
 	redactor := screen.MustRedactor(screen.WithDetector("secret", screen.Flag), screen.WithDetector("cookie", screen.Ignore), screen.WithDetector("github", screen.Reject))

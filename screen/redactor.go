@@ -125,8 +125,16 @@ func (r Redactor) redact(text string, known []match) (string, error) {
 	w := r.newWriter(&out)
 	w.text = []byte(text)
 	w.matches = known
-	if err := w.Close(); err != nil {
-		return "", err
+	end := w.find(nil, true)
+	if w.err != nil {
+		return "", w.err
+	}
+	if len(w.matches) == 0 {
+		return text, nil
+	}
+	w.emit(end)
+	if w.err != nil {
+		return "", w.err
 	}
 	return out.String(), nil
 }

@@ -58,7 +58,8 @@ func checkStream(t *testing.T, text string, chunk func() int) {
 func TestEveryChunkingGivesTheSame(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	names := slices.Sorted(maps.Keys(shapes))
-	fillers := []string{" ", "\n", "茶", "\xe8", "\x8c", "\u200b", "sk-", "eyJ", "://", ":", "@", "a@b.cc", "4111 1111 ", "1111 1111", "绿茶 tea", "T-1", "#", "!", "cana", "ry", `\n`}
+	fillers := []string{" ", "\n", "茶", "\xe8", "\x8c", "\u200b", "sk-", "eyJ", "://", ":", "@", "a@b.cc", "4111 1111 ", "1111 1111", "绿茶 tea", "T-1", "#", "!", "cana", "ry", `\n`,
+		"\x1b[", "0m", `\u001b[K`, `\`, "[REDACTED:", "jwt]", "pass", "word", "=", `"`, "Cookie: a=", "; ", " -p", "mysql", "密码"}
 	for range testenv.Rounds(3000) {
 		var text strings.Builder
 		var planted []string
@@ -84,7 +85,27 @@ func TestEveryChunkingGivesTheSame(t *testing.T) {
 
 func FuzzWriter(f *testing.F) {
 	f.Add(secret("a sk-{a20} 绿茶 tea T-1 x://a:{a5}@b +4111 1111 1111 1111 a@b.cc"), uint8(0))
+	for _, text := range brokenNesting {
+		f.Add(text, uint8(0))
+	}
 	f.Fuzz(func(t *testing.T, text string, size uint8) { checkStream(t, text, func() int { return int(size) + 1 }) })
+}
+
+var brokenNesting = []string{
+	`{[{"password":["a9Kettle",{"token":"`, `{"name":"db_pass","value":[["\"a\\\"]}`, "<password><![CDATA[a9Kettle</password", "Cookie: a=\"b; sid='k9Zr2Lm1\n",
+	"password: |\n  - \"a\n pwd=${pwd:-${", "mysql -p'a\x1b[3\\u001b[m[REDACTED:", `Authorization: Digest a="b, c=\"d`, "密码：「a9Kettle\\u12",
+}
+
+func FuzzRedactJSON(f *testing.F) {
+	for _, text := range append(brokenNesting, `{"password":["a9\u004bettle",73910482],"Cookie":"sid=\ud83dk9Zr2Lm1"}`) {
+		f.Add([]byte(text))
+	}
+	redactor := screen.MustRedactor()
+	f.Fuzz(func(t *testing.T, document []byte) {
+		redacted, err := redactor.RedactJSON(document)
+		require.Equal(t, json.Valid(document), err == nil)
+		require.Equal(t, err == nil, json.Valid(redacted))
+	})
 }
 
 func TestHoldsOnlyWhatIsUndecided(t *testing.T) {

@@ -84,7 +84,7 @@ func (s *scanner) lookAhead(c rune, text []byte, final bool) bool {
 			return true
 		}
 		length, undecided := invisible.ColourCode(text)
-		s.readThrough(length)
+		s.readThrough(c, length)
 		return final || !undecided
 	case '[':
 		length, undecided := s.rules.markerAt(text)
@@ -94,18 +94,22 @@ func (s *scanner) lookAhead(c rune, text []byte, final bool) bool {
 	return true
 }
 
-// readThrough gives each run a twin that passes over a colour code. The run itself reads
-// the code as text, since that may be what its pattern is looking for.
-func (s *scanner) readThrough(length int) {
+// readThrough makes each run pass over a colour code that starts with c. A run of the application's
+// own pattern also leaves a twin to read the code as text, since that may be what it is looking for.
+func (s *scanner) readThrough(c rune, length int) {
 	if length == 0 {
 		return
 	}
 	var runs []run
 	for _, r := range s.runs {
-		runs = append(runs, r)
 		if s.pos < r.codeEnd {
+			runs = append(runs, r)
 			continue
 		}
+		if r.group == "" && r.table.Step(r.state, c) != dfa.Dead {
+			runs = append(runs, r)
+		}
+		s.noteMatch(&r, c)
 		if s.pos > r.codeEnd {
 			r.codeStart = s.pos
 		}
@@ -113,6 +117,17 @@ func (s *scanner) readThrough(length int) {
 		runs = append(runs, r)
 	}
 	s.runs = runs
+}
+
+// noteMatch moves the end of a run, if what it has read is a match before c.
+func (s *scanner) noteMatch(r *run, c rune) {
+	if !r.table.Accepts(r.state, c) || r.checksum != nil && !r.checksum(visible(s.slice(r.start, s.pos))) {
+		return
+	}
+	r.end = s.pos
+	if s.pos == r.codeEnd {
+		r.end = r.codeStart
+	}
 }
 
 // markerAt returns the length of the marker that starts text, or 0. Only the marker of a rule
@@ -142,12 +157,7 @@ func (s *scanner) advance(c rune) {
 			alive = append(alive, r)
 			continue
 		}
-		if r.table.Accepts(r.state, c) && (r.checksum == nil || r.checksum(visible(s.slice(r.start, s.pos)))) {
-			r.end = s.pos
-			if s.pos == r.codeEnd {
-				r.end = r.codeStart
-			}
-		}
+		s.noteMatch(&r, c)
 		if c != dfa.Edge {
 			r.state = r.table.Step(r.state, c)
 		}

@@ -66,8 +66,31 @@ func (s *sieve) at(text []byte) uint64 {
 
 // skip returns the first index from i on at which a match may start, or that is too near the end to tell.
 func (s *sieve) skip(text []byte, i int) int {
-	for i+len(s) <= len(text) && s.at(text[i:i+len(s)]) == 0 {
-		i++
+	for i+len(s) <= len(text) {
+		i += s.clearLength(text[i:])
+		for range len(s) {
+			if i+len(s) > len(text) || s.at(text[i:]) != 0 {
+				return i
+			}
+			i++
+		}
 	}
 	return i
+}
+
+// clearLength returns how much of text starts no match, less up to three bytes. It is [sieve.at]
+// for one place after another, arranged to look each byte up once.
+func (s *sieve) clearLength(text []byte) int {
+	var afterOne, afterTwo, afterThree uint64 // the rules that allow the last bytes
+	read := len(text)
+	for i, c := range text {
+		if afterThree&s[3][c]|(afterOne|afterTwo)&afterHidden[c] != 0 {
+			read = i
+			break
+		}
+		afterThree = afterTwo & s[2][c]
+		afterTwo = afterOne & s[1][c]
+		afterOne = s[0][c]
+	}
+	return max(0, read-(len(s)-1))
 }

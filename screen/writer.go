@@ -46,35 +46,50 @@ func (w *writer) Close() error {
 }
 
 func (w *writer) take(piece []byte, final bool) {
+	decided := w.find(piece, final)
+	if w.err == nil {
+		w.emit(decided)
+	}
+}
+
+// find looks for matches in more text, and returns an offset before which no other can start.
+func (w *writer) find(piece []byte, final bool) (decided int) {
 	if w.rules == nil {
 		w.err = refuse.Zero()
 	}
 	if w.err != nil {
-		return
+		return 0
 	}
 	w.text = append(w.text, piece...)
-	if w.scan(final); w.err != nil {
-		return
-	}
-
-	decided := min(w.pos, w.scanLabels(final))
-	needed := min(decided, w.pos-lookBehind)
+	w.scan(final)
+	decided = min(w.pos, w.scanLabels(final))
 	for _, r := range w.runs {
-		needed = min(needed, r.start)
 		if r.action != Flag {
 			decided = min(decided, r.start)
 		}
 	}
+	return decided
+}
+
+// emit writes the text before decided, and forgets what no rule needs any more.
+func (w *writer) emit(decided int) {
 	w.out = w.out[:0]
-	if w.err = w.replace(decided); w.err == nil {
+	w.err = w.replace(decided)
+	if w.err == nil {
 		w.release(decided)
 	}
 	if len(w.out) > 0 {
 		_, err := w.to.Write(w.out)
 		w.err = cmp.Or(w.err, err)
 	}
+
+	needed := min(decided, w.pos-lookBehind)
+	for _, r := range w.runs {
+		needed = min(needed, r.start)
+	}
 	if needed > w.base {
-		w.text, w.base = w.text[needed-w.base:], needed
+		w.text = w.text[needed-w.base:]
+		w.base = needed
 	}
 }
 

@@ -16,9 +16,8 @@ func Hides(r rune) bool {
 // Blank reports whether r takes no room, whether or not writing needs it.
 func Blank(r rune) bool {
 	const softHyphen = 0xAD
-	const firstGreek, lastHebrew = 0x370, 0x5FF
 	const firstHan, lastHan = 0x4E00, 0x9FFF
-	if r < softHyphen || firstGreek <= r && r <= lastHebrew || firstHan <= r && r <= lastHan {
+	if r < softHyphen || firstHan <= r && r <= lastHan {
 		return false // most text is spared the tables
 	}
 	return Hides(r) || isSelector(r) || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point)

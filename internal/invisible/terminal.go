@@ -84,6 +84,25 @@ func LeadingBackslashes(text []byte) int {
 // MayStartHidden reports whether c can be the first byte of a blank or of a colour code.
 func MayStartHidden(c byte) bool { return c >= utf8.RuneSelf || c == ESC || c == '\\' }
 
+// surelyVisible has the bytes that start no blank and no colour code: most of ASCII, the later
+// bytes of any character, and the first of those from Greek to Hebrew and of most Han.
+var surelyVisible = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c < 0xC0 && c != ESC && c != '\\' || 0xCE <= c && c <= 0xD7 || 0xE4 <= c && c <= 0xE9
+	}
+	return table
+}()
+
+// VisibleLength passes quickly over the start of text, up to a character that needs a closer look.
+func VisibleLength(text []byte) int {
+	for i, c := range text {
+		if !surelyVisible[c] {
+			return i
+		}
+	}
+	return len(text)
+}
+
 // Shown returns text without its blanks and colour codes, and where in text each byte of that lies.
 func Shown(text []byte) (shown []byte, offsets []int) {
 	shown = make([]byte, 0, len(text))

@@ -102,7 +102,7 @@ func isWholeWord(text string, start, end int) bool {
 func (a argument) read(r *reader, at int) outcome {
 	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, at)}
 	start := r.skipSpaces(r.after(at, "="))
-	if end := skipClosingQuote(r, at); end > at && r.at(end) == ',' { // the next string of a list
+	if end := skipClosingQuote(r, at); end > at && r.at(end) == ',' && s.isInside(r.at(end-1)) { // the next string of a list
 		s.quoted = true
 		start = r.skipToText(end + 1)
 	}
@@ -139,6 +139,9 @@ func (s site) readAfterUser(r *reader, at int, inside syntax) outcome {
 	if r.at(user.end) != ':' || r.has(at, marker.Opening) {
 		return outcome{}
 	}
+	if _, _, quoted := openQuote(r, user.end+1); quoted && isAlphanumeric(r.at(user.end+2)) && inside(r, user.end+1) > 0 {
+		return s.readLiteral(r, user.end+1, stated)
+	}
 	password := measure(r, user.end+1, inside)
 	if password.end > password.start {
 		return s.judge(r, password, stated, nil)
@@ -155,7 +158,7 @@ func readUserFlag(r *reader, at int) outcome {
 	return userPassword.read(r, at)
 }
 
-var readsPassword = regexp.MustCompile(`--password-stdin|--with-token|sudo -S|passwd --stdin`)
+var readsPassword = regexp.MustCompile(`--password-stdin|--with-token|sudo -S|passwd --stdin|chpasswd`)
 
 // readEcho reads a password that is piped to a program which asks for one.
 func readEcho(r *reader, at int) outcome {
@@ -174,6 +177,9 @@ func readEcho(r *reader, at int) outcome {
 	command := r.slice(pipe, r.skip(pipe, maxGap, func(c byte) bool { return c >= ' ' }))
 	if !readsPassword.MatchString(command) {
 		return outcome{}
+	}
+	if strings.Contains(command, "chpasswd") {
+		return s.readAfterUser(r, value.start, value.syntax)
 	}
 	return s.judge(r, value, stated, nil)
 }

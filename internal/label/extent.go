@@ -72,7 +72,7 @@ const closingMarks = "\"'`,;.)]}>*\\"
 // onlyMarksFollow reports whether the rest of the word at i is punctuation, or a link's or an object's end.
 func (l line) onlyMarksFollow(r *reader, i int) bool {
 	for end := i + maxWord; i < end && r.is(i, closingMarks); i++ {
-		if l.closesString(r, i) || r.hasAny(i, "},", "],", `",`, "',") {
+		if l.closesString(r, i) || r.hasAny(i, "},", "],", ")](", `",`, "',") {
 			return true
 		}
 	}
@@ -82,6 +82,14 @@ func (l line) onlyMarksFollow(r *reader, i int) bool {
 func isWideMark(r *reader, i int) bool {
 	c, _ := r.runeAt(i)
 	return c > '~' && strings.ContainsRune("，。；、！？（）「」【】“”»،", c)
+}
+
+// startsTag reports whether an end tag or a line break of HTML stands at i.
+func startsTag(r *reader, i int) bool {
+	if r.has(i, "</") {
+		return r.is(r.skipWord(i+len("</")), ">:")
+	}
+	return r.hasAny(i, "<br>", "<br/", "<br ")
 }
 
 // startsField reports whether a name and one of the signs stand at i, as in "port=1".
@@ -102,7 +110,7 @@ func startsSetting(r *reader, i int) bool {
 // wholeWord is the syntax of a value that only white space ends, as in an env file.
 func (l line) wholeWord() syntax {
 	return until(func(r *reader, i int) bool {
-		return isSpace(r.at(i)) || l.closesString(r, i) || l.escaped && r.afterEscape(i, "t") > i || isWideMark(r, i) || r.hasAny(i, "</", "<br", "; ", ";\n")
+		return isSpace(r.at(i)) || l.closesString(r, i) || l.escaped && r.afterEscape(i, "t") > i || isWideMark(r, i) || startsTag(r, i) || r.hasAny(i, "; ", ";\n")
 	})
 }
 
@@ -131,13 +139,13 @@ func (l line) phrase() syntax {
 			next := r.skipSpaces(i)
 			return r.endsLine(next) || r.is(next, `#(|&\`) || r.hasAny(next, "//", "- ", "; ", marker.Opening) || startsField(r, next, "=:") || l.closesString(r, next)
 		}
-		return l.closesString(r, i) || isWideMark(r, i) || r.hasAny(i, "</", "<br", "; ") || inBraces && r.at(i) == '}' && l.onlyMarksFollow(r, i)
+		return l.closesString(r, i) || isWideMark(r, i) || startsTag(r, i) || r.has(i, "; ") || inBraces && r.at(i) == '}' && l.onlyMarksFollow(r, i)
 	})
 }
 
 // setting is the syntax of a value in a connection string, which only a semicolon ends.
 func (l line) setting() syntax {
 	return until(func(r *reader, i int) bool {
-		return r.at(i) == ';' || l.closesString(r, i) || isWideMark(r, i) || r.has(i, "</")
+		return r.at(i) == ';' || l.closesString(r, i) || isWideMark(r, i) || startsTag(r, i)
 	})
 }

@@ -38,7 +38,8 @@ func (n name) read(r *reader, at int) outcome {
 
 // mayBeJoined spares most words of a sentence the work, and the wait, of looking for a value.
 func (s site) mayBeJoined(r *reader, i int) bool {
-	return !r.is(i, ".;/") && !isLetter(r.at(i))
+	isUnspacedScript := s.foreign && !isLetter(r.at(i-1))
+	return !r.is(i, ".;/") && (isUnspacedScript || !isLetter(r.at(i)))
 }
 
 // startWithQuote returns where the label starts, with the quote that it opens with.
@@ -58,10 +59,10 @@ func (s site) readAssignment(r *reader, at int) outcome {
 	if s.quoted {
 		i = r.skipToText(i)
 	}
-	if end := r.after(i, operators...); end > i {
+	if end := r.after(i, operators...); end > i && !(i == at && s.isCapitals() && s.isFirst()) {
 		return s.readLiteral(r, r.skipSpaces(end), hinted)
 	}
-	if r.has(i, "::") {
+	if r.has(i, "::") || s.isInQualifiedName(r, i) {
 		return outcome{}
 	}
 	if strings.HasSuffix(s.before, "${") {
@@ -72,6 +73,9 @@ func (s site) readAssignment(r *reader, at int) outcome {
 	if end == i {
 		return outcome{}
 	}
+	if i == at && s.isCapitals() && r.has(i, "=>") && r.at(end) != ' ' && !s.quoted { // the value starts with >
+		end--
+	}
 	s.sign = strings.ToLower(r.slice(i, end))
 	if r.has(end, "** ") {
 		end += len("**")
@@ -81,7 +85,31 @@ func (s site) readAssignment(r *reader, at int) outcome {
 	if s.sign == "=" && s.spaced && i == at && startsField(r, start, "=") { // the value is empty
 		return outcome{}
 	}
+	if s.sign != ":" && s.spaced && secondOfTwo.MatchString(s.before) {
+		return s.readAfterComma(r, start)
+	}
 	return s.readValue(r, start)
+}
+
+// secondOfTwo matches what comes before the label in: user, password = "app", "…".
+var secondOfTwo = regexp.MustCompile(`\A\s*(?:var )?\w+, \z`)
+
+// readAfterComma reads the second of two values in code.
+func (s site) readAfterComma(r *reader, at int) outcome {
+	comma := r.skip(at, maxWord, func(c byte) bool { return c >= ' ' && c != ',' && c != '(' && c != ')' })
+	if r.at(comma) != ',' {
+		return outcome{}
+	}
+	return s.readLiteral(r, r.skipToText(comma+1), hinted)
+}
+
+// isInQualifiedName reports whether the label is one part of a name such as arn:…:secret:shop or "AWS::IAM::AccessKey".
+func (s site) isInQualifiedName(r *reader, sign int) bool {
+	if s.quoted {
+		return strings.HasSuffix(s.before, "::")
+	}
+	isBetweenColons := strings.HasSuffix(s.before, ":") && r.at(sign) == ':' && !isSpace(r.at(sign+1))
+	return isBetweenColons && s.kind == Secret
 }
 
 // readDefault reads the rest of a shell's ${PASSWORD:-default}.
@@ -133,24 +161,23 @@ var getter = regexp.MustCompile(`(?i)(?:\A|[._])(?:get|read|load|fetch|find|look
 
 func isSetter(function string) bool { return !getter.MatchString(function) }
 
-// readUserAndPassword reads SetBasicAuth("app", "…") and auth=("app", "…").
+// readUserAndPassword reads SetBasicAuth("app", "…") and auth=("app", "…"), or else the label's own value.
 func (n name) readUserAndPassword(r *reader, at int) outcome {
 	i := r.skipSpaces(r.after(r.skipSpaces(at), "="))
-	if r.at(i) != '(' {
-		if n.strength == none {
-			return outcome{}
+	if r.at(i) == '(' {
+		s := site{name: name{kind: Password, strength: chosen}}
+		out := s.readAfterComma(r, i+1)
+		if !out.isNothing() {
+			return out
 		}
-		return n.read(r, at)
 	}
-	comma := r.skip(i, maxWord, func(c byte) bool { return c >= ' ' && c != ',' && c != ')' })
-	if r.at(comma) != ',' {
-		return n.read(r, at)
+	if n.strength == none {
+		return outcome{}
 	}
-	s := site{name: name{kind: Password, strength: chosen}}
-	return s.readLiteral(r, r.skipToText(comma+1), hinted)
+	return n.read(r, at)
 }
 
-var withUserAndPassword = []string{"auth", "credential", "credentials", "passwordauthentication"}
+var withUserAndPassword = []string{"auth", "credential", "credentials", "passwordauthentication", "userpassword"}
 
 func takesUserAndPassword(identifier string) bool {
 	identifier = strings.ToLower(identifier)
@@ -163,7 +190,11 @@ func takesUserAndPassword(identifier string) bool {
 }
 
 // connectives come between a label and its value in a sentence or a table.
-var connectives = []string{"is:", "is ", "was ", "to ", "ist ", "lautet ", "es ", "est ", "é ", "è ", "— ", "是:", "是", "为:", "为", "為", "は", "는 ", "은 ", "| "}
+var connectives = []string{"is:", "is ", "was ", "ist ", "ist:", "lautet ", "lautet:", "- ", "es ", "est ", "é ", "è ", "— ", "是:", "是", "为:", "为", "為", "は", "는 ", "은 ", "| "}
+
+var changesPassword = regexp.MustCompile(`(?i)\b(?:(?:re)?set|chang|updat)`)
+
+var prepositions = []string{"for ", "of ", "(", "für ", "de ", "del ", "do ", "du ", "para ", "pour ", "от ", "для "}
 
 var directives = setOf("requirepass masterauth rootpw bindpw auth_pass")
 
@@ -176,11 +207,14 @@ func (s site) readNextWord(r *reader, at int) outcome {
 	if end := r.after(i, connectives...); end > i {
 		return s.readWord(r, r.skipSpaces(end), hinted)
 	}
-	if i == at && !s.foreign {
+	if r.has(i, "to ") && changesPassword.MatchString(s.before) {
+		return s.readWord(r, i+len("to "), hinted)
+	}
+	if i == at && !(s.foreign && isAlphanumeric(r.at(i))) { // Chinese has no space there
 		return outcome{}
 	}
-	if s.kind == Password && r.has(i, "for ") {
-		return s.readAfterOwner(r, i+len("for "))
+	if s.kind == Password && r.hasAny(i, prepositions...) {
+		return s.readAfterOwner(r, i)
 	}
 
 	isNetrc := s.text == "password" && followsNetrcEntry(r, s.start)
@@ -195,21 +229,25 @@ func (s site) readNextWord(r *reader, at int) outcome {
 		return outcome{}
 	}
 	// "the password Tr0ut-91", but not "password sha256".
-	s.strength = issued
-	if s.kind != Password {
+	switch {
+	case s.kind != Password:
 		s.strength = possible
+	case i > at:
+		s.strength = issued
 	}
 	return s.readWord(r, i, hinted)
 }
 
 // readAfterOwner reads the rest of "Password for admin: …" and SET PASSWORD FOR app = '…'.
 func (s site) readAfterOwner(r *reader, at int) outcome {
-	i := r.skip(at, maxWord, func(c byte) bool { return c > ' ' && c != ':' })
-	end := r.after(i, ": ", " = ", " is ")
-	if end == i {
-		return outcome{}
+	const maxOwner = 48
+	for i := at; i < at+maxOwner && r.at(i) >= ' ' && !r.hasAny(i, ". ", ", ", `\n`, `"`); i++ {
+		if end := r.after(i, ": ", " = ", " is "); end > i {
+			s.strength = issued
+			return s.readWord(r, end, hinted)
+		}
 	}
-	return s.readWord(r, end, hinted)
+	return outcome{}
 }
 
 var (
@@ -236,7 +274,7 @@ func readIdentifiedBy(r *reader, at int) outcome {
 		return outcome{}
 	}
 	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, start)}
-	isSQL := isUpper(r.at(at-2)) || sqlAccount.MatchString(s.before) || strings.Contains(s.before, "@")
+	isSQL := isUpper(r.at(at-2)) || sqlAccount.MatchString(s.before) || strings.Contains(s.before, "@'")
 	if !isSQL {
 		return outcome{}
 	}

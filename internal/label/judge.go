@@ -14,16 +14,20 @@ import (
 type evidence int
 
 const (
-	hinted  evidence = iota // it could be a variable or the next word of a sentence
-	stated                  // it is a literal, though it could be a tutorial's
-	certain                 // it is in a connection string
+	hinted   evidence = iota // it could be a variable or the next word of a sentence
+	stated                   // it is a literal, though it could be a tutorial's
+	assigned                 // it is a variable's in an env file, so it does not name something else
+	certain                  // it is in a connection string
 )
 
 const (
-	minStated = 4
-	minHinted = 6
-	minIssued = 8
-	minRandom = 20
+	minStated     = 4
+	minHinted     = 6
+	minIssued     = 8
+	minPassphrase = 12
+	minRandom     = 20
+
+	addressDigits = 40
 )
 
 // givesAway reports whether text, as the value of this label, is a secret.
@@ -37,24 +41,31 @@ func (n name) givesAway(text string, e evidence) bool {
 	case !n.couldBe(text, e):
 		return false
 	}
-	return !isCommon(text) && !isAboutSecret(text) && !placeholder.IsSample(text) && !placeholder.IsBlank(text)
+	if isCommon(text) || placeholder.IsBlank(text) || locatesSecret(text) {
+		return false
+	}
+	return !placeholder.IsSample(text) && (e == assigned || !namesSecret(text))
 }
 
 // couldBe reports whether text looks as much like a secret as this label needs.
 func (n name) couldBe(text string, e evidence) bool {
 	length := utf8.RuneCountInString(text)
 	if first, _, isPhrase := strings.Cut(text, " "); isPhrase {
-		return n.strength == chosen && !isProse(text) && (e == stated && !n.foreign || isMixed(first))
+		return n.strength == chosen && !isProse(text) && (e >= stated && !n.foreign || isMixed(first))
 	}
 	switch {
 	case isUnspacedProse(text):
 		return false
 	case n.strength == possible:
 		return length >= minRandom && isOpaque(text) && placeholder.LooksRandom(text)
-	case n.strength == issued, n.kind != Password && e == hinted:
+	case n.strength == issued && strings.HasPrefix(text, "0x"): // the address of a blockchain's token
+		return length > len("0x")+addressDigits && placeholder.LooksRandom(text)
+	case n.strength == issued && e == hinted:
 		return length >= minIssued && isOpaque(text)
+	case n.strength == issued, n.kind != Password && e == hinted:
+		return length >= minIssued && (isOpaque(text) || length >= minPassphrase && strings.Contains(text, "-") && isMixed(text))
 	case e == hinted:
-		return length >= minHinted && (isMixed(text) || isNumber(text) || isOpaque(text) && placeholder.LooksRandom(text))
+		return length >= minHinted && (isMixed(text) || isNumber(text) || isOpaque(text) && placeholder.LooksRandom(text) || placeholder.IsScrambled(text))
 	case n.kind != Password:
 		return length >= minHinted
 	}
@@ -70,7 +81,10 @@ func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" 
 
 // isOpaque reports whether text reads neither as words nor as code.
 func isOpaque(text string) bool {
-	if placeholder.IsName(text) || strings.HasPrefix(strings.TrimPrefix(text, "-"), "0x") || !strings.ContainsFunc(text, unicode.IsLetter) {
+	if placeholder.IsScrambled(text) {
+		return true
+	}
+	if placeholder.IsName(text) || !strings.ContainsFunc(text, unicode.IsLetter) {
 		return false
 	}
 	notWords := func(part string) bool {
@@ -84,18 +98,20 @@ func isOpaque(text string) bool {
 var aboutSecret = regexp.MustCompile(`\A(?:` + strings.Join([]string{
 	`[a-z][a-z\d+]*://.*`, `arn:aws.*`, `(?:env|file|vault|secret|ssm):[\w./#:-]+`, `projects/.+/secrets/.+`,
 	`[\w./\\:~-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|pub|js|ts|py|go|html?)`,
-	`[~^<>=v]*\d+\.[\dx.]+(?:-\w[\w.]*)?`, `/?\^.*\$/?[gi]*;?`, `-?0x[\da-fA-F]{1,16}`, `-----BEGIN(?s:.*)`, `--?[a-z-]+`,
+	`[~^<>=v]*\d+\.[\dx.]+(?:-\w[\w.]*)?`, `/?\^.*[\]})+*]\$/?[gi]*;?`, `-?0x[\da-fA-F]{1,16},?`, `.*(?:\[[^\]]*(?:a-[fz]|A-[FZ]|0-9|\\[wd])|\(\?:).*`, `-----BEGIN(?s:.*)`, `--?[a-z-]+`,
 	`\\*["'\x60] ?[+.,] ?\$?[A-Za-z_].*`, // the string is closed, and a variable is added
 }, "|") + `)\z`)
 
 var secretWords = setOf("password passwd passphrase pwd secret secrets token key credential credentials auth header cookie")
 
-// isAboutSecret reports whether text locates, describes or names a secret.
-func isAboutSecret(text string) bool {
-	if aboutSecret.MatchString(text) || slices.Contains(foreignPasswords, strings.ToLower(text)) || !strings.ContainsFunc(text, isLetterOrDigit) {
-		return true
-	}
-	if isPath(text) {
+// locatesSecret reports whether text says where a secret is, or is no value at all.
+func locatesSecret(text string) bool {
+	return aboutSecret.MatchString(text) || isPath(text) || !strings.ContainsFunc(text, isLetterOrDigit)
+}
+
+// namesSecret reports whether text is a caption, or the name of a field or a header.
+func namesSecret(text string) bool {
+	if slices.Contains(foreignPasswords, strings.ToLower(text)) {
 		return true
 	}
 	words := placeholder.Words(text)
@@ -122,12 +138,15 @@ var commonWords = setOf(`true false null nil none undefined void yes no on off e
 	str string text bool boolean int integer number object any bytes byte char varchar list dict map function func lambda async await yield new typeof self this
 	hidden masked encrypted hashed enabled disabled missing invalid incorrect wrong expired changed unchanged updated reset forgot forgotten weak
 	include omit same-origin basic bearer digest oauth oauth2 n/a tbd input data config options args params result response request context
-	the a an is are was were be been has have had must should can cannot could may will would do does not if when then than that these it its
-	to of for in at by with from as or and your you my our their please enter use used using see only least characters provided given
+	is are was were be been must should can cannot could may will would do does not if when then than that these it its or your you please enter use used using see only least characters provided given
 	password passwords passphrase token tokens key keys secret secrets user username login`)
 
+// smallWords also stand in passphrases.
+var smallWords = setOf(`the a an has have had to of for in at by with from as and my our their`)
+
 func isCommon(word string) bool {
-	return commonWords[strings.ToLower(strings.Trim(word, ".,:;!?()*`'\""))]
+	word = strings.ToLower(strings.Trim(word, ".,:;!?()*`'\""))
+	return commonWords[word] || smallWords[word]
 }
 
 // isProse reports whether words with spaces between them are a sentence or a caption.
@@ -142,7 +161,7 @@ func isProse(text string) bool {
 	namesPassword := slices.ContainsFunc(foreignPasswords, func(word string) bool { return strings.Contains(lower, word) })
 	common := 0
 	for _, word := range words {
-		if isCommon(word) {
+		if isCommon(word) && (!smallWords[word] || isUpper(text[0])) {
 			common++
 		}
 	}
@@ -161,20 +180,25 @@ func isUnspacedProse(text string) bool {
 		return rest != text && len(text)-len(rest) < minHinted && rest != "" && isUnspacedProse(rest)
 	}
 	runs := strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
-	return !slices.ContainsFunc(runs, func(run string) bool { return len(run) >= minHinted && isOpaque(run) })
+	return !slices.ContainsFunc(runs, func(run string) bool {
+		return len(run) >= minIssued && isMixed(run) && (isOpaque(run) || isDigit(run[len(run)-1]))
+	})
 }
 
 // expression matches the start of code: a name, and what is done with it.
 var expression = regexp.MustCompile(`\A[-&*!@$(\[]*([A-Za-z_][\w.]*)(?:[(\[]|(?:[<{|]|\?\.|!\.|::|->|\)\.)\D|[<{]\z)`)
 
 // call matches the start of code that no password is likely to start with.
-var call = regexp.MustCompile(`\A[A-Za-z_][A-Za-z_.]+[(\[](?:\\*["']|\)|\z)`)
+var call = regexp.MustCompile(`\A(?:[A-Za-z_][A-Za-z_.]+[(\[](?:\\*["']|\)|\z)|[(\[{]\\*["'])`)
 
 // minified matches a variable of a letter or two and what ends it.
 var minified = regexp.MustCompile(`\A(?:[A-Za-z_$]{1,2}|![01]|null|true|false|this)(?:[,;)}.?=]|\|\||&&)`)
 
 // isCode reports whether a value without quotes is an expression.
 func isCode(text string) bool {
+	if placeholder.IsScrambled(text) {
+		return call.MatchString(text)
+	}
 	if parts := expression.FindStringSubmatch(text); parts != nil {
 		return isVariable(parts[1])
 	}
@@ -184,10 +208,13 @@ func isCode(text string) bool {
 	return isField(strings.Trim(text, "-&*!@$?"))
 }
 
+// endsInNumber matches Kettle91. A field would be numbered with one digit, or a size.
+var endsInNumber = regexp.MustCompile(`[a-z](?:[04579]\d|2[0-46-9]|\d{4})\z`)
+
 // isField reports whether text is a name with dots, as cfg.Password is.
 func isField(text string) bool {
 	parts := strings.Split(text, ".")
-	return len(parts) > 1 && isVariable(text)
+	return len(parts) > 1 && isVariable(text) && !endsInNumber.MatchString(text)
 }
 
 func isVariable(text string) bool {

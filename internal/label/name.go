@@ -27,7 +27,9 @@ type name struct {
 	foreign  bool
 }
 
-func (n name) isCapitals() bool { return !n.foreign && n.text == strings.ToUpper(n.text) }
+func (n name) isCapitals() bool {
+	return n.text == strings.ToUpper(n.text) && n.text != strings.ToLower(n.text)
+}
 
 func (n name) isFlag() bool { return strings.HasPrefix(n.text, "-") }
 
@@ -39,7 +41,7 @@ var (
 	// With one of these after it, a label names something about a secret.
 	describingWords = setOf(`id ids name names file files path dir url uri endpoint host type kind length len size min max count limit usage field param
 		header prefix suffix pattern regex format label hint prompt message error policy ref arn env var hash digest sha fingerprint checksum address
-		expiry expires expiration at time timeout ttl version mode method provider class algorithm alg source location user username stdin index`)
+		expiry expires expiration at time timeout ttl version mode method provider class algorithm alg source location user username stdin index json const`)
 
 	// After one of these, a token or a key is a credential.
 	tokenQualifiers = setOf(`access refresh auth api bearer bot session security private secret personal oauth admin client app service`)
@@ -47,8 +49,11 @@ var (
 
 	// After one of these, it is not. An agent must be able to pass such a value back.
 	harmlessQualifiers = setOf(`page next prev previous pagination paging continuation continue cursor sync resume start scroll delta change idempotency
-		cancellation max min num total eos bos pad unk sep cls mask stop public pub publishable site host primary foreign sort partition row
+		cancellation request action update lock max min num total eos bos pad unk sep cls mask stop public pub publishable site host primary foreign sort partition row
 		cache object s lookup unique dedup routing project issue gpg websocket`)
+
+	// After one of these, a label names a state or an error.
+	stateWords = setOf(`invalid missing show hide has is forgot require`)
 
 	passwordEndings = []string{"password", "passwd", "passphrase", "passcode", "storepass", "keypass", "requirepass", "masterauth", "rootpw", "bindpw", "dbpass", "sshpass", "dbpwd"}
 	keyEndings      = []string{"apikey", "secretkey", "accesskey", "privatekey", "authkey", "appkey", "authtoken", "accesstoken", "apitoken", "secret"}
@@ -103,6 +108,8 @@ func classifyEnding(words []string, capitals bool) (Kind, strength) {
 	endsWith := func(ending string) bool { return strings.HasSuffix(word, ending) }
 
 	switch {
+	case stateWords[qualifier]:
+		return Secret, none
 	case slices.ContainsFunc(passwordEndings, endsWith), word == "pwd", qualifier == "pass" && word == "word":
 		return Password, chosen
 	case word == "pass", word == "pw", word == "psk":
@@ -127,6 +134,8 @@ func classifyEnding(words []string, capitals bool) (Kind, strength) {
 		return Secret, strengthOfKey(qualifier, capitals)
 	case word == "auth", word == "authentication", word == "credential":
 		return Secret, issued
+	case word == "pat" && qualifier != "": // a personal access token, or a pattern
+		return Secret, possible
 	case endsWith("sessid"), endsWith("sessionid"):
 		return Cookie, issued
 	}

@@ -1,6 +1,7 @@
 package label
 
 import (
+	"encoding/binary"
 	"strings"
 	"sync"
 	"unicode"
@@ -13,11 +14,9 @@ type stem struct {
 	read step // is given the end of the stem
 }
 
-const shortestStem = 3
-
 var (
 	// Every English label holds one of these.
-	labelStems = []string{"pass", "pwd", "_pw", "rootpw", "bindpw", "psk", "secret", "token", "key", "auth", "cookie", "credential", "sessid", "sessionid"}
+	labelStems = []string{"pass", "pwd", "_pw", "rootpw", "bindpw", "psk", "_pat", "secret", "token", "key", "auth", "cookie", "credential", "sessid", "sessionid"}
 
 	foreignPasswords = []string{
 		"密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "패스워드", "암호", "пароль", "парола", "лозинка", "κωδικός πρόσβασης",
@@ -81,16 +80,16 @@ type stemIndex struct {
 	buckets  [][]stem // the first is empty
 }
 
-// hash is the same for a letter in either case.
-func hash(a, b, c byte) uint32 {
-	const caseBits, goldenRatio = 0x202020, 0x9E3779B1
-	return (uint32(a) | uint32(b)<<8 | uint32(c)<<16 | caseBits) * goldenRatio >> (32 - hashBits)
+// hash takes the first three of four bytes. It is the same for a letter in either case.
+func hash(text []byte) uint32 {
+	const threeBytes, caseBits, goldenRatio = 0xFFFFFF, 0x202020, 0x9E3779B1
+	return (binary.LittleEndian.Uint32(text)&threeBytes | caseBits) * goldenRatio >> (32 - hashBits)
 }
 
 var index = sync.OnceValue(func() *stemIndex {
 	x := &stemIndex{buckets: [][]stem{nil}}
 	for _, s := range allStems() {
-		bucket := &x.bucketOf[hash(s.text[0], s.text[1], s.text[2])]
+		bucket := &x.bucketOf[hash([]byte(s.text+" "))]
 		if *bucket == 0 {
 			*bucket = uint8(len(x.buckets)) //nolint:gosec // there are about a hundred
 			x.buckets = append(x.buckets, nil)
@@ -103,23 +102,28 @@ var index = sync.OnceValue(func() *stemIndex {
 // nextStem returns the first stem from an offset on. If there is none, it returns the offset
 // from which more text could bring one.
 func nextStem(r *reader, from int) (at int, found *stem) {
-	x, text := index(), r.text
-	i := from - r.base
-	for ; i+shortestStem <= len(text); i++ {
-		bucket := x.bucketOf[hash(text[i], text[i+1], text[i+2])]
+	const hashed = 4
+	x := index()
+	text := r.text[from-r.base:]
+	for ; len(text) >= hashed; text = text[1:] {
+		bucket := x.bucketOf[hash(text)]
 		if bucket == 0 {
 			continue
 		}
-		r.starved = false
+		at = r.end() - len(text)
 		for n := range x.buckets[bucket] {
 			s := &x.buckets[bucket][n]
-			if r.has(r.base+i, s.text) {
-				return r.base + i, s
+			if len(s.text) >= hashed && s.text[hashed-1] != toLower(text[hashed-1]) {
+				continue
+			}
+			r.starved = false
+			if r.has(at, s.text) {
+				return at, s
 			}
 			if r.starved {
-				return r.base + i, nil
+				return at, nil
 			}
 		}
 	}
-	return r.base + i, nil
+	return r.end() - len(text), nil
 }

@@ -159,6 +159,9 @@ func (s site) readElement(r *reader, at int) outcome {
 	if r.at(tagEnd) != '>' {
 		return outcome{}
 	}
+	if inner := r.skipToText(tagEnd + 1); r.has(inner, "<value>") {
+		return s.readElementText(r, inner+len("<value>"), "</")
+	}
 	return s.readElementText(r, tagEnd+1, "</"+r.slice(start, at))
 }
 

@@ -35,16 +35,26 @@ func (s site) readValue(r *reader, at int) outcome {
 		return s.readLiteral(r, at, s.evidenceOfLiteral())
 	}
 	switch {
+	case s.bracketIsText(r, at):
+		return s.readBare(r, at)
 	case r.at(at) == '[' && !r.has(at, marker.Opening):
 		return s.readList(r, at+1)
-	case r.at(at) == '{' && s.sign == "=" && s.isSetting():
-		return s.judge(r, measure(r, at+1, quote{mark: "}"}.inside), stated, nil)
+	case r.at(at) == '{' && s.isSetting() && !r.has(at, "{{"):
+		return s.readBraced(r, at+1)
 	case r.at(at) == '{' && s.quoted:
 		return s.readValueField(r, at+1)
 	case s.isHeader():
 		return s.readHeader(r, at, s.word(), nil)
 	}
 	return s.readBare(r, at)
+}
+
+// bracketIsText reports whether a bracket at an offset is a password's first character, and opens nothing.
+func (s site) bracketIsText(r *reader, at int) bool {
+	if !r.is(at, "[{") || r.is(at+1, `"'\`) || s.quoted || s.isHeader() || !s.isFirst() {
+		return false
+	}
+	return s.isVariable() && !s.isSetting() || placeholder.IsScrambled(measure(r, at, s.wholeWord()).text(r))
 }
 
 func (s site) isHeader() bool {
@@ -60,12 +70,12 @@ func (s site) evidenceOfLiteral() evidence {
 }
 
 // wrapper matches what makes a string into bytes, a secret or a list.
-var wrapper = regexp.MustCompile(`\A(?:\[\]byte\(|\[\]string\{|(?:new )?(?:Secret(?:Str|Bytes|String)?|String|String::from|Some|bytes|Buffer\.from|aws\.String|ptr\.To)\(|ConvertTo-SecureString )\z`)
+var wrapper = regexp.MustCompile(`\A(?:\[\]byte\(|\[\]string\{|(?:new )?(?:Secret(?:Str|Bytes|String)?|String|String::from|Some|bytes|Buffer\.from|aws\.String|ptr\.To)\(|\(|ConvertTo-SecureString )\z`)
 
 func skipWrapper(r *reader, at int) int {
 	end := r.after(at, "new ", "[]")
 	end = r.skip(end, maxWord/2, func(c byte) bool { return isPathByte(c) || c == ':' })
-	if end > at && r.is(end, "({ ") && wrapper.MatchString(r.slice(at, end+1)) {
+	if r.is(end, "({ ") && wrapper.MatchString(r.slice(at, end+1)) {
 		return end + 1
 	}
 	return at
@@ -138,6 +148,12 @@ func isMetavariable(text string) bool {
 
 // readBare reads a value without quotes after a sign. Its surroundings say where it ends, and whether it could be code.
 func (s site) readBare(r *reader, at int) outcome {
+	if s.isFirst() && !s.quoted && !s.isSetting() && (s.isVariable() || s.sign == ":" && s.spaced) {
+		whole := measure(r, at, s.wholeWord())
+		if s.endsItsLine(r, whole) && isGenerated(whole.text(r)) {
+			return s.judge(r, whole, assigned, nil)
+		}
+	}
 	word := measure(r, at, s.word())
 	if s.sign == "%3d" {
 		word = measure(r, at, either(s.word(), func(r *reader, i int) bool { return r.has(i, "%26") }))
@@ -183,7 +199,8 @@ func (s site) isVariable() bool {
 
 func (s site) isExpression(text string) bool {
 	if s.isVariable() {
-		return call.MatchString(text) || isField(text) && !strings.ContainsFunc(text, unicode.IsDigit) && strings.Contains(text, "_")
+		isObject := strings.HasPrefix(text, "{") && !strings.ContainsFunc(text, unicode.IsDigit) || strings.Contains(text, `":`)
+		return isObject || call.MatchString(text) || isField(text) && !strings.ContainsFunc(text, unicode.IsDigit) && strings.Contains(text, "_")
 	}
 	return isCode(text) || !s.isFirst() && minified.MatchString(text)
 }
@@ -202,6 +219,15 @@ func (s site) asSetting(r *reader, at int) (value extent, ok bool) {
 	value = measure(r, at, s.setting())
 	followsSetting := s.previous() == ';' && strings.Contains(s.before, "=")
 	return value, (followsSetting || startsSetting(r, value.end)) && !isPath(value.text(r))
+}
+
+// readBraced reads a value as ODBC quotes it: PWD={a;b}. Without a setting beside it, it is a template's.
+func (s site) readBraced(r *reader, at int) outcome {
+	value := measure(r, at, quote{mark: "}"}.inside)
+	if s.previous() != ';' && !startsSetting(r, value.end+1) || placeholder.IsBlank("{"+value.text(r)+"}") {
+		return outcome{}
+	}
+	return s.judge(r, value, certain, nil)
 }
 
 var libpqKeywords = []string{"host=", "hostaddr=", "port=", "user=", "dbname=", "sslmode="}
@@ -255,20 +281,42 @@ func (s site) asPhrase(r *reader, word extent) (phrase extent, ok bool) {
 	return phrase, true
 }
 
+// endsItsLine reports whether no more than a comment follows a value.
+func (s site) endsItsLine(r *reader, value extent) bool {
+	next := r.skipSpaces(value.end)
+	return value.unfinished || r.endsLine(next) || r.at(next) == '#' || s.closesString(r, next)
+}
+
+// isGenerated reports whether the rest of a line is a generator's password, and not a field of a literal in code.
+func isGenerated(text string) bool {
+	return placeholder.IsScrambled(text) && !isCode(text) && !strings.HasSuffix(text, ",") && !strings.HasSuffix(text, ";")
+}
+
+var typeWords = setOf("field type like str string text bytes array list value input option optional error config provider")
+
+// couldBeType reports whether text could be the annotation in "password: SecretStr".
+func (s site) couldBeType(text string) bool {
+	words := placeholder.Words(text)
+	if len(words) == 0 || typeWords[words[len(words)-1]] {
+		return true
+	}
+	return s.kind != Password && !s.isCapitals() && !strings.Contains(s.text, "-")
+}
+
 // evidenceOfBare says whether a plain word would be a value here, and not a variable, a type or prose.
 func (s site) evidenceOfBare(r *reader, value extent) evidence {
 	if s.isVariable() && (!s.isIndented() || !r.is(value.end-1, ",)")) {
-		return stated
+		return assigned
 	}
-	next := r.skipSpaces(value.end)
-	endsLine := value.unfinished || r.endsLine(next) || r.at(next) == '#' || s.closesString(r, next)
-	if !s.isFirst() || !endsLine || s.foreign || s.quoted {
+	if !s.isFirst() || !s.endsItsLine(r, value) || s.quoted {
 		return hinted
 	}
 	text := value.text(r)
-	isCaption := s.text != strings.ToLower(s.text) && !s.isCapitals() && strings.Contains(text, " ")
+	isCaption := s.text != strings.ToLower(s.text) && !s.isCapitals() && !strings.ContainsAny(s.text, "-_") || s.foreign && !isLetter(s.text[0])
 	switch {
-	case s.sign == ":" && text == strings.ToLower(text) && !isCaption:
+	case isCaption && (s.foreign || strings.Contains(text, " ")):
+		return hinted
+	case s.sign == ":" && s.spaced && (text == strings.ToLower(text) || !isCaption && !s.couldBeType(text)):
 		return stated
 	case s.sign == "=" && !s.isIndented() && !(s.spaced && (s.isCapitals() || strings.ContainsAny(text, "_ "))):
 		return stated

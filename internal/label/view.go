@@ -58,11 +58,10 @@ func (v *view) add(piece []byte, final bool) {
 
 // plainLength counts the bytes that go into the view as they are.
 func plainLength(text []byte) int {
-	for i := 0; i < len(text); {
-		c := text[i]
-		if !invisible.MayStartHidden(c) {
-			i++
-			continue
+	for i := 0; ; {
+		i += invisible.VisibleLength(text[i:])
+		if i == len(text) {
+			return i
 		}
 		r, size := utf8.DecodeRune(text[i:])
 		if size == 1 || invisible.Blank(r) || plainForm(r) != r {
@@ -70,7 +69,6 @@ func plainLength(text []byte) int {
 		}
 		i += size
 	}
-	return len(text)
 }
 
 const (

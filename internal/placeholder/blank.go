@@ -11,7 +11,7 @@ import (
 
 // blank matches the whole of a variable, a call, a blank to fill in, or the word itself.
 var blank = regexp.MustCompile(`\A(?:` + strings.Join([]string{
-	`<[\pL\d_ '-]+>`, `\[[\pL_ :-]+\]`, `[xX*.…•_-]+`,
+	`<[\pL\d_ '-]+>`, `<[\pL_-]+`, `\[[\pL_ :-]+\]?`, `[\w.-]+(?:\.{3}|…)`, `[xX*.…•_-]+`,
 	`\$[A-Z_][A-Z_\d]*`, `\$env:\w+`, `[$:][a-z_]+`, `[$@][A-Za-z_]*(?i:pass|pwd|secret|token|key|auth)[A-Za-z_]*`, `\$\d\d?(?:::\w+)?`, `\?`,
 	`[A-Za-z_.]+(?:\(\)|[(\[]|\('\w*'\))`,
 	`\p{Han}{0,6}(?:密码|密碼|密钥|令牌)`, `(?i:(?:ваш_?)?пароль)`,
@@ -21,7 +21,7 @@ var blank = regexp.MustCompile(`\A(?:` + strings.Join([]string{
 // gap matches a place where a template puts a value, or where part of one was left out.
 var gap = regexp.MustCompile(strings.Join([]string{
 	`\$\{[A-Za-z_{ ][^}]*\}*`, `\$\([a-zA-Z<][\w ./<-]*(?:\)|\z|["'$|].*)`, `\{\{[ .$\w-].*`, `\{%.*`, `<[%?]=.*`,
-	`#?\{ ?(?:[A-Za-z_@$][A-Za-z_.]*\d?(?:[(\[].*[)\]])?|\d?) ?\}`, `\$[A-Z][A-Z_]{2,}\d?`,
+	`#?\{ ?(?:[A-Za-z_@$][A-Za-z_.]*\d?(?:[(\[].*[)\]])?(?:![rs])?|\d?) ?\}`, `\$[A-Z][A-Z_]{2,}\d?`,
 	`%[svqdrw]\b`, `%\(\w+\)s`, `%[A-Za-z_]{3,}%`, `<[\pL_ |-]{2,}>`, `\.{3,}|…|\*{3,}`,
 }, "|"))
 
@@ -32,7 +32,7 @@ func IsBlank(text string) bool {
 		return true
 	}
 	rest := gap.ReplaceAllLiteralString(text, "")
-	if rest == text {
+	if rest == text || rest != "" && IsScrambled(text) {
 		return false
 	}
 	// What stands around a gap is a prefix or punctuation. A password that only happens to hold one has more.
@@ -55,7 +55,8 @@ var (
 // changeme, postgres or password123.
 func IsSample(text string) bool {
 	words := Words(text)
-	if instruction.MatchString(strings.Join(words, " ")) && !LooksRandom(text) {
+	instructs := instruction.MatchString(strings.Join(words, " ")) || strings.Contains(text, "EXAMPLE")
+	if instructs && !LooksRandom(text) {
 		return true
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && isSymbol(r) }) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Words splits an identifier into its words and numbers, in lower case: getAPIKey_2 has get, api, key and 2.
@@ -75,8 +76,8 @@ func numberSplitsWord(text string) bool {
 		if number := text[start:i]; number != "" && unicode.IsLower(r) && !slices.Contains(sizes, number) {
 			return true
 		}
-		start = i + len(string(r))
-		start = min(start, len(text))
+		_, size := utf8.DecodeRuneInString(text[i:])
+		start = i + size
 	}
 	return false
 }

@@ -1,0 +1,39 @@
+package invisible_test
+
+import (
+	"testing"
+	"unicode"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
+)
+
+func TestColourCode(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		length     int
+		undecided  bool
+	}{
+		{"a colour", "\x1b[01;31ma", 8, false},
+		{"erase the line", "\x1b[Ka", 3, false},
+		{"in JSON", `\u001b[0ma`, 9, false},
+		{"in JSON twice", `\\u001b[0ma`, 10, false},
+		{"cut in its parameters", "\x1b[01;", 0, true},
+		{"cut in its escape", `\u00`, 0, true},
+		{"another escape", `\n[0m`, 0, false},
+		{"a movement", "\x1b[2Aa", 0, false},
+	} {
+		length, undecided := invisible.ColourCode([]byte(c.text))
+		assert.Equal(t, c.length, length, c.name)
+		assert.Equal(t, c.undecided, undecided, c.name)
+	}
+}
+
+func TestVisibleLengthStopsAtEveryBlank(t *testing.T) {
+	for r := range rune(unicode.MaxRune + 1) {
+		if invisible.Blank(r) {
+			assert.Equal(t, len("a茶я"), invisible.VisibleLength([]byte("a茶я"+string(r))), "%U", r)
+		}
+	}
+}
