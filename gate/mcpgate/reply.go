@@ -1,11 +1,14 @@
 package mcpgate
 
 import (
-	"encoding/json"
+	"bytes"
 	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/modeltext"
 )
 
 // A Reply is what another server's tool returned. It is untrusted.
@@ -14,23 +17,56 @@ type Reply struct {
 	Structured any
 }
 
-// ForModel returns the text of the reply, and says where something else was left out.
+// ForModel returns the text of the reply and its structured content, and says where something
+// else was left out.
 func (r Reply) ForModel() string {
 	var parts []string
 	for _, c := range r.Content {
 		parts = append(parts, textOf(c))
 	}
-	if r.Structured != nil && !slices.ContainsFunc(r.Content, isText) { // text repeats the structured content
-		if structured, err := json.Marshal(r.Structured); err == nil {
-			parts = append(parts, string(structured))
-		}
+	if r.Structured == nil {
+		return strings.Join(parts, "\n")
+	}
+	structured, err := modeltext.JSON(r.Structured)
+	if err != nil {
+		structured = "[structured content that is not JSON was left out]"
+	}
+	if !repeats(parts, structured) {
+		parts = append(parts, structured)
 	}
 	return strings.Join(parts, "\n")
 }
 
-func isText(content mcp.Content) bool {
-	_, ok := content.(*mcp.TextContent)
-	return ok
+// repeats reports whether one of the texts holds all of the structured content, as MCP advises.
+// Other servers send only a summary as text.
+func repeats(texts []string, structured string) bool {
+	document, ok := parse(structured)
+	if !ok {
+		return false
+	}
+	// Python's SDK wraps a value that is no object in {"result": …}, and sends it bare as text.
+	content := &document
+	if result := document.Get("result"); result != nil && len(document.Items) == 1 {
+		content = result
+	}
+	whole, bare := document.Canonical(), content.Canonical()
+	return slices.ContainsFunc(texts, func(text string) bool {
+		if content.Kind == data.String && content.Text == text {
+			return true
+		}
+		written, ok := parse(text)
+		if !ok {
+			return false
+		}
+		canonical := written.Canonical()
+		return bytes.Equal(canonical, whole) || bytes.Equal(canonical, bare)
+	})
+}
+
+func parse(text string) (document data.Value, ok bool) {
+	options := data.Defaults()
+	document, err := options.ParseJSON([]byte(text))
+	return document, err == nil
 }
 
 func textOf(content mcp.Content) string {

@@ -110,6 +110,9 @@ func forward(upstream *mcp.ClientSession, name string) func(context.Context, jso
 		if err != nil {
 			return Reply{}, err
 		}
+		if result.NeedsInput() || result.InputRequests != nil || result.RequestState != "" {
+			return Reply{}, gate.Failf("the tool has not finished, because its server asks for further input, which cannot be given here")
+		}
 		reply := Reply{result.Content, result.StructuredContent}
 		if result.IsError {
 			return Reply{}, gate.Failf("%s", refuse.Clip(reply.ForModel(), 2000))

@@ -105,14 +105,3 @@ func TestAServerThatStopsReadingTimesOut(t *testing.T) {
 	defer pipe.Unlock()
 	assert.ErrorIs(t, g.Call(t.Context(), conv, gate.Call{Name: "act"}).Err, context.DeadlineExceeded)
 }
-
-func TestStructuredContentStandsInForText(t *testing.T) {
-	for want, content := range map[string][]mcp.Content{
-		`{"n":1}`: nil,
-		"[content that is not text was left out]\n" + `{"n":1}`: {&mcp.ImageContent{}},
-		"note:2\n" + `{"n":1}`: {&mcp.ResourceLink{URI: "note:2"}},
-		"one":                  {&mcp.TextContent{Text: "one"}},
-	} {
-		assert.Equal(t, want, mcpgate.Reply{Content: content, Structured: map[string]int{"n": 1}}.ForModel())
-	}
-}

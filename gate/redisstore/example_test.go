@@ -26,7 +26,8 @@ func ExampleNew() {
 		return fmt.Sprintf("refunded %d cents", r.Cents), nil
 	})
 
-	// Every replica with this namespace draws on the same budget.
+	// Every replica with this namespace draws on the same budget. The server needs
+	// "appendonly yes" and "appendfsync always".
 	g, err := gate.New(gate.MustPolicy(
 		gate.Allow("refund"),
 		gate.Limit(gate.Budget{Name: "daily", Tools: []string{"refund"}, Sum: "cents", Max: 10_000, Window: 24 * time.Hour}),

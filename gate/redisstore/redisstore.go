@@ -3,68 +3,140 @@
 //
 //	g, err := gate.New(policy, tools, gate.WithStore(redisstore.New(client, "shop")))
 //
-// A lost key is a fresh budget, so the server must keep its keys. Once it has evicted any,
-// the store fails until maxmemory-policy is noeviction; it cannot tell where INFO is denied.
-// A restart without persistence, or a failover to a replica that lags, forgets what was spent.
+// A lost write is a fresh budget, or an approval that works twice. So the store fails, and
+// names the setting, unless the server has these and no replica that could take over:
+//
+//	appendonly yes
+//	appendfsync always
+//	no-appendfsync-on-rewrite no
+//	maxmemory-policy noeviction
+//
+// Its user needs CONFIG GET, ROLE and INFO. [WithUnsafeDataLoss] accepts any other server.
 package redisstore
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	_ "embed" // for the scripts
+	"encoding/hex"
+	"errors"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/contain"
 )
 
-// apply has four arguments for each key: amount, min, max, and the time to live in
-// milliseconds. It writes nothing until every claim has passed.
-var apply = redis.NewScript(`
-local function reports(section, pattern)
-	local text = redis.pcall('INFO', section)
-	return type(text) == 'string' and string.find(text, pattern)
-end
-if reports('stats', '\nevicted_keys:[1-9]') and not reports('memory', '\nmaxmemory_policy:noeviction') then
-	return redis.error_reply('ERR the server has evicted keys, and so perhaps budgets; set maxmemory-policy to noeviction')
-end
-local sums = {}
-for i, key in ipairs(KEYS) do
-	local sum = (sums[key] or tonumber(redis.call('GET', key) or 0)) + tonumber(ARGV[4*i-3])
-	if sum < tonumber(ARGV[4*i-2]) or sum > tonumber(ARGV[4*i-1]) then return i - 1 end
-	sums[key] = sum
-end
-for i, key in ipairs(KEYS) do
-	local sum = string.format('%.0f', sums[key])
-	if sums[key] == 0 then
-		redis.call('DEL', key)
-	elseif redis.call('EXISTS', key) == 1 then
-		redis.call('SET', key, sum, 'KEEPTTL')
-	else
-		redis.call('SET', key, sum, 'PX', ARGV[4*i])
-	end
-end
-return -1`)
+// receiptTTL is how long a request can be repeated or withdrawn.
+const receiptTTL = 10 * time.Minute
+
+// The refusals of apply.lua.
+const (
+	shareFull     = -2
+	evicted       = -3
+	notPersistent = -4
+)
+
+var (
+	//go:embed counters.lua
+	countersSource string
+	//go:embed apply.lua
+	applySource string
+	//go:embed withdraw.lua
+	withdrawSource string
+
+	applyScript    = redis.NewScript(countersSource + applySource)
+	withdrawScript = redis.NewScript(countersSource + withdrawSource)
+)
 
 type store struct {
-	client redis.Scripter
-	prefix string
+	client      redis.Scripter
+	prefix      string
+	acceptsLoss bool
+
+	vetting    vetting
+	unanswered unanswered
 }
+
+// An Option changes how the store works.
+type Option struct{ apply func(*store) }
+
+// WithUnsafeDataLoss accepts a server that can lose writes, or whose settings cannot be read,
+// as is usual for a managed one. After a crash or a failover, budgets may then start afresh,
+// and an approval may work twice. The store still fails once it sees that keys were evicted.
+func WithUnsafeDataLoss() Option { return Option{func(s *store) { s.acceptsLoss = true }} }
 
 // New returns a store whose keys start with "sinksafe:1:{ns-NAMESPACE}:", and so are in one
 // slot of a cluster. Gates with the same namespace share their state. Keys hold hashes and
-// counts, and no argument or name.
+// counts, and no argument or name. To check the server at start-up, call Apply with no claims.
 //
-// Give the client ContextTimeoutEnabled, or a stalled server holds a call until ReadTimeout.
-// If the client retries a request whose answer was lost, a budget may be charged twice,
-// and a call refused; it is never charged less.
-func New(client redis.Scripter, namespace string) gate.Store {
-	return store{client, "sinksafe:1:{ns-" + namespace + "}:"}
+// A principal's claims are refused while their keys take as much memory as the server has
+// free, or number 5 million. A request whose reply is lost counts once if the client sends
+// it again, and is withdrawn otherwise.
+func New(client redis.Scripter, namespace string, opts ...Option) gate.Store {
+	s := &store{client: client, prefix: "sinksafe:1:{ns-" + namespace + "}:"}
+	for _, opt := range opts {
+		opt.apply(s)
+	}
+	return s
 }
 
-func (s store) Apply(ctx context.Context, claims []gate.Claim) (int, error) {
-	var keys []string
-	var args []any
-	for _, c := range claims {
-		keys, args = append(keys, s.prefix+c.Key), append(args, c.Amount, c.Min, c.Max, max(c.TTL.Milliseconds(), 1))
+// Apply returns when ctx ends, which a client does only if it has ContextTimeoutEnabled.
+func (s *store) Apply(ctx context.Context, claims []gate.Claim) (int, error) {
+	if err := s.prepare(ctx); err != nil {
+		return -1, err
 	}
-	return apply.Run(ctx, s.client, keys, args...).Int()
+	req := s.newRequest(claims)
+	verdict, err := s.run(ctx, applyScript, req)
+	if err != nil {
+		s.abandon(ctx, req)
+		return -1, err
+	}
+	switch verdict {
+	case shareFull:
+		return -1, errors.New("redisstore: the principal's share of the server's memory is full")
+	case evicted:
+		return -1, errors.New("redisstore: the server has evicted keys, and so perhaps budgets; set maxmemory-policy to noeviction")
+	case notPersistent:
+		return -1, wrongSetting("appendonly", "yes")
+	}
+	return verdict, nil
+}
+
+// prepare does what must come before a new request.
+func (s *store) prepare(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := s.vet(ctx); err != nil {
+		return err
+	}
+	return s.withdrawAbandoned(ctx)
+}
+
+// A request is the keys and arguments of a script, as counters.lua reads them.
+type request struct {
+	keys []string
+	args []any
+}
+
+func (s *store) newRequest(claims []gate.Claim) *request {
+	req := &request{
+		keys: []string{s.prefix + "receipt:" + rand.Text()},
+		args: []any{receiptTTL.Milliseconds(), !s.acceptsLoss},
+	}
+	for _, c := range claims {
+		owner := sha256.Sum256([]byte(c.Owner))
+		req.keys = append(req.keys, s.prefix+c.Key, s.prefix+"share:"+hex.EncodeToString(owner[:]))
+		req.args = append(req.args, c.Amount, c.Min, c.Max, max(c.TTL.Milliseconds(), 1))
+	}
+	return req
+}
+
+func (s *store) run(ctx context.Context, script *redis.Script, req *request) (int, error) {
+	return contain.Until(ctx, func() (int, error) {
+		return script.Run(ctx, s.client, req.keys, req.args...).Int()
+	})
 }

@@ -2,14 +2,10 @@ package redisstore_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"sync"
+	"strconv"
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,38 +14,20 @@ import (
 	"github.com/sinksafe/sinksafe/gate/redisstore"
 	"github.com/sinksafe/sinksafe/internal/gatetest"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/redistest"
 	"github.com/sinksafe/sinksafe/internal/testenv"
 )
 
-// startRedis starts a server that listens only on a socket in a private folder.
-func startRedis(t *testing.T) (connect func() *redis.Client, kill func()) {
-	dir := must.Get(os.MkdirTemp("", "redis"))
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	socket := filepath.Join(dir, "s")
-	server := exec.Command("redis-server", "--port", "0", "--unixsocket", socket, "--dir", dir, "--save", "")
-	if err := server.Start(); err != nil {
-		testenv.Missing(t, "redis-server is absent: %v", err)
-	}
-	kill = sync.OnceFunc(func() { _, _ = server.Process.Kill(), server.Wait() })
-	t.Cleanup(kill)
-	require.Eventually(t, func() bool { _, err := os.Stat(socket); return err == nil }, time.Minute, 10*time.Millisecond)
-	return func() *redis.Client {
-		client := redis.NewClient(&redis.Options{Network: "unix", Addr: socket, ReadTimeout: time.Minute, MaxRetries: -1, DialerRetries: 1})
-		t.Cleanup(func() { _ = client.Close() })
-		return client
-	}, kill
-}
-
 func TestContract(t *testing.T) {
-	connect, _ := startRedis(t)
-	gatetest.Contract(t, redisstore.New(connect(), "a"), redisstore.New(connect(), "a"))
-	other := gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(connect(), "b")))
+	server := redistest.Start(t, redistest.Durable...)
+	gatetest.Contract(t, redisstore.New(server.Connect(), "a"), redisstore.New(server.Connect(), "a"))
+	other := gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(server.Connect(), "b")))
 	assert.Empty(t, other.Try("refund", `{"cents":1000}`).Code, "another namespace has its own budget")
 }
 
 func TestAnEvictedBudgetIsNotAFreshOne(t *testing.T) {
-	connect, _ := startRedis(t)
-	client := connect()
+	server := redistest.Start(t, redistest.Durable...)
+	client := server.Connect()
 	set := func(name, value string) { require.NoError(t, client.ConfigSet(t.Context(), name, value).Err()) }
 	s := gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(client, "")))
 	set("maxmemory-policy", "volatile-lru")
@@ -67,26 +45,53 @@ func TestAnEvictedBudgetIsNotAFreshOne(t *testing.T) {
 	assert.Empty(t, s.Try("refund", `{"cents":1}`).Code, "a user who may not ask")
 }
 
-// What a release has stored, later ones must read.
-func TestStoredForm(t *testing.T) {
-	connect, _ := startRedis(t)
-	client := connect()
-	gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(client, "shop"))).Try("refund", `{"cents":12.5}`)
-	const key = "sinksafe:1:{ns-shop}:budget:e8541d179405f7cec905a1cf754f50a7a3c6ca637f74da3e119c1b2fb1f8adac"
-	assert.Equal(t, []string{key}, client.Keys(t.Context(), "*").Val())
-	assert.Equal(t, "125000", client.Get(t.Context(), key).Val())
+func TestAPrincipalExhaustsOnlyTheirOwnShare(t *testing.T) {
+	server := redistest.Start(t, redistest.Durable...)
+	client := server.Connect()
+	s := gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(client, "")), gate.WithSuspension())
+	require.Equal(t, sinksafe.CodePending, s.Try("send", "").Code)
+	used := must.Get(strconv.Atoi(client.InfoMap(t.Context(), "memory").Item("Memory", "used_memory")))
+	require.NoError(t, client.ConfigSet(t.Context(), "maxmemory", strconv.Itoa(used+500_000)).Err())
+
+	var r gate.Result
+	for range 10_000 {
+		r = s.Try("send", "")
+		if r.Code != sinksafe.CodePending {
+			break
+		}
+	}
+	assert.Contains(t, testenv.Refused(t, r.Err, sinksafe.CodeUnavailable).Detail, "share")
+
+	bob := s.Begin(gate.Identity{Principal: "bob"}, s.Grant)
+	for range 20 {
+		require.Equal(t, sinksafe.CodePending, s.Call(t.Context(), bob, gate.Call{Name: "send"}).Code)
+	}
+}
+
+func TestEveryKeyExpiresAndNamesNobody(t *testing.T) {
+	client := redistest.Start(t, redistest.Durable...).Connect()
+	s := gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(client, "shop")), gate.WithSuspension())
+	s.Call(t.Context(), s.Alice, gate.Call{ID: "1", Name: "refund", Arguments: []byte(`{"cents":5}`)})
+	s.Try("send", "")
+
+	keys := client.Keys(t.Context(), "*").Val()
+	require.NotEmpty(t, keys)
+	for _, key := range keys {
+		assert.Regexp(t, `^sinksafe:1:\{ns-shop\}:[a-z]+:[0-9A-Za-f]+$`, key)
+		assert.Positive(t, client.PTTL(t.Context(), key).Val(), key)
+	}
 }
 
 func TestNothingRunsOnceRedisIsDead(t *testing.T) {
-	connect, kill := startRedis(t)
+	server := redistest.Start(t, redistest.Durable...)
 	var shops []*gatetest.Shop
 	for range 2 {
-		shops = append(shops, gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(connect(), "")), gate.WithSuspension()))
+		shops = append(shops, gatetest.NewShop(gatetest.Policy, gate.WithStore(redisstore.New(server.Connect(), "")), gate.WithSuspension()))
 	}
 	pending := *shops[0].Try("send", "{}").Pending
 	refund := func(s *gatetest.Shop, i int) gate.Result {
 		if s.Runs.Load() >= 10 {
-			kill()
+			server.Kill()
 		}
 		return s.Call(t.Context(), s.Alice, gate.Call{ID: fmt.Sprint(i), Name: "refund", Arguments: []byte(`{"cents":10}`)})
 	}
@@ -94,7 +99,7 @@ func TestNothingRunsOnceRedisIsDead(t *testing.T) {
 		time.Sleep(time.Duration(i) * time.Millisecond)
 		return refund(s, i)
 	})
-	kill()
+	server.Kill()
 	assert.Equal(t, 200, codes[""]+codes[sinksafe.CodeUnavailable]+codes[sinksafe.CodeOverBudget])
 	assert.LessOrEqual(t, codes[""], 100)
 

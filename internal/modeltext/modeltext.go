@@ -35,6 +35,11 @@ func Of(value any) (string, error) {
 	if text, ok := ownText(value); ok {
 		return text, nil
 	}
+	return JSON(value)
+}
+
+// JSON returns any value as JSON.
+func JSON(value any) (string, error) {
 	document, err := json.Marshal(value, options)
 	return string(document), err
 }

@@ -1,0 +1,91 @@
+-- Grants all of the claims or none. It returns the index of the first that fails, or one of
+-- these. It writes nothing until every check has passed.
+local GRANTED, SHARE_FULL, EVICTED, NOT_PERSISTENT = -1, -2, -3, -4
+
+local BYTES_PER_KEY = 512 -- with its entry in a share, rounded up
+local MAX_SHARE = 5000000 -- 1,000 calls a second keep 3.6 million ids and 600,000 receipts
+local SWEEP_STEP = 256 -- so that no request pays for an idle hour
+
+-- info returns a reader of one section's fields, which are nil if the user may not run INFO.
+local function info(section)
+	local text = redis.pcall('INFO', section)
+	return function(field)
+		if type(text) ~= 'string' then
+			return nil
+		end
+		return string.match(text, '\n' .. field .. ':([%w-]+)')
+	end
+end
+
+-- share_size lets an owner hold as much as is free, so that whoever holds little finds room.
+local function share_size(memory)
+	local total = tonumber(memory('maxmemory') or 0)
+	if total == 0 then
+		total = tonumber(memory('total_system_memory') or 0)
+	end
+	if total == 0 then
+		return MAX_SHARE
+	end
+	return math.min(MAX_SHARE, (total - tonumber(memory('used_memory'))) / BYTES_PER_KEY)
+end
+
+local function sweep(share)
+	local ended = math.min(redis.call('ZCOUNT', share, '-inf', whole(now)), SWEEP_STEP)
+	if ended > 0 then
+		redis.call('ZREMRANGEBYRANK', share, 0, ended - 1)
+	end
+end
+
+-- A client that has lost a reply sends the request again.
+local earlier = redis.call('GET', receipt)
+if earlier == WITHDRAWN then
+	return redis.error_reply('ERR the request was withdrawn')
+elseif earlier then
+	return GRANTED
+end
+
+local memory = info('memory')
+if tonumber(info('stats')('evicted_keys') or 0) > 0 and memory('maxmemory_policy') ~= 'noeviction' then
+	return EVICTED
+end
+if ARGV[2] == '1' and info('persistence')('aof_enabled') == '0' then
+	return NOT_PERSISTENT
+end
+
+local sums, writes = {}, false
+for i, claim in ipairs(claims) do
+	local sum = (sums[claim.counter] or value_of(claim.counter)) + claim.amount
+	if sum < claim.min or sum > claim.max then
+		return i - 1
+	end
+	sums[claim.counter] = sum
+	writes = writes or claim.amount ~= 0
+end
+if not writes then
+	return GRANTED
+end
+
+local size = share_size(memory)
+for _, claim in ipairs(claims) do
+	if claim.amount > 0 and redis.call('ZCOUNT', claim.share, '(' .. whole(now), '+inf') >= size then
+		return SHARE_FULL
+	end
+end
+
+-- The receipt holds when each counter ends, for a withdrawal.
+local ends = {}
+for i, claim in ipairs(claims) do
+	local left = redis.call('PTTL', claim.counter)
+	if left < 0 then
+		left = claim.ttl
+	end
+	ends[i] = whole(now + left)
+end
+redis.call('SET', receipt, cjson.encode(ends), 'PX', receipt_ttl)
+enter(claims[1].share, receipt, receipt_ttl)
+
+for _, claim in ipairs(claims) do
+	sweep(claim.share)
+	set(claim, sums[claim.counter], claim.ttl)
+end
+return GRANTED
