@@ -44,10 +44,14 @@ func (v *Value) Exact() *big.Rat {
 // JSON returns v as compact JSON, with its keys in order and its numbers as written.
 func (v *Value) JSON() []byte { return v.appendJSON(nil, false) }
 
-// Canonical returns the same text for equal values, however they were written.
+// Canonical returns the same text for equal values, however they were written. Stored
+// approvals are bound to it, so a number counts as it was sent, and not as it was rounded.
 func (v *Value) Canonical() []byte { return v.appendJSON(nil, true) }
 
 func (v *Value) appendJSON(b []byte, canonical bool) []byte {
+	if canonical && v.unrounded != nil {
+		v = &Value{Kind: v.Kind, Text: *v.unrounded}
+	}
 	items, brackets := v.Items, "[]"
 	switch v.Kind {
 	case Null:

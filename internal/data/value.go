@@ -32,6 +32,8 @@ type Value struct {
 	Key   string  // its name, if it is a member of an object
 	Text  string  // a string's content, or any other scalar as it was written
 	Items []Value // an array's elements or an object's members, in order
+
+	unrounded *string // the Text that Round has replaced
 }
 
 // Options are the settings that schema and codec share.
@@ -51,6 +53,15 @@ const Deepest = 1000
 
 func (o *Options) tooDeep() error {
 	return refuse.New(sinksafe.CodeTooDeep, "the document is nested more than %d levels deep", o.MaxDepth)
+}
+
+// Round makes a number, or a quoted one, what a float of 32 or 64 bits holds of it.
+func (v *Value) Round(bits int) {
+	rounded, differs := Rounded(v.Text, bits)
+	if differs {
+		v.unrounded = new(v.Text)
+		v.Text = rounded
+	}
 }
 
 // True reports whether a Bool is true.

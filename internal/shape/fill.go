@@ -109,7 +109,7 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 		return false
 	}
 	if f.Purpose == Call && s.Kind == Float {
-		v.Text, _ = data.Rounded(v.Text, s.Type.Bits())
+		v.Round(s.Type.Bits())
 	}
 	return true
 }
