@@ -91,7 +91,8 @@ func (a *attempt) question() Question {
 	}
 	q.Evidence = a.verdict.Evidence.String()
 	if a.ruleConfirms { // the reviewer's words alone would suggest that it is the one who asks
-		q.Evidence = fmt.Sprintf("You are asked because the rule %q needs a person's approval for this call.\n%s", q.Rule, q.Evidence)
+		reason := fmt.Sprintf("You are asked because the rule %q needs a person's approval for this call.", q.Rule)
+		q.Evidence = strings.TrimSpace(reason + "\n" + q.Evidence)
 	}
 	return q
 }

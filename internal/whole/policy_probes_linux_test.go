@@ -114,10 +114,18 @@ func gateProbes() map[string]probe {
 			assert.Equal(t, err == nil, errOf(screen.ParseRules([]byte(pad("version: 1\n#", " ", "\n", n)))) == nil)
 			return overIf(err != nil && strings.Contains(err.Error(), "over the limit"), err)
 		},
-		"Counters in memory": func(t *testing.T, n int) error {
+		"Subschemas that apply to one value": func(_ *testing.T, n int) error {
+			definitions := `"2":{}`
+			for i := 3; i <= n; i++ {
+				definitions += fmt.Sprintf(`,"%d":{"$ref":"#/$defs/%d"}`, i, i-1)
+			}
+			err := errOf(schema.Compile(fmt.Appendf(nil, `{"$ref":"#/$defs/%d","$defs":{%s}}`, n, definitions)))
+			return overIf(err != nil && strings.Contains(err.Error(), "more than"), err)
+		},
+		"Counters in memory for one principal": func(t *testing.T, n int) error {
 			store := gate.NewMemoryStore(0)
 			for i := range n {
-				if _, err := store.Apply(t.Context(), []gate.Claim{{Key: strconv.Itoa(i), Amount: 1, Max: 1, TTL: time.Hour}}); err != nil {
+				if _, err := store.Apply(t.Context(), []gate.Claim{{Key: strconv.Itoa(i), Amount: 1, Max: 1, TTL: time.Hour, Owner: "alice"}}); err != nil {
 					return overIf(strings.Contains(err.Error(), "full"), err)
 				}
 			}
