@@ -15,6 +15,7 @@ type Dialect interface {
 // A Catalog is all that a policy lists. A Dialect may keep and change it.
 type Catalog struct {
 	Tables    []Table
+	Hidden    []Column // those that the program hid; Tables also hides the columns that hold their data
 	Functions []string // beyond the dialect's own
 	Tenant    string   // the name under which SQL reads the tenant, if there is one
 }

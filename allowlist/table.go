@@ -16,7 +16,15 @@ type Table struct {
 	// Columns may be used and Hidden may not. Together they must be all of the
 	// table's columns, or * would show the rest; [Tables.Verify] checks that.
 	Columns, Hidden []string
+	// Sources gives, for a column, the other columns whose data it holds, as a partition
+	// holds its parent's. If one of them is hidden, so is the column. A dialect's Load
+	// fills it in.
+	Sources map[string][]Column
 }
+
+// A Column names a column of a table. Among [Table.Sources] the zero Column stands for
+// every column, since statistics can hold samples of any.
+type Column struct{ Schema, Table, Name string }
 
 // A TablesOption changes what [Tables] accepts.
 type TablesOption struct{ apply func(*Catalog) error }
@@ -24,6 +32,9 @@ type TablesOption struct{ apply func(*Catalog) error }
 // WithHidden hides columns, each written as "table.column" or "schema.table.column".
 // It suits tables that were loaded from the database. A name that matches no
 // column is an error.
+//
+// A loaded column that holds a hidden column's data is hidden with it; see
+// [Table.Sources]. A table that is left with no other column is not listed.
 func WithHidden(columns ...string) TablesOption {
 	return TablesOption{func(c *Catalog) error {
 		for _, name := range columns {
@@ -56,6 +67,9 @@ func WithFunctions(names ...string) TablesOption {
 // must itself keep the rows apart. On Postgres the name is a setting for row-level
 // security, such as "app.tenant". On SQLite it is a function for views to call,
 // such as "current_tenant".
+//
+// Before each query the sink checks that every listed table is set up for that, and
+// refuses the query if one is not.
 func WithTenant(name string) TablesOption {
 	return TablesOption{func(c *Catalog) error {
 		c.Tenant = name
@@ -72,6 +86,39 @@ func (t *Table) hide(name string) bool {
 		t.Columns = slices.Delete(t.Columns, i, i+1)
 	}
 	return slices.ContainsFunc(t.Hidden, named)
+}
+
+// hiddenColumns returns the hidden columns of all the tables.
+func hiddenColumns(tables []Table) []Column {
+	var hidden []Column
+	for _, t := range tables {
+		for _, name := range t.Hidden {
+			hidden = append(hidden, Column{t.Schema, t.Name, name})
+		}
+	}
+	return hidden
+}
+
+// hideCopies hides each column that holds the data of a hidden one.
+func (t *Table) hideCopies(hidden []Column) {
+	isHidden := func(source Column) bool { return slices.ContainsFunc(hidden, source.covers) }
+	var visible []string
+	for _, name := range t.Columns {
+		if slices.ContainsFunc(t.Sources[name], isHidden) {
+			t.Hidden = append(t.Hidden, name)
+		} else {
+			visible = append(visible, name)
+		}
+	}
+	t.Columns = visible
+}
+
+// covers reports whether c is or stands for a listed column, whose schema may be left out.
+func (c Column) covers(listed Column) bool {
+	if listed.Schema == "" {
+		listed.Schema = c.Schema
+	}
+	return c == listed || c == Column{}
 }
 
 func (t *Table) vet() error {

@@ -19,7 +19,8 @@ const maxQueryBytes = 64 << 10
 // listed tables, columns and functions. A hidden column cannot be read, filtered
 // on, joined on or sorted by.
 //
-// It judges the query's text, and does not look inside a listed view or function.
+// It judges the query's text, and trusts what a view or a function that the program
+// names computes.
 // Every row of a listed table can be read, unless the database says otherwise; see
 // [WithTenant].
 type Tables struct{ r *tableRules }
@@ -50,7 +51,9 @@ func newTableRules(d Dialect, tables []Table, opts []TablesOption) (*tableRules,
 	}
 	var c Catalog
 	for _, t := range tables {
-		c.Tables = append(c.Tables, Table{t.Schema, t.Name, slices.Clone(t.Columns), slices.Clone(t.Hidden)})
+		t.Columns = slices.Clone(t.Columns)
+		t.Hidden = slices.Clone(t.Hidden)
+		c.Tables = append(c.Tables, t)
 	}
 	for _, opt := range opts {
 		if err := opt.apply(&c); err != nil {
@@ -61,6 +64,14 @@ func newTableRules(d Dialect, tables []Table, opts []TablesOption) (*tableRules,
 		if err := t.vet(); err != nil {
 			return nil, fmt.Errorf("table %q: %w", t.Name, err)
 		}
+	}
+	c.Hidden = hiddenColumns(c.Tables)
+	for i := range c.Tables {
+		c.Tables[i].hideCopies(c.Hidden)
+	}
+	c.Tables = slices.DeleteFunc(c.Tables, func(t Table) bool { return len(t.Columns) == 0 })
+	if len(c.Tables) == 0 {
+		return nil, errors.New("every column is hidden, or holds the data of one that is")
 	}
 	engine, err := d.Compile(c)
 	return &tableRules{engine, c.Tenant != ""}, err
@@ -109,8 +120,9 @@ func (t Tables) Grants(role string) (string, error) {
 
 // Verify compares t with the database that the sink will use. Call it at start-up.
 // Its error is for the operator, and has a line for each problem: a table that is
-// missing or whose columns differ from the policy's, and on Postgres a role that is
-// a superuser, bypasses row security, can write, or can read more or less than t lists.
+// missing, whose columns differ from the policy's, that shows a hidden column's data or
+// that does not keep tenants apart, and on Postgres a role that is a superuser, bypasses
+// row security, can write, or can read more or less than t lists.
 func (t Tables) Verify(ctx context.Context, db *sql.DB) error {
 	if t.r == nil {
 		return refuse.Zero()
@@ -138,5 +150,5 @@ type Select struct {
 // Policy returns the policy that accepted s.
 func (s Select) Policy() Tables { return Tables{s.by} }
 
-// String returns the very text that was checked, which is what the sink runs.
+// String returns the very text that was checked, which is the query that the sink runs.
 func (s Select) String() string { return s.query }

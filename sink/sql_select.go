@@ -41,7 +41,8 @@ func (s *SQL) AllowTenantSelect(t allowlist.Tables, tenant string) capability.Pe
 type Result struct {
 	Columns []string `json:"columns"`
 	// Each value is nil, a bool, an int64, a finite float64, a string, a []byte or a
-	// time.Time. What none of the others holds exactly, such as a decimal, is a string.
+	// time.Time, which is a timestamptz in the session's zone. What none of the others
+	// holds exactly, such as a decimal, a date or a timestamp with no zone, is a string.
 	Rows [][]any `json:"rows"`
 	// Truncated reports that there were more rows than the limits allow.
 	Truncated bool `json:"truncated"`
@@ -87,12 +88,14 @@ func (s *SQL) collect(ctx context.Context, db *sql.DB, engine allowlist.Engine, 
 			row[i] = marshalable(value)
 			size += sizeOf(row[i])
 		}
-		if result.Truncated = len(result.Rows) == r.MaxRows || size > r.MaxBytes; !result.Truncated {
+		result.Truncated = len(result.Rows) == r.MaxRows || size > r.MaxBytes
+		if !result.Truncated {
 			result.Rows = append(result.Rows, row)
 		}
 		return !result.Truncated
 	})
-	switch err = interrupted(ctx, err); {
+	err = interrupted(ctx, err)
+	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return Result{}, &plainError{"the query took too long; make it read fewer rows", err}
 	case sinksafe.Code(err) != "":

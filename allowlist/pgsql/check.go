@@ -17,23 +17,22 @@ const maxWork = 20_000_000
 // methods return means nothing.
 type checker struct {
 	*engine
-	refusal error
-	work    int
-	scalars map[*node]column // the column that each subquery in an expression gives
+	refusal  error
+	work     int
+	planSize int              // see maxPlanSize
+	branches int              // of set operations so far, beyond the first of each
+	scalars  map[*node]column // the column that each subquery in an expression gives
 }
 
 func (e *engine) Check(query string) error {
 	t := trees.Get().(*tree)
 	defer t.release()
-	statements, err := t.parse(query)
+	statement, err := t.parse(query)
 	if err != nil {
 		return err
 	}
-	if len(statements) != 1 {
-		return dialect.NotOneQuery()
-	}
 	c := checker{engine: e}
-	c.subquery(field(&statements[0], "stmt"), nil)
+	c.subquery(statement, nil)
 	return c.refusal
 }
 
@@ -88,6 +87,7 @@ func (c *checker) query(n *node, outer *scope, self *cte) (output []column) {
 		outer = c.with(field(n, "withClause"), outer)
 	}
 
+	c.grow(selectSize, 1)
 	s := &scope{outer: outer}
 	switch {
 	case has(n, "larg"):
@@ -95,18 +95,47 @@ func (c *checker) query(n *node, outer *scope, self *cte) (output []column) {
 		if self != nil {
 			c.define(self, output)
 		}
-		c.query(field(n, "rarg"), outer, nil)
+		output = united(output, c.query(field(n, "rarg"), outer, nil))
+		c.addBranches(1)
 	case has(n, "valuesLists"):
-		c.expr(field(n, "valuesLists"), s)
-		output = valuesColumns(len(list(unwrap(&list(n, "valuesLists")[0]), "items")))
+		rows := list(n, "valuesLists")
+		output = valuesColumns(len(list(unwrap(&rows[0]), "items")))
+		size := c.measure(func() { c.expr(field(n, "valuesLists"), s) })
+		if len(rows) == 1 { // more rows are scanned, not copied
+			output = resized(output, size)
+		}
 	}
-	for i, items := 0, list(n, "fromClause"); i < len(items); i++ {
-		c.from(&items[i], s)
+	branches := c.fromClause(n, s)
+	size := c.measure(func() { output = c.otherClauses(n, s, output) })
+	c.grow(size, branches)
+	if has(n, "limitCount") || has(n, "limitOffset") { // it is planned apart from its uses
+		return resized(output, 0)
 	}
-	for i, targets := 0, list(n, "targetList"); i < len(targets); i++ {
+	return output
+}
+
+// fromClause checks the FROM of a SELECT, and returns how many branches it adds.
+func (c *checker) fromClause(n *node, s *scope) int {
+	before := c.branches
+	size := c.measure(func() {
+		items := list(n, "fromClause")
+		for i := range items {
+			c.from(&items[i], s)
+		}
+	})
+	branches := c.branches - before
+	if branches > 0 {
+		c.grow(size, extremesOf(n))
+	}
+	return branches
+}
+
+// otherClauses checks the select list and what follows FROM, and adds the columns to output.
+func (c *checker) otherClauses(n *node, s *scope, output []column) []column {
+	targets := list(n, "targetList")
+	for i := range targets {
 		output = c.target(output, unwrap(&targets[i]), s)
 	}
-
 	for i := range n.Items {
 		switch clause := &n.Items[i]; clause.Key {
 		case "whereClause", "havingClause", "windowClause", "limitOffset", "limitCount":
@@ -126,15 +155,18 @@ func (c *checker) target(output []column, n *node, s *scope) []column {
 	if value.Key == "ColumnRef" && lastWord(list(value, "fields")) == "" {
 		return c.extend(output, c.reference(words(list(value, "fields")), s)...)
 	}
-	c.expr(field(n, "val"), s)
-	switch steps := list(value, "indirection"); {
-	case len(steps) > 0 && unwrap(&steps[len(steps)-1]).Key == "A_Star":
-		return c.extend(output, unknownColumns)
+	size := c.measure(func() { c.expr(field(n, "val"), s) })
+	var added column
+	switch {
+	case expandsFields(value):
+		added = unknownColumns
 	case has(n, "name"):
-		return c.extend(output, column{name: text(n, "name")})
+		added.name = text(n, "name")
+	default:
+		added, _ = c.columnOf(value)
 	}
-	named, _ := c.columnOf(value)
-	return c.extend(output, named)
+	added.size = size
+	return c.extend(output, added)
 }
 
 // sortKeys checks ORDER BY or DISTINCT ON, where a bare name means an output

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -189,7 +190,7 @@ func TestLongButShallowQueries(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
-	for _, query := range append(harmful[sinksafe.CodeNotListed], ordinary...) {
+	for _, query := range slices.Concat(harmful[sinksafe.CodeNotListed], ordinary, sqltest.BrokenNesting) {
 		f.Add(query)
 	}
 	f.Fuzz(func(t *testing.T, query string) {

@@ -18,11 +18,21 @@ func (c *checker) expr(n *node, s *scope) {
 
 // part checks a field or a node, and reports whether what is in it remains to check.
 func (c *checker) part(n *node, s *scope) (descend bool) {
+	isKind := n.Key != "" && n.Key[0] <= 'Z'
+	if isKind && n.Key != "String" {
+		c.grow(1, 1)
+	}
 	switch n.Key {
 	case "A_Const", "String":
 		return false
 	case "ColumnRef":
 		c.reference(words(list(n, "fields")), s)
+		return false
+	case "SubLink":
+		size := c.measure(func() { c.expr(n, s) })
+		if text(n, "subLinkType") == "EXISTS_SUBLINK" { // it can be planned both with and without hashing
+			c.grow(size, 1)
+		}
 		return false
 	case "subselect":
 		c.sublink(n, s)
@@ -40,16 +50,23 @@ func (c *checker) part(n *node, s *scope) (descend bool) {
 		if !strings.Contains(text(n, "kind"), "BETWEEN") {
 			c.listed("operator", operators, list(n, "name"))
 		}
+		c.comparison(n, s)
+		return false
 	case "SQLValueFunction":
 		if function := valueFunction(n); !clockFunctions[function] {
 			c.refuse(dialect.NoFunction("function", function))
 		}
 	case "A_Indirection":
 		c.indirection(n, s)
+		size := c.measure(func() { c.expr(n, s) })
+		if expandsFields(n) && bareName(field(n, "arg")) == "" { // the value is copied for each field
+			c.grow(size, min(size, maxFields))
+		}
+		return false
 	case "ParamRef":
 		c.refuse(dialect.Parameters())
 	default:
-		if isKind := n.Key != "" && n.Key[0] <= 'Z'; isKind && !plainKinds[n.Key] {
+		if isKind && !plainKinds[n.Key] {
 			c.unsupported(n.Key)
 		}
 	}
@@ -90,6 +107,12 @@ func (c *checker) indirection(n *node, s *scope) {
 		}
 		fields = nil
 	}
+}
+
+// expandsFields reports whether n is (value).*.
+func expandsFields(n *node) bool {
+	steps := list(n, "indirection")
+	return len(steps) > 0 && unwrap(&steps[len(steps)-1]).Key == "A_Star"
 }
 
 // wholeRow returns the relation that a bare name certainly means, if there is one.

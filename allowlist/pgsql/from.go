@@ -26,7 +26,8 @@ func (c *checker) from(wrapper *node, s *scope) {
 		}
 		r.columns = c.subquery(field(n, "subquery"), sees)
 	case "RangeFunction":
-		r = c.tableFunction(n, s)
+		size := c.measure(func() { r = c.tableFunction(n, s) })
+		r.columns = resized(r.columns, size) // a call on constants is replaced by its value
 	case "RangeTableSample":
 		c.listed("sampling method", samplingMethods, list(n, "method"))
 		c.expr(field(n, "args"), &scope{outer: s.outer})
@@ -52,9 +53,13 @@ func (c *checker) table(n *node, s *scope) relation {
 	written := name{text(n, "schemaname"), text(n, "relname")}
 	for ; s != nil && written.schema == "" && c.spend(1); s = s.outer {
 		if found := s.ctes[written.name]; found != nil {
-			return relation{name: written, columns: c.columnsOf(found)}
+			columns := c.columnsOf(found)
+			c.grow(found.inlinedSize, 1)
+			c.addBranches(found.branches)
+			return relation{name: written, columns: columns}
 		}
 	}
+	c.grow(tableSize, 1)
 	full := name{cmp.Or(written.schema, c.schemaOf(written.name)), written.name}
 	if c.columns[full] == nil || has(n, "catalogname") {
 		var tables []string
@@ -72,10 +77,11 @@ func (c *checker) rename(columns []column, aliases []string) []column {
 	if len(aliases) == 0 {
 		return columns
 	}
-	renamed := named(aliases)
-	if c.whole(columns); len(aliases) < len(columns) || slices.ContainsFunc(columns, isGuessed) {
+	c.noneHidden(columns)
+	renamed := resized(named(aliases), largest(columns))
+	if len(aliases) < len(columns) || slices.ContainsFunc(columns, isGuessed) {
 		for _, old := range columns {
-			renamed = c.extend(renamed, column{name: old.name, guessed: true})
+			renamed = c.extend(renamed, column{name: old.name, guessed: true, size: old.size})
 		}
 	}
 	return renamed
@@ -105,6 +111,14 @@ func (c *checker) join(n *node, s *scope) {
 		shared = c.natural(left, right)
 	}
 
+	for i, key := range shared { // the join compares both sides, and a FULL one shows both
+		shared[i].size = sizeOf(key.name, left) + sizeOf(key.name, right)
+		c.grow(shared[i].size, 1)
+		if text(n, "jointype") != "JOIN_FULL" {
+			shared[i].size = max(sizeOf(key.name, left), sizeOf(key.name, right))
+		}
+	}
+
 	columns := slices.Clone(shared)
 	for _, col := range append(left, right...) {
 		if c.find(col.name, shared) != visible {
@@ -123,8 +137,8 @@ func (c *checker) join(n *node, s *scope) {
 // natural returns the columns that a NATURAL join certainly compares, and refuses
 // if it might compare a hidden one.
 func (c *checker) natural(left, right []column) (shared []column) {
-	unsafe := slices.Contains(left, unknownColumns) && slices.ContainsFunc(right, isHidden) ||
-		slices.Contains(right, unknownColumns) && slices.ContainsFunc(left, isHidden)
+	unsafe := slices.ContainsFunc(left, isUnknown) && slices.ContainsFunc(right, isHidden) ||
+		slices.ContainsFunc(right, isUnknown) && slices.ContainsFunc(left, isHidden)
 	for _, col := range left {
 		found := c.find(col.name, right)
 		unsafe = unsafe || found == hidden || found != nothing && col.hidden
@@ -133,7 +147,7 @@ func (c *checker) natural(left, right []column) (shared []column) {
 		}
 	}
 	if unsafe {
-		c.whole(slices.Concat(left, right))
+		c.noneHidden(slices.Concat(left, right))
 	}
 	return shared
 }

@@ -5,7 +5,7 @@ import "github.com/sinksafe/sinksafe/internal/dialect"
 // plainKinds are the kinds of node that do nothing but combine what is in them.
 var plainKinds = dialect.Words(`
 	List A_Star A_Indices A_ArrayExpr RowExpr BoolExpr BooleanTest NullTest CaseExpr CaseWhen CoalesceExpr MinMaxExpr
-	TypeCast CollateClause NamedArgExpr SubLink SortBy WindowDef GroupingFunc ColumnDef Integer
+	TypeCast CollateClause NamedArgExpr SortBy WindowDef GroupingFunc ColumnDef Integer
 	JsonObjectConstructor JsonArrayConstructor JsonArrayQueryConstructor JsonObjectAgg JsonArrayAgg
 	JsonKeyValue JsonValueExpr JsonIsPredicate JsonFuncExpr JsonArgument JsonParseExpr JsonScalarExpr JsonSerializeExpr`)
 

@@ -32,6 +32,14 @@ func unwrap(wrapper *node) *node {
 	return &wrapper.Items[0]
 }
 
+// walk visits n and all that is in it.
+func walk(n *node, visit func(*node)) {
+	visit(n)
+	for i := range n.Items {
+		walk(&n.Items[i], visit)
+	}
+}
+
 // words reads a list of names. A star is the empty name, which no identifier is.
 func words(wrappers []node) []string {
 	names := make([]string, len(wrappers))

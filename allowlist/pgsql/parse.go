@@ -18,8 +18,8 @@ const (
 // The scanner takes quadratic time on +-+-+-. This still allows a rule of dashes.
 const maxOperator = 200
 
-// parse returns the statements of a query.
-func (t *tree) parse(query string) ([]node, error) {
+// parse returns the one statement of a query, in its wrapper.
+func (t *tree) parse(query string) (*node, error) {
 	if len(query) > shortText {
 		if longestOperator(query) > maxOperator {
 			return nil, refuse.New(sinksafe.CodeTooLarge, "the query has more than %d operator characters in a row", maxOperator)
@@ -38,7 +38,11 @@ func (t *tree) parse(query string) ([]node, error) {
 	if err != nil { // the decoder has a limit of depth too
 		return nil, dialect.TooComplex()
 	}
-	return list(&root, "stmts"), nil
+	statements := list(&root, "stmts")
+	if len(statements) != 1 {
+		return nil, dialect.NotOneQuery()
+	}
+	return field(&statements[0], "stmt"), nil
 }
 
 func syntaxError(err error) error {

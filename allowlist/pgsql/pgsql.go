@@ -21,6 +21,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/dialect"
+	"github.com/sinksafe/sinksafe/internal/pgbatch"
 )
 
 const (
@@ -38,12 +39,16 @@ type postgres struct{}
 // A name is that of a table, a function, an operator or a type.
 type name struct{ schema, name string }
 
+func (n name) quoted() string { return dialect.Quote(n.schema) + "." + dialect.Quote(n.name) }
+
 type engine struct {
 	allowlist.Catalog
 	home    string // the schema of unqualified tables
 	columns map[name][]column
 	added   map[name]bool
 	shown   []allowlist.Table // as a query would spell them
+
+	tableNames string // an array of every listed table, with its schema
 }
 
 // Only a name with a dot is free for applications to set.
@@ -60,14 +65,20 @@ func (postgres) Compile(c allowlist.Catalog) (allowlist.Engine, error) {
 			e.home = t.Schema
 		}
 	}
+	var quotedNames []string
 	for _, t := range c.Tables {
 		if err := e.add(t); err != nil {
 			return nil, fmt.Errorf("table %q: %w", t.Name, err)
 		}
+		quotedNames = append(quotedNames, name{t.Schema, t.Name}.quoted())
+	}
+	for i := range c.Hidden {
+		c.Hidden[i].Schema = cmp.Or(c.Hidden[i].Schema, public)
 	}
 	for _, function := range c.Functions {
 		e.added[qualified(strings.Split(function, "."))] = true
 	}
+	e.tableNames = pgbatch.Array(quotedNames)
 	return e, nil
 }
 

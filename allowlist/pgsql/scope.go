@@ -31,6 +31,7 @@ type column struct {
 	// table's columns. Postgres would then read its name as something further out,
 	// or as a function, so those readings must be safe too.
 	guessed bool
+	size    int // of the expression that the planner puts in place of each use
 }
 
 // unknownColumns stands for any number of columns with any names.
@@ -40,6 +41,7 @@ var systemColumns = dialect.Words("ctid xmin xmax cmin cmax tableoid")
 
 func isHidden(c column) bool  { return c.hidden }
 func isGuessed(c column) bool { return c.guessed }
+func isUnknown(c column) bool { return c.guessed && c.name == "" }
 
 // A finding is what a name matches. Of several, the greatest counts.
 type finding uint8
@@ -119,6 +121,7 @@ func (c *checker) reference(parts []string, s *scope) []column {
 
 // member checks x.name, which Postgres reads as name(x) if x has no such column.
 func (c *checker) member(name string, columns []column) {
+	c.grow(sizeOf(name, columns), 1)
 	switch found := c.find(name, columns); {
 	case found == visible:
 	case found == guessed && (functions[name] || name == "ordinality"):
@@ -130,6 +133,7 @@ func (c *checker) member(name string, columns []column) {
 
 // unqualified checks a bare name: the nearest column that has it, or else a whole row.
 func (c *checker) unqualified(bare string, s *scope, found finding) {
+	c.grow(c.sizeIn(bare, s), 1)
 	for level := s; level != nil && found < visible && c.spend(1); level = level.outer {
 		found = max(found, c.findAt(bare, level))
 	}
@@ -160,22 +164,33 @@ func (c *checker) flatten(relations []relation) (columns []column) {
 
 // whole checks a use of all the columns.
 func (c *checker) whole(columns []column) []column {
+	c.noneHidden(columns)
+	for _, col := range columns {
+		c.grow(1+col.size, 1)
+	}
+	return columns
+}
+
+func (c *checker) noneHidden(columns []column) {
 	if c.spend(len(columns)) && slices.ContainsFunc(columns, isHidden) {
 		c.refuse(dialect.NoWholeRow(choices(columns)))
 	}
-	return columns
 }
 
 func (c *checker) noColumn(name string, inScope []column) {
 	switch {
 	case c.refusal != nil:
-	case slices.Contains(inScope, column{name: name}):
+	case anyVisible(name, inScope):
 		c.refuse(refuse.New(sinksafe.CodeNotListed, "write the column %s with its table", refuse.Quote(name)))
 	case slices.ContainsFunc(inScope, isGuessed):
 		c.refuse(refuse.New(sinksafe.CodeNotListed, "%v. Name all the columns of a function in FROM, as in AS t(a, b)", dialect.NoColumn(name, choices(inScope))))
 	default:
 		c.refuse(dialect.NoColumn(name, choices(inScope)))
 	}
+}
+
+func anyVisible(name string, columns []column) bool {
+	return slices.ContainsFunc(columns, func(col column) bool { return col.name == name && !col.hidden && !col.guessed })
 }
 
 func choices(columns []column) (names []string) {

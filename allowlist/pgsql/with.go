@@ -9,6 +9,8 @@ type cte struct {
 	sees             *scope
 	started, defined bool
 	columns          []column
+	inlinedSize      int // what each use adds to the plan
+	branches         int // that each use may have
 }
 
 // with checks a WITH clause, and returns the scope that has its names.
@@ -32,7 +34,17 @@ func (c *checker) columnsOf(q *cte) []column {
 	if !q.started {
 		q.started = true
 		c.expr(field(q.node, "cycle_clause"), &scope{outer: q.sees})
-		c.define(q, c.query(c.selectIn(field(q.node, "ctequery")), q.sees, q))
+		before := c.branches
+		size := c.measure(func() { c.define(q, c.query(c.selectIn(field(q.node, "ctequery")), q.sees, q)) })
+		q.branches = c.branches - before
+		c.branches = before
+		switch text(q.node, "ctematerialized") {
+		case "CTEMaterializeNever":
+			q.inlinedSize = size
+		case "CTEMaterializeAlways":
+			q.columns = resized(q.columns, 0)
+			q.branches = 0
+		}
 	}
 	if !q.defined {
 		c.refuse(dialect.Failed("a recursive query can refer to itself only after its UNION"))

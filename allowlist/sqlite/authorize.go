@@ -39,6 +39,7 @@ var tableFunctions = []string{"json_each", "json_tree", "jsonb_each", "jsonb_tre
 type authorizer struct {
 	*engine
 	views   map[string]string // folded, with their text, which may read anything
+	metered bool              // the sink has put its meter in the query
 	selects bool
 	refusal error
 }
@@ -49,7 +50,8 @@ func (a *authorizer) authorize(action sqlite3.AuthorizerActionCode, table, name,
 	case sqlite3.AUTH_SELECT, sqlite3.AUTH_RECURSIVE:
 		a.selects = true
 	case sqlite3.AUTH_FUNCTION:
-		if !inView && !functions[fold(name)] && !slices.Contains(a.Functions, fold(name)) {
+		isMeter := a.metered && name == meterFunction
+		if !inView && !isMeter && !functions[fold(name)] && !slices.Contains(a.Functions, fold(name)) {
 			refusal = dialect.NoFunction("function", name)
 		}
 	case sqlite3.AUTH_READ:

@@ -4,94 +4,80 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/ncruces/go-sqlite3"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/dialect"
 )
 
 // Load returns the named tables and views, with all of their columns visible. With
-// no name, it returns all but SQLite's own.
+// no name, it returns all but SQLite's own and the shadow tables of virtual tables.
+//
+// Each column has its Sources, so that a hidden column is hidden in full-text indexes,
+// generated columns and views too. A view that is named here is trusted in what it
+// computes, such as a masked address: only a plain copy of a column has a source.
 //
 // A column that is added later will be visible after the next Load. Where that is
 // not wanted, write the tables out, and let Verify report the change.
 func Load(ctx context.Context, db *sql.DB, names ...string) ([]allowlist.Table, error) {
-	return load(ctx, db, func(all []allowlist.Table) ([]allowlist.Table, error) { return dialect.Pick(all, names, same) })
-}
-
-func (e *engine) Verify(ctx context.Context, db *sql.DB) error {
-	live, err := load(ctx, db, func(all []allowlist.Table) ([]allowlist.Table, error) {
-		return slices.DeleteFunc(all, func(t allowlist.Table) bool { return e.tables[fold(t.Name)] == nil }), nil
-	})
-	if err != nil {
+	var tables []allowlist.Table
+	err := withDatabase(ctx, db, func(d *database) (err error) {
+		tables, err = d.load(names)
 		return err
-	}
-	problems := dialect.Drift(e.Tables, live, same)
-	if e.Tenant != "" {
-		problems = append(problems, withConn(ctx, db, func(c *sqlite3.Conn) error { return e.verifyTenancy(c, live) }))
-	}
-	return errors.Join(problems...)
+	})
+	return tables, err
 }
 
-var barrier = regexp.MustCompile(`\boffset\s+0\b`)
-
-func (e *engine) verifyTenancy(c *sqlite3.Conn, listed []allowlist.Table) error {
-	views, err := viewsOf(c)
-	problems := []error{err}
-	for _, view := range slices.Sorted(maps.Keys(views)) {
-		if strings.Contains(views[view], fold(e.Tenant)) && !barrier.MatchString(views[view]) {
-			problems = append(problems, fmt.Errorf("the view %s must end in LIMIT -1 OFFSET 0, or an error can show other tenants' values", view))
-		}
-	}
-	for _, t := range listed {
-		// What depends on the tenant's function does not compile without it.
-		if stmt, _, err := c.Prepare("SELECT * FROM main." + dialect.Quote(t.Name)); err == nil {
-			problems = append(problems, stmt.Close(), fmt.Errorf("%s does not use %s(), so every tenant sees all of it", t.Name, e.Tenant))
-		}
-	}
-	return errors.Join(problems...)
-}
-
-// load asks for the columns of only the picked tables, since a broken view has none.
-func load(ctx context.Context, db *sql.DB, pick func([]allowlist.Table) ([]allowlist.Table, error)) (tables []allowlist.Table, err error) {
-	const names = `SELECT 'main', name, '' FROM main.sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`
-	if tables, err = dialect.Load(ctx, db, names); err == nil {
-		tables, err = pick(tables)
-	}
-	if err == nil {
-		err = withConn(ctx, db, func(c *sqlite3.Conn) (err error) {
-			for i := 0; i < len(tables) && err == nil; i++ {
-				tables[i].Columns, err = columnsIn(c, tables[i].Name)
-			}
-			return err
-		})
-	}
+func (d *database) load(names []string) ([]allowlist.Table, error) {
+	tables, err := dialect.Pick(d.tables(), names, same)
 	if err != nil {
-		return nil, fmt.Errorf("sqlite: %w", err)
+		return nil, err
 	}
+	if len(names) == 0 {
+		tables = slices.DeleteFunc(tables, func(t allowlist.Table) bool { return d.ownerOf(t.Name) != nil })
+	}
+	if err := d.readable(tables); err != nil {
+		return nil, err
+	}
+	lineage, err := d.lineage()
+	if err != nil {
+		return nil, err
+	}
+	lineage.Annotate(tables, len(names) > 0)
 	return tables, nil
 }
 
-func columnsIn(c *sqlite3.Conn, table string) ([]string, error) {
-	stmt, _, err := c.Prepare("SELECT * FROM main." + dialect.Quote(table))
-	if err == nil {
-		defer stmt.Close()
-		return columnNames(stmt), nil
-	}
-	// A view may call the tenant's function, which exists only while a query runs.
-	if m := missingName.FindStringSubmatch(message(err)); m != nil && m[1] == "function" {
-		remove, err := defineTenant(c, m[2], "")
-		if err != nil {
-			return nil, err
+// readable returns an error if one of the tables is a broken view, or lacks its module.
+func (d *database) readable(tables []allowlist.Table) error {
+	for _, t := range tables {
+		if o := d.find(t.Name); o != nil && o.err != nil {
+			return o.err
 		}
-		defer remove()
-		return columnsIn(c, table)
 	}
-	return nil, fmt.Errorf("%s: %w", table, err)
+	return nil
+}
+
+func (e *engine) Verify(ctx context.Context, db *sql.DB) error {
+	var problems []error
+	err := withDatabase(ctx, db, func(d *database) (err error) {
+		problems, err = e.verify(d)
+		return err
+	})
+	return errors.Join(err, errors.Join(problems...))
+}
+
+func (e *engine) verify(d *database) ([]error, error) {
+	if err := d.readable(e.Tables); err != nil {
+		return nil, err
+	}
+	lineage, err := d.lineage()
+	if err != nil {
+		return nil, err
+	}
+	problems := slices.Concat(dialect.Drift(e.Tables, d.tables(), same), lineage.Exposed(e.Catalog, same))
+	if e.Tenant == "" {
+		return problems, nil
+	}
+	shared, err := e.verifyTenancy(d.conn)
+	return append(problems, shared...), err
 }

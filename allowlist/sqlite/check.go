@@ -13,6 +13,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/dialect"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/sqlitetext"
 )
 
 // maxCheckTime is a last resort. An ordinary query takes under a millisecond.
@@ -45,15 +46,23 @@ func (s *shadows) check(e *engine, query string) (err error) {
 	s.visible.SetInterrupt(ctx)
 	s.whole.SetInterrupt(ctx)
 
-	stmt, err := (&authorizer{engine: e}).prepare(s.visible.Conn, query)
+	text := sqlitetext.Read(query)
+	stmt, err := (&authorizer{engine: e}).prepare(s.visible.Conn, text.Apply(text.StrictNames(e.isColumn)))
 	if err != nil {
 		return err
 	}
 	_ = stmt.Close()
+	if _, ok := text.Meter(meterFunction); !ok {
+		return unclearOperand()
+	}
 	if err = s.whole.inspect(e, query); errors.Is(err, sqlite3.ERROR) { // its text could name a hidden column
 		return dialect.NoWholeRow(e.columnsOf(query))
 	}
 	return err
+}
+
+func unclearOperand() error {
+	return refuse.New(sinksafe.CodeUnsupported, "put brackets around each side of LIKE, GLOB or REGEXP")
 }
 
 var (
@@ -75,6 +84,8 @@ func (e *engine) explain(err error, query string) error {
 		return e.noTable(m[2])
 	case m != nil && m[1] == "function":
 		return dialect.NoFunction("function", m[2])
+	case m != nil && strings.Contains(query, dialect.Quote(m[2])):
+		return refuse.New(sinksafe.CodeNotListed, "%v. If it is text, put it in single quotes", dialect.NoColumn(m[2], e.columnsOf(query)))
 	case m != nil:
 		return dialect.NoColumn(m[2], e.columnsOf(query))
 	case badSyntax.MatchString(message(err)):

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -149,7 +150,7 @@ func TestDeepQueries(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
-	for _, query := range append(harmful[sinksafe.CodeNotListed], ordinary...) {
+	for _, query := range slices.Concat(harmful[sinksafe.CodeNotListed], ordinary, sqltest.BrokenNesting) {
 		f.Add(query)
 	}
 	f.Fuzz(func(t *testing.T, query string) {

@@ -1,10 +1,12 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -13,10 +15,12 @@ import (
 	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/dialect"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/sqlitetext"
 )
 
-// Run returns at the deadline even if SQLite does not. SQLite stops only between
-// steps, and one call of a text function on long values can take minutes.
+const maxPatternBytes = 1000 // of LIKE, GLOB and REGEXP
+
+// Run returns at the deadline, though SQLite may need a moment more to stop.
 func (e *engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func([]any) bool) ([]string, error) {
 	columns, err := contain.Until(ctx, func() (columns []string, err error) {
 		err = withConn(ctx, db, func(c *sqlite3.Conn) (err error) {
@@ -58,18 +62,53 @@ func withConn(ctx context.Context, db *sql.DB, use func(*sqlite3.Conn) error) er
 func (e *engine) run(ctx context.Context, c *sqlite3.Conn, r allowlist.Run, keep func([]any) bool) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
+
+	// Each of these returns the old value, which the deferred call puts back.
 	defer c.SetInterrupt(c.SetInterrupt(ctx))
+	defer c.Limit(sqlite3.LIMIT_LENGTH, c.Limit(sqlite3.LIMIT_LENGTH, max(r.MaxBytes, 1<<20)))
+	defer c.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, c.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, maxPatternBytes))
+	defer allowQuotedStrings(c, allowQuotedStrings(c, true))
+
+	columns, err := e.runAsTenant(ctx, c, r, keep)
+	if err != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("%w: %s", ctx.Err(), err.Error())
+	}
+	return columns, err
+}
+
+// runAsTenant runs a query for its tenant, if the policy has tenants.
+func (e *engine) runAsTenant(ctx context.Context, c *sqlite3.Conn, r allowlist.Run, keep func([]any) bool) ([]string, error) {
+	if err := connectVirtualTables(c); err != nil {
+		return nil, err
+	}
 	views, err := viewsOf(c)
 	if err != nil {
 		return nil, err
 	}
-
-	// Each of these returns the old value, which the deferred call puts back.
-	defer c.Limit(sqlite3.LIMIT_LENGTH, c.Limit(sqlite3.LIMIT_LENGTH, max(r.MaxBytes, 1<<20)))
-	defer c.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, c.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, 1000))
-	defer allowQuotedStrings(c, allowQuotedStrings(c, true))
 	if e.Tenant != "" {
 		remove, err := defineTenant(c, e.Tenant, r.Tenant)
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+		if err := e.requireIsolation(c, views); err != nil {
+			return nil, err
+		}
+	}
+	return e.runMetered(ctx, c, views, r, keep)
+}
+
+// runMetered runs a query with its names in strict quotes and its searches metered. The query
+// as it was written is compiled too, since SQLite names columns after the text.
+func (e *engine) runMetered(ctx context.Context, c *sqlite3.Conn, views map[string]string, r allowlist.Run, keep func([]any) bool) ([]string, error) {
+	text := sqlitetext.Read(r.Query)
+	meters, ok := text.Meter(meterFunction)
+	if !ok {
+		return nil, unclearOperand()
+	}
+	var m meter
+	if len(meters) > 0 {
+		remove, err := m.define(ctx, c)
 		if err != nil {
 			return nil, err
 		}
@@ -77,17 +116,22 @@ func (e *engine) run(ctx context.Context, c *sqlite3.Conn, r allowlist.Run, keep
 	}
 
 	stmt, err := (&authorizer{engine: e, views: views}).prepare(c, r.Query)
-	if err == nil {
-		defer stmt.Close()
-		var columns []string
-		if columns, err = read(stmt, r.MaxRowBytes(), keep); err == nil {
-			return columns, nil
+	if err != nil {
+		return nil, err
+	}
+	defer stmt.Close()
+	columns := columnNames(stmt)
+	edits := slices.Concat(meters, text.StrictNames(e.isColumn))
+	if len(edits) > 0 {
+		stmt, err = (&authorizer{engine: e, views: views, metered: true}).prepare(c, text.Apply(edits))
+		if err != nil {
+			return nil, err
 		}
+		defer stmt.Close()
 	}
-	if ctx.Err() != nil {
-		return nil, fmt.Errorf("%w: %s", ctx.Err(), err.Error())
-	}
-	return nil, err
+
+	err = read(stmt, r.MaxRowBytes(), keep)
+	return columns, cmp.Or(m.refusal, err)
 }
 
 func allowQuotedStrings(c *sqlite3.Conn, on bool) (old bool) {
@@ -96,24 +140,9 @@ func allowQuotedStrings(c *sqlite3.Conn, on bool) (old bool) {
 	return old
 }
 
-func defineTenant(c *sqlite3.Conn, function, tenant string) (remove func(), err error) {
-	err = c.CreateFunction(function, 0, sqlite3.DETERMINISTIC|sqlite3.INNOCUOUS, func(ctx sqlite3.Context, _ ...sqlite3.Value) {
-		ctx.ResultText(tenant)
-	})
-	return func() { _ = c.CreateFunction(function, 0, 0, nil) }, err
-}
-
-func viewsOf(c *sqlite3.Conn) (map[string]string, error) {
-	stmt, _, err := c.Prepare("SELECT name, sql FROM main.sqlite_schema WHERE type = 'view'")
-	if err != nil {
-		return nil, err
-	}
-	defer stmt.Close()
-	views := map[string]string{}
-	for stmt.Step() {
-		views[fold(stmt.ColumnText(0))] = fold(stmt.ColumnText(1))
-	}
-	return views, stmt.Err()
+func defineFunction(c *sqlite3.Conn, name string, args int, function sqlite3.ScalarFunction) (remove func(), err error) {
+	err = c.CreateFunction(name, args, sqlite3.DETERMINISTIC|sqlite3.INNOCUOUS, function)
+	return func() { _ = c.CreateFunction(name, args, 0, nil) }, err
 }
 
 func columnNames(stmt *sqlite3.Stmt) []string {
@@ -134,19 +163,18 @@ func sizeOfRow(stmt *sqlite3.Stmt) (size int) {
 	return size
 }
 
-func read(stmt *sqlite3.Stmt, maxRowBytes int, keep func([]any) bool) ([]string, error) {
-	columns := columnNames(stmt)
+func read(stmt *sqlite3.Stmt, maxRowBytes int, keep func([]any) bool) error {
 	for stmt.Step() {
 		if sizeOfRow(stmt) > maxRowBytes {
-			return nil, dialect.HugeValue()
+			return dialect.HugeValue()
 		}
-		row := make([]any, len(columns))
+		row := make([]any, stmt.ColumnCount())
 		if err := stmt.Columns(row...); err != nil {
-			return nil, err
+			return err
 		}
 		if !keep(row) {
 			break
 		}
 	}
-	return columns, stmt.Err()
+	return stmt.Err()
 }

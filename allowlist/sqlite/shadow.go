@@ -143,6 +143,10 @@ type instruction struct {
 	p4         string
 }
 
+func (op instruction) String() string {
+	return fmt.Sprintln(op.name, op.p1, op.p2, op.p3, op.p4)
+}
+
 func instructionAt(stmt *sqlite3.Stmt) instruction {
 	return instruction{stmt.ColumnText(1), stmt.ColumnInt(2), stmt.ColumnInt(3), stmt.ColumnInt(4), stmt.ColumnText(5)}
 }

@@ -5,7 +5,8 @@
 //	err = policy.Verify(ctx, db)
 //
 // The check has SQLite itself compile the query against empty copies of the listed
-// tables. Text in double quotes that names no column is a string, as models expect.
+// tables. Text in double quotes is a name. Only where it names no column, and is compared
+// with one, is it a string, as models expect of status = "paid".
 //
 // The database must be opened with github.com/ncruces/go-sqlite3/driver. While a
 // query runs, the sink puts its own authorizer on the connection, and then removes
@@ -18,11 +19,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/dialect"
+	"github.com/sinksafe/sinksafe/internal/sqlitetext"
 )
 
 const mainSchema = "main"
@@ -34,8 +35,9 @@ type sqlite struct{}
 
 type engine struct {
 	allowlist.Catalog
-	tables map[string]*allowlist.Table // by folded name
-	shown  []allowlist.Table           // as a query would spell them
+	tables  map[string]*allowlist.Table // by folded name
+	columns map[string]bool             // the visible ones of all tables, folded
+	shown   []allowlist.Table           // as a query would spell them
 
 	mu   sync.Mutex
 	idle []*shadows
@@ -45,7 +47,7 @@ func (sqlite) Compile(c allowlist.Catalog) (allowlist.Engine, error) {
 	if c.Tenant != "" && (!plainName.MatchString(c.Tenant) || functions[fold(c.Tenant)]) {
 		return nil, errors.New(`the tenant's function needs a new name such as "current_tenant"`)
 	}
-	e := &engine{Catalog: c, tables: map[string]*allowlist.Table{}}
+	e := &engine{Catalog: c, tables: map[string]*allowlist.Table{}, columns: map[string]bool{}}
 	e.Functions = dialect.Each(e.Functions, fold)
 	for i := range e.Tables {
 		t := &e.Tables[i]
@@ -53,6 +55,12 @@ func (sqlite) Compile(c allowlist.Catalog) (allowlist.Engine, error) {
 			return nil, fmt.Errorf("table %q: only the schema main can be listed", t.Name)
 		}
 		e.tables[fold(t.Name)] = t
+		for _, column := range t.Columns {
+			e.columns[fold(column)] = true
+		}
+	}
+	for i := range e.Hidden {
+		e.Hidden[i].Schema = mainSchema
 	}
 	s, err := e.borrow()
 	if err != nil {
@@ -65,6 +73,8 @@ func (sqlite) Compile(c allowlist.Catalog) (allowlist.Engine, error) {
 	return e, nil
 }
 
+func (e *engine) isColumn(folded string) bool { return e.columns[folded] }
+
 func (e *engine) Describe() string { return dialect.Describe("SQLite", e.shown) }
 
 func (*engine) Grants(string) (string, error) {
@@ -73,15 +83,7 @@ func (*engine) Grants(string) (string, error) {
 
 var plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// fold lowers ASCII letters alone, as SQLite does to compare names.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
-}
+func fold(name string) string { return sqlitetext.Fold(name) }
 
 func same(a, b string) bool { return len(a) == len(b) && fold(a) == fold(b) }
 

@@ -56,6 +56,13 @@ func HugeValue() error {
 	return refuse.New(sinksafe.CodeTooLarge, "the query makes or reads a value that is too large, even in passing; leave it out")
 }
 
+// NoIsolation refuses every query of a policy with tenants, on a database that would mix them.
+func NoIsolation(problem string) error {
+	r := refuse.New(sinksafe.CodeUnavailable, "the database is not set up to run queries safely; do not retry")
+	r.Detail = problem
+	return r
+}
+
 func use(columns []string) string {
 	if len(columns) == 0 {
 		return "no column is known to be in scope"

@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,27 +37,6 @@ func Describe(product string, tables []allowlist.Table) string {
 		fmt.Fprintf(&b, "%s(%s)\n", t.Name, strings.Join(t.Columns, ", "))
 	}
 	return b.String()
-}
-
-// Load runs a query that gives schema, table and column, grouped by table.
-func Load(ctx context.Context, db *sql.DB, query string, args ...any) (tables []allowlist.Table, err error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var schema, name, column string
-		if err := rows.Scan(&schema, &name, &column); err != nil {
-			return nil, err
-		}
-		if n := len(tables); n == 0 || tables[n-1].Schema != schema || tables[n-1].Name != name {
-			tables = append(tables, allowlist.Table{Schema: schema, Name: name})
-		}
-		last := &tables[len(tables)-1]
-		last.Columns = append(last.Columns, column)
-	}
-	return tables, rows.Err()
 }
 
 // Pick returns the one table for each name, or all of them if there is no name.

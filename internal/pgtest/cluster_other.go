@@ -2,6 +2,13 @@
 
 package pgtest
 
-import "errors"
+import (
+	"errors"
+	"os/exec"
+)
 
-func startCluster() (string, error) { return "", errors.New("a throwaway cluster needs Unix") }
+var errNeedsUnix = errors.New("a throwaway server needs Unix")
+
+func startCluster() (string, error)    { return "", errNeedsUnix }
+func serverDirectory() (string, error) { return "", errNeedsUnix }
+func dropRoot(*exec.Cmd)               {}

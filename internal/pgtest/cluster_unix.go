@@ -11,8 +11,23 @@ import (
 	"syscall"
 )
 
-// nobody runs the server for root, as which Postgres does not start.
+// nobody runs the servers for root, as which neither Postgres nor PgBouncer starts.
 const nobody = 65534
+
+func dropRoot(cmd *exec.Cmd) {
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+}
+
+// serverDirectory makes a private directory for a server's files and socket.
+func serverDirectory() (string, error) {
+	dir, err := os.MkdirTemp("", "pg")
+	if err == nil && os.Geteuid() == 0 {
+		err = os.Chown(dir, nobody, nobody)
+	}
+	return dir, err
+}
 
 // startCluster starts a server that listens only on a socket in a private folder.
 func startCluster() (dsn string, err error) {
@@ -20,7 +35,7 @@ func startCluster() (dsn string, err error) {
 	if err != nil {
 		return "", err
 	}
-	dir, err := os.MkdirTemp("", "pg")
+	dir, err := serverDirectory()
 	if err != nil {
 		return "", err
 	}
@@ -28,9 +43,7 @@ func startCluster() (dsn string, err error) {
 	run := func(program string, args ...string) error {
 		cmd := exec.Command(filepath.Join(strings.TrimSpace(string(bin)), program), append(args, "-D", data)...) //nolint:gosec // Postgres's own programs
 		cmd.Dir = dir
-		if os.Geteuid() == 0 {
-			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-		}
+		dropRoot(cmd)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w: %s", program, err, out)
 		}
@@ -41,11 +54,6 @@ func startCluster() (dsn string, err error) {
 		_ = os.RemoveAll(dir)
 	}
 
-	if os.Geteuid() == 0 {
-		if err := os.Chown(dir, nobody, nobody); err != nil {
-			return "", err
-		}
-	}
 	if err := run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"); err != nil {
 		return "", err
 	}

@@ -51,7 +51,7 @@ func New(t testing.TB, script string) *Database {
 	}
 	config, err := pgx.ParseConfig(dsn)
 	require.NoError(t, err)
-	admin := open(t, config)
+	admin := Open(t, config)
 
 	d := &Database{Config: config.Copy()}
 	d.Config.Database = newName()
@@ -62,21 +62,28 @@ func New(t testing.TB, script string) *Database {
 			Exec(t, admin, "DROP ROLE "+role)
 		}
 	})
-	loader := open(t, d.Config) // apart, since a script can change its session's settings
+	loader := Open(t, d.Config) // apart, since a script can change its session's settings
 	Exec(t, loader, script)
 	require.NoError(t, loader.Close())
-	d.DB = open(t, d.Config)
+	d.DB = Open(t, d.Config)
 	return d
 }
 
 // Role makes a role with no privileges, and a pool that logs in as it.
 func (d *Database) Role(t testing.TB) (name string, pool *sql.DB) {
 	t.Helper()
+	config := d.Login(t)
+	return config.User, Open(t, config)
+}
+
+// Login makes a role with no privileges, and returns how to log in as it.
+func (d *Database) Login(t testing.TB) *pgx.ConnConfig {
+	t.Helper()
 	config := d.Config.Copy()
 	config.User, config.Password = newName(), rand.Text()
 	Exec(t, d.DB, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", config.User, config.Password))
 	d.roles = append(d.roles, config.User)
-	return config.User, open(t, config)
+	return config
 }
 
 // Exec runs statements that must succeed.
@@ -86,7 +93,8 @@ func Exec(t testing.TB, db *sql.DB, script string) {
 	require.NoError(t, err)
 }
 
-func open(t testing.TB, config *pgx.ConnConfig) *sql.DB {
+// Open returns a pool that is closed when the test ends.
+func Open(t testing.TB, config *pgx.ConnConfig) *sql.DB {
 	db := stdlib.OpenDB(*config)
 	t.Cleanup(func() { _ = db.Close() })
 	return db

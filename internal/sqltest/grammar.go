@@ -39,6 +39,13 @@ func Scopes(with Grammar) Grammar {
 	return g
 }
 
+// BrokenNesting are seeds for fuzzing, with brackets, quotes, comments and CASEs that do not pair.
+var BrokenNesting = []string{
+	"SELECT (1", "SELECT 1)", "SELECT ([1)]", "SELECT 1) AS query, (SELECT 2", "SELECT trim(body, (", "SELECT trim(", "SELECT instr(,)", "SELECT ) LIKE (",
+	"SELECT CASE id WHEN (1 END)", "SELECT (CASE WHEN 1 THEN 2) END", "SELECT END LIKE CASE", `SELECT id IN ("a", ("b`, `SELECT "a""`, "SELECT [a", "SELECT `a",
+	"SELECT /* /* */ 1", "SELECT $a$ ) $b$", "WITH a(b AS (SELECT 1) SELECT", "SELECT id BETWEEN (1 AND 2) FROM notes", "SELECT * FROM (notes JOIN (tags) USING (id)",
+}
+
 var symbol = regexp.MustCompile(`<\w+>`)
 
 // Query returns a random query, which may well be invalid.

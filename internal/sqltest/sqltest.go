@@ -2,12 +2,17 @@ package sqltest
 
 import (
 	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/sink"
 )
 
@@ -55,7 +60,7 @@ func Select(t testing.TB, pool *sql.DB, policy allowlist.Tables, query string, o
 	return db.Select(t.Context(), capability.New(db.AllowSelect(policy)), proof)
 }
 
-// Direct runs a query with no guard. Bytes come back as text.
+// Direct runs a query with no guard. Bytes come back as text, and other values as a sink.Result has them.
 func Direct(t testing.TB, pool *sql.DB, query string) sink.Result {
 	t.Helper()
 	rows, err := pool.QueryContext(t.Context(), query)
@@ -64,6 +69,8 @@ func Direct(t testing.TB, pool *sql.DB, query string) sink.Result {
 	result := sink.Result{Rows: [][]any{}}
 	result.Columns, err = rows.Columns()
 	require.NoError(t, err)
+	types, err := rows.ColumnTypes()
+	require.NoError(t, err)
 	for rows.Next() {
 		row, targets := make([]any, len(result.Columns)), make([]any, len(result.Columns))
 		for i := range row {
@@ -71,12 +78,31 @@ func Direct(t testing.TB, pool *sql.DB, query string) sink.Result {
 		}
 		require.NoError(t, rows.Scan(targets...))
 		for i, value := range row {
-			if raw, ok := value.([]byte); ok {
-				row[i] = string(raw)
-			}
+			row[i] = plain(types[i].DatabaseTypeName(), value)
 		}
 		result.Rows = append(result.Rows, row)
 	}
 	require.NoError(t, rows.Err(), query)
 	return result
+}
+
+// plain undoes what database/sql adds to a value: a zone, a time of day, or a real's extra digits.
+func plain(typeName string, value any) any {
+	switch v := value.(type) {
+	case []byte:
+		return string(v)
+	case float64:
+		if typeName == "FLOAT4" {
+			return must.Get(strconv.ParseFloat(fmt.Sprint(float32(v)), 64))
+		}
+	case time.Time:
+		switch typeName {
+		case "DATE":
+			return v.Format(time.DateOnly)
+		case "TIMESTAMP":
+			return strings.TrimSuffix(v.Format(time.RFC3339Nano), "Z")
+		}
+		return v.UTC()
+	}
+	return value
 }
