@@ -1,7 +1,10 @@
 package param
 
 import (
+	"bytes"
+	"slices"
 	"text/template/parse"
+	"unicode/utf8"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/invisible"
@@ -43,7 +46,6 @@ type pageBuffer struct {
 	dataInMarkup []pagehost.Span
 	turns        int
 	last         signal // that the last write sent
-	cleaner      invisible.Cleaner
 }
 
 func (b *pageBuffer) Write(p []byte) (int, error) {
@@ -71,8 +73,19 @@ func (b *pageBuffer) Write(p []byte) (int, error) {
 
 func (b *pageBuffer) writeData(p []byte, announced signal) {
 	start := len(b.text)
-	b.text, _ = b.cleaner.Clean(b.text, string(p), true)
+	if hidesText(p) {
+		p = invisible.Clean(string(p))
+	}
+	b.text = append(b.text, p...)
 	if announced == markupFollows && len(b.text) > start {
 		b.dataInMarkup = append(b.dataInMarkup, pagehost.Span{Start: start, End: len(b.text)})
 	}
+}
+
+// hidesText reports whether p spells out a message that no reader sees, or overrides the order
+// of its letters. Other text stays as it is, with the embeddings that names are copied with.
+func hidesText(p []byte) bool {
+	const overrides = "\u202d\u202e"
+	isASCII := !slices.ContainsFunc(p, func(b byte) bool { return b >= utf8.RuneSelf })
+	return !isASCII && (bytes.ContainsAny(p, overrides) || invisible.Spells(string(p)))
 }

@@ -190,9 +190,11 @@ func TestASubTemplateInAnAttributeHasTheSameLimits(t *testing.T) {
 }
 
 func TestAStringHidesNoText(t *testing.T) {
-	const ordinary = "می\u200cخواهم 👩\u200d💻 ❤\ufe0f 🏴\U000E0067\U000E0062\U000E0077\U000E006C\U000E0073\U000E007F a\r\nb"
+	const ordinary = "می\u200cخواهم 👩\u200d💻 ❤\ufe0f 🏴\U000E0067\U000E0062\U000E0077\U000E006C\U000E0073\U000E007F a\r\nb \u202aAnn\u202c"
 	for _, tmpl := range []Template{MustTemplate("\u2067{{.}}\u2069"), MustTextTemplate("\u2067{{.}}\u2069")} {
-		assert.Equal(t, "\u2067ab\u2069", must.Get(tmpl.Bind("a\U000E0068\U000E0069\u202eb")).String())
+		for _, hiding := range []string{"a\U000E0068\U000E0069b", "a\u202eb"} {
+			assert.Equal(t, "\u2067ab\u2069", must.Get(tmpl.Bind(hiding)).String())
+		}
 		assert.Equal(t, "\u2067"+ordinary+"\u2069", must.Get(tmpl.Bind(ordinary)).String())
 	}
 }
@@ -240,4 +242,16 @@ func TestABrowserLoadsNothingFromAChosenHost(t *testing.T) {
 	mu.Lock()
 	defer mu.Unlock()
 	assert.Equal(t, []string{"/control"}, requested)
+}
+
+func TestCorpusOfAnswersIsPrintedAsItIs(t *testing.T) {
+	type record struct{ Markdown string }
+	plain, page := MustTextTemplate("{{.}}"), MustTemplate(`<a title="{{.}}" href="https://a.example/{{.}}">{{.}}</a>`)
+	for _, name := range []string{"markdown/llm_answers.jsonl", "markdown/llm_reports.jsonl"} {
+		for _, r := range testenv.Corpus[record](t, name) {
+			assert.Equal(t, r.Markdown, must.Get(plain.Bind(r.Markdown)).String())
+			_, err := page.Bind(r.Markdown)
+			assert.NoError(t, err)
+		}
+	}
 }
