@@ -9,6 +9,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/config"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 // ParsePolicy reads a policy file in YAML, of at most 4 MiB, adds any rules written in Go,
@@ -135,10 +136,9 @@ func (r *reader) tests(v *data.Value) (found []Condition) {
 func (r *reader) matcher(path string, v *data.Value) Condition {
 	switch v.Key {
 	case "pattern":
-		return matches(path, r.Pattern(v))
+		return matches(path, strings.Join(typo.Forms(r.Pattern(v)), "|"))
 	case "one_of":
-		r.Values(v)
-		return oneOf(path, r.List(v))
+		return oneOf(path, r.choices(v))
 	case "min", "max", "above", "below":
 		return bounded(path, v.Key, r.Text(v))
 	case "hosts":
@@ -152,6 +152,17 @@ func (r *reader) matcher(path string, v *data.Value) Condition {
 		return RecipientsIn(path, recipients).failing(err)
 	}
 	return Condition{}
+}
+
+func (r *reader) choices(v *data.Value) (choices []data.Value) {
+	r.Values(v)
+	for _, choice := range r.List(v) {
+		for _, form := range typo.Forms(choice.Text) {
+			choice.Text = form
+			choices = append(choices, choice)
+		}
+	}
+	return choices
 }
 
 // dir takes a directory's name, or a mapping that also has globs.

@@ -105,6 +105,9 @@ func (r *reader) pattern(v *data.Value) schema.Pattern {
 	if err != nil || pythonOnly.MatchString(v.Text) {
 		r.Fail(v, "%q is not a regular expression that Go and Python read alike; for any text, write .* and not *", v.Text)
 	}
+	if len(typo.Forms(v.Text)) > 1 {
+		r.Fail(v, "the pattern has an accent apart from its letter, which a model's text has not; save the file in Unicode's NFC")
+	}
 	return p
 }
 

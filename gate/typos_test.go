@@ -192,6 +192,14 @@ func TestAnUnusualRuleLoads(t *testing.T) {
 	}
 }
 
+func TestAFileSavedDecomposedAllowsWhatAModelWrites(t *testing.T) {
+	file := "rules:\n- {effect: allow, tools: send, when: {path: v, one_of: cafe\u0301}}\n- {effect: allow, tools: fetch, when: {path: v, pattern: cafe\u0301.*}}"
+	assertCodes(t, gatetest.NewShop(must.Get(gate.ParsePolicy([]byte(file)))), map[string][]string{
+		"":                  {`send {"v":"café"}`, `fetch {"v":"cafés"}`, `send {"v":"cafe\u0301"}`},
+		sinksafe.CodeDenied: {`send {"v":"cafe"}`, `fetch {"v":"cafes"}`},
+	})
+}
+
 func TestTyposInGo(t *testing.T) {
 	when := gate.Deny("merge").When
 	for name, rule := range map[string]gate.Rule{
@@ -296,7 +304,7 @@ func TestALiteLLMRuleThatCouldNeverApplyDoesNotLoad(t *testing.T) {
 		{"rules in capitals", "rules:", "Rules:", "line 8"},
 		{"another word for rules", "rules:", "policies:", "line 8"},
 		{"rules outside the settings", "      rules:", "    rules:", "line 8"},
-		{"a typo in a setting", "default_action", "defualt_action", "line 7"},
+		{"a typo in a setting", "default_action", "default_actoin", "line 7"},
 		{"a typo in a second guardrail", "guardrails:", "guardrails:\n  - litellm_params: {guardrail: tool_permissions, rules: [{id: a, tool_name: a, decision: deny}]}", "line 2"},
 		{"a name in curly quotes", "merge", "“merge”", "line 10"},
 		{"a list of names", "merge", "merge, mail", "line 10"},
@@ -308,6 +316,7 @@ func TestALiteLLMRuleThatCouldNeverApplyDoesNotLoad(t *testing.T) {
 		{"a type in capitals", "function", "Function", "line 11"},
 		{"a path in curly quotes", "branch:", "“branch”:", "line 14"},
 		{"a typo in a path", "branch:", "brnach:", "line 14"},
+		{"a pattern saved decomposed", "main", "cafe\u0301", "line 14"},
 		{"a pattern in curly quotes", "main", "“main”", "line 14"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

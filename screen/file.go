@@ -106,7 +106,9 @@ func (r *reader) pattern(v *data.Value) {
 	}
 	visible := invisible.WithoutBlanks(written.Text) // the others count for nothing
 	r.Check(written, "the pattern", typo.InPattern(visible, !written.Bare))
-	r.add(v, WithPattern(r.Text(v.Get("name")), r.Text(written), r.action(v.Get("action"))))
+	for _, form := range typo.Forms(r.Text(written)) {
+		r.add(v, WithPattern(r.Text(v.Get("name")), form, r.action(v.Get("action"))))
+	}
 }
 
 func (r *reader) value(v *data.Value) {
@@ -126,7 +128,9 @@ func (r *reader) value(v *data.Value) {
 		r.Unquoted(text, "the text")
 		r.Check(text, "the text", typo.Hidden(visible, !text.Bare))
 	}
-	r.add(v, WithValue(r.Text(v.Get("name")), value, r.action(v.Get("action"))))
+	for _, form := range typo.Forms(value) {
+		r.add(v, WithValue(r.Text(v.Get("name")), form, r.action(v.Get("action"))))
+	}
 }
 
 func (r *reader) input(v *data.Value) {

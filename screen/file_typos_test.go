@@ -44,9 +44,9 @@ func TestAnUnusualPhraseIsFound(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			rules, err := screen.ParseRules([]byte("input:\n  injection: reject\n  phrases: " + c.phrases))
 			require.NoError(t, err)
-			_, err = rules.Checker.Check(t.Context(), c.text)
+			_, err = rules.Check(t.Context(), c.text)
 			assert.Error(t, err)
-			_, err = rules.Checker.Check(t.Context(), "Well, 你好")
+			_, err = rules.Check(t.Context(), "Well, 你好")
 			assert.NoError(t, err)
 		})
 	}
@@ -58,12 +58,15 @@ func TestAnUnusualValueOrPatternIsMasked(t *testing.T) {
 		{"a quoted value in curly quotes", "values:\n- {name: a, text: '“walrus”'}", "“walrus”"},
 		{"a value with a zero-width space", "values:\n- {name: a, text: purple\u200bwalrus}", "purplewalrus"},
 		{"a pattern with a zero-width space", "patterns:\n- {name: a, pattern: 'T-\u200b\\d{6}'}", "T-123456"},
+		{"a value saved decomposed", "values:\n- {name: a, text: cafe\u0301 noir}", "café noir"},
+		{"a decomposed value", "values:\n- {name: a, text: cafe\u0301 noir}", "cafe\u0301 noir"},
+		{"a pattern saved decomposed", "patterns:\n- {name: a, pattern: 'cafe\u0301-\\d'}", "café-1"},
 		{"a pattern in Chinese", "patterns:\n- name: a\n  pattern: 工号：\\d{2,6}（内部）", "工号：1234（内部）"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			rules, err := screen.ParseRules([]byte(c.file))
 			require.NoError(t, err)
-			redacted, err := rules.Redactor.Redact(c.text)
+			redacted, err := rules.Redact(c.text)
 			require.NoError(t, err)
 			assert.Equal(t, "[REDACTED:a]", redacted)
 		})

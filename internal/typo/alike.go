@@ -47,6 +47,10 @@ func Fold(text string) string {
 
 func isNotPlainASCII(r rune) bool { return r > '~' || r < ' ' && !unicode.IsSpace(r) }
 
+// Forms returns a text, and its composed form if that differs. An editor may save é as an e
+// and an accent, and a model writes it as one character.
+func Forms(text string) []string { return slices.Compact([]string{text, norm.NFC.String(text)}) }
+
 // minToDropALetter is the length below which names that differ by a letter are different words.
 const minToDropALetter = 5
 
