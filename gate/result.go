@@ -55,6 +55,11 @@ func failure(err error) Result {
 	return r
 }
 
+func success(value any) (Result, error) {
+	content, err := modeltext.Of(value)
+	return Result{Content: content, Value: value}, err
+}
+
 // present is the one way out of the gate. Whatever came of a call, it makes the text for the
 // model, screens it, and shows it to the conversation's trace.
 func (g *Gate) present(a *attempt, value any, err error) (Result, ending) {
@@ -83,11 +88,10 @@ func (g *Gate) present(a *attempt, value any, err error) (Result, ending) {
 // error are the application's code, and can panic.
 func describe(value any, toolErr error) (Result, ending) {
 	r, err := contain.Call(func() (Result, error) {
-		if toolErr != nil {
-			return failure(toolErr), nil
+		if toolErr == nil {
+			return success(value)
 		}
-		content, err := modeltext.Of(value)
-		return Result{Content: content, Value: value}, err
+		return failure(toolErr), nil
 	})
 	if err != nil {
 		r = failure(errors.Join(Failf("the tool ran, but its result cannot be shown"), err))
