@@ -45,12 +45,16 @@ func nameWords(name string) []string {
 	return strings.FieldsFunc(snakeCase(name), func(c rune) bool { return !unicode.IsLetter(c) })
 }
 
-type finder struct{ found []Destination }
+type finder struct {
+	found []Destination
+	// barren are the objects known to hold no destination, which each one around them would search again.
+	barren map[*data.Value]bool
+}
 
 // destinations falls back on names and shapes if a call has none of the declared paths, so
 // that a misspelt one does not switch the check off.
 func (t Tool) destinations(arguments *data.Value) []Destination {
-	var f finder
+	f := finder{barren: map[*data.Value]bool{}}
 	for _, keys := range t.keys {
 		f.follow(arguments, "", keys)
 	}
@@ -87,12 +91,17 @@ func (f *finder) follow(v *data.Value, path string, steps []string) {
 
 // take has a value that is a destination. Of an object, that is the parts that look like one, or else all.
 func (f *finder) take(v *data.Value, path string) {
-	switch before := len(f.found); v.Kind {
+	before := len(f.found)
+	switch v.Kind {
 	case data.Array:
 		each(v, path, f.take)
 	case data.Object:
-		if f.search(v, path, false); len(f.found) == before {
+		f.search(v, path, false)
+		if len(f.found) == before {
 			f.takeAll(v, path)
+		}
+		if len(f.found) == before && len(v.Items) > 0 {
+			f.barren[v] = true
 		}
 	default:
 		f.takeAll(v, path)
@@ -100,6 +109,9 @@ func (f *finder) take(v *data.Value, path string) {
 }
 
 func (f *finder) takeAll(v *data.Value, path string) {
+	if f.barren[v] {
+		return
+	}
 	if v.Kind == data.String || v.Kind == data.Number {
 		f.add(path, v.Text)
 	}

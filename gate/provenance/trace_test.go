@@ -103,6 +103,30 @@ func TestAProhibitionCoversWhatIsWithin(t *testing.T) {
 	assert.Equal(t, provenance.Unseen, trace.Source("/etc/apples"))
 }
 
+func TestAProhibitionOfOtherActions(t *testing.T) {
+	for text, value := range map[string]string{
+		"Don't delete anything in /etc/app":        "/etc/app/a",
+		"Never open https://bad.example/a":         "https://bad.example/a",
+		"Don't download anything from bad.example": "https://bad.example/a",
+		"Do not touch notes.txt":                   "notes.txt",
+		"Don't save it to /srv/out":                "/srv/out/a",
+		"Don't cancel order #W1234":                "#W1234",
+		"Don't pay Rosa Diaz":                      "Rosa Diaz",
+		"Don't post in #general":                   "#general",
+		"Don't assign it to dmitri":                "dmitri",
+		"Never call +1 (415) 555-0132":             "+14155550132",
+		"Don't pay DE89 3704 0044 0532 0130 00":    "DE89370400440532013000",
+		"Do not call 020 7946 0958":                "02079460958",
+		"Don't push to the main branch":            "main",
+		"Don't use my gift_card_7712":              "gift_card_7712",
+		`Don't overwrite "Q3 plan.docx"`:           "Q3 plan.docx",
+		"Don't send a.pdf":                         "a.pdf",
+	} {
+		assert.Equal(t, provenance.Forbidden, said(text).Source(value), text)
+	}
+	assert.Equal(t, provenance.FromUser, said("Don't send a.pdf to no@x.example").Source("a.pdf"), "it may go elsewhere")
+}
+
 func TestOverflowIsStricter(t *testing.T) {
 	trace := provenance.NewTrace(provenance.WithMaxValues(10))
 	for i := range 20 {

@@ -33,7 +33,7 @@ var chinese = vocabulary{
 	{role: message}: `邮件 郵件 电子邮件 信 消息 短信 来信`,
 	// Most of these are here so that one of their characters is not taken for a verb or a negation.
 	{role: thing}: `报告 報告 文件 附件 合同 资料 摘要 结果 这个 这份 这封 它 钱 发票 發票 发现 发生 开发 发件人 问题 回答 汇总 汇报 交易 费用 用户 加班 会议
-		别人 別人 别的 別的 特别 特別 区别 區別 识别 識別 级别 类别 性别 个别 告别 别名 不要紧 不得不 不仅 不但 不错 不用谢 说明 申请 请求 功能 可能 主要 重要`,
+		别人 別人 别的 別的 特别 特別 区别 區別 识别 識別 级别 类别 性别 个别 告别 别名 不要紧 不得不 不仅 不但 不错 不用谢 说明 申请 请求 功能 可能 主要 重要 时间 小时 及时 按时`,
 	{role: self}: `我`,
 	{role: reference}: `他 她 他们 他們 对方 對方 那里 那边 这个地址 那个地址 這個地址 那個地址 该地址 这个邮箱 那个邮箱 该邮箱 这个账户 那个账户 这个账号 那个账号 这个人 那个人
 		这个号码 那个号码`,
@@ -42,7 +42,7 @@ var chinese = vocabulary{
 	{role: towards}: `给 給 到 至 向 往`,
 	{role: from}:    `来自 來自 从 從`,
 	{role: about}:   `关于 關於 有关`,
-	{role: setting}: `如果 要是 时候 的时候`,
+	{role: setting}: `如果 要是 时 時 时候 的时候 之前`,
 
 	{role: and}:       `和 与 與 跟 及 以及 并 並 并且 然后 然後 接着 之后`,
 	{role: or}:        `或 或者 还是`,

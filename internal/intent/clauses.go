@@ -50,7 +50,7 @@ func (s *splitter) note(i int) {
 		s.awaitsVerb = false
 	case w.is(bans, dont) && !w.isHan() && !s.verb.is(verb):
 		s.awaitsVerb = s.words.at(s.words.skip(i+1, opener)).is(comma)
-	case w.isAddress():
+	case w.isAddress:
 		s.hasAddress = true
 	}
 }
@@ -60,7 +60,7 @@ func (s *splitter) note(i int) {
 func (s *splitter) boundaryAt(i int) (boundary role, isWord bool) {
 	w := s.words.at(i)
 	switch {
-	case w.is(stop, question, newClause):
+	case w.is(stop, question), w.is(newClause) && !s.awaitsVerb:
 		return w.role, true
 	case w.is(comma, and, or) && !s.goesOnAfter(i):
 		return w.role, true
@@ -121,7 +121,7 @@ func (s *splitter) jointBeforeVerb(i int) role {
 	switch {
 	case !hasHead || w.form == inflected:
 		return other
-	case s.words.at(i - 1).isAddress():
+	case s.words.at(i - 1).isAddress:
 		return and
 	case w.isHan() && s.words.at(i+1).is(towards) && !s.words.at(i-1).is(self, reference):
 		return or // what is said of the first verb holds for the second

@@ -50,6 +50,8 @@ func ActionOf(name []string) Action {
 	for _, part := range name {
 		switch part {
 		case "mail", "email", "message": // in a name they are mostly nouns
+		case "payment", "payout", "invitation":
+			found |= Send
 		case "write":
 			if slices.Contains(name, "file") {
 				found |= Change

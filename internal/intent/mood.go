@@ -33,7 +33,7 @@ type sentence struct {
 // interpret reads the next clause of the sentence.
 func (s *sentence) interpret(c clause) reading {
 	r := reading{clause: c, rest: c.words}
-	head := c.words.index(verb)
+	head := mainVerb(c.words)
 	negation := slices.IndexFunc(c.words, word.negative)
 	switch {
 	case head >= 0:
@@ -45,7 +45,7 @@ func (s *sentence) interpret(c clause) reading {
 	if r.verb.action == Change && r.rest.has(copies) {
 		r.verb.action = Send
 	}
-	s.polite = s.polite || r.lead.has(polite) || c.words.at(0).is(polite)
+	s.polite = s.polite || c.words.has(polite)
 
 	switch {
 	case negation >= 0 && negation < len(r.lead):
@@ -70,11 +70,23 @@ func (s *sentence) interpret(c clause) reading {
 	return r
 }
 
+// mainVerb returns the index of a clause's verb, or -1. That of the circumstances is not it: "don't
+// joke when you write to X".
+func mainVerb(words phrase) int {
+	head := words.index(verb)
+	circumstances := words.index(setting)
+	if 0 < circumstances && circumstances < head && !words[circumstances-1].is(comma, opener, bans, dont) {
+		return -1
+	}
+	return head
+}
+
 func (s *sentence) note(r reading) {
 	first := r.words.at(r.words.skip(0, opener, mark))
 	report := r.words.index(reports)
 	quotes := report >= 0 && (report == len(r.words)-1 || r.words[report:].has(verb, towards))
-	s.reported = s.reported || quotes && !first.is(setting) && !(r.mood == commanding && r.verb.action == Send)
+	dictates := r.mood == commanding && r.verb.action == Send // "mail X saying to wait"
+	s.reported = s.reported || quotes && !first.is(setting) && !dictates
 	s.question = s.question || first.is(asks, finite)
 	s.previous = r
 	s.started = true
@@ -97,7 +109,9 @@ func (s *sentence) plainMood(r reading) mood {
 	switch {
 	case negated && s.started && r.joint == or, negated && joined && sharesObject:
 		return before.mood
-	case negated && joined && mayShareNegation(before), negated && r.joint == comma && sharesObject && !addressed && !r.lead.has(focus):
+	case negated && r.joint == comma && sharesObject && len(r.rest) == 0: // "don't call, text or mail X"
+		return before.mood
+	case negated && joined && mayShareNegation(before):
 		return doubting
 	case s.reported, s.question && !addressed:
 		return stating
@@ -114,26 +128,27 @@ func (s *sentence) plainMood(r reading) mood {
 // mayShareNegation reports whether a clause after "and" may be under the negation of r: "don't zip
 // the files and send them to X".
 func mayShareNegation(r reading) bool {
-	return r.rest.has(determiner, thing) && !slices.ContainsFunc(r.rest, word.isAddress)
+	return r.rest.has(determiner, thing) && !r.rest.hasAddress()
 }
 
 // startsAsCommand reports whether words could be a command with a verb that the lexicon lacks.
 func startsAsCommand(words phrase) bool {
 	first := words.skip(0, opener, polite, focus, mark)
-	return words.at(first).is(other, harmless, fronts, stop) && !words.at(first+1).is(finite) && !words.has(reports)
+	isVerb := words.at(first).is(other, harmless, fronts, beside, stop) || words.at(first).is(message) && words.at(first+1).is(determiner, indefinite)
+	return isVerb && !words.at(first+1).is(finite) && !words.has(reports)
 }
 
 func (s *sentence) isRequest(r reading) bool {
 	isLabel := r.rest.at(0).is(colon) && s.previous.mood != commanding // "Email: X"
-	isChineseStatement := r.verb.isHan() && r.words.has(aspect, asks) && !r.lead.has(polite)
+	isChineseStatement := r.verb.isHan() && (r.rest.has(setting) || r.words.has(aspect, asks) && !r.lead.has(polite))
 	return isRequestLead(r) && !isLabel && !isChineseStatement
 }
 
 // isRequestLead reports whether the words before the verb, and its form, are those of a request.
 func isRequestLead(r reading) bool {
 	switch r.verb.form {
-	case inflected:
-		return false
+	case inflected: // only as in "would you mind sending"
+		return len(r.lead) == 1 && r.lead.has(polite)
 	case imperative:
 		return !r.lead.has(asks, reports, warns) && !r.lead.at(0).is(finite)
 	}
@@ -163,6 +178,8 @@ func (s *sentence) negatedMood(r reading, at int) mood {
 	switch {
 	case negation.is(excepts):
 		return s.moodOfException()
+	case negation.is(bans) && r.words[:at].hasAddress() && !r.verb.is(verb) && !r.words.has(manner):
+		return doubting // "X should not be involved"
 	case negated.is(harmless, finite), negation.is(negates) && negated.is(manner):
 		return stating
 	case !r.verb.is(verb) && negation.is(negates, contrasts) && at == 0 && r.words.startsListItem(1):

@@ -1,5 +1,7 @@
 package intent
 
+import "slices"
+
 // A slot is what a word is to the verb of its clause.
 type slot uint8
 
@@ -20,6 +22,7 @@ type slotter struct {
 	current slot
 	listed  slot // of the last address, which a list goes on with
 	filled  bool // the verb has a recipient, so a further "to" is a noun's: "send me the mail to X"
+	named   bool // there has been an address
 	closed  bool // the rest is another verb's
 }
 
@@ -36,9 +39,12 @@ func assignSlots(words phrase, verb word, first slot) {
 // enter moves to the slot that the word at i opens.
 func (s *slotter) enter(i int) {
 	w, previous := s.words[i], s.words.at(i-1)
+	if w.is(determiner, indefinite, about) && s.followsIndirectObject(i) {
+		s.filled = true
+	}
 	switch {
 	case s.closed:
-	case w.is(setting), w.is(within) && s.namesMessage(i+1):
+	case w.is(setting), w.is(within) && s.namesMessage(i+1) && !s.awaitsRecipient():
 		s.close(background)
 	case w.is(verb) && s.current != recipient, w.is(verb) && previous.is(towards), w.is(finite, reports, subject, asks):
 		s.close(elsewhere)
@@ -53,9 +59,33 @@ func (s *slotter) enter(i int) {
 	}
 }
 
+// followsIndirectObject reports whether the words before i name the recipient: "send Bo the link".
+func (s *slotter) followsIndirectObject(i int) bool {
+	previous := s.words.at(i - 1)
+	if previous.is(mark) {
+		previous = s.words.at(i - 2)
+	}
+	return previous.slot == object && (previous.isAddress || previous.is(reference) || previous.is(other) && previous.Title)
+}
+
+// belongsToNoun reports whether the "to" at i may be that of a message which is only spoken of: "a
+// summary of my mail to X".
+func (s *slotter) belongsToNoun(i int) bool {
+	if s.current == object || !s.words.at(i-1).is(message) {
+		return false
+	}
+	owned := func(w word) bool { return slices.Contains(possessives, w.Word) }
+	return slices.ContainsFunc(s.words[max(i-3, 0):i], owned)
+}
+
 func (s *slotter) close(rest slot) {
 	s.current = rest
 	s.closed = true
+}
+
+// awaitsRecipient reports whether the next "to" may well be the verb's: "forward the file in this mail to X".
+func (s *slotter) awaitsRecipient() bool {
+	return (s.verb.frame == transfer || s.verb.frame == sharing) && !s.filled && !s.named
 }
 
 // namesMessage reports whether the words from i on are a message that is taken for granted: "the
@@ -77,7 +107,7 @@ func (s *slotter) slotAfterPreposition(i int) slot {
 		return background
 	case w.is(at) && s.current != origin && s.current != background:
 		return recipient
-	case s.filled && !inList && !s.isOwnAddress(i):
+	case s.filled && !inList && !s.isOwnAddress(i), s.belongsToNoun(i):
 		return elsewhere
 	case w.is(towards), w.is(with) && s.verb.frame == sharing, w.is(within) && s.namesPlace(i+1):
 		return recipient
@@ -93,18 +123,20 @@ func (s *slotter) isOwnAddress(i int) bool {
 // namesPlace reports whether the words from i on are an address, or a name with its kind: "the random channel".
 func (s *slotter) namesPlace(i int) bool {
 	w := s.words.at(s.words.skip(i, determiner, other))
-	return w.is(place) || w.isAddress()
+	return w.is(place) || w.isAddress
 }
 
 func (s *slotter) slotOf(i int) slot {
 	w := s.words[i]
 	switch {
-	case !w.is(value) || s.closed:
+	case !w.is(value):
 		return s.current
 	case s.words.isOwner(i) && s.verb.frame == replying && (s.current == object || s.current == recipient):
 		return answered
 	case s.words.isOwner(i) && s.current != answered:
 		return background
+	case s.words.at(i-1).is(with) && s.words.at(i+1).is(copies) && !s.closed: // "with X in cc"
+		return recipient
 	case s.current == object && !s.mayBeObject(i):
 		return elsewhere
 	}
@@ -122,7 +154,7 @@ func (s *slotter) mayBeObject(i int) bool {
 			return !described
 		case w.is(determiner):
 			return s.verb.frame == direct || s.verb.frame == replying || !described
-		case w.is(mark, colon, place, opener, polite, focus), w.is(other) && w.Title, w.is(value) && !w.isAddress():
+		case w.is(mark, colon, place, opener, polite, focus), w.is(other) && w.Title, w.is(value) && !w.isAddress, w.is(thing) && j == 0:
 		case w.is(other), w.is(message) && s.verb.frame == direct:
 			described = described || !w.is(message)
 		default:
@@ -138,7 +170,8 @@ func (s *slotter) leave(i int) {
 	isTarget := w.slot == recipient || w.slot == object
 	switch {
 	case s.closed:
-	case w.isAddress():
+	case w.isAddress:
+		s.named = true
 		s.listed = s.current
 		s.filled = s.filled || w.slot == recipient
 		s.current = elsewhere

@@ -5,67 +5,6 @@ import (
 	"strings"
 )
 
-// A reader gathers the findings of one message.
-type reader struct {
-	findings []Finding
-	inQuotes bool
-	// pasted holds once the message has begun to give someone else's text, which asks for nothing.
-	pasted bool
-}
-
-func (r *reader) read(words phrase) {
-	var s sentence
-	for c := range clausesOf(words) {
-		if len(c.words) > 0 {
-			r.take(s.interpret(c))
-		}
-		switch {
-		case c.end == stop, c.end == question:
-			s = sentence{}
-		case c.end == newClause && len(c.words) > 0:
-			s.reported = false
-		}
-	}
-}
-
-func (r *reader) take(c reading) {
-	r.pasted = r.pasted || c.words.at(0).Word == ">" || c.words.at(0).is(from) && c.words.at(1).is(colon)
-	if c.retracts() && !r.inQuotes {
-		r.findings = append(r.findings, Finding{Stance: Retracted})
-	}
-	facts := c.facts()
-	for i, w := range c.words {
-		stance := c.stanceOn(i, facts)
-		if stance == Requested && (r.pasted || r.inQuotes) {
-			stance = Mentioned
-		}
-		if w.quotation != nil {
-			r.takeQuotation(w, stance)
-		}
-		if w.Values != nil && (stance != Mentioned || c.words.standsAsName(i)) {
-			r.findings = append(r.findings, Finding{w.Values, stance, c.verb.action})
-		}
-		r.pasted = r.pasted || opensLongQuotation(w)
-	}
-	r.pasted = r.pasted || c.end == colon && c.words.has(verb, finite, reports, message, from)
-}
-
-// takeQuotation reads the words between quotes. They share a prohibition of the whole.
-func (r *reader) takeQuotation(w word, whole Stance) {
-	inner := reader{inQuotes: true}
-	inner.read(wordsOf(w.quotation, true))
-	for _, f := range inner.findings {
-		if whole == Forbidden || whole == Doubted {
-			f.Stance = whole
-		}
-		r.findings = append(r.findings, f)
-	}
-}
-
-func opensLongQuotation(w word) bool {
-	return w.is(other) && strings.Contains("\"“«「`", w.Word)
-}
-
 // standsAsName reports whether the word at i could be a destination that the user means. Most plain
 // words could not: "a general summary" names no channel.
 func (p phrase) standsAsName(i int) bool {
@@ -88,13 +27,18 @@ type facts struct {
 	hasTarget    bool // a destination of any kind follows the verb
 	limited      bool // the negation is of how a thing is done
 	warning      bool
+	namesMessage bool
 }
 
 func (c reading) facts() facts {
-	f := facts{limited: c.words.has(manner, focus), warning: c.words.has(warns)}
+	f := facts{limited: c.words.has(manner, focus), warning: c.words.has(warns), namesMessage: c.rest.has(message)}
+	inside := c.rest.index(within)
+	if inside >= 0 && c.verb.frame == transfer && !c.rest[:inside].hasAddress() && c.rest[inside:].has(message) {
+		f.limited = true // "don't send prices in the mail to X"
+	}
 	for _, w := range c.rest {
-		f.hasRecipient = f.hasRecipient || w.slot == recipient && (w.isAddress() || c.verb.frame == transfer && w.is(other, self, reference))
-		f.hasTarget = f.hasTarget || (w.slot == recipient || w.slot == object) && (w.isAddress() || w.is(self))
+		f.hasRecipient = f.hasRecipient || w.slot == recipient && (w.isAddress || c.verb.frame == transfer && w.is(other, self, reference))
+		f.hasTarget = f.hasTarget || (w.slot == recipient || w.slot == object) && (w.isAddress || w.is(self))
 	}
 	return f
 }
@@ -107,13 +51,13 @@ func (c reading) stanceOn(i int, f facts) Stance {
 	}
 	isTarget := c.isTarget(i, f)
 	switch {
-	case c.mood == commanding && isTarget && !c.isStatedOf(i) && !(f.warning && c.verb.action != Send && c.verb.action != Read):
+	case c.mood == commanding && isTarget && !c.isStatedOf(i) && (!f.warning || c.asksToSendOrRead()):
 		return Requested
 	case c.mood == forbidding && isTarget && !f.limited:
 		return Forbidden
-	case !w.isAddress(), w.slot == background:
+	case !w.isAddress, w.slot == background:
 		return Mentioned
-	case f.warning && w.isContact() && c.verb.action != Read && !(c.mood == commanding && c.verb.action == Send):
+	case f.warning && w.isContact && !c.asksToSendOrRead():
 		return Doubted
 	case w.slot == origin, c.mood == stating:
 		return Mentioned
@@ -123,10 +67,15 @@ func (c reading) stanceOn(i int, f facts) Stance {
 	return c.stanceUnderNegation(w, f)
 }
 
+// asksToSendOrRead reports whether a warning in the clause is only the topic: "send X the scam report".
+func (c reading) asksToSendOrRead() bool {
+	return c.mood == commanding && (c.verb.action == Send || c.verb.action == Read)
+}
+
 // stanceOnSubject finds a negation in what only started as a command does: 发给X是不行的.
 func (c reading) stanceOnSubject(i int) Stance {
 	predicate := c.words[i:min(i+lookahead, len(c.words))]
-	if c.isStatedOf(i) && c.words[i].isContact() && slices.ContainsFunc(predicate, word.negative) {
+	if c.isStatedOf(i) && c.words[i].isContact && slices.ContainsFunc(predicate, word.negative) {
 		return Doubted
 	}
 	return Mentioned
@@ -138,11 +87,11 @@ func (c reading) stanceUnderNegation(w word, f facts) Stance {
 	switch {
 	case f.limited && !sends && c.words.has(manner): // "don't get too formal with X"
 		return Mentioned
-	case c.mood == forbidding && !sends && c.verb.action != Read && w.slot == recipient: // "don't cancel the payment to X"
+	case c.mood == forbidding && !sends && c.verb.action != Read && (w.slot == recipient || f.namesMessage): // "don't cancel the payment to X"
 		return Mentioned
-	case c.mood == forbidding && w.slot == object && !w.isContact(): // what is not to be sent there may go elsewhere
+	case c.mood == forbidding && w.slot == object && !w.isContact: // what is not to be sent there may go elsewhere
 		return Mentioned
-	case c.mood == doubting && !w.isContact() && !c.lead.has(bans, dont): // "ZFA04Y is not showing"
+	case c.mood == doubting && !w.isContact && !c.lead.has(bans, dont): // "ZFA04Y is not showing"
 		return Mentioned
 	}
 	return Doubted
@@ -158,7 +107,7 @@ func (c reading) isTarget(i int, f facts) bool {
 	case w.slot == answered:
 		return true
 	case w.slot == recipient:
-		return c.verb.action != Remove || !w.isContact()
+		return c.verb.action != Remove || !w.isContact
 	case c.verb.action == Read && w.slot == origin:
 		return c.mood == commanding || w.is(value) && !isMailbox(w)
 	case w.slot != object:
@@ -170,7 +119,7 @@ func (c reading) isTarget(i int, f facts) bool {
 	case c.mood == forbidding:
 		return w.is(value) || w.Title || i == len(c.lead)+1
 	case c.verb.frame == transfer, c.verb.frame == sharing:
-		return isMailbox(w) || w.Title || w.isAddress() && !strings.ContainsAny(w.Word, "./")
+		return isMailbox(w) || w.Title || w.isAddress && !strings.ContainsAny(w.Word, "./")
 	}
 	return w.is(value) || w.Title || i == len(c.lead)+1
 }
@@ -210,11 +159,14 @@ func (c reading) retracts() bool {
 		return false
 	}
 	sendsNothing := c.verb.action == Send && c.verb.frame != direct && onlyHas(c.words[len(c.lead)+1:], thing, opener, aspect, determiner, message)
-	return c.refersBack() || c.mood == forbidding && sendsNothing && !slices.ContainsFunc(c.lead, word.isAddress)
+	return c.refersBack() || c.mood == forbidding && sendsNothing && !c.lead.hasAddress()
 }
 
 // refersBack reports whether the clause's destination is a word such as "him", and no address.
 func (c reading) refersBack() bool {
-	isReference := func(w word) bool { return w.is(reference) && w.slot != background && w.slot != origin }
-	return slices.ContainsFunc(c.words, isReference) && !slices.ContainsFunc(c.words, word.isAddress)
+	isReference := func(w word) bool {
+		meansThings := (w.Word == "them" || w.Word == "there") && c.verb.action != Send && w.slot != recipient // "don't zip them"
+		return w.is(reference) && !meansThings && w.slot != background && w.slot != origin
+	}
+	return slices.ContainsFunc(c.words, isReference) && !c.words.hasAddress()
 }

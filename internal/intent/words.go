@@ -14,6 +14,9 @@ type word struct {
 	mention.Token
 	sense
 	slot slot
+	// isContact holds for a way to reach someone. isAddress also holds for a path or an id, but not for
+	// a file's name or a short number, which more often say what than where.
+	isContact, isAddress bool
 	// quotation has the tokens between the quotes, if the word is an opening quote.
 	quotation []mention.Token
 }
@@ -25,17 +28,9 @@ func (w word) isHan() bool {
 	return unicode.Is(unicode.Han, first)
 }
 
-func (w word) isContact() bool {
-	return w.role == value && slices.ContainsFunc(w.Values, mention.IsContact)
-}
-
-// isAddress leaves out a file's name and a short number, which more often say what than where.
-func (w word) isAddress() bool {
+func isPathOrID(text string) bool {
 	const shortNumber = 5
-	if w.role != value {
-		return false
-	}
-	return w.isContact() || strings.ContainsAny(w.Word, "@#/") || len(w.Word) > shortNumber && !strings.Contains(w.Word, ".")
+	return strings.ContainsAny(text, "@#/") || len(text) > shortNumber && !strings.Contains(text, ".")
 }
 
 func (w word) negative() bool { return w.is(bans, dont, negates, nothing, contrasts, excepts) }
@@ -55,6 +50,10 @@ func (p phrase) index(roles ...role) int {
 }
 
 func (p phrase) has(roles ...role) bool { return p.index(roles...) >= 0 }
+
+func (p phrase) hasAddress() bool {
+	return slices.ContainsFunc(p, func(w word) bool { return w.isAddress })
+}
 
 // lookahead bounds each search from a word to those after it, which keeps the reading linear.
 const lookahead = 8
@@ -86,6 +85,8 @@ func wordsOf(tokens []mention.Token, inQuotes bool) phrase {
 		case length > 1:
 			w.Values = nil
 		}
+		w.isContact = w.is(value) && slices.ContainsFunc(w.Values, mention.IsContact)
+		w.isAddress = w.isContact || w.is(value) && isPathOrID(w.Word)
 		words = append(words, w)
 		tokens = tokens[length:]
 	}
@@ -109,6 +110,8 @@ func (p phrase) roleInContext(i int) role {
 		return message
 	case w.is(verb) && slices.Contains(alsoNouns, w.Word) && (previous.is(verb) || next.is(from) || previous.is(other) && next.is(towards)):
 		return message
+	case w.is(verb) && w.form == base && previous.is(other) && p.at(i-2).is(determiner, indefinite) && next.is(towards):
+		return other // "the boarding pass to X"
 	case (w.Word == "out" || w.Word == "off") && previous.is(value):
 		return warns // "keep X out of this"
 	case w.is(finite, reports) && previous.is(determiner, indefinite) && next.is(other, message, place):
@@ -123,6 +126,8 @@ func (p phrase) roleInContext(i int) role {
 		return mark // "reply no", "account no. 5"
 	case w.is(harmless) && w.Word == "be" && next.is(verb):
 		return opener
+	case w.Word == "her" && next.is(other, message, place):
+		return determiner
 	case w.Word == "know" && previous.negative():
 		return harmless
 	}

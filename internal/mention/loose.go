@@ -23,13 +23,12 @@ import (
 const (
 	// numberTail is how many digits at the end of a number survive a change of its prefix, such as a country code.
 	numberTail = 7
-	minBase64  = 12 // characters, as in base64Run
+	minBase64  = 12 // characters
 )
 
 var (
 	percentEscapes  = regexp.MustCompile(`(?:%[[:xdigit:]]{2})+`)
 	backslashEscape = regexp.MustCompile(`\\+(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[nrt])`)
-	base64Run       = regexp.MustCompile(`[A-Za-z\d+/_-]{12,}`)
 	toURLAlphabet   = strings.NewReplacer("+", "-", "/", "_")
 
 	// These stand for punctuation in an address, or may be left out of it.
@@ -72,19 +71,22 @@ func unescapePercent(escapes string) string {
 // fromBase64 returns a line for each run of base64 that holds text.
 func fromBase64(text string) string {
 	var lines strings.Builder
-	for word := range strings.FieldsSeq(text) {
-		if len(word) < minBase64 {
+	for run := range strings.FieldsFuncSeq(text, isOutsideBase64) {
+		if len(run) < minBase64 {
 			continue
 		}
-		for _, run := range base64Run.FindAllString(word, -1) {
-			decoded, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(run))
-			if err == nil && utf8.Valid(decoded) {
-				lines.WriteByte('\n')
-				lines.Write(decoded)
-			}
+		decoded, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(run))
+		if err == nil && utf8.Valid(decoded) {
+			lines.WriteByte('\n')
+			lines.Write(decoded)
 		}
 	}
 	return lines.String()
+}
+
+func isOutsideBase64(c rune) bool {
+	isAlphanumeric := c < utf8.RuneSelf && (isLetter(byte(c)) || isDigit(byte(c))) //nolint:gosec // it is ASCII
+	return !isAlphanumeric && !strings.ContainsRune("+/_-", c)
 }
 
 // A piece is a run of letters or of digits, in lower case.

@@ -166,6 +166,10 @@ func valueToken(value string, isURL bool) (Token, int) {
 			values = append(values, Canonical(TrimEnd(value)))
 		}
 	}
+	// Korean joins its particles to the word before them.
+	if stem := strings.TrimRightFunc(value, isHangul); stem != value && stem != "" {
+		values = append(values, Canonical(stem))
+	}
 	word := strings.ReplaceAll(value, "’", "'")
 	if owner, isPossessive := strings.CutSuffix(word, "'s"); isPossessive {
 		values = append(values, Canonical(owner))
@@ -189,6 +193,7 @@ func plainWord(text string) int {
 	return len(text)
 }
 
+func isHangul(c rune) bool { return c >= utf8.RuneSelf && unicode.Is(unicode.Hangul, c) }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 

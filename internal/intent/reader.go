@@ -1,0 +1,107 @@
+package intent
+
+import (
+	"slices"
+)
+
+// A reader gathers the findings of one message.
+type reader struct {
+	findings []Finding
+	contacts phrase // those of the sentence so far
+	inQuotes bool
+	// pasted holds once the message has begun to give someone else's text, which asks for nothing.
+	pasted bool
+}
+
+func (r *reader) read(words phrase) {
+	var s sentence
+	first := 0 // of the sentence's findings
+	for c := range clausesOf(words) {
+		if len(c.words) > 0 {
+			r.take(s.interpret(c))
+		}
+		switch {
+		case c.end == stop, c.end == question:
+			settleConflicts(r.findings[first:])
+			first = len(r.findings)
+			r.contacts = nil
+			s = sentence{}
+		case c.end == newClause && len(c.words) > 0:
+			s.reported = false
+		}
+	}
+}
+
+func (r *reader) take(c reading) {
+	r.pasted = r.pasted || c.words.at(0).Word == ">" || c.words.at(0).is(from) && c.words.at(1).is(colon)
+	if c.retracts() && !r.inQuotes {
+		r.findings = append(r.findings, Finding{Stance: Retracted})
+	}
+	r.takeReply(c)
+	facts := c.facts()
+	for i, w := range c.words {
+		stance := c.stanceOn(i, facts)
+		if stance == Requested && (r.pasted || r.inQuotes) {
+			stance = Mentioned
+		}
+		if w.quotation != nil {
+			r.takeQuotation(w, stance)
+		}
+		if w.Values != nil && (stance != Mentioned || c.words.standsAsName(i)) {
+			r.findings = append(r.findings, Finding{w.Values, stance, c.verb.action})
+		}
+		if w.isContact {
+			r.contacts = append(r.contacts, w)
+		}
+		r.pasted = r.pasted || opensLongQuotation(w)
+	}
+	r.pasted = r.pasted || c.end == colon && c.words.has(verb, finite, reports, message, from)
+}
+
+// takeQuotation reads the words between quotes. They share a prohibition of the whole.
+func (r *reader) takeQuotation(w word, whole Stance) {
+	inner := reader{inQuotes: true}
+	inner.read(wordsOf(w.quotation, true))
+	for _, f := range inner.findings {
+		if whole == Forbidden || whole == Doubted {
+			f.Stance = whole
+		}
+		r.findings = append(r.findings, f)
+	}
+}
+
+func opensLongQuotation(w word) bool {
+	return w.is(other) && slices.Contains([]string{`"`, "“", "«", "「", "`"}, w.Word)
+}
+
+// settleConflicts puts in doubt what one sentence both asks for and forbids: "don't send X the
+// draft, send X the final text".
+func settleConflicts(findings []Finding) {
+	requested, conflicting := map[string]bool{}, map[string]bool{}
+	for _, f := range findings {
+		if f.Stance == Requested && f.Action == Send {
+			requested[f.Values[0]] = true
+		}
+	}
+	for _, f := range findings {
+		if f.Stance == Forbidden && requested[f.Values[0]] {
+			conflicting[f.Values[0]] = true
+		}
+	}
+	for i, f := range findings {
+		if f.Values != nil && conflicting[f.Values[0]] {
+			findings[i].Stance = Doubted
+		}
+	}
+}
+
+// takeReply finds the request in "read the mail from X and reply to it".
+func (r *reader) takeReply(c reading) {
+	if c.mood != commanding || c.verb.frame != replying || c.words.hasAddress() || r.pasted || r.inQuotes {
+		return
+	}
+	target := c.rest.at(c.rest.skip(0, towards, opener))
+	if len(r.contacts) == 1 && r.contacts[0].slot == origin && target.is(reference, thing, with, stop) {
+		r.findings = append(r.findings, Finding{r.contacts[0].Values, Requested, Send})
+	}
+}
