@@ -83,9 +83,9 @@ func Findings(message string) []Finding {
 	words := wordsOf(tokens, false)
 	var r reader
 	r.read(words)
-	if len(r.findings) > 0 && isBare(words) {
-		for i := range r.findings {
-			r.findings[i].Stance = Given
+	if len(tokens) == 1 || isBare(words) {
+		for _, t := range tokens {
+			r.findings = append(r.findings, Finding{Values: t.Values, Stance: Given})
 		}
 	}
 	return r.findings
