@@ -66,7 +66,7 @@ func (w *walk) through(parts []string, wantFolder bool) (Path, error) {
 
 	folder := w.found == aFolder || w.found == nothing && wantFolder
 	switch {
-	case !folder && (w.rules.deniesAsFile(entry) || w.rules.deniesAsFile(w.at)):
+	case !folder && w.rules.deniesAsFile(w.at), !folder && w.links > 0 && w.rules.deniesAsFile(entry):
 		return Path{}, w.denied()
 	case !w.rules.allows(entry, folder) || !w.rules.allows(w.at, folder):
 		return Path{}, w.notAllowed()
@@ -82,7 +82,7 @@ func (w *walk) through(parts []string, wantFolder bool) (Path, error) {
 
 // judgeOtherNames holds a file to the rules for each of its hard links inside the root.
 func (w *walk) judgeOtherNames(p Path) (Path, error) {
-	names, err := w.rules.hardLinks.GuardedNames(filepath.Join(w.rules.root, p.target))
+	names, err := w.rules.hardLinks.GuardedNames(w.rules.onHost(p.target))
 	if errors.Is(err, fsroot.ErrTooManyEntries) {
 		return Path{}, w.refuse(sinksafe.CodeTooLarge, "has hard links, and the top folder holds too many files to look for them; use another file")
 	}
@@ -146,7 +146,7 @@ var windowsAlias = regexp.MustCompile(`:|^[^.]{1,6}~[0-9]+(\.|$)|[. ]$`)
 
 // look finds out what is where the walk stands, and follows it if it is a link.
 func (w *walk) look() error {
-	full := filepath.Join(w.rules.root, join(w.at))
+	full := w.rules.onHost(join(w.at))
 	switch info, err := os.Lstat(full); {
 	case errors.Is(err, fs.ErrNotExist):
 		w.found = nothing
@@ -223,6 +223,13 @@ func (w *walk) refuseIfAllowed(code, reason string) error {
 // failed replaces the host's path in an I/O error with the model's name.
 func (w *walk) failed(err error) error {
 	return &fs.PathError{Op: "check", Path: refuse.Clip(w.name, 200), Err: errors.Unwrap(err)}
+}
+
+// onHost returns the path of a resolved name. Both are clean, so it spares the cost of
+// filepath.Join on every step.
+func (r *dirRules) onHost(name string) string {
+	const separator = string(filepath.Separator)
+	return strings.TrimSuffix(r.root, separator) + separator + filepath.FromSlash(name)
 }
 
 // trimRoot takes the parts of an absolute name.
