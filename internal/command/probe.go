@@ -31,7 +31,7 @@ var passed sync.Map
 func Try(name string, probe Probe) error {
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return nil //nolint:nilerr // it is absent
+		return nil // it is absent
 	}
 	_, known := passed.Load(path)
 	if known {

@@ -35,7 +35,7 @@ const (
 		.kube .kube/config kubeconfig.yaml kubeconfig.yml *.kubeconfig k3s.yaml .talos/config
 		kubernetes/admin.conf kubernetes/super-admin.conf kubernetes/kubelet.conf run/secrets`
 
-	infrastructureSecrets = `
+	infrastructureState = `
 		*.tfstate *.tfvars *.tfvars.json .terraformrc terraform.rc credentials.tfrc.json .tofurc
 		.vault-token .vault_pass .vault_pass.txt .vault-password .vault_password sops/age/keys.txt`
 
@@ -77,7 +77,7 @@ const (
 )
 
 var (
-	credentials = newNameSet(versionControlLogins, packageManagerLogins, cloudLogins, containerLogins, infrastructureSecrets,
+	credentials = newNameSet(versionControlLogins, packageManagerLogins, cloudLogins, containerLogins, infrastructureState,
 		databaseLogins, keyStores, mailAndBrowserLogins, histories, agentLogins, environmentFiles, sshKeyNames, keyExtensions)
 	credentialFiles = newNameSet(filesOnly)
 
