@@ -109,7 +109,7 @@ func (m *Message) addBlock(raw json.RawMessage) (string, error) {
 		m.ToolResults = append(m.ToolResults, ToolResult{b.CallID, outputOf(b.Output)})
 	case "thinking", "redacted_thinking", "reasoning", "refusal", "server_tool_use", "mcp_tool_use":
 		// The model's own words, and calls that the provider runs without the gate.
-	case "image", "image_url", "input_image", "input_audio", "file", "input_file":
+	case "image", "image_url", "input_image", "input_audio", "file", "input_file", "container_upload":
 		// They have no text to read.
 	case "document", "search_result", "web_search_call", "file_search_call", "mcp_call":
 		m.ToolResults = append(m.ToolResults, ToolResult{noCall, string(raw)})
