@@ -143,6 +143,20 @@ func TestJailRemovesAKilledHostsScratch(t *testing.T) {
 	assert.Equal(t, others, snapshot(t, temp))
 }
 
+func TestShellRemovesAKilledHostsWorkingDirectory(t *testing.T) {
+	if isHost() {
+		sleepInCommand(t)
+		return
+	}
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	killHost(t, asHost(t), syscall.SIGKILL)
+	require.Len(t, snapshot(t, temp), 1)
+
+	require.NoError(t, errOf(runCommand(t, sink.NewShell(), param.MustCommand("true"))))
+	assert.Empty(t, snapshot(t, temp))
+}
+
 func TestJailKeepsALiveHostsScratch(t *testing.T) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)

@@ -10,6 +10,7 @@ import (
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/internal/jail"
+	"github.com/sinksafe/sinksafe/internal/proc"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/searchpath"
 	"github.com/sinksafe/sinksafe/param"
@@ -19,8 +20,9 @@ import (
 // no terminal, and an environment of only PATH and LANG.
 //
 // Without [WithJail], the program has all the rights of this process. On Unix its
-// process group is killed when the call ends, which misses a child that has left
-// the group. Elsewhere only the program itself is killed.
+// process group is killed when the call ends, and on Linux also when this process
+// dies. That misses a child that has left the group. Elsewhere only the program
+// itself is killed.
 type Shell struct {
 	core    *core
 	workDir string
@@ -101,11 +103,12 @@ func (s *Shell) execute(ctx context.Context, c call, dir string, readable []stri
 		})
 	}
 	if dir == "" {
-		var err error
-		if dir, err = os.MkdirTemp("", "sinksafe-"); err != nil {
-			return Output{}, fmt.Errorf("cannot make a working folder: %w", withoutPath(err))
+		scratch, err := proc.NewScratch()
+		if err != nil {
+			return Output{}, fmt.Errorf("cannot make a working directory: %w", withoutPath(err))
 		}
-		defer os.RemoveAll(dir)
+		defer scratch.Remove() //nolint:errcheck // a later sweep tries again
+		dir = scratch.Path
 	}
 	return execute(ctx, c, launcher{dir: dir, env: s.env}, pipes)
 }

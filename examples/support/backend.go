@@ -31,6 +31,7 @@ type backend struct {
 	notes   allowlist.Dir
 	search  param.Command
 	lines   allowlist.Commands
+	noLines error // why command lines cannot run with this system's programs, if they cannot
 	bash    sandbox.Interpreter
 	noJail  error // why scripts cannot run on this system, if they cannot
 	site    *url.URL
@@ -50,7 +51,7 @@ func newBackend(s *shop) *backend {
 		parcels: param.MustEndpoint("GET", "/parcels/{}", param.WithBaseURL(s.site.URL)),
 	}
 	b.search = param.MustCommand("grep -s -i -n -F {} {}", schema.MustPattern(`.{1,100}`), b.notes)
-	b.lines = allowlist.MustCommands(b.notes, allowlist.ReadOnlyPrograms())
+	b.lines, b.noLines = allowlist.NewCommands(b.notes, allowlist.ReadOnlyPrograms())
 	b.bash, b.noJail = sandbox.NewInterpreter("bash")
 	return b
 }

@@ -26,7 +26,10 @@ type shellArgs struct {
 }
 
 func (b *backend) runLine(ctx context.Context, args shellArgs) (ran, error) {
-	pipeline, err := b.lines.Check(args.Line)
+	if b.noLines != nil {
+		return ran{}, b.noLines
+	}
+	pipeline, err := b.lines.CheckContext(ctx, args.Line)
 	if err != nil {
 		return ran{}, err
 	}
