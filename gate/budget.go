@@ -13,6 +13,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 // Amounts are counted in ten-thousandths, rounded up.
@@ -78,19 +79,26 @@ func (x *index) claims(ctx context.Context, req Request) (claims []claim, err er
 		if b == nil {
 			continue
 		}
-		if m, err := meets(ctx, req, r.when); err != nil {
+		m, err := meets(ctx, req, r.when)
+		if err != nil {
 			return nil, unavailable("the budget "+r.id, err)
-		} else if !m.certainly && !m.possibly {
+		}
+		if !m.selected {
 			continue
 		}
-		amount, owner := b.amount(req.args.tree), b.owner(req)
+		amount := b.amount(req.args.tree)
 		if amount < 0 {
 			return nil, refuse.New(sinksafe.CodeRequirement, "%s must be a number, and not below zero", b.sum)
-		} else if owner == "" {
+		}
+		owners := b.owners(req)
+		if owners == nil {
 			return nil, refuse.New(sinksafe.CodeRequirement, "the call must give %s", b.per)
 		}
 		refusal := refuse.New(sinksafe.CodeOverBudget, "%s", cmp.Or(r.message, b.refusal))
-		claims = append(claims, claim{Claim{Key: "budget:" + digest(b.Name, owner), Amount: amount, Max: b.Max * scale, TTL: b.Window}, refusal, r.id})
+		for _, owner := range owners {
+			charge := Claim{Key: "budget:" + digest(b.Name, owner), Amount: amount, Max: b.Max * scale, TTL: b.Window}
+			claims = append(claims, claim{Claim: charge, refusal: refusal, budget: r.id})
+		}
 	}
 	return claims, nil
 }
@@ -123,24 +131,37 @@ func inUnits(n *big.Rat) int64 {
 	return units.Int64() + int64(rest.Sign())
 }
 
-// owner returns "" if the argument that names one is missing.
-func (b *budget) owner(req Request) (owner string) {
+// owners names the counters that a call is charged to, or returns nil if the argument that
+// names one is missing.
+func (b *budget) owners(req Request) (owners []string) {
 	switch b.Per {
 	case "", "principal":
-		return "principal " + req.Principal
+		return []string{"principal " + req.Principal}
 	case "conversation":
-		return "conversation " + digest(req.Principal, req.Conversation)
+		return []string{"conversation " + digest(req.Principal, req.Conversation)}
 	case "everyone":
-		return b.Per
+		return []string{b.Per}
 	}
 	found := b.per.each(req.args.tree, func(v *data.Value) outcomes {
-		if owner = "argument " + strings.ToLower(strings.TrimSpace(v.Text)); v.Exact() != nil {
-			owner = "argument " + v.Exact().RatString()
-		}
+		owners = ownersNamedBy(v)
 		return outcomeOf(v.Kind == data.String || v.Kind == data.Number)
 	})
 	if found != met {
-		return ""
+		return nil
 	}
-	return owner
+	return owners
+}
+
+// ownersNamedBy returns the name under which counters are stored, and the one that all
+// look-alike spellings share, so that an invisible character buys no fresh budget.
+func ownersNamedBy(v *data.Value) []string {
+	if n := v.Exact(); n != nil {
+		return []string{"argument " + n.RatString()}
+	}
+	stored := strings.ToLower(strings.TrimSpace(v.Text))
+	shared := data.Value{Kind: data.String, Text: typo.Fold(v.Text)}
+	if n := shared.Exact(); n != nil {
+		shared.Text = n.RatString()
+	}
+	return slices.Compact([]string{"argument " + stored, "argument " + shared.Text})
 }

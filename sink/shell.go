@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
