@@ -128,6 +128,12 @@ func isPassword(text string) bool {
 	return !portOrVersion.MatchString(text) && !placeholder.IsBlank(text)
 }
 
+// isShortKey allows for a key so short that by chance it may read as words.
+func isShortKey(text string) bool {
+	_, body, _ := strings.Cut(text, "-")
+	return placeholder.LooksRandom(text) || placeholder.IsScrambled(body) && !placeholder.IsSample(body)
+}
+
 // isAWSKeyID tells an id from hex, base32 and DNA, which may start as one does.
 func isAWSKeyID(text string) bool {
 	const longest = 32
@@ -146,6 +152,8 @@ func tokenRule(name string) rule {
 	case name == "aws_key_id":
 		r.genuine = surely(isAWSKeyID)
 		r.startsAfter = func(before []byte) bool { return !endsInCapitals(before) && isOutsideRandomText(before) }
+	case name == "gitlab":
+		r.genuine = surely(isShortKey)
 	case name == "jwt": // its dots tell it from the text around it
 		r.startsAfter = func(before []byte) bool { return startsWord(before) || isOutsideRandomText(before) }
 	case slices.Contains(needWordStart, name):

@@ -65,7 +65,7 @@ var labelled = []samples{
 	}},
 	{"connection strings", []string{
 		"Password=«Tr0ut Kettle 91»;Uid=app", "Server=db;Password=«Tr0ut Kettle 91»", `"Server=db;User Id=app;Password=«Tr0ut Kettle 91»"`, `Server=db;Password="«Tr0ut;""Kettle»";Uid=app`,
-		"Driver={x};PWD={«Tr0ut;}}Kettle»};UID=app", `host=db password='«Tr0ut \'Kettle»' port=1`, "host=db password=«sunshine»", "Server=db;Pwd=«it's 9»;", "cache:6380,password=§,ssl=True",
+		"Driver={x};PWD={«Tr0ut;}}Kettle»};UID=app", `host=db password='«Tr0ut \'Kettle»' port=1`, "host=db password=«sunshine»", "host=db password = «sunshine»", "Server=db;Pwd=«it's 9»;", "cache:6380,password=§,ssl=True",
 		"Server=db;Password=«{a400}»;", "postgres://app:«{a400}»@db/shop", "Server=db;Password=«postgres»;",
 	}},
 	{"command lines", []string{
@@ -83,13 +83,13 @@ var labelled = []samples{
 	}},
 	{"printed values", []string{
 		"{User:app Password:¶ Port:5432}", "&{User:app Password:«Tr0ut Kettle 91»}", `main.Config{Password:"¶"}`, "map[Accept:[*/*] Authorization:[Bearer §] X-Api-Key:[§]]", "map[Cookie:[a=§; sid=§]]",
-		`http.Header{"X-Api-Key":[]string{"§"}}`, "Config(user=app, password=¶)", "{'password': '¶'}", "level=info password=¶ user=app", "[password] => ¶",
+		`http.Header{"X-Api-Key":[]string{"§"}}`, "Config(user=app, password=¶)", "{'password': '¶'}", "level=info password=¶ user=app", "level=info password=«S}KWVj7PWQ5iII1U» user=app", "[password] => ¶",
 	}},
 	{"string literals", []string{
 		`password := "¶"`, "const dbPassword string = `¶`", `secret := []byte("¶")`, `password: str = "¶"`, `SECRET_KEY = b'¶'`, `connect(user="app", password="«sunshine»")`, `os.getenv("DB_PASSWORD", "¶")`,
 		`const apiKey = process.env.API_KEY || '§';`, `private static final String PASSWORD = "¶";`, `ds.setPassword("¶");`, `:password => '¶'`, `define('DB_PASSWORD', '¶');`, `$config['password'] = '¶';`,
 		`var password = @"¶";`, `#define WIFI_PASSWORD "¶"`, `char password[] = "¶";`, `if password == "¶":`, `req.SetBasicAuth("app", "¶")`, `get(url, auth=("app", "¶"))`, "token = \"§\" +\n  \"«ab»\"",
-		`user, password = "app", "¶"`, `password = ("¶")`, `public string Password { get; set; } = "¶";`, `const API_KEY: &str = "§";`,
+		`user, password = "app", "¶"`, `password = ("¶")`, `secret := fromHex("«{h64}»")`, `public string Password { get; set; } = "¶";`, `const API_KEY: &str = "§";`,
 	}},
 	{"human languages", []string{
 		"密码：¶", "数据库密码是¶，请保管。", "密碼: ¶", "账号admin，密码«Kettle91»，谢谢", "Пароль от базы: ¶", "SENHA_DB=«sunshine»", "パスワード：「¶」", "비밀번호: ¶", "Пароль: ¶", "ПАРОЛЬ = «Рыба2024»", "Passwort: ¶", "Datenbankkennwort: ¶", "Contraseña: ¶", "Mot de passe\u00a0: ¶", "senha: ¶",
@@ -109,7 +109,7 @@ var onlyNamed = []samples{
 		"def login(user, password=None):", "password: Optional[str] = None", "const token = await getToken();", "secret = base64.b64decode(s)", `password = input("Password: ")`, `"password=" + pw + "&a=1"`,
 		`"password='" + pw + "'"`, `fields = ["password", "email"]`, `const tokenHeader = "X-Auth-Token"`, `ACCESS_TOKEN = "access_token"`, "Password string `json:\"password\"`", "this.password=e,this.a=t.b(1)",
 		"secret: Uint8Array", "token = token2", `"Authorization": "Bearer " + token`, `f"Authorization: Bearer {token}"`, `if token == "EOF" {`, "PASSWORD = settings.DB_PASSWORD", "password ? a : b", "password: $password",
-		`{"password":{"type":"string","description":"The password"}}`, "token.Pos = p.pos", "password: CharField", `TOKEN_RE, token = r"[a-zA-Z0-9]{40}"`, `ErrPassword = errors.New("pkcs12: no")`, "Token::Ident", "{User:app Password: Port:5432}", "password:\nuser: app1x9", "PASSWORD=\nUSER=app1x9",
+		`{"password":{"type":"string","description":"The password"}}`, "token.Pos = p.pos", "password: CharField", "token = int($$Tok3[i+0])", `passValue("a\x00b9")`, `TOKEN_RE, token = r"[a-zA-Z0-9]{40}"`, `ErrPassword = errors.New("pkcs12: no")`, "Token::Ident", "{User:app Password: Port:5432}", "password:\nuser: app1x9", "PASSWORD=\nUSER=app1x9",
 	}},
 	{"references and blanks", []string{
 		"DB_PASSWORD=${DB_PASSWORD}", "DB_PASSWORD=$(cat /run/secrets/db)", "password: {{ .Values.password }}", `password: "${{ secrets.DB }}"`, "password=<your-password>", "password: <your password here>", "password=%s",

@@ -1,7 +1,7 @@
 // Package screen looks for secrets, personal data and hints of prompt injection in text.
 //
-// It is a mitigation, and mints no proof. It finds what has a known shape; a model that
-// is told to spell a secret out, or an attacker who rewords, gets past it.
+// It is a mitigation, and mints no proof. It finds what has a known shape or a label; a
+// model that is told to spell a secret out, or an attacker who rewords, gets past it.
 //
 //	redactor, err := screen.NewRedactor() // masks credentials
 //	clean, err := redactor.Redact(text)

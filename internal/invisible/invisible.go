@@ -13,12 +13,20 @@ func Hides(r rune) bool {
 	return r >= 0x202A && (r <= 0x202E || 0x2066 <= r && r <= 0x2069 || 0xE0000 <= r && r <= 0xE007F)
 }
 
+// withoutBlanks spares most text the tables: Han, accented Latin, dashes and quotes, Chinese
+// punctuation with kana, and full-width forms.
+var withoutBlanks = [...][2]rune{{0x4E00, 0x9FFF}, {0xAE, 0x34E}, {0x2010, 0x2029}, {0x3000, 0x3163}, {0xFF00, 0xFF9F}}
+
 // Blank reports whether r takes no room, whether or not writing needs it.
 func Blank(r rune) bool {
 	const softHyphen = 0xAD
-	const firstHan, lastHan = 0x4E00, 0x9FFF
-	if r < softHyphen || firstHan <= r && r <= lastHan {
-		return false // most text is spared the tables
+	if r < softHyphen {
+		return false
+	}
+	for _, block := range withoutBlanks {
+		if block[0] <= r && r <= block[1] {
+			return false
+		}
 	}
 	return Hides(r) || isSelector(r) || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point)
 }

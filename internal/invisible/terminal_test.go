@@ -30,9 +30,10 @@ func TestColourCode(t *testing.T) {
 	}
 }
 
-func TestVisibleLengthStopsAtEveryBlank(t *testing.T) {
+func TestNoShortcutPassesOverABlank(t *testing.T) {
 	for r := range rune(unicode.MaxRune + 1) {
-		if invisible.Blank(r) {
+		if invisible.Blank(r) || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) {
+			assert.True(t, invisible.Blank(r), "%U", r)
 			assert.Equal(t, len("a茶я"), invisible.VisibleLength([]byte("a茶я"+string(r))), "%U", r)
 		}
 	}

@@ -141,7 +141,7 @@ func (s site) readTypedAssignment(r *reader, at int) outcome {
 func (s site) readArgument(r *reader, at int) outcome {
 	switch {
 	case r.at(at) == '(' && !s.quoted:
-		if !isSetter(s.text) {
+		if s.strength < chosen && !strings.Contains(strings.ToLower(s.text), "token") || !isSetter(s.text) {
 			return outcome{}
 		}
 		return s.readLiteral(r, at+1, hinted)
@@ -187,100 +187,4 @@ func takesUserAndPassword(identifier string) bool {
 		}
 	}
 	return false
-}
-
-// connectives come between a label and its value in a sentence or a table.
-var connectives = []string{"is:", "is ", "was ", "ist ", "ist:", "lautet ", "lautet:", "- ", "es ", "est ", "é ", "è ", "— ", "是:", "是", "为:", "为", "為", "は", "는 ", "은 ", "| "}
-
-var changesPassword = regexp.MustCompile(`(?i)\b(?:(?:re)?set|chang|updat)`)
-
-var prepositions = []string{"for ", "of ", "(", "für ", "de ", "del ", "do ", "du ", "para ", "pour ", "от ", "для "}
-
-var directives = setOf("requirepass masterauth rootpw bindpw auth_pass")
-
-// readNextWord reads a value that no sign joins to its label: after a flag, in SQL, in a .netrc, or in a sentence.
-func (s site) readNextWord(r *reader, at int) outcome {
-	if s.quoted {
-		return outcome{}
-	}
-	i := r.skipSpaces(at)
-	if end := r.after(i, connectives...); end > i {
-		return s.readWord(r, r.skipSpaces(end), hinted)
-	}
-	if r.has(i, "to ") && changesPassword.MatchString(s.before) {
-		return s.readWord(r, i+len("to "), hinted)
-	}
-	if i == at && !(s.foreign && isAlphanumeric(r.at(i))) { // Chinese has no space there
-		return outcome{}
-	}
-	if s.kind == Password && r.hasAny(i, prepositions...) {
-		return s.readAfterOwner(r, i)
-	}
-
-	isNetrc := s.text == "password" && followsNetrcEntry(r, s.start)
-	isDockerfile := s.isFirst() && s.lastWord() == "ENV"
-	if s.isFlag() || isNetrc || isDockerfile || s.isFirst() && directives[s.text] {
-		return s.readWord(r, i, stated)
-	}
-	if s.lastWord() == "#define" || s.kind == Password && isInSQL(s) {
-		return s.readLiteral(r, i, stated)
-	}
-	if s.strength < chosen || s.kind == Cookie {
-		return outcome{}
-	}
-	// "the password Tr0ut-91", but not "password sha256".
-	switch {
-	case s.kind != Password:
-		s.strength = possible
-	case i > at:
-		s.strength = issued
-	}
-	return s.readWord(r, i, hinted)
-}
-
-// readAfterOwner reads the rest of "Password for admin: …" and SET PASSWORD FOR app = '…'.
-func (s site) readAfterOwner(r *reader, at int) outcome {
-	const maxOwner = 48
-	for i := at; i < at+maxOwner && r.at(i) >= ' ' && !r.hasAny(i, ". ", ", ", `\n`, `"`); i++ {
-		if end := r.after(i, ": ", " = ", " is "); end > i {
-			s.strength = issued
-			return s.readWord(r, end, hinted)
-		}
-	}
-	return outcome{}
-}
-
-var (
-	netrcEntry = regexp.MustCompile(`(?:machine|login)[ \t]+[^\s\\]+(?:\s|\\[nrt])+\z`)
-	netrcStart = regexp.MustCompile(`(?:\A|\n|\\n|")(?:machine[ \t]|default\s)`)
-	sqlAccount = regexp.MustCompile(`(?i)\b(?:create|alter) (?:user|role|login)\b|\b(?:with|login|encrypted) +\z`)
-)
-
-func followsNetrcEntry(r *reader, at int) bool {
-	before := r.slice(at-maxLine, at)
-	return (strings.Contains(before, "machine") || strings.Contains(before, "default")) && netrcEntry.MatchString(before) && netrcStart.MatchString(before)
-}
-
-func isInSQL(s site) bool { return s.text == "PASSWORD" || sqlAccount.MatchString(s.before) }
-
-// readIdentifiedBy reads the rest of SQL's IDENTIFIED [WITH plugin] BY '…'.
-func readIdentifiedBy(r *reader, at int) outcome {
-	start := at - len("identified ")
-	i := at
-	if r.has(i, "with ") {
-		i = r.skipToText(skipClosingQuote(r, r.skipWord(skipClosingQuote(r, i+len("with ")))))
-	}
-	if !r.has(i, "by ") {
-		return outcome{}
-	}
-	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, start)}
-	isSQL := isUpper(r.at(at-2)) || sqlAccount.MatchString(s.before) || strings.Contains(s.before, "@'")
-	if !isSQL {
-		return outcome{}
-	}
-	i = r.skipToText(i + len("by "))
-	if _, _, quoted := openQuote(r, i); quoted {
-		return s.readLiteral(r, i, stated)
-	}
-	return s.readWord(r, i, hinted)
 }

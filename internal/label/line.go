@@ -1,8 +1,6 @@
 package label
 
-import (
-	"strings"
-)
+import "strings"
 
 const maxLine = 256 // how much of its line is seen before a label
 

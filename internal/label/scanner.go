@@ -59,7 +59,7 @@ type Scanner struct {
 }
 
 // Scan reads the next piece of the stream. It returns the secrets that it has found, and
-// an offset before which no other can start.
+// an offset before which no other can start. It may keep piece, which must not change.
 func (s *Scanner) Scan(piece []byte, final bool) (found []Value, decided int) {
 	s.view.add(piece, final)
 	r := &s.view.reader

@@ -38,7 +38,6 @@ func (v *view) add(piece []byte, final bool) {
 	if len(v.incomplete) > 0 {
 		piece = append(v.incomplete, piece...)
 	}
-	v.text = slices.Grow(v.text, len(piece))
 	for len(piece) > 0 {
 		plain := plainLength(piece)
 		v.show(piece[:plain])
@@ -46,6 +45,7 @@ func (v *view) add(piece []byte, final bool) {
 		if len(piece) == 0 {
 			break
 		}
+		v.text = slices.Grow(v.text, len(piece))
 		r, size, undecided := readSpecial(piece)
 		if undecided && !final {
 			break
@@ -153,8 +153,12 @@ func (v *view) addSpecial(r rune, written []byte) {
 }
 
 func (v *view) show(text []byte) {
-	v.text = append(v.text, text...)
 	v.taken += len(text)
+	if cap(v.text) == 0 { // most texts need no copy
+		v.text = slices.Clip(text)
+		return
+	}
+	v.text = append(v.text, text...)
 }
 
 func (v *view) mayHide(size int) bool {
