@@ -47,7 +47,7 @@ var labelled = []samples{
 		`{"passwords":["¶", "«Kettle 92»"],"a":"b"}`, `[{"name":"DB_PASSWORD","value":"¶"},{"name":"PORT","value":"5432"}]`, `{"value":"¶","name":"DB_PASSWORD"}`,
 		`{"Name":"/prod/db/password","Type":"SecureString","Value":"¶"}`, `{"db_password":{"sensitive":true,"value":"¶"}}`, "{\"password\"\n  :\n  \"¶\"}", `{"auths":{"r.example":{"auth":"«YXBwOlRyMHV0LTkx»"}}}`,
 		`{"\u5bc6\u7801":"¶"}`, `{"pass\u0077ord":"«\u0054r0ut-91»"}`, `{"Env":["A=1","DB_PASSWORD=«Tr0ut Kettle 91»","B=2"]}`, `{"args":["--password","¶"]}`, `{"user":"app","pass":"¶"}`,
-		`{"Authorization":["Bearer §"]}`, `{"Cookie":["theme=dark; sid=§"]}`, `{"name":"Authorization","value":"Bearer §"}`, `{"password":"«{a9000} {a30000}»","a":1}`,
+		`{"Authorization":["Bearer §"]}`, `{"X-Api-Key":["«sunshinevalley»"]}`, `{"Cookie":["theme=dark; sid=§"]}`, `{"name":"Authorization","value":"Bearer §"}`, `{"password":"«{a9000} {a30000}»","a":1}`,
 	}},
 	{"XML", []string{
 		"<password>¶</password>", "<db:Password>«Tr0ut Kettle 91»</db:Password>", `<add key="DbPassword" value="¶"/>`, `<property name="password">¶</property>`, `<user name="app" password="¶"/>`,

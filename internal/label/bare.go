@@ -26,7 +26,7 @@ func (s site) readBare(r *reader, at int) outcome {
 		return out
 	}
 	whole := measure(r, at, s.wholeWord())
-	if !isGenerated(whole.text(r)) || s.isInQuery(r, measure(r, at, s.word()).end) {
+	if !isGenerated(whole.text(r)) || r.at(measure(r, at, s.word()).end) == '&' {
 		return outcome{}
 	}
 	return s.judge(r, whole, hinted, nil)
@@ -195,12 +195,13 @@ func (s site) evidenceOfBare(r *reader, value extent) evidence {
 	}
 	text := value.text(r)
 	isCaption := s.text != strings.ToLower(s.text) && !s.isCapitals() && !strings.ContainsAny(s.text, "-_") || s.foreign && !isLetter(s.text[0])
+	couldBeCode := s.spaced && (s.isCapitals() || strings.ContainsAny(text, "_ "))
 	switch {
 	case isCaption && (s.foreign || strings.Contains(text, " ")):
 		return hinted
 	case s.sign == ":" && s.spaced && (text == strings.ToLower(text) || !isCaption && !s.couldBeType(text)):
 		return stated
-	case s.sign == "=" && !s.isIndented() && !(s.spaced && (s.isCapitals() || strings.ContainsAny(text, "_ "))):
+	case s.sign == "=" && !s.isIndented() && !couldBeCode:
 		return stated
 	}
 	return hinted

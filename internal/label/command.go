@@ -30,7 +30,7 @@ type shortFlag struct {
 var shortFlags = []shortFlag{
 	{'p', attached, []string{"mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlsh", "mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar"}},
 	{'p', separate, []string{"sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "cypher-shell"}},
-	{'P', separate, []string{"sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub", "ipmitool"}},
+	{'P', separate, []string{"sqlcmd", "bcp", "zip", "unzip", "ipmitool"}},
 	{'a', separate, []string{"redis-cli", "valkey-cli"}},
 	{'w', separate, []string{"ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami"}},
 	{'u', userPassword, []string{"curl"}},

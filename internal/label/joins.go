@@ -45,7 +45,7 @@ func (s site) mayBeJoined(r *reader, i int) bool {
 // startWithQuote returns where the label starts, with the quote that it opens with.
 func (s site) startWithQuote(r *reader) int {
 	if s.quoted && isQuote(r.at(s.start-1)) {
-		return r.skipBack(s.start-1, maxWord, isBackslash)
+		return r.skipBack(s.start-1, isBackslash)
 	}
 	return s.start
 }
@@ -59,7 +59,8 @@ func (s site) readAssignment(r *reader, at int) outcome {
 	if s.quoted {
 		i = r.skipToText(i)
 	}
-	if end := r.after(i, operators...); end > i && !(i == at && s.isCapitals() && s.isFirst()) {
+	isInEnvFile := i == at && s.isCapitals() && s.isFirst() // where a value may start with =
+	if end := r.after(i, operators...); end > i && !isInEnvFile {
 		return s.readLiteral(r, r.skipSpaces(end), hinted)
 	}
 	if r.has(i, "::") || s.isInQualifiedName(r, i) {

@@ -166,7 +166,7 @@ func readLabel(r *reader, at int) outcome {
 	n := name{text: r.slice(start, end), start: start}
 	wordBefore := ""
 	if r.at(start-1) == ' ' {
-		wordBefore = r.slice(r.skipBack(start-1, maxWord, isLetter), start-1)
+		wordBefore = r.slice(r.skipBack(start-1, isLetter), start-1)
 	}
 	n.kind, n.strength = classify(n.text, wordBefore)
 	// The label need not be held back while its value is read.
@@ -194,7 +194,7 @@ func foreignLabel(word string, n name) step {
 
 // startOfIdentifier leaves out the end of an escape that comes before it, such as \n or %3F.
 func startOfIdentifier(r *reader, at int) int {
-	start := r.skipBack(at, maxWord, isPathByte)
+	start := r.skipBack(at, isPathByte)
 	switch {
 	case r.at(start-1) == '\\' && r.is(start, "nrt"):
 		start++

@@ -6,7 +6,7 @@ import "strings"
 func (s site) readElement(r *reader, at int) outcome {
 	start := s.start
 	if r.at(start-1) == ':' {
-		start = r.skipBack(start-1, maxWord, isWordByte)
+		start = r.skipBack(start-1, isWordByte)
 	}
 	if r.at(start-1) != '<' || !r.is(at, "> ") {
 		return outcome{}
@@ -41,12 +41,12 @@ func (s site) readElementText(r *reader, at int, endTag string) outcome {
 // followsNameField reports whether the label is itself the value of a field, after "name": " or <key>.
 func (s site) followsNameField(r *reader) bool {
 	isPadding := func(c byte) bool { return isQuote(c) || isSpace(c) || isBackslash(c) }
-	i := r.skipBack(s.start, maxWord, func(c byte) bool { return isPathByte(c) || c == '/' })
-	i = r.skipBack(i, maxWord, isPadding)
+	i := r.skipBack(s.start, func(c byte) bool { return isPathByte(c) || c == '/' })
+	i = r.skipBack(i, isPadding)
 	if !r.is(i-1, ":=>") {
 		return false
 	}
-	i = r.skipBack(i-1, maxWord, isPadding)
+	i = r.skipBack(i-1, isPadding)
 	return r.has(i-len("name"), "name") || r.has(i-len("key"), "key")
 }
 

@@ -86,9 +86,9 @@ func (r *reader) skip(i, limit int, in func(byte) bool) int {
 	return i
 }
 
-// skipBack is skip in the other direction.
-func (r *reader) skipBack(i, limit int, in func(byte) bool) int {
-	for start := i - limit; i > start && in(r.at(i-1)); {
+// skipBack passes backwards over at most a word's length of a class.
+func (r *reader) skipBack(i int, in func(byte) bool) int {
+	for start := i - maxWord; i > start && in(r.at(i-1)); {
 		i--
 	}
 	return i

@@ -26,7 +26,8 @@ func (s site) readNextWord(r *reader, at int) outcome {
 	if r.has(i, "to ") && changesPassword.MatchString(s.before) {
 		return s.readWord(r, i+len("to "), hinted)
 	}
-	if i == at && !(s.foreign && isAlphanumeric(r.at(i))) { // Chinese has no space there
+	needsNoSpace := s.foreign && isAlphanumeric(r.at(i)) // as in Chinese
+	if i == at && !needsNoSpace {
 		return outcome{}
 	}
 	if s.kind == Password && r.hasAny(i, prepositions...) {

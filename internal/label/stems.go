@@ -91,7 +91,7 @@ var index = sync.OnceValue(func() *stemIndex {
 	for _, s := range allStems() {
 		bucket := &x.bucketOf[hash([]byte(s.text+" "))]
 		if *bucket == 0 {
-			*bucket = uint8(len(x.buckets)) //nolint:gosec // there are about a hundred
+			*bucket = uint8(len(x.buckets)) // there are about a hundred
 			x.buckets = append(x.buckets, nil)
 		}
 		x.buckets[*bucket] = append(x.buckets[*bucket], s)

@@ -21,7 +21,7 @@ func (s site) readList(r *reader, at int) outcome {
 		return out
 	}
 	item := measure(r, start, q.inside)
-	if s.isPasswordInList(item.text(r)) {
+	if s.isSecretInData(item.text(r)) {
 		return item.masked(s.kind, afterItem)
 	}
 	if item.unfinished || strings.ContainsAny(item.text(r), "=:") { // it may hold a label of its own
@@ -30,9 +30,9 @@ func (s site) readList(r *reader, at int) outcome {
 	return afterItem(r, item.end)
 }
 
-// isPasswordInList is for data such as {"passwords": ["sunshine"]}. In code, such a list is often of messages or rules.
-func (s site) isPasswordInList(text string) bool {
-	return s.quoted && s.kind == Password && s.givesAway(text, stated)
+// isSecretInData is for data such as {"passwords": ["sunshine"]}. In code, such a list is often of messages or rules.
+func (s site) isSecretInData(text string) bool {
+	return s.quoted && s.strength == chosen && !s.isHeader() && s.givesAway(text, stated)
 }
 
 // readPrintedList reads a list without quotes, as in Go's map[X-Api-Key:[abc]], or a number in a list of JSON.

@@ -76,5 +76,6 @@ func IsSample(text string) bool {
 
 // isTrivial reports whether a number counts up, repeats one digit, or is a size.
 func isTrivial(number string) bool {
-	return strings.Contains("01234567890123456789", number) || strings.Trim(number, number[:1]) == "" || slices.Contains(sizes, number)
+	const countingUp = "01234567890123456789"
+	return strings.Contains(countingUp, number) || strings.Trim(number, number[:1]) == "" || slices.Contains(sizes, number)
 }
