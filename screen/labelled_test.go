@@ -109,7 +109,7 @@ var onlyNamed = []samples{
 		"def login(user, password=None):", "password: Optional[str] = None", "const token = await getToken();", "secret = base64.b64decode(s)", `password = input("Password: ")`, `"password=" + pw + "&a=1"`,
 		`"password='" + pw + "'"`, `fields = ["password", "email"]`, `const tokenHeader = "X-Auth-Token"`, `ACCESS_TOKEN = "access_token"`, "Password string `json:\"password\"`", "this.password=e,this.a=t.b(1)",
 		"secret: Uint8Array", "token = token2", `"Authorization": "Bearer " + token`, `f"Authorization: Bearer {token}"`, `if token == "EOF" {`, "PASSWORD = settings.DB_PASSWORD", "password ? a : b", "password: $password",
-		`{"password":{"type":"string","description":"The password"}}`, "token.Pos = p.pos", "password: CharField", "token = int($$Tok3[i+0])", `passValue("a\x00b9")`, `TOKEN_RE, token = r"[a-zA-Z0-9]{40}"`, `ErrPassword = errors.New("pkcs12: no")`, "Token::Ident", "{User:app Password: Port:5432}", "password:\nuser: app1x9", "PASSWORD=\nUSER=app1x9",
+		`{"password":{"type":"string","description":"The password"}}`, "token.Pos = p.pos", "password: CharField", `EnvAPIKey: "SHOP_TOKEN_FOR_CI",`, "token = int($$Tok3[i+0])", `passValue("a\x00b9")`, `TOKEN_RE, token = r"[a-zA-Z0-9]{40}"`, `ErrPassword = errors.New("pkcs12: no")`, "Token::Ident", "{User:app Password: Port:5432}", "password:\nuser: app1x9", "PASSWORD=\nUSER=app1x9",
 	}},
 	{"references and blanks", []string{
 		"DB_PASSWORD=${DB_PASSWORD}", "DB_PASSWORD=$(cat /run/secrets/db)", "password: {{ .Values.password }}", `password: "${{ secrets.DB }}"`, "password=<your-password>", "password: <your password here>", "password=%s",

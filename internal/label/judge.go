@@ -109,9 +109,12 @@ func locatesSecret(text string) bool {
 	return aboutSecret.MatchString(text) || isPath(text) || !strings.ContainsFunc(text, isLetterOrDigit)
 }
 
-// namesSecret reports whether text is a caption, or the name of a field or a header.
+// namesSecret reports whether text is a caption, or the name of a field, a header or an environment variable.
 func namesSecret(text string) bool {
 	if slices.Contains(foreignPasswords, strings.ToLower(text)) {
+		return true
+	}
+	if isMetavariable(text) && strings.Contains(text, "_") {
 		return true
 	}
 	words := placeholder.Words(text)
