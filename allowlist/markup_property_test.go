@@ -164,6 +164,9 @@ func FuzzFilter(f *testing.F) {
 	for range 50 {
 		f.Add(generate(r), uint8(r.IntN(8)))
 	}
+	for _, brokenNesting := range []string{"[a ![b](<c](d) `e](f", "> - ```\n> [a\n- ](b)\n```", "<a href='[b](c'>**d*</b>](e)", "| [a | ](b\n|-\n[c]: <d"} {
+		f.Add(brokenNesting, uint8(1))
+	}
 	f.Fuzz(func(t *testing.T, text string, chunk uint8) {
 		written := stream(t, markup, text, func() int { return 1 + int(chunk) })
 		require.Equal(t, must.Get(markup.Filter(text)).String(), written[len(written)-1])
