@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math"
+	"math/big"
 	"net"
 	"strings"
 	"testing"
@@ -36,6 +37,16 @@ type blob []byte
 
 type embedded struct{ Body []byte }
 
+type attachment struct {
+	Parts   []*embedded
+	preview []byte
+}
+
+func (a attachment) MarshalJSON() ([]byte, error) {
+	type plain attachment
+	return json.Marshal(map[string]any{"fields": plain(a), "preview": a.preview})
+}
+
 func TestBytesAreShownAsTextAndScreened(t *testing.T) {
 	redactor := gate.WithRedactor(screen.MustRedactor())
 	for _, c := range []struct {
@@ -50,6 +61,8 @@ func TestBytesAreShownAsTextAndScreened(t *testing.T) {
 		{"a query's row", func(text []byte) any { return sink.Result{Rows: [][]any{{int64(1), text}}} }},
 		{"maps and lists", func(text []byte) any { return map[string]any{"a": []any{map[int][]blob{1: {text}}}} }},
 		{"an embedded struct", func(text []byte) any { return struct{ embedded }{embedded{text}} }},
+		{"a value with its own MarshalJSON", func(text []byte) any { return attachment{Parts: []*embedded{{text}}} }},
+		{"an unexported field of such a value", func(text []byte) any { return []any{&attachment{preview: text}} }},
 		{"a nested ForModel", func(text []byte) any { return []*report{{string(text)}} }},
 		{"among bytes that are no text", func(text []byte) any { return [][]byte{append([]byte{0xff, 0xe9}, text...)} }},
 		{"cut within a character", func(text []byte) any { return sink.Output{Stdout: append(text, "茶"[:2]...)} }},
@@ -95,7 +108,7 @@ func TestOtherValuesAreWhatEncodingJSONWrites(t *testing.T) {
 	for _, value := range []any{
 		nil, 7, 1e21, true, []int{}, map[string]any{"b": json.Number("9100000000000001"), "a": nil},
 		order{ID: "12", Raw: json.RawMessage(`{"a": 1}`), At: time.Unix(0, 0).UTC(), Took: time.Second, Cents: 5, Hidden: "x", Host: net.IPv6loopback, Levels: []level{1}},
-		json.RawMessage(`{"n":9100000000000001}`), net.IPv6loopback,
+		json.RawMessage(`{"n":9100000000000001}`), net.IPv6loopback, attachment{}, big.NewInt(9100000000000001),
 	} {
 		assert.Equal(t, string(must.Get(json.Marshal(value))), resultOf(t, value).Content)
 	}

@@ -16,7 +16,9 @@ const (
 	RuleName = `[\pL\d][\pL\pM\d_ -]{0,63}`
 )
 
-var anyMarker = regexp.MustCompile(regexp.QuoteMeta(Opening) + RuleName + regexp.QuoteMeta(closing))
+// anyMarker also matches a marker that a model has escaped for markdown, a shell, a URL or HTML.
+// It starts at the word, which no escaping changes.
+var anyMarker = regexp.MustCompile(`REDACTED(?:\\*:|%3[Aa])([\pL\d][\pL\pM\d_ \\-]{0,80}?)(?:\\*\]|%5[Dd]|&#93;|&#x5[Dd];|&rsqb;|\\+u005[Dd])`)
 
 // For returns the marker of a rule.
 func For(rule string) string {
@@ -30,5 +32,9 @@ func Count(text []byte) int {
 
 // First returns the first marker in text, or "".
 func First(text string) string {
-	return anyMarker.FindString(text)
+	found := anyMarker.FindStringSubmatch(text)
+	if found == nil {
+		return ""
+	}
+	return For(found[1])
 }

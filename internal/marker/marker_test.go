@@ -18,6 +18,9 @@ func TestMarkersAreRecognised(t *testing.T) {
 	}{
 		{"one", "token: " + github, 1, github},
 		{"repeated", github + card + "\n" + github, 3, github},
+		{"escaped for markdown", `\[REDACTED:github\]`, 1, github},
+		{"escaped for a URL", "https://app:%5BREDACTED%3Agithub%5D@db.example", 1, github},
+		{"escaped for HTML", "&#91;REDACTED:github&#93;", 1, github},
 		{"no rule", "[REDACTED] and [REDACTED:]", 0, ""},
 		{"a format string", `"[REDACTED:%s]"`, 0, ""},
 		{"unclosed", "[REDACTED:github", 0, ""},

@@ -49,11 +49,13 @@ func writeNumber(n stdjson.Number) ([]byte, error) { return stdjson.Marshal(n) }
 
 // writeText is offered a pointer to each value at every depth, and passes on those that are no text.
 func writeText(enc *jsontext.Encoder, pointer any) error {
-	text, ok := ownText(pointer)
-	if !ok {
-		return errors.ErrUnsupported
+	if text, ok := ownText(pointer); ok {
+		return enc.WriteToken(jsontext.String(text))
 	}
-	return enc.WriteToken(jsontext.String(text))
+	if custom, ok := pointer.(stdjson.Marshaler); ok {
+		return writeCustom(enc, custom)
+	}
+	return errors.ErrUnsupported
 }
 
 // ownText returns the text of a presenter, or of a byte slice with no encoding of its own.
@@ -65,13 +67,15 @@ func ownText(value any) (text string, ok bool) {
 		return "", false
 	}
 	v := reflect.Indirect(reflect.ValueOf(value))
-	if v.Kind() != reflect.Slice || v.Type().Elem().Kind() != reflect.Uint8 {
-		return "", false
-	}
-	if hasEncoding(v.Type().Elem()) { // a list of small enums, and not bytes
+	if !isBytes(v) {
 		return "", false
 	}
 	return escapeInvalid(v.Bytes()), true
+}
+
+// isBytes reports whether v is a byte slice, as opposed to a list of small enums with names.
+func isBytes(v reflect.Value) bool {
+	return v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8 && !hasEncoding(v.Type().Elem())
 }
 
 func hasEncoding(t reflect.Type) bool {
