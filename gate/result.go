@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"syscall"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
@@ -35,8 +36,8 @@ type Result struct {
 }
 
 // Failf returns an error whose text the model may read. Of a tool's other errors, unless
-// they are rejections, it learns only that the tool failed, and whether a file was missing,
-// was there already, or time ran out.
+// they are rejections or have a method ForModel() string, it learns only that the tool failed,
+// and whether a file was missing, in the way or not permitted, or time ran out.
 func Failf(format string, args ...any) error {
 	return refuse.New(sinksafe.CodeToolFailed, format, args...)
 }
@@ -47,12 +48,30 @@ func failure(err error) Result {
 		r.Content, r.Code = rejection.Error(), rejection.Code
 		return r
 	}
-	for _, known := range []error{fs.ErrNotExist, fs.ErrExist, context.DeadlineExceeded} {
-		if errors.Is(err, known) {
-			r.Content += ": " + known.Error()
-		}
+	if cause := safeCause(err); cause != "" {
+		r.Content += ": " + cause
 	}
 	return r
+}
+
+// An explained is an error with words of its own for the model.
+type explained interface {
+	error
+	ForModel() string
+}
+
+// safeCause returns what the model may learn of an error that is no refusal, or "".
+func safeCause(err error) string {
+	if e, ok := errors.AsType[explained](err); ok {
+		return e.ForModel()
+	}
+	// A directory that is not empty also matches fs.ErrExist, so it comes first.
+	for _, known := range []error{syscall.ENOTEMPTY, fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, context.DeadlineExceeded} {
+		if errors.Is(err, known) {
+			return known.Error()
+		}
+	}
+	return ""
 }
 
 func success(value any) (Result, error) {

@@ -4,10 +4,13 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"net"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,6 +21,7 @@ import (
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/screen"
 	"github.com/sinksafe/sinksafe/sink"
 )
@@ -117,6 +121,27 @@ func TestOtherValuesAreWhatEncodingJSONWrites(t *testing.T) {
 	cycle["self"] = cycle
 	for _, value := range []any{math.NaN(), make(chan int), cycle} {
 		assert.Equal(t, "the tool ran, but its result cannot be shown", resultOf(t, value).Content)
+	}
+}
+
+type parcelLost struct{}
+
+func (parcelLost) Error() string    { return "private" }
+func (parcelLost) ForModel() string { return "the parcel is lost" }
+
+func TestWhatTheModelLearnsOfAnError(t *testing.T) {
+	for want, cause := range map[string]error{
+		"the tool failed":                      errors.New("private"),
+		"the tool failed: the parcel is lost":  parcelLost{},
+		"the tool failed: directory not empty": syscall.ENOTEMPTY,
+		"the tool failed: file already exists": syscall.EEXIST,
+		"the tool failed: permission denied":   syscall.EACCES,
+	} {
+		fail := func(context.Context, struct{}) (int, error) { return 0, fmt.Errorf("private: %w", cause) }
+		tool := gate.Of(sink.NewTool("act", schema.MustFor[struct{}](), fail), "")
+		g := gate.Must(gate.MustPolicy(gate.Allow("*")), []gate.Tool{tool}, quiet)
+		conv := g.Begin(gate.Identity{Principal: "alice"}, capability.New(tool.AllowCall()))
+		assert.Equal(t, want, g.Call(t.Context(), conv, gate.Call{Name: "act"}).Content)
 	}
 }
 
