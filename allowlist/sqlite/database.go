@@ -99,7 +99,7 @@ func (d *database) readColumns(o *object) error {
 	}
 	rowid, _, err := d.conn.Prepare("SELECT _rowid_ FROM main." + dialect.Quote(o.Name))
 	if err != nil {
-		return nil //nolint:nilerr // it has no rowid
+		return nil // it has no rowid
 	}
 	o.key = rowid.ColumnOriginName(0)
 	return rowid.Close()

@@ -102,12 +102,17 @@ func TestASearchThatWouldTakeLongIsRefused(t *testing.T) {
 }
 
 func TestManySearchesStopAtTheTimeout(t *testing.T) {
-	// SQLite looks at the clock only when it loops, and these would take it a quarter of an hour.
-	db := open(t, sqltest.Script)
-	query := "WITH v(a, b) AS MATERIALIZED (SELECT " + long("a", 8000) + ", " + long("b", 8000) + "||'a') SELECT 1" +
-		strings.Repeat(", ltrim(a, b) || rtrim(a, b)", 1900) + " FROM v"
-	require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, query, sink.WithTimeout(200*time.Millisecond))), context.DeadlineExceeded)
-	assert.NoError(t, errOf(sqltest.Select(t, db, policy, "SELECT 1")), "the connection is free")
+	// SQLite itself looks at the clock only when it loops, and would take minutes over each of these.
+	for name, query := range map[string]string{
+		"trims": "WITH v(a, b) AS MATERIALIZED (SELECT " + long("a", 8000) + ", " + long("b", 8000) + "||'a') SELECT 1" +
+			strings.Repeat(", ltrim(a, b) || rtrim(a, b)", 1900) + " FROM v",
+		"paths": "WITH v(a, p) AS MATERIALIZED (SELECT '[' || replace(" + long("1", 1_900_000) + ", '1', '1,') || '1]', '$[#-1]') SELECT 1" +
+			strings.Repeat(", json_extract(a"+strings.Repeat(",p", 50)+")", 500) + " FROM v",
+	} {
+		db := open(t, sqltest.Script)
+		require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, query, sink.WithTimeout(200*time.Millisecond))), context.DeadlineExceeded, name)
+		assert.NoError(t, errOf(sqltest.Select(t, db, policy, "SELECT 1")), "the connection is free after %s", name)
+	}
 }
 
 func TestOrdinarySearchesGiveWhatTheyGiveDirectly(t *testing.T) {
@@ -118,6 +123,7 @@ func TestOrdinarySearchesGiveWhatTheyGiveDirectly(t *testing.T) {
 		"SELECT " + long("1", 1_000_000) + ` REGEXP '\d{3}-\d{4}', 'a' LIKE '%' || ` + long("a", 900),
 		"SELECT replace(body, 'a', 'b') FROM notes UNION SELECT tag FROM tags ORDER BY replace(body, 'a', 'b')",
 		"SELECT * FROM (SELECT instr(body, ';'), trim(id, 1), ltrim(NULL, 'a') FROM notes GROUP BY instr(body, ';'))",
+		"SELECT json_set(json_object('a', 1), '$.b', json('[]'), '$.c', 3, '$.d', 4, '$.e', 5), json_extract('[1]'" + strings.Repeat(", '$[0]'", 9) + ")",
 		"WITH trim(a, b) AS (SELECT 'xa', 'x') SELECT trim(a, b) AS replace FROM trim",
 		`SELECT json_object('a', json_patch('{"b":1}', json_object('c', 2))), trim('xA' COLLATE NOCASE, 'x') = 'a'`,
 	} {

@@ -33,7 +33,7 @@ func runPipeline(ctx context.Context, conn *pgx.Conn, batch Batch, keep func([]a
 	defer cancel()
 
 	pipeline := wire.StartPipeline(ctx)
-	defer pipeline.Close() //nolint:errcheck // leaveTransaction sees to a connection on which the rest failed
+	defer pipeline.Close() // leaveTransaction sees to a connection on which the rest failed
 	setup := slices.Concat([]Statement{begin, formats}, batch.Setup)
 	for _, statement := range setup {
 		send(pipeline, statement)

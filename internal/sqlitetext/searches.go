@@ -15,6 +15,7 @@ const (
 	Wildcards                // LIKE and GLOB
 	Regexp
 	Patch // json_patch, which looks each key up in an object
+	Paths // the JSON functions that look up many paths
 
 	Searches // the number of kinds
 )
@@ -24,7 +25,13 @@ var searchOf = map[string]Search{
 	"trim": Characters, "ltrim": Characters, "rtrim": Characters, "unhex": Characters,
 	"like": Wildcards, "glob": Wildcards, "regexp": Regexp,
 	"json_patch": Patch, "jsonb_patch": Patch,
+
+	"json_extract": Paths, "json_insert": Paths, "json_remove": Paths, "json_replace": Paths, "json_set": Paths,
+	"jsonb_extract": Paths, "jsonb_insert": Paths, "jsonb_remove": Paths, "jsonb_replace": Paths, "jsonb_set": Paths,
 }
+
+// fewArguments is how many a JSON function can take and still be about as quick as reading its document.
+const fewArguments = 8
 
 // Meter returns the edits that pass the two arguments of each search through a function, as
 // function(search, isPattern, argument). It reports false if it cannot tell where one is.
@@ -48,6 +55,11 @@ func (t Text) Meter(function string) (edits []Edit, ok bool) {
 				return nil, false
 			}
 		case len(args) < 2 || t.namesCTE(i):
+			continue
+		case search == Paths: // SQLite allows only so many arguments, so it is enough to see each call
+			if len(args) > fewArguments && args[0].length() > 0 {
+				wrap(args[0], search, 0)
+			}
 			continue
 		case matches:
 			pattern = args[0]
