@@ -34,7 +34,7 @@ const (
 	CodeOverBudget    = "over_budget"    // it would go over a budget
 	CodeDuplicateCall = "duplicate_call" // the same call has run already
 	CodeBatchRefused  = "batch_refused"  // another call of the batch was refused
-	CodeUnavailable   = "unavailable"    // the store, or a function of the application's, failed
+	CodeUnavailable   = "unavailable"    // a check could not be made, as when the store is down
 	CodeToolFailed    = "tool_failed"    // the call was allowed, and the tool returned an error
 
 	// Screening.

@@ -145,8 +145,23 @@ func sqlProbes() map[string]probe {
 		result, err := sqltest.Select(t, pool, lite, fmt.Sprintf("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n+1 FROM r WHERE n < %d) SELECT %s FROM r", n, value))
 		return overIf(result.Truncated, err)
 	}
+	search := func(function string) probe { // of a mebibyte of text, for a pattern that it settles at once
+		return func(t *testing.T, n int) error {
+			pool := must.Get(sql.Open("sqlite3", ":memory:"))
+			defer pool.Close()
+			call := fmt.Sprintf(function, "printf('%.*c', 1 << 20, 'a')", fmt.Sprintf("printf('%%.*c', %d, 'b')", (n+1<<20-1)>>20))
+			return errOf(sqltest.Select(t, pool, lite, "SELECT length("+call+")"))
+		}
+	}
 	in := param.MustSQL("SELECT 1 WHERE 1 IN (?)")
 	return map[string]probe{
+		"Nodes in a plan on Postgres": func(_ *testing.T, n int) error {
+			return errOf(postgres.Check("SELECT coalesce(1" + strings.Repeat(",1", 998) + ") IN (1" + strings.Repeat(",1", n/1000) + ")"))
+		},
+		"Text times pattern in `LIKE` or `GLOB`":       search("%s LIKE %s"),
+		"Text times characters in `trim` or `unhex`":   search("trim(%s, %s)"),
+		"Text times substring in `instr` or `replace`": search("instr(%s, %s)"),
+
 		"A statement's values":          func(_ *testing.T, n int) error { return errOf(in.Bind(make([]byte, n))) },
 		"Values in a list":              func(_ *testing.T, n int) error { return errOf(in.Bind(make([]int, n))) },
 		"A model's query":               func(t *testing.T, n int) error { return both(t, pad("SELECT '", "a", "'", n)) },
