@@ -100,6 +100,31 @@ var labelled = []samples{
 		"\x1b[01;31m\x1b[K«ghp_\x1b[m\x1b[K{a36}»", "«g\x1b[01;31m\x1b[Kh\x1b[m\x1b[Kp_{a36}»\x1b[0m", "a\x1b[01;31m\x1b[K«sk-{a10}\x1b[m\x1b[K{a30}»", `«AKIA\033[0m{U16}»`, "«sk-\x1b(B\x1b[m{a40}»",
 		"\x1b[31mpostgres://\x1b[0mapp:¶@db",
 	}},
+	{"signs to the end of a line", []string{
+		"DB_PASSWORD=«k9#Zr;»\nA=1", "  password: «Tr0ut-Kettle-91,»\n", "password = «Tr0ut(Kettle]91;»\r\n", "password: «Tiger(lily9»", "password = «Blue[sky]9»", "db.password=«ab9&cd=e,fg=h»",
+		"db.password=«>k9#ZrQ2w!Lm»", "password=«=k9#ZrQ2w!Lm»", "DB_PASSWORD=«rN()hrrP[e1a»", "password: «[nHviDg46vio»", "DB_PASSWORD=«Tr0ut & Kettle 91»",
+	}},
+	{"signs within a line", []string{
+		"level=info password=«k9#Zrq}» user=app", "run -e DB_PASSWORD=«4t7?U,Zq:1Yn» shop", "tool --password «k9#Zr>» -v", "a password=«P37$gR&M1%» b", "a password=«k9#Zr;jX=EW*» b",
+		"(the password is «k9#Zrq]»).", "Use **password: ¶** here", "a password=¶,user=app", "Use password: ¶.",
+	}},
+	{"members of a map", []string{
+		`{"secrets":{"db":"¶","region":"eu-west-1","prod":{"n":1,"mail":"§"},"on":["a"],"smtp":"¶"},"db":"shop-01x"}`, "{\n  \"api_keys\": {\n    \"maps\": \"§\"\n  }\n}", `PASSWORDS = {'ann': '¶', 'bob': '¶'}`,
+		"secrets = {\n  db = \"¶\"\n}", "passwords:\n  ann: ¶ # ours\n\n  # and his\n  bob: '¶'\nhost: shop-01x", "secrets:\r\n  password: «sunshine»\r\n  db: ¶\r\n", "     1\tsecrets:\n     2\t  db: ¶\n     3\thost: shop-01x",
+		"+tokens:\n+  ci: §\n+build: {a32}", `{"secrets":{"name":"{a300}","db":"«{a9000}»","mail":"¶"}}`,
+	}},
+	{"Kubernetes Secrets", []string{
+		"apiVersion: v1\ndata:\n  db: «VHIwdXQtOTE=»\n  tls.key: «{b2000}»\n  user: «YWRtaW4=»\nkind: Secret\nmetadata:\n  name: shop-01x",
+		"kind: Secret\nmetadata:\n  name: shop\nstringData:\n  db: «sunshine»\n  url: «Tr0ut Kettle 91»\n  app.ini: |\n    «a=1\n    b=2»\n  mail: \"¶\"\ntype: Opaque",
+		"kind: Secret\ndata:\n  db: «3q2+7w==»\n---\nkind: ConfigMap\ndata:\n  db: shop-01x", `{"apiVersion":"v1","data":{"db":"«VHIwdXQtOTE=»"},"kind":"Secret"}`,
+		"items:\n- apiVersion: v1\n  data:\n    db: «VHIwdXQtOTE=»\n  kind: Secret",
+	}},
+	{"Terraform", []string{"variable \"db_password\" {\n  type = string\n  default = \"¶\"\n}", `~ password = "¶" -> "¶"`}},
+	{"PINs", []string{"PIN: «4821»", "Your PIN is «482193».", "SIM_PIN=«4821»", `{"cardPin":"«4821»"}`, `{"pin":«4821»}`, "pin = «4821»", "PIN code: «4821»", "PIN for the door: «4821»"}},
+	{"passwords in a command's place", []string{
+		"AUTH ¶\r\n", "127.0.0.1:6379> auth «sunshine»\nOK", "db:6379[1]> AUTH app \"¶\"", "redis-cli -h db AUTH ¶", "htpasswd -b .htpasswd ann «sunshine»", "htpasswd -nbB -C 10 ann '¶' > users",
+		"htpasswd -c -b /etc/users \"$NAME\" ¶", "smbclient //fs/a -U ann%¶ -c ls", `smbclient -U 'SHOP\ann%«Tr0ut Kettle»' //fs/a`, "rpcclient --user=ann%¶ fs",
+	}},
 	{"keys joined to a word", []string{"token«ghp_{a36}»", "mykey«AKIA{U16}»", "use«sk-ant-api03-{u90}»", "v2«xoxb-{d12}-{d13}-{a24}»", "key«AIza{u35}»"}},
 }
 
@@ -120,6 +145,15 @@ var onlyNamed = []samples{
 		"max_tokens: 4096", `{"next_page_token":"{a40}"}`, `{"NextToken":"{a40}"}`, "password_min_length=8", "PWD=/home/x", "OLDPWD=/srv/app2", "primary_key: user_id2", "PASSWORD_FILE=/run/secrets/db1", "token_type: Bearer",
 		`{"key":"{h32}"}`, "PUBLIC_KEY={b44}", "idempotency_key: {h32}", "secretName: db-tls-2024", "passenger: Ann99x", "bypass=cache1x9", `{"session_id":"{h32}"}`, "author: ann1984", "--- PASS: TestA1b (0.00s)",
 		`"eos_token": "<|im_end|>"`, "mkdir -p a1b2c3", "arn:aws:secretsmanager:*:1:secret:shop-a1b2c3", `"ClientRequestToken": "{h32}"`, "find / -name mysql -print", `{"db":"mysql","run":"ls -plah"}`, `["pwd","python3"]`, "SET access_token = $2::jsonb", "ssh -p 2222 host", "mysql -e 'select 1'; mkdir -pv1x a", "docker run -u 1000:1000 shop", "Cookie: theme=dark; lang=en-US", `"token": "0x{h40}"`, `"js-tokens": "^4.0.0"`,
+	}},
+	{"maps of something else", []string{
+		"secrets:\n  db_password:\n    file: ./db1.txt\n    name: shop-db-01\n    external: true", "secrets:\n  NPM: ${{ secrets.NPM }}", `{"tokens":{"input":812345,"model":"gpt-4o-mini"}}`, "if not secrets:\n    a: b2c3d4e5",
+		"apiVersion: v1\ndata:\n  level: info\n  host: db-01.internal\n  commit: {h40}\nkind: ConfigMap", `{"data":{"id":"VHIwdXQtOTE="}}`, "kind: Secret\nmetadata:\n  name: shop-01x", "secrets = {a: b2c3d4e5(f)}",
+		"kind: Secret\nstringData:\n  db: {{ .Values.db }}\n  mail: <password>", "passwords:\n  updated: Your password has changed.", "kind: SecretStore\ndata:\n  db: shop-01x",
+	}},
+	{"pins and commands", []string{
+		"LED_PIN = 13", "shipping: 4821", "pin: v1.2.3", "pin 2024 to the top", "ping: 4821", "250-AUTH LOGIN PLAIN", "AUTH CRAM-MD5", "AUTH failed", "AUTH [username] password", "> auth required",
+		"htpasswd -c users ann1984", "htpasswd -b users ann $PASSWORD", "htpasswd -b users ann && ls", "smbclient -U ann1984 //fs/a", "password = decode(raw1,\n", "password: map[string]b64",
 	}},
 	{"prose", []string{
 		"Password: must have 8 characters", "Enter your password: it is never stored.", "The password is incorrect.", "密码：至少8个字符", "Passwort: mindestens 8 Zeichen", "Пароль: не менее 8 символов",

@@ -7,29 +7,62 @@ import (
 	"github.com/sinksafe/sinksafe/internal/placeholder"
 )
 
-// readBare reads a value without quotes after a sign. A generator's password may hold any of the
-// marks that end other values, so it is taken whole where it has its line, or nothing else fits.
+// readBare reads a value without quotes after a sign.
 func (s site) readBare(r *reader, at int) outcome {
 	if s.quoted {
 		return s.readDelimited(r, at)
 	}
-	isAssigned := s.sign == "=" && !s.spaced
-	if s.isFirst() && !s.isSetting() && (s.isVariable() || s.sign == ":" && s.spaced) {
-		whole := measure(r, at, s.wholeWord())
-		if s.endsItsLine(r, whole) && isGenerated(whole.text(r)) {
-			return s.judge(r, whole, assigned, nil)
-		}
+	return s.withLastMarks(r, s.readUnquoted(r, at))
+}
+
+// readUnquoted allows for a password that holds any of the marks that end other values.
+// It is taken whole where it has its line, or nothing else fits.
+func (s site) readUnquoted(r *reader, at int) outcome {
+	whole := measure(r, at, s.wholeWord())
+	if r.starved {
+		return outcome{}
+	}
+	text := whole.text(r)
+	if s.isInSettingsFile() && s.endsItsLine(r, whole) && (isGenerated(text) || s.kind == Password && isMalformed(text)) {
+		return s.judge(r, whole, assigned, nil)
 	}
 	out := s.readDelimited(r, at)
+	isAssigned := s.sign == "=" && !s.spaced
 	startsWord := s.before == "" || strings.HasSuffix(s.before, " ") && !strings.Contains(s.text, ".")
 	if !out.isNothing() || !isAssigned || !startsWord || s.previous() == ',' || r.is(at, "&;") {
 		return out
 	}
-	whole := measure(r, at, s.wholeWord())
-	if !isGenerated(whole.text(r)) || r.at(measure(r, at, s.word()).end) == '&' {
+	if !isGenerated(text) || r.at(measure(r, at, s.word()).end) == '&' {
 		return outcome{}
 	}
 	return s.judge(r, whole, hinted, nil)
+}
+
+// isInSettingsFile reports whether the label starts a line as in an env file, YAML, INI or properties, and not as in a form.
+func (s site) isInSettingsFile() bool {
+	if !s.isFirst() || s.isSetting() && isUpper(s.text[0]) {
+		return false
+	}
+	return s.isVariable() || s.isProperty() || s.spaced && (s.sign == ":" || s.sign == "=")
+}
+
+// isProperty reports whether the label is set as in a properties file: db.password=….
+func (s site) isProperty() bool {
+	owner, _, isDotted := strings.Cut(s.text, ".")
+	return s.sign == "=" && isDotted && owner != "this" && owner != "self" && s.isFirst()
+}
+
+// withLastMarks extends a password over the punctuation after it, unless the text around has a use for that.
+func (s site) withLastMarks(r *reader, out outcome) outcome {
+	if out.isNothing() || out.unfinished || s.kind != Password {
+		return out
+	}
+	out.end = s.withStrayMarks(r, out.end)
+	marks := extent{end: r.skip(out.end, maxWord, func(c byte) bool { return strings.IndexByte(",;.", c) >= 0 })}
+	if s.isInSettingsFile() && !s.isCaption() && s.endsItsLine(r, marks) {
+		out.end = marks.end
+	}
+	return out
 }
 
 // readDelimited goes by a value's surroundings to say where it ends, and whether it could be code.
@@ -50,7 +83,7 @@ func (s site) readDelimited(r *reader, at int) outcome {
 		return s.judge(r, word, s.evidenceInQuery(), nil)
 	}
 	ownsLine := s.isFirst() && !s.quoted && !s.isFlag()
-	if ownsLine && (s.isVariable() || !r.is(word.end, ",;")) {
+	if ownsLine && (s.isVariable() || s.isProperty() && isLetter(r.at(word.end+1)) || !r.is(word.end, ",;")) {
 		word = measure(r, at, s.wholeWord())
 	}
 	isPrinted := s.sign == ":" && !s.spaced && s.isInBraces()
@@ -119,7 +152,7 @@ func (s site) isInQuery(r *reader, end int) bool {
 		return false
 	}
 	followsParameter := strings.HasSuffix(s.before, "?") || strings.HasSuffix(s.before, "&")
-	if !s.spaced && (followsParameter || r.at(end) == '&' && !s.isVariable()) {
+	if !s.spaced && (followsParameter || r.at(end) == '&' && !s.isVariable() && !s.isProperty()) {
 		return true
 	}
 	if s.text != "password" {
@@ -185,6 +218,11 @@ func (s site) couldBeType(text string) bool {
 	return s.kind != Password && !s.isCapitals() && !strings.Contains(s.text, "-")
 }
 
+// isCaption reports whether the label is spelt as for a person to read.
+func (s site) isCaption() bool {
+	return s.text != strings.ToLower(s.text) && !s.isCapitals() && !strings.ContainsAny(s.text, "-_") || s.foreign && !isLetter(s.text[0])
+}
+
 // evidenceOfBare says whether a plain word would be a value here, and not a variable, a type or prose.
 func (s site) evidenceOfBare(r *reader, value extent) evidence {
 	if s.isVariable() && (!s.isIndented() || !r.is(value.end-1, ",)")) {
@@ -194,7 +232,7 @@ func (s site) evidenceOfBare(r *reader, value extent) evidence {
 		return hinted
 	}
 	text := value.text(r)
-	isCaption := s.text != strings.ToLower(s.text) && !s.isCapitals() && !strings.ContainsAny(s.text, "-_") || s.foreign && !isLetter(s.text[0])
+	isCaption := s.isCaption()
 	couldBeCode := s.spaced && (s.isCapitals() || strings.ContainsAny(text, "_ "))
 	switch {
 	case isCaption && (s.foreign || strings.Contains(text, " ")):

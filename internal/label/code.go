@@ -3,6 +3,7 @@ package label
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/sinksafe/sinksafe/internal/placeholder"
 )
@@ -11,7 +12,7 @@ import (
 var expression = regexp.MustCompile(`\A[-&*!@$(\[]*([A-Za-z_][\w.]*)(?:[(\[]|(?:[<{|]|\?\.|!\.|::|->|\)\.)\D|[<{]\z)`)
 
 // call matches the start of code that no password is likely to start with.
-var call = regexp.MustCompile(`\A(?:[A-Za-z_][A-Za-z_.]+[(\[](?:\\*["']|\)|\z)|[(\[{]\\*["'])`)
+var call = regexp.MustCompile(`\A(?:[A-Za-z_][A-Za-z_.]+[(\[](?:\\*["']|\)(?:\W|\z)|\z)|[(\[{]\\*["'])`)
 
 // longCall matches a function, an index or a composite literal whose name is too long to be chance.
 var longCall = regexp.MustCompile(`\A(?:\[\]|&)?(?:[a-z][a-z\d]+\.)*[A-Za-z][a-z]{2,}(?:[A-Z][a-z]+)*[(\[{]`)
@@ -31,6 +32,27 @@ func isCode(text string) bool {
 		return true
 	}
 	return isField(strings.Trim(text, "-&*!@$?"))
+}
+
+// isMalformed reports whether the rest of a line has brackets as no code has them, like Tiger(lily9 and Blue[sky]9.
+func isMalformed(text string) bool {
+	if !strings.ContainsAny(text, "([{") || strings.ContainsAny(text, "\"'`") || !strings.ContainsFunc(text, unicode.IsDigit) {
+		return false
+	}
+	open := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '(', '[', '{':
+			open++
+		case ')', ']', '}':
+			open--
+			if i+1 < len(text) && isDigit(text[i+1]) && text[0] != '(' { // a cast may come before a number
+				return true
+			}
+		}
+	}
+	last := text[len(text)-1]
+	return open > 0 && (isAlphanumeric(last) || strings.IndexByte("!@#$%^", last) >= 0)
 }
 
 // endsInNumber matches Kettle91. A field would be numbered with one digit, or a size.

@@ -2,6 +2,7 @@ package label
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/marker"
@@ -17,6 +18,7 @@ const (
 	attached     argument = iota // -pSECRET; with a space, the word is something else
 	separate                     // -p SECRET or -pSECRET
 	userPassword                 // -u user:SECRET
+	sambaUser                    // -U user%SECRET
 	cookies                      // -b name=SECRET
 )
 
@@ -27,6 +29,8 @@ type shortFlag struct {
 	programs []string
 }
 
+var sambaPrograms = []string{"smbclient", "rpcclient", "smbget", "smbcacls", "smbtree", "samba-tool", "net"}
+
 var shortFlags = []shortFlag{
 	{'p', attached, []string{"mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlsh", "mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar"}},
 	{'p', separate, []string{"sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "cypher-shell"}},
@@ -35,6 +39,7 @@ var shortFlags = []shortFlag{
 	{'w', separate, []string{"ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami"}},
 	{'u', userPassword, []string{"curl"}},
 	{'U', userPassword, []string{"curl"}},
+	{'U', sambaUser, sambaPrograms},
 	{'a', userPassword, []string{"http", "https"}},
 	{'b', cookies, []string{"curl"}},
 }
@@ -60,36 +65,56 @@ func readShortFlag(r *reader, at int) outcome {
 	return outcome{}
 }
 
-var (
-	continuedLine = strings.NewReplacer("\\\n", " ", "\\\r\n", " ", `\\\n`, " ", ",\n", " ", `,\n`, " ")
-	quotedText    = regexp.MustCompile(`'[^']*'|"[^"]*"`)
-	nextField     = regexp.MustCompile(`\A[^{]*",\s*"[\w-]+": ?`)
-	commandEnd    = regexp.MustCompile(`[\n;|]|&&|\\n| (?:ssh|scp|sftp|rsync) `)
-)
-
 // startOfCommand returns where in text the program is named, if the command that it starts goes on to the end of text, or else -1.
 func startOfCommand(text, program string) int {
-	if !strings.Contains(text, program) {
-		return -1
-	}
-	start := strings.LastIndex(text, program)
-	for start >= 0 && !isWholeWord(text, start, start+len(program)) {
-		start = strings.LastIndex(text[:start], program)
+	start := -1
+	for from := 0; ; {
+		n := strings.Index(text[from:], program)
+		if n < 0 {
+			break
+		}
+		from += n + len(program)
+		if isWholeWord(text, from-len(program), from) {
+			start = from - len(program)
+		}
 	}
 	if start < 0 {
 		return -1
 	}
 	isOperand := strings.HasSuffix(text[:start], "name ") // as in find -name mysql -print
-	isInOtherField := nextField.MatchString(text[start:])
-	if isOperand || isInOtherField {
-		return -1
-	}
-	arguments := strings.TrimLeft(text[start+len(program):], `\"'`)
-	arguments = quotedText.ReplaceAllLiteralString(continuedLine.Replace(arguments), "")
-	if commandEnd.MatchString(arguments) {
+	if isOperand || isInOtherField(text[start:]) || endsCommand(strings.TrimLeft(text[start+len(program):], `\"'`)) {
 		return -1
 	}
 	return start
+}
+
+var nextField = regexp.MustCompile(`\A[^{]*",\s*"[\w-]+": ?`)
+
+// isInOtherField reports whether text goes on into another field of the same object of JSON.
+func isInOtherField(text string) bool {
+	return strings.Contains(text, `":`) && nextField.MatchString(text)
+}
+
+var (
+	continuedLines = []string{"\\\n", "\\\r\n", `\\\n`, ",\n", `,\n`}
+	commandEnds    = []string{"\n", ";", "|", "&&", `\n`, " ssh ", " scp ", " sftp ", " rsync "}
+)
+
+// endsCommand reports whether another command starts within arguments, outside their quotes.
+func endsCommand(arguments string) bool {
+	r := &reader{text: []byte(arguments), final: true}
+	for i := 0; i < len(arguments); i++ {
+		switch c := arguments[i]; c {
+		case '"', '\'':
+			i += 1 + strings.IndexByte(arguments[i+1:], c)
+		case '\\', ',', '\n', ';', '|', '&', ' ':
+			if r.hasAny(i, commandEnds...) {
+				return true
+			}
+			i = max(i, r.after(i, continuedLines...)-1)
+		}
+	}
+	return false
 }
 
 func isWholeWord(text string, start, end int) bool {
@@ -124,7 +149,10 @@ func (a argument) read(r *reader, at int) outcome {
 	if a == cookies {
 		return s.readCookies(r, start, inside)
 	}
-	return s.readAfterUser(r, start, inside)
+	if a == sambaUser {
+		return s.readAfterUser(r, start, '%', inside)
+	}
+	return s.readAfterUser(r, start, ':', inside)
 }
 
 // isPorts reports whether the 3306:3306 of docker run --name mysql -p 3306:3306 stands at an offset.
@@ -134,9 +162,9 @@ func isPorts(r *reader, at int) bool {
 }
 
 // readAfterUser reads user:password. With no password, the user is a key.
-func (s site) readAfterUser(r *reader, at int, inside syntax) outcome {
-	user := measure(r, at, either(inside, func(r *reader, i int) bool { return r.at(i) == ':' }))
-	if r.at(user.end) != ':' || r.has(at, marker.Opening) {
+func (s site) readAfterUser(r *reader, at int, separator byte, inside syntax) outcome {
+	user := measure(r, at, either(inside, func(r *reader, i int) bool { return r.at(i) == separator }))
+	if r.at(user.end) != separator || r.has(at, marker.Opening) {
 		return outcome{}
 	}
 	if _, _, quoted := openQuote(r, user.end+1); quoted && isAlphanumeric(r.at(user.end+2)) && inside(r, user.end+1) > 0 {
@@ -152,10 +180,18 @@ func (s site) readAfterUser(r *reader, at int, inside syntax) outcome {
 
 // readUserFlag reads --user name:password.
 func readUserFlag(r *reader, at int) outcome {
-	if !r.is(at, " =\"'\\") || startOfCommand(r.slice(at-maxCommand, at), "curl") < 0 {
+	if !r.is(at, " =\"'\\") {
 		return outcome{}
 	}
-	return userPassword.read(r, at)
+	before := r.slice(at-maxCommand, at)
+	runs := func(program string) bool { return startOfCommand(before, program) >= 0 }
+	switch {
+	case runs("curl"):
+		return userPassword.read(r, at)
+	case slices.ContainsFunc(sambaPrograms, runs):
+		return sambaUser.read(r, at)
+	}
+	return outcome{}
 }
 
 var readsPassword = regexp.MustCompile(`--password-stdin|--with-token|sudo -S|passwd --stdin|chpasswd`)
@@ -179,7 +215,7 @@ func readEcho(r *reader, at int) outcome {
 		return outcome{}
 	}
 	if strings.Contains(command, "chpasswd") {
-		return s.readAfterUser(r, value.start, value.syntax)
+		return s.readAfterUser(r, value.start, ':', value.syntax)
 	}
 	return s.judge(r, value, stated, nil)
 }

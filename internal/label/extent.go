@@ -2,14 +2,17 @@ package label
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/sinksafe/sinksafe/internal/marker"
+	"github.com/sinksafe/sinksafe/internal/placeholder"
 )
 
 // maxJudged is how much of a value is read before it is judged. The rest need not be held back.
 const maxJudged = 256
 
 // A syntax says how far a value goes. It returns the size of what comes next in the value at i, or 0 at its end.
+// No value ends at a letter or a digit.
 type syntax func(r *reader, i int) int
 
 // An extent is a value, or the start of a long one.
@@ -22,6 +25,10 @@ type extent struct {
 func measure(r *reader, start int, s syntax) extent {
 	e := extent{start: start, end: start, syntax: s}
 	for e.end-start < maxJudged {
+		if isAlphanumeric(r.at(e.end)) {
+			e.end++
+			continue
+		}
 		size := s(r, e.end)
 		if size == 0 || r.starved {
 			return e
@@ -41,6 +48,14 @@ func (e extent) masked(kind Kind, then step) outcome {
 		out.next = func(r *reader, at int) outcome { return measure(r, at, e.syntax).masked(kind, then) }
 	}
 	return out
+}
+
+// skipped is the outcome for a value that is no secret. then is the step to take at its end.
+func (e extent) skipped(then step) outcome {
+	if !e.unfinished {
+		return outcome{resume: e.end, next: then}
+	}
+	return outcome{resume: e.end, next: func(r *reader, at int) outcome { return measure(r, at, e.syntax).skipped(then) }}
 }
 
 // until is the syntax of a value that ends with its line, or where ends says.
@@ -98,13 +113,25 @@ func startsField(r *reader, i int, signs string) bool {
 	return end > i && !isDigit(r.at(i)) && r.is(end, signs)
 }
 
+// startsNamedField is startsField for a name that a person would choose, which the rest of a password seldom is.
+func startsNamedField(r *reader, i int, signs string) bool {
+	return startsField(r, i, signs) && isFieldName(r.slice(i, r.skipWord(i)))
+}
+
+func isFieldName(text string) bool {
+	const minWord = 3
+	stem := strings.TrimRight(text, "0123456789")
+	isLowerCase := !strings.ContainsFunc(stem, func(c rune) bool { return unicode.IsUpper(c) || unicode.IsDigit(c) })
+	return isLowerCase || len(stem) >= minWord && placeholder.IsName(stem)
+}
+
 // startsSetting reports whether a connection string's next setting stands at i, as in ";User Id=app".
 func startsSetting(r *reader, i int) bool {
 	if r.at(i) != ';' {
 		return false
 	}
 	end := r.skip(i+1, maxWord/2, func(c byte) bool { return isLetter(c) || c == ' ' || c == '_' })
-	return end > i+2 && r.at(end) == '='
+	return end > i+2 && r.at(end) == '=' && isFieldName(r.slice(i+1, r.skipWord(i+1)))
 }
 
 // wholeWord is the syntax of a value that only white space ends, as in an env file.
@@ -120,9 +147,9 @@ func (l line) word() syntax {
 	inQuery := l.previous() == '?' || l.previous() == '&'
 	return func(r *reader, i int) int {
 		switch c := r.at(i); {
-		case c == '&' && (inQuery || startsField(r, r.after(i+1, "amp;"), "=%")):
+		case c == '&' && (inQuery || startsNamedField(r, r.after(i+1, "amp;"), "=%")):
 			return 0
-		case c == ',' && startsField(r, i+1, "=:"), startsSetting(r, i):
+		case c == ',' && startsNamedField(r, i+1, "=:"), startsSetting(r, i):
 			return 0
 		case r.is(i, closingMarks) && l.onlyMarksFollow(r, i):
 			return 0
@@ -131,13 +158,32 @@ func (l line) word() syntax {
 	}
 }
 
+// openers has the mark that each of closers closes.
+const openers, closers = "([{<*", ")]}>*"
+
+// withStrayMarks extends a password over the marks after it that close nothing on its line.
+func (l line) withStrayMarks(r *reader, end int) int {
+	limit := end + maxWord
+	for i := end; i < limit && r.is(i, ",;."+closers); i++ {
+		n := strings.IndexByte(closers, r.at(i))
+		if n < 0 {
+			continue
+		}
+		if strings.IndexByte(l.before, openers[n]) >= 0 {
+			break
+		}
+		end = i + 1
+	}
+	return end
+}
+
 // phrase is the syntax of a value that may hold spaces. It ends at a comment or the next field.
 func (l line) phrase() syntax {
 	inBraces := l.isInBraces()
 	return until(func(r *reader, i int) bool {
 		if isSpace(r.at(i)) {
 			next := r.skipSpaces(i)
-			return r.endsLine(next) || r.is(next, `#(|&\`) || r.hasAny(next, "//", "- ", "; ", marker.Opening) || startsField(r, next, "=:") || l.closesString(r, next)
+			return r.endsLine(next) || r.is(next, `#(|\`) || r.hasAny(next, "&&", "//", "- ", "; ", marker.Opening) || startsField(r, next, "=:") || l.closesString(r, next)
 		}
 		return l.closesString(r, i) || isWideMark(r, i) || startsTag(r, i) || r.has(i, "; ") || inBraces && r.at(i) == '}' && l.onlyMarksFollow(r, i)
 	})

@@ -25,10 +25,17 @@ func (n name) read(r *reader, at int) outcome {
 	}
 	s.line = lineBefore(r, s.startWithQuote(r))
 
+	if s.namesMany() {
+		return outcome{resume: end, next: s.readJoined, members: container{site: s}.open}
+	}
+	return s.readJoined(r, end)
+}
+
+func (s site) readJoined(r *reader, at int) outcome {
 	for _, form := range []func(site, *reader, int) outcome{
 		site.readPair, site.readElement, site.readAssignment, site.readTypedAssignment, site.readArgument, site.readNextWord,
 	} {
-		out := form(s, r, end)
+		out := form(s, r, at)
 		if !out.isNothing() {
 			return out
 		}
@@ -59,8 +66,8 @@ func (s site) readAssignment(r *reader, at int) outcome {
 	if s.quoted {
 		i = r.skipToText(i)
 	}
-	isInEnvFile := i == at && s.isCapitals() && s.isFirst() // where a value may start with =
-	if end := r.after(i, operators...); end > i && !isInEnvFile {
+	startsWithSign := i == at && s.valueStartsWithSign(r, at)
+	if end := r.after(i, operators...); end > i && !startsWithSign {
 		return s.readLiteral(r, r.skipSpaces(end), hinted)
 	}
 	if r.has(i, "::") || s.isInQualifiedName(r, i) {
@@ -74,8 +81,8 @@ func (s site) readAssignment(r *reader, at int) outcome {
 	if end == i {
 		return outcome{}
 	}
-	if i == at && s.isCapitals() && r.has(i, "=>") && r.at(end) != ' ' && !s.quoted { // the value starts with >
-		end--
+	if startsWithSign {
+		end = i + len("=")
 	}
 	s.sign = strings.ToLower(r.slice(i, end))
 	if r.has(end, "** ") {
@@ -90,6 +97,19 @@ func (s site) readAssignment(r *reader, at int) outcome {
 		return s.readAfterComma(r, start)
 	}
 	return s.readValue(r, start)
+}
+
+// valueStartsWithSign reports whether the == or => at an offset is an equals sign and a value's first character.
+func (s site) valueStartsWithSign(r *reader, at int) bool {
+	if s.quoted || !r.hasAny(at, "==", "=>") || r.at(at+len("==")) == ' ' {
+		return false
+	}
+	if s.isCapitals() && (s.isFirst() || r.has(at, "=>")) {
+		return true
+	}
+	value := measure(r, at+len("="), s.wholeWord())
+	text := value.text(r)
+	return !r.starved && !strings.ContainsAny(text, `"'`) && isGenerated(text)
 }
 
 // secondOfTwo matches what comes before the label in: user, password = "app", "…".

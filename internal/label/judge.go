@@ -26,6 +26,7 @@ const (
 	minIssued     = 8
 	minPassphrase = 12
 	minRandom     = 20
+	maxPIN        = 12
 
 	addressDigits = 40
 )
@@ -50,6 +51,9 @@ func (n name) givesAway(text string, e evidence) bool {
 // couldBe reports whether text looks as much like a secret as this label needs.
 func (n name) couldBe(text string, e evidence) bool {
 	length := utf8.RuneCountInString(text)
+	if n.isPIN { // one in small letters that no sign joins to its number is a verb
+		return isNumber(text) && minStated <= length && length <= maxPIN && (n.strength == chosen || n.isCapitals())
+	}
 	if first, _, isPhrase := strings.Cut(text, " "); isPhrase {
 		return n.strength == chosen && !isProse(text) && (e >= stated && !n.foreign || isMixed(first))
 	}

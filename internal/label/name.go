@@ -25,6 +25,7 @@ type name struct {
 	text     string
 	start    int
 	foreign  bool
+	isPIN    bool
 }
 
 func (n name) isCapitals() bool {
@@ -176,6 +177,23 @@ func readLabel(r *reader, at int) outcome {
 	if n.strength == none {
 		return outcome{resume: end}
 	}
+	return outcome{resume: end, next: n.read}
+}
+
+// readPIN reads a label whose last word is PIN, or PIN code.
+func readPIN(r *reader, at int) outcome {
+	word := at - len("pin")
+	previous := r.at(word - 1)
+	start := startOfIdentifier(r, word)
+	startsWord := start == word || !isLetter(previous) || isLower(previous) && isUpper(r.at(word))
+	if !startsWord {
+		return outcome{}
+	}
+	end := r.after(at, " code", "_code", "-code", "code")
+	if isWordByte(r.at(end)) {
+		return outcome{}
+	}
+	n := name{kind: Password, strength: chosen, text: r.slice(start, at), start: start, isPIN: true}
 	return outcome{resume: end, next: n.read}
 }
 

@@ -52,6 +52,9 @@ func (s site) followsNameField(r *reader) bool {
 
 // readPair reads a setting whose name and value are two fields: {"name": "DB_PASSWORD", "value": "…"}.
 func (s site) readPair(r *reader, at int) outcome {
+	if s.quoted && strings.HasSuffix(s.before, "variable ") && r.has(at, " {") { // of Terraform
+		return s.readValueField(r, at+len(" {"))
+	}
 	endsField := s.quoted || r.is(at, "<,") || r.endsLine(at) || r.has(at, " value:")
 	if !endsField || !s.followsNameField(r) {
 		return outcome{}

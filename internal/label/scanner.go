@@ -7,6 +7,11 @@
 // is more. That makes the time linear, and the result the same however the stream is split.
 package label
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Kind says what a secret is.
 type Kind int
 
@@ -43,79 +48,126 @@ type outcome struct {
 
 	resume int  // where to go on, if that is past end
 	next   step // what to do there; nil is to search for a stem
+
+	members step // reads a map from resume on, while the search for stems goes on within it
 }
 
 func (o outcome) isNothing() bool { return o.end == 0 && o.resume == 0 }
 
 // A Scanner finds the labelled secrets of one stream. The zero Scanner is ready for use.
 type Scanner struct {
-	view  view
+	view   view
+	labels cursor
+	maps   []cursor // the first is being read, and the others wait for it
+	mapEnd int      // of the last map that was read, in the view
+	found  []Value
+}
+
+// A cursor takes one step after another.
+type cursor struct {
 	pos   int  // in the view
 	next  step // to take at pos
-	label int  // of the last stem, in the stream
+	label int  // in the stream
 
 	part       Value // of the value that is being read
 	unfinished bool
 }
 
-// Scan reads the next piece of the stream. It returns the secrets that it has found, and
+// Scan reads the next piece of the stream. It returns the secrets that it has found, in order, and
 // an offset before which no other can start. It may keep piece, which must not change.
 func (s *Scanner) Scan(piece []byte, final bool) (found []Value, decided int) {
 	s.view.add(piece, final)
-	r := &s.view.reader
-	r.final = final
-	for s.next != nil || s.findStem(r) {
-		r.starved = false
-		out := s.next(r, s.pos)
-		if r.starved {
+	s.view.final = final
+	s.found = nil
+	for s.labels.next != nil || s.findStem() {
+		if !s.takeStep(&s.labels) {
 			break
 		}
-		found = s.record(found, out)
-		s.pos = max(s.pos, out.end, out.resume)
-		s.next = out.next
 	}
+	s.readMaps()
+	slices.SortStableFunc(s.found, func(a, b Value) int { return cmp.Compare(a.Start, b.Start) })
 
-	switch {
-	case s.unfinished:
-		decided = s.part.Start
-	case s.next != nil:
-		decided = s.view.startOf(s.pos)
-	default:
-		decided = s.view.startOf(r.end())
+	decided = s.decidedBy(&s.labels)
+	needed := s.labels.pos
+	for i := range s.maps {
+		decided = min(decided, s.decidedBy(&s.maps[i]))
+		needed = min(needed, s.maps[i].pos)
 	}
-	s.view.forget(s.pos - maxBehind)
-	return found, decided
+	s.view.forget(needed - maxBehind)
+	return s.found, decided
 }
 
 // findStem moves to the end of the next stem, or as far as there can be none.
-func (s *Scanner) findStem(r *reader) bool {
-	at, stem := nextStem(r, s.pos)
-	s.pos = at
+func (s *Scanner) findStem() bool {
+	at, stem := nextStem(&s.view.reader, s.labels.pos)
+	s.labels.pos = at
 	if stem == nil {
 		return false
 	}
-	s.label = s.view.startOf(at)
-	s.pos += len(stem.text)
-	s.next = stem.read
+	s.labels.label = s.view.startOf(at)
+	s.labels.pos += len(stem.text)
+	s.labels.next = stem.read
 	return true
 }
 
-func (s *Scanner) record(found []Value, out outcome) []Value {
-	if !s.unfinished {
+// readMaps reads as far as the text goes. A map within another is read as part of that.
+func (s *Scanner) readMaps() {
+	for len(s.maps) > 0 {
+		c := &s.maps[0]
+		if c.next == nil || c.pos < s.mapEnd {
+			s.mapEnd = max(s.mapEnd, c.pos)
+			s.maps = s.maps[1:]
+			continue
+		}
+		if !s.takeStep(c) {
+			return
+		}
+	}
+}
+
+// takeStep reports whether there was enough text for the cursor's next step.
+func (s *Scanner) takeStep(c *cursor) bool {
+	r := &s.view.reader
+	r.starved = false
+	out := c.next(r, c.pos)
+	if r.starved {
+		return false
+	}
+	s.record(c, out)
+	c.pos = max(c.pos, out.end, out.resume)
+	c.next = out.next
+	if out.members != nil {
+		s.maps = append(s.maps, cursor{pos: c.pos, next: out.members, label: c.label})
+	}
+	return true
+}
+
+func (s *Scanner) record(c *cursor, out outcome) {
+	if !c.unfinished {
 		if out.end <= out.start {
-			return found
+			return
 		}
-		s.part = Value{Kind: out.kind, Label: s.label, Start: s.view.startOf(out.start)}
+		c.part = Value{Kind: out.kind, Label: c.label, Start: s.view.startOf(out.start)}
 		if out.behind > 0 {
-			s.part.Label = s.view.startOf(s.pos - out.behind)
+			c.part.Label = s.view.startOf(c.pos - out.behind)
 		}
 	}
-	s.part.End = s.view.endOf(out.end)
-	s.unfinished = out.unfinished
-	length := s.part.End - s.part.Start
-	if length > 0 && (!s.unfinished || length >= maxPart) {
-		found = append(found, s.part)
-		s.part.Start = s.part.End
+	c.part.End = s.view.endOf(out.end)
+	c.unfinished = out.unfinished
+	length := c.part.End - c.part.Start
+	if length > 0 && (!c.unfinished || length >= maxPart) {
+		s.found = append(s.found, c.part)
+		c.part.Start = c.part.End
 	}
-	return found
+}
+
+// decidedBy returns the offset in the stream before which a cursor will find nothing more.
+func (s *Scanner) decidedBy(c *cursor) int {
+	switch {
+	case c.unfinished:
+		return c.part.Start
+	case c.next != nil:
+		return s.view.startOf(c.pos)
+	}
+	return s.view.startOf(s.view.end())
 }

@@ -20,6 +20,14 @@ func (s site) readNextWord(r *reader, at int) outcome {
 		return outcome{}
 	}
 	i := r.skipSpaces(at)
+	switch {
+	case s.text == "htpasswd" && r.at(i) == '-':
+		return s.readHtpasswd(r, i)
+	case strings.EqualFold(s.text, "auth") && i > at:
+		if out := s.readRedisAuth(r, i); !out.isNothing() {
+			return out
+		}
+	}
 	if end := r.after(i, connectives...); end > i {
 		return s.readWord(r, r.skipSpaces(end), hinted)
 	}

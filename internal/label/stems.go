@@ -52,6 +52,8 @@ func allStems() []stem {
 		stem{"echo ", readEcho},
 		stem{"bearer ", readBearer},
 		stem{"identified ", readIdentifiedBy},
+		stem{"pin", readPIN},
+		stem{"data", readKubernetesData},
 		stem{"value", readValueThenName},
 	)
 }
@@ -99,20 +101,39 @@ var index = sync.OnceValue(func() *stemIndex {
 	return x
 })
 
+// hashed is how many bytes hash needs.
+const hashed = 4
+
+// skip passes over the text from i on where no stem can start, which is most of it.
+func (x *stemIndex) skip(text []byte, i int) int {
+	const stride = 8
+	for ; i+stride+hashed <= len(text); i += stride {
+		part := (*[stride + hashed]byte)(text[i:])
+		first := x.bucketOf[hash(part[0:])] | x.bucketOf[hash(part[1:])] | x.bucketOf[hash(part[2:])] | x.bucketOf[hash(part[3:])]
+		second := x.bucketOf[hash(part[4:])] | x.bucketOf[hash(part[5:])] | x.bucketOf[hash(part[6:])] | x.bucketOf[hash(part[7:])]
+		if first|second != 0 {
+			break
+		}
+	}
+	for i+hashed <= len(text) && x.bucketOf[hash(text[i:])] == 0 {
+		i++
+	}
+	return i
+}
+
 // nextStem returns the first stem from an offset on. If there is none, it returns the offset
 // from which more text could bring one.
 func nextStem(r *reader, from int) (at int, found *stem) {
-	const hashed = 4
 	x := index()
-	text := r.text[from-r.base:]
-	for ; len(text) >= hashed; text = text[1:] {
-		bucket := x.bucketOf[hash(text)]
-		if bucket == 0 {
-			continue
+	for at = from; ; at++ {
+		at = r.base + x.skip(r.text, at-r.base)
+		text := r.text[at-r.base:]
+		if len(text) < hashed {
+			return at, nil
 		}
-		at = r.end() - len(text)
-		for n := range x.buckets[bucket] {
-			s := &x.buckets[bucket][n]
+		bucket := x.buckets[x.bucketOf[hash(text)]]
+		for n := range bucket {
+			s := &bucket[n]
 			if len(s.text) >= hashed && s.text[hashed-1] != toLower(text[hashed-1]) {
 				continue
 			}
@@ -125,5 +146,4 @@ func nextStem(r *reader, from int) (at int, found *stem) {
 			}
 		}
 	}
-	return r.end() - len(text), nil
 }

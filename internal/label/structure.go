@@ -82,18 +82,23 @@ func (s site) readBlock(r *reader, at int) outcome {
 	if !ok {
 		return outcome{}
 	}
-	inLine := until(s.closesString)
-	block := func(r *reader, i int) int {
+	value := measure(r, start, s.block(depth))
+	firstLine := measure(r, start, until(s.closesString))
+	if r.starved || !s.givesAway(firstLine.text(r), stated) {
+		return outcome{}
+	}
+	return value.masked(s.kind, nil)
+}
+
+// block is the syntax of lines that are indented by more than depth.
+func (l line) block(depth int) syntax {
+	inLine := until(l.closesString)
+	return func(r *reader, i int) int {
 		if next, ok := nextIndented(r, i, depth); ok {
 			return next - i
 		}
 		return inLine(r, i)
 	}
-	value := measure(r, start, block)
-	if r.starved || !s.givesAway(measure(r, start, inLine).text(r), stated) {
-		return outcome{}
-	}
-	return value.masked(s.kind, nil)
 }
 
 // readNextLine reads a value that stands on the line after its label, or the items of a list in YAML.

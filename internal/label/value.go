@@ -54,7 +54,9 @@ func (s site) bracketIsText(r *reader, at int) bool {
 	if !r.is(at, "[{") || r.is(at+1, `"'\`) || s.quoted || s.isHeader() || !s.isFirst() {
 		return false
 	}
-	return s.isVariable() && !s.isSetting() || placeholder.IsScrambled(measure(r, at, s.wholeWord()).text(r))
+	whole := measure(r, at, s.wholeWord())
+	text := whole.text(r)
+	return s.isVariable() && !s.isSetting() || placeholder.IsScrambled(text) || s.kind == Password && isMalformed(text) && s.endsItsLine(r, whole)
 }
 
 func (s site) isHeader() bool {
@@ -109,14 +111,15 @@ func (s site) readString(r *reader, q quote, start int, e evidence, then step) o
 	return s.judge(r, value, e, then)
 }
 
-// continuation masks the strings that are added to a secret one: "abc" + "def".
+// continuation masks the strings that are added to a secret one, as in "abc" + "def", or that replace it, as in "abc" -> "def".
 func (s site) continuation(q quote) step {
 	return func(r *reader, at int) outcome {
-		plus := r.skipToText(at + q.size())
-		if !q.standsAt(r, at) || r.at(plus) != '+' {
+		sign := r.skipToText(at + q.size())
+		end := r.after(sign, "+", "->")
+		if !q.standsAt(r, at) || end == sign {
 			return outcome{}
 		}
-		next, start, ok := openQuote(r, r.skipToText(plus+1))
+		next, start, ok := openQuote(r, r.skipToText(end))
 		if !ok || next != q {
 			return outcome{}
 		}
@@ -138,7 +141,7 @@ func (s site) readWord(r *reader, at int, e evidence) outcome {
 	if r.starved || strings.HasPrefix(text, "-") || isCode(text) || isMetavariable(text) {
 		return outcome{}
 	}
-	return s.judge(r, value, e, nil)
+	return s.withLastMarks(r, s.judge(r, value, e, nil))
 }
 
 // isMetavariable reports whether text is like the FILE of a usage message.

@@ -1,0 +1,65 @@
+package label
+
+import (
+	"encoding/base64"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe/internal/placeholder"
+)
+
+// readKubernetesData starts on the data or the stringData of a Secret. kubectl prints the
+// kind after the data, too late for a stream, so there base64 tells a Secret from a ConfigMap.
+func readKubernetesData(r *reader, at int) outcome {
+	end := skipClosingQuote(r, at)
+	if r.at(end) != ':' {
+		return outcome{}
+	}
+	start := startOfIdentifier(r, at)
+	c := container{holds: onlySecrets}
+	c.name = name{kind: Secret, strength: chosen, text: r.slice(start, at), start: start}
+	if c.text != "data" && c.text != "stringData" {
+		return outcome{}
+	}
+
+	before := r.slice(at-maxCommand, at)
+	object := before[max(0, strings.LastIndex(before, "apiVersion")):]
+	kind, hasKind := lastKind(object)
+	switch {
+	case kind == "Secret", c.text == "stringData" && (hasKind || strings.HasPrefix(object, "apiVersion") || !strings.Contains(before, "{")):
+	case !hasKind && strings.HasPrefix(object, "apiVersion"):
+		c.holds = encodedSecrets
+	default:
+		return outcome{}
+	}
+	c.quoted = end > at
+	c.line = lineBefore(r, c.startWithQuote(r))
+	return outcome{resume: end, members: c.open}
+}
+
+// lastKind returns the value of the last field called kind.
+func lastKind(text string) (kind string, ok bool) {
+	at := strings.LastIndex(text, "kind")
+	if at < 0 {
+		return "", false
+	}
+	r := &reader{text: []byte(text), final: true}
+	_, value, ok := readKey(r, at)
+	value = skipClosingQuote(r, value)
+	return r.slice(value, r.skipWord(value)), ok
+}
+
+// isEncoded reports whether text is the base64 of a text or of random bytes, and not a word or a hash that happens to decode.
+func isEncoded(text string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	if err != nil || len(decoded) < minStated {
+		return false
+	}
+	isUnprintable := func(c rune) bool { return !unicode.IsPrint(c) && !unicode.IsSpace(c) }
+	if utf8.Valid(decoded) && !strings.ContainsFunc(string(decoded), isUnprintable) {
+		return true
+	}
+	hasBothCases := text != strings.ToLower(text) && text != strings.ToUpper(text)
+	return hasBothCases && isOpaque(text) && placeholder.LooksRandom(text)
+}

@@ -1,0 +1,179 @@
+package label
+
+import (
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/placeholder"
+)
+
+// A container is a map whose label gives its members away: "secrets": {"db": "…"}.
+type container struct {
+	site
+	holds contents
+}
+
+// Contents says which of a container's members are secrets.
+type contents int
+
+const (
+	someSecrets    contents = iota // those that look like one
+	onlySecrets                    // all
+	encodedSecrets                 // those in base64
+)
+
+// settingWordsInMap end the names of the members that configure secrets, besides describingWords.
+var settingWordsInMap = setOf(`region port email account project bucket namespace model description title tenant role profile domain server image date created updated`)
+
+// namesMany reports whether the label is a plural such as secrets or api_keys.
+func (n name) namesMany() bool {
+	text := strings.ToLower(n.text)
+	isPlural := strings.HasSuffix(text, "s") && !strings.HasSuffix(text, "ss")
+	return isPlural && n.strength >= issued && (n.kind == Password || n.kind == Secret)
+}
+
+// open starts on the members, if a map follows the label.
+func (c container) open(r *reader, at int) outcome {
+	sign := r.skipSpaces(at)
+	end := r.after(sign, "=>", ":=", "=", ":")
+	start := r.skipSpaces(end)
+	switch {
+	case end == sign:
+		return outcome{}
+	case r.at(start) == '{':
+		return outcome{resume: start + 1, next: c.inBraces(1)}
+	case r.at(sign) == ':' && c.isFirst() && (r.endsLine(start) || r.at(start) == '#'):
+		return outcome{resume: start, next: c.skipLine}
+	}
+	return outcome{}
+}
+
+// readKey reads a member's name and its sign. It returns where the value starts.
+func readKey(r *reader, at int) (key string, value int, ok bool) {
+	start := skipClosingQuote(r, at)
+	end := r.skip(start, maxWord, func(c byte) bool { return isPathByte(c) || c == '/' || c == '@' || c > '~' })
+	sign := r.skipSpaces(skipClosingQuote(r, end))
+	value = r.after(sign, "=>", "=", ":")
+	return r.slice(start, end), r.skipSpaces(value), end > start && value > sign
+}
+
+// take masks a member's value, or passes over it.
+func (c container) take(r *reader, key string, value extent, then step) outcome {
+	if !r.starved && c.isSecret(key, value.text(r)) {
+		return value.masked(c.kind, then)
+	}
+	return value.skipped(then)
+}
+
+func (c container) isSecret(key, text string) bool {
+	switch c.holds {
+	case onlySecrets:
+		return strings.ContainsFunc(text, isLetterOrDigit) && !placeholder.IsBlank(text) && !isCommon(text) && !placeholder.IsSample(text)
+	case encodedSecrets:
+		return isEncoded(text)
+	}
+	words := placeholder.Words(key)
+	if len(words) == 0 || describingWords[words[len(words)-1]] || settingWordsInMap[words[len(words)-1]] {
+		return false
+	}
+	if _, own := classify(key, ""); own >= c.strength { // it is read as a label
+		return false
+	}
+	n := c.name
+	if n.strength == chosen {
+		n.kind = Password // any of them may be one
+	}
+	return !isCode(text) && n.givesAway(text, hinted)
+}
+
+// inBraces returns the step that reads the next token of a map in braces. Only a string can be a secret
+// there, since anything else may be code.
+func (c container) inBraces(depth int) step {
+	return func(r *reader, at int) outcome {
+		next := r.skipToText(r.after(at, ","))
+		switch {
+		case next > at:
+			return outcome{resume: next, next: c.inBraces(depth)}
+		case r.is(at, "{["):
+			return outcome{resume: at + 1, next: c.inBraces(depth + 1)}
+		case r.is(at, "}]") && depth > 1:
+			return outcome{resume: at + 1, next: c.inBraces(depth - 1)}
+		}
+		key, value, isMember := readKey(r, at)
+		if !isMember {
+			key, value = "", at
+		}
+		q, start, quoted := openQuote(r, value)
+		if quoted {
+			return c.take(r, key, measure(r, start, q.inside), c.afterString(q, depth))
+		}
+		end := r.skip(value, maxWord, isPathByte)
+		if !isMember && !isDigit(r.at(at)) {
+			return outcome{}
+		}
+		return outcome{resume: end, next: c.inBraces(depth)}
+	}
+}
+
+func (c container) afterString(q quote, depth int) step {
+	return func(r *reader, at int) outcome {
+		if !q.standsAt(r, at) {
+			return outcome{}
+		}
+		return outcome{resume: r.after(at+q.size(), ":"), next: c.inBraces(depth)}
+	}
+}
+
+// skipLine passes over the rest of a line of YAML.
+func (c container) skipLine(r *reader, at int) outcome {
+	return measure(r, at, until((*reader).endsLine)).skipped(c.readLine)
+}
+
+// readLine reads the line that follows a line ending, if it is indented more than the label.
+func (c container) readLine(r *reader, at int) outcome {
+	lineStart := r.afterNewline(at)
+	start, depth := skipMargin(r, lineStart)
+	switch {
+	case lineStart == at:
+		return outcome{}
+	case r.endsLine(start), r.at(start) == '#':
+		return outcome{resume: start, next: c.skipLine}
+	case depth <= len(c.before):
+		return outcome{}
+	}
+	key, value, isMember := readKey(r, start)
+	if !isMember || !isSpace(r.at(value-1)) || r.at(value) == '#' {
+		return outcome{resume: start, next: c.skipLine}
+	}
+	return c.take(r, key, c.measureScalar(r, value, depth), c.skipLine)
+}
+
+// skipMargin passes over indentation, bullets, a diff's sign and a listing's number.
+func skipMargin(r *reader, at int) (end, width int) {
+	for end = at; width < maxGap; width++ {
+		next := r.afterEscape(end, "t")
+		if r.is(end, " \t+-0123456789") {
+			next = end + 1
+		}
+		if next == end {
+			break
+		}
+		end = next
+	}
+	return end, width
+}
+
+// measureScalar measures a value of YAML whose key is indented by depth.
+func (c container) measureScalar(r *reader, at, depth int) extent {
+	if q, start, quoted := openQuote(r, at); quoted {
+		return measure(r, start, q.inside)
+	}
+	if r.is(at, "|>") {
+		if start, ok := nextIndented(r, r.after(at+1, "-", "+"), depth); ok {
+			return measure(r, start, c.block(depth))
+		}
+	}
+	return measure(r, at, until(func(r *reader, i int) bool {
+		next := r.skipSpaces(i)
+		return r.endsLine(next) || next > i && r.at(next) == '#' || c.closesString(r, i)
+	}))
+}
