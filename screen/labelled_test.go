@@ -101,22 +101,25 @@ var labelled = []samples{
 		"\x1b[31mpostgres://\x1b[0mapp:¶@db",
 	}},
 	{"signs to the end of a line", []string{
-		"DB_PASSWORD=«k9#Zr;»\nA=1", "  password: «Tr0ut-Kettle-91,»\n", "password = «Tr0ut(Kettle]91;»\r\n", "password: «Tiger(lily9»", "password = «Blue[sky]9»", "db.password=«ab9&cd=e,fg=h»",
+		"DB_PASSWORD=«k9#Zr;»\nA=1", "  password: «Tr0ut-Kettle-91,»\n", "password = «Tr0ut(Kettle]91;»\r\n", "password: «Tiger(lily9»", "password: «Tiger(lily»", "password = «ub)wkhp_N/ph»", "password: «Red(fox)den»", "password=«Tr0ut-Kettle-91;»\n", "password=«Yeq(t5n=zQ»", "password = «Blue[sky]9»", "db.password=«ab9&cd=e,fg=h»",
 		"db.password=«>k9#ZrQ2w!Lm»", "password=«=k9#ZrQ2w!Lm»", "DB_PASSWORD=«rN()hrrP[e1a»", "password: «[nHviDg46vio»", "DB_PASSWORD=«Tr0ut & Kettle 91»",
 	}},
 	{"signs within a line", []string{
 		"level=info password=«k9#Zrq}» user=app", "run -e DB_PASSWORD=«4t7?U,Zq:1Yn» shop", "tool --password «k9#Zr>» -v", "a password=«P37$gR&M1%» b", "a password=«k9#Zr;jX=EW*» b",
-		"(the password is «k9#Zrq]»).", "Use **password: ¶** here", "a password=¶,user=app", "Use password: ¶.",
+		"(the password is «k9#Zrq]»).", "Use **password: ¶** here", "a password=¶,user=app", "run -e DB_PASSWORD=«k9#ZrQ2w!Lm,» shop", "tool --password «k9#ZrQ2w!Lm.» -v", "as user=app, password=«k9#ZrQ2w!Lm», port=1", "run --password §; ls", "a password=«k9#Zrq,t:1Y» b", "a password=«k9#Zrq;l» user=app", "Use password: ¶.",
 	}},
 	{"members of a map", []string{
 		`{"secrets":{"db":"¶","region":"eu-west-1","prod":{"n":1,"mail":"§"},"on":["a"],"smtp":"¶"},"db":"shop-01x"}`, "{\n  \"api_keys\": {\n    \"maps\": \"§\"\n  }\n}", `PASSWORDS = {'ann': '¶', 'bob': '¶'}`,
 		"secrets = {\n  db = \"¶\"\n}", "passwords:\n  ann: ¶ # ours\n\n  # and his\n  bob: '¶'\nhost: shop-01x", "secrets:\r\n  password: «sunshine»\r\n  db: ¶\r\n", "     1\tsecrets:\n     2\t  db: ¶\n     3\thost: shop-01x",
+		`{"secrets":[{"name":"db","value":"¶"}]}`, "[passwords]\nann = \"¶\"\n\nbob=¶\n[db]\nnode = shop-01x", "secrets: {db: ¶, mail: §}", `{"credentials":{"user":"app-01x","db":"¶"}}`,
+		"API_KEYS = {\n  # ours\n  'a': env('A'),\n  'b': '§',\n}",
 		"+tokens:\n+  ci: §\n+build: {a32}", `{"secrets":{"name":"{a300}","db":"«{a9000}»","mail":"¶"}}`,
 	}},
 	{"Kubernetes Secrets", []string{
 		"apiVersion: v1\ndata:\n  db: «VHIwdXQtOTE=»\n  tls.key: «{b2000}»\n  user: «YWRtaW4=»\nkind: Secret\nmetadata:\n  name: shop-01x",
 		"kind: Secret\nmetadata:\n  name: shop\nstringData:\n  db: «sunshine»\n  url: «Tr0ut Kettle 91»\n  app.ini: |\n    «a=1\n    b=2»\n  mail: \"¶\"\ntype: Opaque",
 		"kind: Secret\ndata:\n  db: «3q2+7w==»\n---\nkind: ConfigMap\ndata:\n  db: shop-01x", `{"apiVersion":"v1","data":{"db":"«VHIwdXQtOTE=»"},"kind":"Secret"}`,
+		"apiVersion: v1\nkind: Secret\nmetadata:\n  ownerReferences:\n  - apiVersion: a/v1\n    kind: Sealed\ndata:\n  db: «VHIwdXQtOTE=»",
 		"items:\n- apiVersion: v1\n  data:\n    db: «VHIwdXQtOTE=»\n  kind: Secret",
 	}},
 	{"Terraform", []string{"variable \"db_password\" {\n  type = string\n  default = \"¶\"\n}", `~ password = "¶" -> "¶"`}},
@@ -149,11 +152,11 @@ var onlyNamed = []samples{
 	{"maps of something else", []string{
 		"secrets:\n  db_password:\n    file: ./db1.txt\n    name: shop-db-01\n    external: true", "secrets:\n  NPM: ${{ secrets.NPM }}", `{"tokens":{"input":812345,"model":"gpt-4o-mini"}}`, "if not secrets:\n    a: b2c3d4e5",
 		"apiVersion: v1\ndata:\n  level: info\n  host: db-01.internal\n  commit: {h40}\nkind: ConfigMap", `{"data":{"id":"VHIwdXQtOTE="}}`, "kind: Secret\nmetadata:\n  name: shop-01x", "secrets = {a: b2c3d4e5(f)}",
-		"kind: Secret\nstringData:\n  db: {{ .Values.db }}\n  mail: <password>", "passwords:\n  updated: Your password has changed.", "kind: SecretStore\ndata:\n  db: shop-01x",
+		"kind: Secret\nstringData:\n  db: {{ .Values.db }}\n  mail: <password>", "passwords:\n  updated: Your password has changed.", "secrets:\n  store: vault-01x", "secrets: {db: dbSecret1}", `{"node_modules/js-tokens":{"version":"4.0.0","integrity":"sha512-{b86}=="}}`, "[secrets]\nSee below.\nnode = shop-01x", "kind: SecretStore\ndata:\n  db: shop-01x",
 	}},
 	{"pins and commands", []string{
 		"LED_PIN = 13", "shipping: 4821", "pin: v1.2.3", "pin 2024 to the top", "ping: 4821", "250-AUTH LOGIN PLAIN", "AUTH CRAM-MD5", "AUTH failed", "AUTH [username] password", "> auth required",
-		"htpasswd -c users ann1984", "htpasswd -b users ann $PASSWORD", "htpasswd -b users ann && ls", "smbclient -U ann1984 //fs/a", "password = decode(raw1,\n", "password: map[string]b64",
+		"htpasswd -c users ann1984", "htpasswd -b users ann $PASSWORD", "htpasswd -b users ann && ls", "smbclient -U ann1984 //fs/a", "password = decode(raw1,\n", "password: map[string]b64", "password = (char*)buf1", "password: []byte", "password = a[1]+f(", "    password=pw1)", "password = args[1]);",
 	}},
 	{"prose", []string{
 		"Password: must have 8 characters", "Enter your password: it is never stored.", "The password is incorrect.", "密码：至少8个字符", "Passwort: mindestens 8 Zeichen", "Пароль: не менее 8 символов",
@@ -214,7 +217,7 @@ func TestGeneratedPasswordsAreMaskedWhole(t *testing.T) {
 	redactor := screen.MustRedactor()
 	r := rand.New(rand.NewPCG(1, 2))
 	const alphabet, rounds = digits + upper + lower + "!@#$%^&*()-_=+[]{}<>?.,:;/|~", 1000
-	for _, format := range []string{"DB_PASSWORD=%s\n", "  password: %s\n", `{"password":"%s"}`, "mysql -p'%s' shop"} {
+	for _, format := range []string{"DB_PASSWORD=%s\n", "  password: %s\n", "password = %s\n", "password=%s\n", "db.password=%s\n", `{"password":"%s"}`, "mysql -p'%s' shop"} {
 		missed := 0
 		for range rounds {
 			password := make([]byte, 12+r.IntN(12))

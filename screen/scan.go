@@ -11,6 +11,9 @@ import (
 
 const maxHold = 16 << 10
 
+// maxPeek is how far a rule reads ahead before it starts a run. Most fail by then, as a URL with no password does.
+const maxPeek = 96
+
 // A scanner reads each character once, and follows every match that could be under way.
 // It looks ahead only to skip what cannot match, so how the input is split cannot matter.
 // Offsets count from the start of the stream.
@@ -59,7 +62,7 @@ func (s *scanner) scan(final bool) {
 		}
 		if c < utf8.RuneSelf || !invisible.Blank(c) { // a match reads through what cannot be seen
 			s.advance(c)
-			s.begin(c, text[max(i-lookBehind, 0):i], text[i+size:min(i+size+8, len(text))])
+			s.begin(c, i, size)
 		}
 		s.pos += size
 		for i := 0; i < len(s.runs) && s.pos-s.runs[0].start >= maxHold-maxLookAhead; i++ {
@@ -152,56 +155,77 @@ func (s *ruleSet) markerAt(text []byte) (length int, undecided bool) {
 
 func (s *scanner) advance(c rune) {
 	alive := s.runs[:0]
-	for _, r := range s.runs {
+	for i := range s.runs {
+		r := &s.runs[i]
 		if s.pos < r.codeEnd {
-			alive = append(alive, r)
+			alive = append(alive, *r)
 			continue
 		}
-		s.noteMatch(&r, c)
+		if r.table.MayAccept(r.state) {
+			s.noteMatch(r, c)
+		}
 		if c != dfa.Edge {
 			r.state = r.table.Step(r.state, c)
 		}
-		if c == dfa.Edge || r.state == dfa.Dead {
-			s.settle(r)
-		} else {
-			alive = s.keep(alive, r)
+		switch {
+		case c == dfa.Edge, r.state == dfa.Dead:
+			s.settle(*r)
+		case s.isCovered(alive, r):
+		case len(alive) == i: // it is in its place
+			alive = alive[:i+1]
+		default:
+			alive = append(alive, *r)
 		}
 	}
 	s.runs = alive
 }
 
-func (s *scanner) begin(c rune, before, after []byte) {
+// begin starts a run for each rule whose match can start with c, which stands at i in the text.
+func (s *scanner) begin(c rune, i, size int) {
+	candidates := s.rules.sieve.at(s.text[i:])
+	if candidates == 0 {
+		return
+	}
+	before := s.text[max(i-lookBehind, 0):i]
+	after := s.text[i+size : min(i+size+maxPeek, len(s.text))]
 	previous := dfa.Edge
 	if len(before) > 0 {
 		previous = rune(before[len(before)-1])
 	}
-	text := s.text[s.pos-s.base:]
-	candidates := s.rules.sieve.at(text)
-	for _, r := range s.rules.byFirst[text[0]] {
+	for _, r := range s.rules.byFirst[s.text[i]] {
 		if candidates&r.bit() == 0 || s.pos < s.markerEnd && r.action == Mask {
 			continue
 		}
-		if state := r.table.Step(r.table.Start(previous), c); !r.table.Fails(state, after) && (r.startsAfter == nil || r.startsAfter(before)) {
-			s.runs = s.keep(s.runs, run{rule: r, state: state, start: s.pos})
+		state := r.table.Step(r.table.Start(previous), c)
+		if r.table.Fails(state, after) || r.startsAfter != nil && !r.startsAfter(before) {
+			continue
+		}
+		started := run{rule: r, state: state, start: s.pos}
+		if !s.isCovered(s.runs, &started) {
+			s.runs = append(s.runs, started)
 		}
 	}
 }
 
-// keep adds r, unless an older run is in the same state: all that r could yet match lies
+// isCovered reports whether an older run is in the same state as r: all that r could yet match lies
 // within a match of that one. So text that is full of near matches costs no more as it grows.
-func (s *scanner) keep(runs []run, r run) []run {
-	dependsOnStart := r.checksum != nil || r.secret != nil // few of those are alive at once
+// It settles a covered run that has matched more.
+func (s *scanner) isCovered(runs []run, r *run) bool {
 	for i := range runs {
 		older := &runs[i]
-		if older.state != r.state || older.rule != r.rule || s.pos < older.codeEnd || dependsOnStart && older.start != r.start {
+		if older.state != r.state || older.rule != r.rule || s.pos < older.codeEnd {
+			continue
+		}
+		dependsOnStart := r.checksum != nil || r.secret != nil // few of those are alive at once
+		if dependsOnStart && older.start != r.start {
 			continue
 		}
 		if r.end > older.end {
-			s.settle(r)
+			s.settle(*r)
 		}
-		return runs
+		return true
 	}
-	return append(runs, r)
+	return false
 }
 
 // cutOverlong lets go of the text of the oldest run. It is masked if the run has a match so far. It

@@ -18,32 +18,48 @@ func (s site) readBare(r *reader, at int) outcome {
 // readUnquoted allows for a password that holds any of the marks that end other values.
 // It is taken whole where it has its line, or nothing else fits.
 func (s site) readUnquoted(r *reader, at int) outcome {
-	whole := measure(r, at, s.wholeWord())
-	if r.starved {
-		return outcome{}
+	if !s.isInSettingsFile() {
+		return s.readAmongOthers(r, at)
 	}
+	whole := measure(r, at, s.wholeWord())
 	text := whole.text(r)
-	if s.isInSettingsFile() && s.endsItsLine(r, whole) && (isGenerated(text) || s.kind == Password && isMalformed(text)) {
+	isPassword := isGenerated(text) || s.kind == Password && isMalformed(text)
+	if isPassword && s.endsItsLine(r, whole) && !s.startsForm(r, at) {
 		return s.judge(r, whole, assigned, nil)
 	}
+	return s.readAmongOthers(r, at)
+}
+
+// readAmongOthers reads a value that need not have its line.
+func (s site) readAmongOthers(r *reader, at int) outcome {
 	out := s.readDelimited(r, at)
 	isAssigned := s.sign == "=" && !s.spaced
 	startsWord := s.before == "" || strings.HasSuffix(s.before, " ") && !strings.Contains(s.text, ".")
 	if !out.isNothing() || !isAssigned || !startsWord || s.previous() == ',' || r.is(at, "&;") {
 		return out
 	}
-	if !isGenerated(text) || r.at(measure(r, at, s.word()).end) == '&' {
+	whole := measure(r, at, s.wholeWord())
+	if !isGenerated(whole.text(r)) || r.at(measure(r, at, s.word()).end) == '&' {
 		return outcome{}
 	}
 	return s.judge(r, whole, hinted, nil)
 }
 
-// isInSettingsFile reports whether the label starts a line as in an env file, YAML, INI or properties, and not as in a form.
+// isInSettingsFile reports whether the label starts a line as in an env file, YAML, INI or properties.
 func (s site) isInSettingsFile() bool {
 	if !s.isFirst() || s.isSetting() && isUpper(s.text[0]) {
 		return false
 	}
-	return s.isVariable() || s.isProperty() || s.spaced && (s.sign == ":" || s.sign == "=")
+	return s.isVariable() || s.sign == "=" && (s.spaced || !s.isIndented()) || s.sign == ":" && s.spaced
+}
+
+// startsForm reports whether other fields follow the value at an offset, as in password=…&user=app.
+func (s site) startsForm(r *reader, at int) bool {
+	if s.spaced || s.isVariable() || s.isProperty() {
+		return false
+	}
+	end := measure(r, at, s.word()).end
+	return r.is(end, "&,;") && isLetter(r.at(end+1))
 }
 
 // isProperty reports whether the label is set as in a properties file: db.password=….
@@ -59,10 +75,22 @@ func (s site) withLastMarks(r *reader, out outcome) outcome {
 	}
 	out.end = s.withStrayMarks(r, out.end)
 	marks := extent{end: r.skip(out.end, maxWord, func(c byte) bool { return strings.IndexByte(",;.", c) >= 0 })}
-	if s.isInSettingsFile() && !s.isCaption() && s.endsItsLine(r, marks) {
+	ownsLine := s.isInSettingsFile() && !s.isCaption() && s.endsItsLine(r, marks)
+	if ownsLine || s.isAmongSpacedFields() && r.at(marks.end) <= ' ' && hasOddSigns(r.slice(out.start, out.end)) {
 		out.end = marks.end
 	}
 	return out
+}
+
+// isAmongSpacedFields reports whether only spaces part the label from its neighbours, as in a command or a log's line.
+func (s site) isAmongSpacedFields() bool {
+	isField := s.isFlag() || s.sign == "=" && !s.spaced
+	return isField && strings.HasSuffix(s.before, " ") && !strings.ContainsAny(s.before, ",;")
+}
+
+// hasOddSigns reports whether text is from a generator that uses punctuation too.
+func hasOddSigns(text string) bool {
+	return strings.ContainsAny(text, "!#$%^&*()[]{}<>?|~") && placeholder.IsScrambled(text)
 }
 
 // readDelimited goes by a value's surroundings to say where it ends, and whether it could be code.

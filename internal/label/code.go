@@ -3,13 +3,32 @@ package label
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/sinksafe/sinksafe/internal/placeholder"
 )
 
-// expression matches the start of code: a name, and what is done with it.
-var expression = regexp.MustCompile(`\A[-&*!@$(\[]*([A-Za-z_][\w.]*)(?:[(\[]|(?:[<{|]|\?\.|!\.|::|->|\)\.)\D|[<{]\z)`)
+// firstOperand returns the name that text starts with, if something is done with it as in code.
+func firstOperand(text string) (operand string, ok bool) {
+	text = strings.TrimLeft(text, "-&*!@$([")
+	end := 0
+	for end < len(text) && isPathByte(text[end]) && text[end] != '-' {
+		end++
+	}
+	if end == 0 || isDigit(text[0]) || text[0] == '.' {
+		return "", false
+	}
+	operand, rest := text[:end], text[end:]
+	if rest == "<" || rest == "{" || strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[") {
+		return operand, true
+	}
+	for _, operator := range []string{"<", "{", "|", "?.", "!.", "::", "->", ")."} {
+		after, found := strings.CutPrefix(rest, operator)
+		if found && after != "" && !isDigit(after[0]) {
+			return operand, true
+		}
+	}
+	return "", false
+}
 
 // call matches the start of code that no password is likely to start with.
 var call = regexp.MustCompile(`\A(?:[A-Za-z_][A-Za-z_.]+[(\[](?:\\*["']|\)(?:\W|\z)|\z)|[(\[{]\\*["'])`)
@@ -25,8 +44,8 @@ func isCode(text string) bool {
 	if placeholder.IsScrambled(text) {
 		return call.MatchString(text) || longCall.MatchString(text)
 	}
-	if parts := expression.FindStringSubmatch(text); parts != nil {
-		return isVariable(parts[1])
+	if operand, ok := firstOperand(text); ok {
+		return isVariable(operand)
 	}
 	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || strings.HasPrefix(text, "(") {
 		return true
@@ -34,11 +53,12 @@ func isCode(text string) bool {
 	return isField(strings.Trim(text, "-&*!@$?"))
 }
 
-// isMalformed reports whether the rest of a line has brackets as no code has them, like Tiger(lily9 and Blue[sky]9.
+// isMalformed reports whether the rest of a line has brackets as no code has them, like Tiger(lily and Blue[sky]9.
 func isMalformed(text string) bool {
-	if !strings.ContainsAny(text, "([{") || strings.ContainsAny(text, "\"'`") || !strings.ContainsFunc(text, unicode.IsDigit) {
+	if !strings.ContainsAny(text, "()[]{}") || strings.ContainsAny(text, "\"'`") {
 		return false
 	}
+	isCastOrType := strings.HasPrefix(text, "(") || strings.HasPrefix(text, "map[") || arrayType.MatchString(text)
 	open := 0
 	for i := range len(text) {
 		switch text[i] {
@@ -46,22 +66,24 @@ func isMalformed(text string) bool {
 			open++
 		case ')', ']', '}':
 			open--
-			if i+1 < len(text) && isDigit(text[i+1]) && text[0] != '(' { // a cast may come before a number
+			isBeforeWord := i+1 < len(text) && isAlphanumeric(text[i+1])
+			if isBeforeWord && !isCastOrType {
 				return true
 			}
 		}
 	}
-	last := text[len(text)-1]
-	return open > 0 && (isAlphanumeric(last) || strings.IndexByte("!@#$%^", last) >= 0)
+	const goesOn = "([{,.+|&\\" // code may go on in the next line after one of these
+	return open > 0 && strings.IndexByte(goesOn, text[len(text)-1]) < 0
 }
+
+var arrayType = regexp.MustCompile(`\A[*&]?\[\w*\]`)
 
 // endsInNumber matches Kettle91. A field would be numbered with one digit, or a size.
 var endsInNumber = regexp.MustCompile(`[a-z](?:[04579]\d|2[0-46-9]|\d{4})\z`)
 
 // isField reports whether text is a name with dots, as cfg.Password is.
 func isField(text string) bool {
-	parts := strings.Split(text, ".")
-	return len(parts) > 1 && isVariable(text) && !endsInNumber.MatchString(text)
+	return strings.Contains(text, ".") && isVariable(text) && !endsInNumber.MatchString(text)
 }
 
 func isVariable(text string) bool {

@@ -67,17 +67,7 @@ func readShortFlag(r *reader, at int) outcome {
 
 // startOfCommand returns where in text the program is named, if the command that it starts goes on to the end of text, or else -1.
 func startOfCommand(text, program string) int {
-	start := -1
-	for from := 0; ; {
-		n := strings.Index(text[from:], program)
-		if n < 0 {
-			break
-		}
-		from += n + len(program)
-		if isWholeWord(text, from-len(program), from) {
-			start = from - len(program)
-		}
-	}
+	start := lastWholeWord(text, program)
 	if start < 0 {
 		return -1
 	}
@@ -115,6 +105,19 @@ func endsCommand(arguments string) bool {
 		}
 	}
 	return false
+}
+
+// lastWholeWord returns where text last has the word, or else -1.
+func lastWholeWord(text, word string) int {
+	if !strings.Contains(text, word) { // which is much faster than a search from the end
+		return -1
+	}
+	for start := len(text) - len(word); start >= 0; start-- {
+		if text[start] == word[0] && strings.HasPrefix(text[start:], word) && isWholeWord(text, start, start+len(word)) {
+			return start
+		}
+	}
+	return -1
 }
 
 func isWholeWord(text string, start, end int) bool {

@@ -25,8 +25,8 @@ type extent struct {
 func measure(r *reader, start int, s syntax) extent {
 	e := extent{start: start, end: start, syntax: s}
 	for e.end-start < maxJudged {
-		if isAlphanumeric(r.at(e.end)) {
-			e.end++
+		if end := r.skipAlphanumerics(e.end, start+maxJudged); end > e.end {
+			e.end = end
 			continue
 		}
 		size := s(r, e.end)
@@ -115,14 +115,15 @@ func startsField(r *reader, i int, signs string) bool {
 
 // startsNamedField is startsField for a name that a person would choose, which the rest of a password seldom is.
 func startsNamedField(r *reader, i int, signs string) bool {
-	return startsField(r, i, signs) && isFieldName(r.slice(i, r.skipWord(i)))
+	isQuery := r.at(i-1) == '&' && isLower(r.at(i)) && r.at(i+1) == '=' // where a letter will do
+	return isQuery || startsField(r, i, signs) && isFieldName(r.slice(i, r.skipWord(i)))
 }
 
 func isFieldName(text string) bool {
-	const minWord = 3
+	const minLowerCase, minWord = 2, 3
 	stem := strings.TrimRight(text, "0123456789")
 	isLowerCase := !strings.ContainsFunc(stem, func(c rune) bool { return unicode.IsUpper(c) || unicode.IsDigit(c) })
-	return isLowerCase || len(stem) >= minWord && placeholder.IsName(stem)
+	return isLowerCase && len(text) >= minLowerCase || len(stem) >= minWord && placeholder.IsName(stem)
 }
 
 // startsSetting reports whether a connection string's next setting stands at i, as in ";User Id=app".
@@ -137,7 +138,17 @@ func startsSetting(r *reader, i int) bool {
 // wholeWord is the syntax of a value that only white space ends, as in an env file.
 func (l line) wholeWord() syntax {
 	return until(func(r *reader, i int) bool {
-		return isSpace(r.at(i)) || l.closesString(r, i) || l.escaped && r.afterEscape(i, "t") > i || isWideMark(r, i) || startsTag(r, i) || r.hasAny(i, "; ", ";\n")
+		switch c := r.at(i); {
+		case isSpace(c):
+			return true
+		case c == ';':
+			return r.is(i+1, " \n")
+		case c == '<':
+			return startsTag(r, i)
+		case c == '\\', isQuote(c):
+			return l.closesString(r, i) || l.escaped && r.afterEscape(i, "t") > i
+		}
+		return isWideMark(r, i)
 	})
 }
 

@@ -91,11 +91,12 @@ func isOpaque(text string) bool {
 	if placeholder.IsName(text) || !strings.ContainsFunc(text, unicode.IsLetter) {
 		return false
 	}
-	notWords := func(part string) bool {
-		return !placeholder.IsName(part) && strings.ContainsFunc(part, unicode.IsLetter)
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isLetterOrDigit(r) }) {
+		if !placeholder.IsName(part) && strings.ContainsFunc(part, unicode.IsLetter) {
+			return true
+		}
 	}
-	parts := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.ContainsFunc(parts, notWords) || isMixed(text) && strings.ContainsAny(text, "!@#$%") && strings.ContainsFunc(text, unicode.IsDigit)
+	return containsAnyByte(text, "!@#$%") && strings.ContainsFunc(text, unicode.IsDigit)
 }
 
 // aboutSecret matches what says where a secret is kept or what it looks like. A private key has a rule of its own.

@@ -17,18 +17,21 @@ func readKubernetesData(r *reader, at int) outcome {
 		return outcome{}
 	}
 	start := startOfIdentifier(r, at)
-	c := container{holds: onlySecrets}
+	var c container
 	c.name = name{kind: Secret, strength: chosen, text: r.slice(start, at), start: start}
 	if c.text != "data" && c.text != "stringData" {
 		return outcome{}
 	}
 
 	before := r.slice(at-maxCommand, at)
-	object := before[max(0, strings.LastIndex(before, "apiVersion")):]
-	kind, hasKind := lastKind(object)
+	version := strings.LastIndex(before, "apiVersion")
+	kind := lastKind(before[max(0, version):])
+	isManifest := version >= 0 || strings.Contains(before, "Opaque")
+	isYAML := !strings.Contains(before, "{")
 	switch {
-	case kind == "Secret", c.text == "stringData" && (hasKind || strings.HasPrefix(object, "apiVersion") || !strings.Contains(before, "{")):
-	case !hasKind && strings.HasPrefix(object, "apiVersion"):
+	case kind == "Secret", c.text == "stringData" && (isManifest || isYAML):
+		c.holds = onlySecrets
+	case isManifest && kind != "ConfigMap":
 		c.holds = encodedSecrets
 	default:
 		return outcome{}
@@ -38,16 +41,19 @@ func readKubernetesData(r *reader, at int) outcome {
 	return outcome{resume: end, members: c.open}
 }
 
-// lastKind returns the value of the last field called kind.
-func lastKind(text string) (kind string, ok bool) {
+// lastKind returns the value of the last field called kind, if there is one.
+func lastKind(text string) string {
 	at := strings.LastIndex(text, "kind")
 	if at < 0 {
-		return "", false
+		return ""
 	}
 	r := &reader{text: []byte(text), final: true}
 	_, value, ok := readKey(r, at)
+	if !ok {
+		return ""
+	}
 	value = skipClosingQuote(r, value)
-	return r.slice(value, r.skipWord(value)), ok
+	return r.slice(value, r.skipWord(value))
 }
 
 // isEncoded reports whether text is the base64 of a text or of random bytes, and not a word or a hash that happens to decode.

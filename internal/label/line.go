@@ -13,7 +13,14 @@ type line struct {
 
 func lineBefore(r *reader, at int) line {
 	text := r.slice(at-maxLine, at)
-	text = text[strings.LastIndexAny(text, "\n\r\x00")+1:]
+	for _, ending := range []string{"\n", "\r", "\x00"} {
+		if strings.Contains(text, ending) {
+			text = text[strings.LastIndex(text, ending)+1:]
+		}
+	}
+	if !containsAnyByte(text, "\\\"'`") {
+		return line{before: text}
+	}
 
 	var l line
 	var open []openString
@@ -37,6 +44,16 @@ func lineBefore(r *reader, at int) line {
 	}
 	l.before = strings.ReplaceAll(text[start:], `\t`, "\t")
 	return l
+}
+
+// containsAnyByte is [strings.ContainsAny], but much faster for a long text and a few bytes.
+func containsAnyByte(text, set string) bool {
+	for i := range len(set) {
+		if strings.IndexByte(text, set[i]) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 type openString struct {

@@ -9,7 +9,8 @@ import (
 // A container is a map whose label gives its members away: "secrets": {"db": "…"}.
 type container struct {
 	site
-	holds contents
+	holds     contents
+	isSection bool // of INI or TOML
 }
 
 // Contents says which of a container's members are secrets.
@@ -22,7 +23,8 @@ const (
 )
 
 // settingWordsInMap end the names of the members that configure secrets, besides describingWords.
-var settingWordsInMap = setOf(`region port email account project bucket namespace model description title tenant role profile domain server image date created updated`)
+var settingWordsInMap = setOf(`region port email account project bucket namespace model description title tenant role profile domain server image date created updated
+	store backend engine driver vault client integrity commit rev revision etag uid uuid`)
 
 // namesMany reports whether the label is a plural such as secrets or api_keys.
 func (n name) namesMany() bool {
@@ -36,10 +38,16 @@ func (c container) open(r *reader, at int) outcome {
 	sign := r.skipSpaces(at)
 	end := r.after(sign, "=>", ":=", "=", ":")
 	start := r.skipSpaces(end)
+	if strings.HasSuffix(strings.ToLower(c.text), "credentials") {
+		c.strength = chosen
+	}
+	c.isSection = c.before == "[" && r.at(at-1) == ']' && r.endsLine(sign)
 	switch {
+	case c.isSection:
+		return outcome{resume: sign, next: c.readLine}
 	case end == sign:
 		return outcome{}
-	case r.at(start) == '{':
+	case r.at(start) == '{', r.at(start) == '[' && c.strength == chosen:
 		return outcome{resume: start + 1, next: c.inBraces(1)}
 	case r.at(sign) == ':' && c.isFirst() && (r.endsLine(start) || r.at(start) == '#'):
 		return outcome{resume: start, next: c.skipLine}
@@ -85,17 +93,18 @@ func (c container) isSecret(key, text string) bool {
 	return !isCode(text) && n.givesAway(text, hinted)
 }
 
-// inBraces returns the step that reads the next token of a map in braces. Only a string can be a secret
-// there, since anything else may be code.
+// inBraces returns the step that reads the next token of a map in braces.
 func (c container) inBraces(depth int) step {
 	return func(r *reader, at int) outcome {
 		next := r.skipToText(r.after(at, ","))
 		switch {
 		case next > at:
 			return outcome{resume: next, next: c.inBraces(depth)}
-		case r.is(at, "{["):
+		case r.hasAny(at, "#", "//"):
+			return restOfLine(r, at).skipped(c.inBraces(depth))
+		case r.is(at, "{[("):
 			return outcome{resume: at + 1, next: c.inBraces(depth + 1)}
-		case r.is(at, "}]") && depth > 1:
+		case r.is(at, "}])") && depth > 1:
 			return outcome{resume: at + 1, next: c.inBraces(depth - 1)}
 		}
 		key, value, isMember := readKey(r, at)
@@ -110,6 +119,11 @@ func (c container) inBraces(depth int) step {
 		if !isMember && !isDigit(r.at(at)) {
 			return outcome{}
 		}
+		word := r.slice(value, end)
+		couldBeVariable := !isOpaque(word) && !strings.Contains(word, "-")
+		if !couldBeVariable && r.is(end, ",} ") {
+			return c.take(r, key, extent{start: value, end: end}, c.inBraces(depth))
+		}
 		return outcome{resume: end, next: c.inBraces(depth)}
 	}
 }
@@ -123,25 +137,28 @@ func (c container) afterString(q quote, depth int) step {
 	}
 }
 
-// skipLine passes over the rest of a line of YAML.
-func (c container) skipLine(r *reader, at int) outcome {
-	return measure(r, at, until((*reader).endsLine)).skipped(c.readLine)
-}
+func restOfLine(r *reader, at int) extent { return measure(r, at, until((*reader).endsLine)) }
 
-// readLine reads the line that follows a line ending, if it is indented more than the label.
+// skipLine goes on to the next line.
+func (c container) skipLine(r *reader, at int) outcome { return restOfLine(r, at).skipped(c.readLine) }
+
+// readLine reads the line that follows a line ending, if it is in the section or is indented more than the label.
 func (c container) readLine(r *reader, at int) outcome {
 	lineStart := r.afterNewline(at)
 	start, depth := skipMargin(r, lineStart)
 	switch {
 	case lineStart == at:
 		return outcome{}
-	case r.endsLine(start), r.at(start) == '#':
+	case r.endsLine(start), r.is(start, "#;"):
 		return outcome{resume: start, next: c.skipLine}
-	case depth <= len(c.before):
+	case !c.isSection && depth <= len(c.before):
 		return outcome{}
 	}
 	key, value, isMember := readKey(r, start)
-	if !isMember || !isSpace(r.at(value-1)) || r.at(value) == '#' {
+	switch {
+	case c.isSection && !isMember:
+		return outcome{}
+	case !isMember, r.at(value) == '#', !c.isSection && !isSpace(r.at(value-1)):
 		return outcome{resume: start, next: c.skipLine}
 	}
 	return c.take(r, key, c.measureScalar(r, value, depth), c.skipLine)

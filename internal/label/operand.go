@@ -33,29 +33,36 @@ func (l line) operands(r *reader, at int) (words []extent) {
 
 // readHtpasswd reads the arguments of htpasswd -b FILE USER PASSWORD. With -n there is no file.
 func (s site) readHtpasswd(r *reader, at int) outcome {
-	var flags string
+	var flags strings.Builder
 	words := s.operands(r, at)
 	for len(words) > 0 && (r.at(words[0].start) == '-' || isNumber(words[0].text(r))) {
-		flags += words[0].text(r)
+		flags.WriteString(words[0].text(r))
 		words = words[1:]
 	}
 	place := 2
-	if strings.Contains(flags, "n") {
+	if strings.Contains(flags.String(), "n") {
 		place = 1
 	}
-	if !strings.Contains(flags, "b") || len(words) <= place {
+	if !strings.Contains(flags.String(), "b") || len(words) <= place {
 		return outcome{}
 	}
 	return s.readWord(r, words[place].start, stated)
 }
 
-var redisPrompt = regexp.MustCompile(`(?:(?::\d+(?:\[\d+\])?|redis)> |(?:redis|valkey)-cli (?:[^|;&]* )?)\z`)
+var redisPrompt = regexp.MustCompile(`(?::\d+(?:\[\d+\])?|redis)> \z`)
+
+func isAfterRedisPrompt(before string) bool {
+	if strings.HasSuffix(before, "> ") {
+		return redisPrompt.MatchString(before)
+	}
+	return startOfCommand(before, "redis-cli") >= 0 || startOfCommand(before, "valkey-cli") >= 0
+}
 
 // readRedisAuth reads the arguments of AUTH [USER] PASSWORD.
 func (s site) readRedisAuth(r *reader, at int) outcome {
 	e := hinted
 	switch {
-	case redisPrompt.MatchString(s.before):
+	case isAfterRedisPrompt(s.before):
 		e = stated
 	case !s.isCapitals() || !s.isFirst():
 		return outcome{}

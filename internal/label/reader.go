@@ -68,8 +68,9 @@ func (r *reader) has(i int, text string) bool {
 
 // after returns the end of the first of texts that stands at i, or else i.
 func (r *reader) after(i int, texts ...string) int {
+	first := r.at(i)
 	for _, text := range texts {
-		if r.has(i, text) {
+		if (text[0] == first || text[0] == toLower(first)) && r.has(i, text) {
 			return i + len(text)
 		}
 	}
@@ -95,6 +96,15 @@ func (r *reader) skipBack(i int, in func(byte) bool) int {
 }
 
 func (r *reader) skipWord(i int) int { return r.skip(i, maxWord, isWordByte) }
+
+// skipAlphanumerics passes over letters and digits up to end, or as far as the text has come.
+func (r *reader) skipAlphanumerics(i, end int) int {
+	end = min(end, r.end())
+	for i < end && isAlphanumeric(r.text[i-r.base]) {
+		i++
+	}
+	return i
+}
 
 func (r *reader) skipBackslashes(i int) int { return r.skip(i, maxWord, isBackslash) }
 

@@ -40,16 +40,13 @@ func IsBlank(text string) bool {
 }
 
 // sampleWords make up the values in tutorials, and the names of types and variables.
-const sampleWords = `a|an|the|my|our|some|new|old|very|super|top|strong|secure|long|random|complex|valid|invalid|wrong|bad|correct|actual|real|own|unique|` +
-	`is|this|to|in|not|no|for|of|me|it|and|with|goes|here|use|set|get|current|other|another|default|plain|text|hashed|encrypted|raw|generated|` +
-	`pass|password|passwd|passphrase|phrase|pwd|pswd|pw|secret|token|key|api|access|refresh|auth|bearer|client|private|session|jwt|oauth|credential|id|sk|` +
-	`user|username|name|admin|root|guest|db|database|app|postgres|mysql|redis|mongo|minio|rabbitmq|dev|prod|production|local|demo|test|testing|temp|` +
-	`foo|bar|baz|abc|def|xyz|x+|value|val|str|string|bytes?|u?int|array|buffer|base|hash|sha|s`
+var sampleWords = slices.Sorted(strings.FieldsSeq(`a an the my our some new old very super top strong secure long random complex valid invalid wrong bad correct actual real own unique
+	is this to in not no for of me it and with goes here use set get current other another default plain text hashed encrypted raw generated
+	pass password passwd passphrase phrase pwd pswd pw secret token key api access refresh auth bearer client private session jwt oauth credential id sk
+	user username name admin root guest db database app postgres mysql redis mongo minio rabbitmq dev prod production local demo test testing temp
+	foo bar baz abc def xyz x value val str string byte int uint array buffer base hash sha s`))
 
-var (
-	sampleLetters = regexp.MustCompile(`\A(?:` + sampleWords + `)+\z`)
-	instruction   = regexp.MustCompile(`(?:\A| )(?:your[a-z]*|example|sample|placeholder|dummy|fake|mock|redacted|change ?(?:me|it|this)|replace[a-z]*|insert|todo|x{4,})(?: |\z)`)
-)
+var instruction = regexp.MustCompile(`(?:\A| )(?:your[a-z]*|example|sample|placeholder|dummy|fake|mock|redacted|change ?(?:me|it|this)|replace[a-z]*|insert|todo|x{4,})(?: |\z)`)
 
 // IsSample reports whether text is what a tutorial shows for a secret, such as your_api_key,
 // changeme, postgres or password123.
@@ -71,7 +68,23 @@ func IsSample(text string) bool {
 			letters.WriteString(word)
 		}
 	}
-	return letters.Len() == 0 || sampleLetters.MatchString(letters.String())
+	return isMadeOfSampleWords(letters.String())
+}
+
+// isMadeOfSampleWords reports whether letters can be cut into sampleWords.
+func isMadeOfSampleWords(letters string) bool {
+	endsWord := make([]bool, len(letters)+1)
+	endsWord[0] = true
+	for start := range len(letters) {
+		for end := start + 1; endsWord[start] && end <= len(letters); end++ {
+			at, found := slices.BinarySearch(sampleWords, letters[start:end])
+			if at == len(sampleWords) || !strings.HasPrefix(sampleWords[at], letters[start:end]) {
+				break
+			}
+			endsWord[end] = endsWord[end] || found
+		}
+	}
+	return endsWord[len(letters)]
 }
 
 // isTrivial reports whether a number counts up, repeats one digit, or is a size.

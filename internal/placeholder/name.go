@@ -1,6 +1,7 @@
 package placeholder
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,28 +11,45 @@ import (
 // Words splits an identifier into its words and numbers, in lower case: getAPIKey_2 has get, api, key and 2.
 func Words(identifier string) []string {
 	var words []string
-	runes := []rune(identifier)
-	start := 0
-	for i := 0; i <= len(runes); i++ {
-		inWord := i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
-		if i > start && (!inWord || startsWord(runes, i)) {
-			words = append(words, strings.ToLower(string(runes[start:i])))
-			start = i
-		}
-		if !inWord {
-			start = i + 1
-		}
+	for word := range wordsAsWritten(identifier) {
+		words = append(words, strings.ToLower(word))
 	}
 	return words
 }
 
-func startsWord(runes []rune, i int) bool {
-	previous, r := runes[i-1], runes[i]
+func wordsAsWritten(identifier string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		previous := ' '
+		for i, r := range identifier {
+			inWord := isLetterOrDigit(r)
+			if !isLetterOrDigit(previous) {
+				start = i
+			} else if !inWord || startsWord(previous, r, identifier[i+utf8.RuneLen(r):]) {
+				if !yield(identifier[start:i]) {
+					return
+				}
+				start = i
+			}
+			previous = r
+		}
+		if isLetterOrDigit(previous) {
+			yield(identifier[start:])
+		}
+	}
+}
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func startsWord(previous, r rune, rest string) bool {
 	if unicode.IsDigit(previous) != unicode.IsDigit(r) {
 		return true
 	}
-	beforeLower := i+1 < len(runes) && unicode.IsLower(runes[i+1])
-	return unicode.IsUpper(r) && (unicode.IsLower(previous) || beforeLower)
+	if !unicode.IsUpper(r) {
+		return false
+	}
+	next, _ := utf8.DecodeRuneInString(rest)
+	return unicode.IsLower(previous) || unicode.IsLower(next)
 }
 
 // sizes are the numbers that stand within names such as Uint8Array and b64decode.
@@ -41,12 +59,15 @@ var sizes = []string{"2", "8", "16", "32", "64", "128", "256", "384", "512", "50
 // one number at the end of a word or by itself, besides sizes.
 func IsName(text string) bool {
 	const longestWord, longestNumber = 19, 4
+	if text != "" && len(text) <= longestWord && isLowerCaseWord(text) { // as most are
+		return true
+	}
 	if strings.ContainsFunc(text, isSymbol) || numberSplitsWord(text) {
 		return false
 	}
 	var letters, words, numbers int
-	for _, word := range Words(text) {
-		length := len([]rune(word))
+	for word := range wordsAsWritten(text) {
+		length := utf8.RuneCountInString(word)
 		switch {
 		case length > longestWord, isNumber(word) && length > longestNumber && !slices.Contains(sizes, word):
 			return false
@@ -60,6 +81,15 @@ func IsName(text string) bool {
 	// Random letters change case after two or so. Short names such as p.x say too little to tell.
 	wordsAreLong := letters >= 3*words || words <= 3 && numbers == 0
 	return words > 0 && numbers <= 2 && (wordsAreLong || words == 1)
+}
+
+func isLowerCaseWord(text string) bool {
+	for i := range len(text) {
+		if text[i] < 'a' || text[i] > 'z' {
+			return false
+		}
+	}
+	return true
 }
 
 func isSymbol(r rune) bool {
@@ -82,4 +112,6 @@ func numberSplitsWord(text string) bool {
 	return false
 }
 
-func isNumber(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }
+func isNumber(word string) bool {
+	return word != "" && !strings.ContainsFunc(word, func(r rune) bool { return r < '0' || r > '9' })
+}
