@@ -40,7 +40,8 @@ const (
 //
 // Arithmetic is exact, on numbers as they are written and variables as they print:
 // 7/2 is 3.5, and 0.1 + 0.2 is 0.3. The result is rounded to a float64, as is each
-// root, logarithm and the like, and a fraction of over 4096 bits. A formula is limited
+// irrational root, logarithm and the like, and a fraction of over 4096 bits. A number has
+// no leading zero and no thousands separator. A formula is limited
 // to 4 KiB and 64 levels of parentheses. The zero Arith refuses everything.
 type Arith struct{ r *arithRules }
 
@@ -104,6 +105,10 @@ func parseFormula(source string) (*parser.Tree, error) {
 	}
 	if percentage.MatchString(source) {
 		return nil, refuse.New(sinksafe.CodeSyntax, "%% is the remainder, as in 7 %% (-2); write a percentage as 15/100")
+	}
+	err := checkSeparators(source)
+	if err != nil {
+		return nil, err
 	}
 	depth := 0
 	for _, c := range source {

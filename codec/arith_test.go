@@ -27,7 +27,7 @@ func TestArithValues(t *testing.T) {
 	for source, want := range map[string]float64{
 		"1 + 2 * 3": 7, "(1 + 2) * 3": 9, "10 - 4 - 3": 3, "7 / 2": 3.5, "7.5 % 2": 1.5, "-7 % 3": -1, "7 % -2": 1, "7%2": 1,
 		"2 ** 3 ** 2": 512, "2 ^ 3": 8, "-2 ^ 2": -4, "2 ** -1 * 4": 2, "- -1": 1, "+1": 1,
-		"1e3 + .5 + 1_000": 2000.5, "010": 10, " 1 +\r\n 2 ": 3,
+		"1e3 + .5 + 1_000": 2000.5, " 1 +\r\n 2 ": 3,
 		"price * count + цена": 13, "cos(pi)": -1, "ln(e)": 1,
 		"9223372036854775807 + 1": 1 << 63, "2 ** 64": 1 << 64, "602000000000000000000000": 6.02e23,
 		"min(3, 1, 2) + max(1, 2)": 3, "sqrt(16) + abs(-1) + sign(-5)": 4, "floor(-1.5) + ceil(1.2)": 0,
@@ -59,6 +59,16 @@ func TestArithIsExactOnDecimals(t *testing.T) {
 		{"a variable", "trunc(price * 0.46 * 100)", 115},
 		{"long integers", "цена + 9_007_199_254_740_993 - 9007199254740992", 4},
 		{"long decimals", "(1.00000000000000000001 - 1) * 1e20", 1},
+		{"a cube root as a power", "floor(1000^(1/3))", 10},
+		{"a power of a root", "ceil(pow(27, 2/3)) + floor(1e60^(1/3) / 1e20)", 10},
+		{"a root of a fraction", "(1/343)^(-1/3)", 7},
+		{"a rate of growth", "1.61051^0.2 - 1", 0.1},
+		{"a square root", "sqrt(1/9) * 3 - 1", 0},
+		{"a cube root", "cbrt(-1/27) * 3 + 1", 0},
+		{"a hypotenuse", "hypot(0.21, 0.28) - 0.35", 0},
+		{"a root of nothing", "0^0.5", 0},
+		{"an irrational root", "2^0.5", math.Sqrt2},
+		{"a logarithm to a decimal base", "log(1.331, 1.1) - 3 + log(1.1025, 1.05) - 2", 0},
 		{"a number too small to matter", "1 + 1e-999999999", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -66,6 +76,21 @@ func TestArithIsExactOnDecimals(t *testing.T) {
 			require.NoError(t, err)
 			assert.InDelta(t, c.want, got, 0)
 		})
+	}
+}
+
+func TestAThousandsSeparatorIsNotTakenForAComma(t *testing.T) {
+	for _, source := range []string{"max(1,000, 250)", "min(1,500, 900)", "max(1,050)", "max(900, 12,500.75)", "max(1,234,567,\n5)", "min(2 * 1,500, abs(9))", "round(1,05)", "010"} {
+		_, err := eval(source)
+		assert.Contains(t, testenv.Refused(t, err, sinksafe.CodeSyntax, source).Error(), "thousands separator", source)
+	}
+	for source, want := range map[string]float64{
+		"max(1,500)": 500, "round(price,2)": 2.5, "max(1, 500, 900)": 900, "max(100,200,300)": 300, "round(max(1,500), 2)": 500,
+		"max(1,2, 3)": 3, "max(0.5,100, 3)": 100, "max(1,5000, 3)": 5000, "max(0,100, 3)": 100, "1e-05 * 1E+05": 1, "0 + 0.05 + 1.00 + 1_000": 1001.05,
+	} {
+		got, err := eval(source)
+		require.NoError(t, err, source)
+		assert.InDelta(t, want, got, 0, source)
 	}
 }
 
@@ -118,6 +143,7 @@ func TestZeroValues(t *testing.T) {
 func FuzzArith(f *testing.F) {
 	f.Add("round(price * count ** -2, 2) % max(1, 0x2, 3e1)")
 	f.Add("max((1, 2), (3 ** (")
+	f.Add("1,500), (max(1,500, 8^(-2/3)")
 	f.Add(")1 + ((2)")
 	f.Fuzz(func(t *testing.T, source string) {
 		x, err := eval(source)

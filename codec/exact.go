@@ -64,8 +64,14 @@ func remainder(x, y *big.Rat) *big.Rat {
 	return subtract(x, multiply(y, trunc(quotient)))
 }
 
-// power is exact for a whole exponent, unless the result would be far past maxBits.
+// power is exact where the result is a fraction, unless that would be far past maxBits.
 func power(x, y *big.Rat) *big.Rat {
+	if !y.IsInt() {
+		root := exactRoot(x, y.Denom())
+		if root != nil {
+			return power(root, new(big.Rat).SetInt(y.Num()))
+		}
+	}
 	if !y.IsInt() || math.Abs(toFloat(y))*float64(bits(x)) > 2*maxBits {
 		return fromFloat(math.Pow(toFloat(x), toFloat(y)))
 	}

@@ -54,12 +54,12 @@ var functions = map[string]function{
 	"max":   {1, math.MaxInt, func(a []*big.Rat) *big.Rat { return slices.MaxFunc(a, (*big.Rat).Cmp) }},
 	"round": {1, 2, round},
 
-	"sqrt": approximate(math.Sqrt), "cbrt": approximate(math.Cbrt), "exp": approximate(math.Exp),
-	"ln": approximate(math.Log), "log2": approximate(math.Log2), "log10": approximate(log10),
+	"sqrt": unary(squareRoot), "cbrt": unary(cubeRoot), "exp": approximate(math.Exp),
+	"ln": approximate(math.Log), "log2": approximate(math.Log2), "log10": unary(log10),
 	"sin": approximate(math.Sin), "cos": approximate(math.Cos), "tan": approximate(math.Tan),
 	"asin": approximate(math.Asin), "acos": approximate(math.Acos), "atan": approximate(math.Atan),
 	"sinh": approximate(math.Sinh), "cosh": approximate(math.Cosh), "tanh": approximate(math.Tanh),
-	"hypot": approximateBinary(math.Hypot), "atan2": approximateBinary(math.Atan2),
+	"hypot": binary(hypotenuse), "atan2": approximateBinary(math.Atan2),
 	"degrees": approximate(func(x float64) float64 { return x / math.Pi * 180 }),
 	"radians": approximate(func(x float64) float64 { return x / 180 * math.Pi }),
 	"log":     {1, 2, log},
@@ -69,20 +69,25 @@ func log(a []*big.Rat) *big.Rat {
 	if len(a) == 1 {
 		return fromFloat(math.Log(toFloat(a[0])))
 	}
-	return fromFloat(logarithm(toFloat(a[0]), toFloat(a[1])))
+	return logarithm(a[0], a[1])
 }
 
-func log10(x float64) float64 { return logarithm(x, 10) }
+func log10(x *big.Rat) *big.Rat { return logarithm(x, big.NewRat(10, 1)) }
 
 // logarithm is exact at whole powers of the base, where dividing two logarithms
 // can fall just short and make floor(log10(1000)) come to 2.
-func logarithm(x, base float64) float64 {
-	if base <= 0 {
-		return math.NaN()
+func logarithm(x, base *big.Rat) *big.Rat {
+	if base.Sign() <= 0 {
+		return nil
 	}
-	y := math.Log(x) / math.Log(base)
-	if whole := math.Round(y); math.Pow(base, whole) == x {
+	y := math.Log(toFloat(x)) / math.Log(toFloat(base))
+	whole := fromFloat(math.Round(y))
+	if whole == nil {
+		return nil
+	}
+	raised := power(base, whole)
+	if raised != nil && toFloat(raised) == toFloat(x) {
 		return whole
 	}
-	return y
+	return fromFloat(y)
 }

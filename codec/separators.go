@@ -1,0 +1,60 @@
+package codec
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+var (
+	signedExponent = regexp.MustCompile(`([0-9.])[eE][-+][0-9]`)
+	leadingZero    = regexp.MustCompile(`(^|[^\pL\pM0-9_.])0[0-9_]`)
+
+	// The text on each side of a comma that could be a thousands separator.
+	beforeSeparator = regexp.MustCompile(`(^|[^\pL\pM0-9_.])[1-9][0-9]{0,2}$`)
+	afterSeparator  = regexp.MustCompile(`^[0-9]{3}([^0-9_]|$)`)
+)
+
+// checkSeparators refuses a number that a thousands separator would split into two arguments.
+// Two things give one away: the zeros of max(1,000), and the spacing of min(1,500, 900).
+func checkSeparators(source string) error {
+	const advice = "write numbers with no thousands separator and a point for decimals, as in 1000.05, and a space after each comma between arguments"
+	switch {
+	case leadingZero.MatchString(signedExponent.ReplaceAllString(source, "${1}e1")):
+		return refuse.New(sinksafe.CodeSyntax, "a number starts with a zero; %s", advice)
+	case mixesCommas(source):
+		return refuse.New(sinksafe.CodeSyntax, "a comma seems to be inside a number; %s", advice)
+	}
+	return nil
+}
+
+// mixesCommas reports whether one call has both a comma with a space after it, and one
+// that could be a thousands separator.
+func mixesCommas(source string) bool {
+	type commas struct{ spaced, inNumber bool }
+	calls := []commas{{}} // those that are open, after the formula itself
+	for i, c := range source {
+		call := &calls[len(calls)-1]
+		switch {
+		case c == '(':
+			calls = append(calls, commas{})
+		case c == ')' && len(calls) > 1:
+			calls = calls[:len(calls)-1]
+		case c == ',':
+			after := source[i+1:]
+			call.spaced = call.spaced || strings.TrimLeft(after, " \t\r\n") != after
+			call.inNumber = call.inNumber || couldSeparate(source[:i], after)
+		}
+		if call.spaced && call.inNumber {
+			return true
+		}
+	}
+	return false
+}
+
+func couldSeparate(before, after string) bool {
+	const reach = len(" 999") // enough to see where a group of digits starts
+	return afterSeparator.MatchString(after) && beforeSeparator.MatchString(before[max(len(before)-reach, 0):])
+}
