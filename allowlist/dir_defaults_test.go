@@ -56,7 +56,16 @@ var defaultNames = []struct {
 	{"environment files", denied, ".env .env.local .env-prod .env_test .env2 .envrc .envs/x prod.env app.env.local .env.local.php example.com.env .dev.vars"},
 	{"backups", denied, ".env.bak prod.env.bak prod.env~ .netrc.old .pgpass.1 id_rsa.orig .prod.env.swp .npmrc.swp #prod.env# .ssh.bak/x .ssh.tar.gz .npmrc_backup " +
 		".docker/config.json.bak .netrc.2026-01-02"},
+	{"applications' secrets", denied, "secrets.yaml config/secrets.yaml k8s/secret.yml secrets.toml secrets.prod.yaml app.secrets.json .kamal/secrets .kamal/secrets-common " +
+		".vscode/sftp.json sftp-config.json key.properties android/keystore.properties local.settings.json token.pickle wp-config.php work.ovpn"},
+	{"environments by other names", denied, "env.production env.local env.prod.bak cypress.env.json http-client.private.env.json"},
+	{"SSH keys by other names", denied, "github_rsa work-ed25519 gitlab_ecdsa.bak deploy_key"},
+	{"secrets near translations and charts", denied, "locales/en/.env locales/keys/credentials.json en/credentials.json templates/id_rsa templates/app/secrets.yaml chart/secrets.yaml"},
 
+	{"translations and charts", writable, "locales/en/credentials.json src/i18n/pt-BR/secrets.json translations/zh_Hans/secrets.yml chart/templates/secrets.yaml " +
+		"charts/shop/templates/api/secret.yaml"},
+	{"what only sounds secret", writable, "github_rsa.pub crypto_rsa/sign.go env.production.ts env.test.js secrets.go secrets.example.yaml secrets.schema.json " +
+		"http-client.env.json .kamal/hooks.md gradle.properties wp-config-sample.php"},
 	{"templates", writable, ".env.example .env.sample .env.template .env.dist .env.local.example .env-example example.env prod.env.example .npmrc.example terraform.tfvars.example"},
 	{"source that looks alike", writable, ".environment.ts .envoy.yaml .env.d.ts env.go env/bin/activate prod.env.js credentials.go credentials/tls.go kubeconfig/load.go id_rsa_test.go " +
 		"keystore.go history.md docs/config.json config auth.json settings.xml hosts.yml token kubeconfig.go service-account.yaml main.tf notes.bak v1.2"},

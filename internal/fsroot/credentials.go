@@ -65,7 +65,17 @@ const (
 	environmentFiles = `
 		*.env *.env.local *.env.dev *.env.development *.env.test *.env.staging *.env.prod *.env.production *.env.secret *.env.secrets
 		.env[^a-z]* .envrc* .envs .envfile .envvars .envlocal .envdev .envprod .environment .flaskenv .Renviron .dev.vars*
-		.secrets secrets.json config/secrets.yml .streamlit/secrets.toml`
+		env.local env.dev env.development env.staging env.prod env.production env.secret env.secrets
+		cypress.env.json *.private.env.json`
+
+	applicationSecrets = `
+		.secrets .secrets.toml .secrets.yaml .secrets.yml .secrets.json .kamal/secrets* local.settings.json wp-config.php
+		secrets.json secrets.yaml secrets.yml secrets.toml secrets.ini secrets.properties secret.json secret.yaml secret.yml
+		secrets.*.json secrets.*.yaml secrets.*.yml *.secrets.json *.secrets.yaml *.secrets.yml credentials.yaml credentials.yml
+		key.properties keystore.properties signing.properties token.pickle token.pkl`
+
+	remoteLogins = `
+		sftp.json sftp-config.json .ftpconfig .remote-sync.json .vscode/ftp-sync.json filezilla/sitemanager.xml *.ovpn wg[0-9].conf`
 
 	sshKeyNames = `id_rsa* id_dsa* id_ecdsa* id_ed25519*`
 
@@ -73,19 +83,29 @@ const (
 	keyExtensions = `*.pem *.key`
 
 	// A directory with one of these names is a package of source.
-	filesOnly = `kubeconfig talosconfig`
+	filesOnly = `kubeconfig talosconfig deploy_key deploy-key`
 )
 
 var (
 	credentials = newNameSet(versionControlLogins, packageManagerLogins, cloudLogins, containerLogins, infrastructureState,
-		databaseLogins, keyStores, mailAndBrowserLogins, histories, agentLogins, environmentFiles, sshKeyNames, keyExtensions)
+		databaseLogins, keyStores, mailAndBrowserLogins, histories, agentLogins, environmentFiles,
+		applicationSecrets, remoteLogins, sshKeyNames, keyExtensions)
 	credentialFiles = newNameSet(filesOnly)
 
 	// A template is there to be shared, as in .env.example and sample.env.
-	templateName = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|schema)(\.env|\.tfvars)?$`)
+	templateName = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|schema)(\.env|\.tfvars)?$|^secrets\.(example|sample|template|dist|schema)\.[a-z]+$`)
 
 	// The source and the pages that are about a key, and the types of an environment.
 	sourceName = regexp.MustCompile(`^id_.*\.(pub|go|rs|c|h|cc|cpp|py|rb|js|ts|java|cs|php|sh|md|rst|html)$|\.d\.ts$`)
+
+	// People name an SSH key after its use and its algorithm, as in github_rsa.
+	keyAlgorithms = strings.Fields("rsa dsa ecdsa ed25519")
+
+	// A translation or a chart's template can be named after its subject.
+	subjectName            = regexp.MustCompile(`^(credentials|secrets?)\.(json|ya?ml)$`)
+	languageTag            = regexp.MustCompile(`^[a-z]{2}([_-][a-z0-9]{2,4}){0,2}$`)
+	translationDirectories = strings.Fields("locale locales _locales i18n l10n translations")
+	chartDirectories       = strings.Fields("chart charts helm")
 
 	publicKeyWords  = strings.Fields("pub public pubkey publickey ca cacert cacerts cert certs certificate crt csr crl chain fullchain dhparam dhparams")
 	privateKeyWords = strings.Fields("priv private privkey privatekey secret")
@@ -103,12 +123,24 @@ func HoldsCredentials(parents []string, name string) bool {
 
 // HoldsCredentialsIfFile is like [HoldsCredentials], for the few names that are harmless
 // as those of directories.
-func HoldsCredentialsIfFile(name string) bool { return isSecret(credentialFiles, nil, name) }
+func HoldsCredentialsIfFile(name string) bool {
+	return isSecret(credentialFiles, nil, name) || endsInKeyAlgorithm(name)
+}
+
+func endsInKeyAlgorithm(name string) bool {
+	for ; name != ""; name = original(name) {
+		separator := strings.LastIndexAny(name, "_-")
+		if separator > 0 && slices.Contains(keyAlgorithms, name[separator+1:]) {
+			return true
+		}
+	}
+	return false
+}
 
 func isSecret(set nameSet, parents []string, name string) bool {
 	for ; name != ""; name = original(name) {
 		if set.has(parents, name) {
-			return !isHarmless(name)
+			return !isHarmless(name) && !isAboutSecrets(parents, name)
 		}
 	}
 	return false
@@ -117,6 +149,25 @@ func isSecret(set nameSet, parents []string, name string) bool {
 // isHarmless reports whether a name that matches a pattern says that it holds no secret.
 func isHarmless(name string) bool {
 	return templateName.MatchString(name) || sourceName.MatchString(name) || isPublicKey(name)
+}
+
+// isAboutSecrets reports whether a file's place makes it a translation or a Helm template,
+// as with locales/en/credentials.json and templates/secrets.yaml.
+func isAboutSecrets(parents []string, name string) bool {
+	if len(parents) == 0 || !subjectName.MatchString(name) {
+		return false
+	}
+	parent := parents[len(parents)-1]
+	grandparent := ""
+	if len(parents) > 1 {
+		grandparent = parents[len(parents)-2]
+	}
+	if slices.Contains(translationDirectories, grandparent) && languageTag.MatchString(parent) {
+		return true
+	}
+	inChart := slices.ContainsFunc(parents, func(part string) bool { return slices.Contains(chartDirectories, part) })
+	inTemplates := parent == "templates" || grandparent == "templates" && inChart
+	return inTemplates && path.Ext(name) != ".json"
 }
 
 func isPublicKey(name string) bool {
