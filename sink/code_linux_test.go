@@ -155,7 +155,7 @@ func TestJailHasNoReachIntoProcesses(t *testing.T) {
 	defer func() { _, _ = other.Process.Kill(), other.Wait() }()
 
 	python := interpreter(t, "python3")
-	assert.Equal(t, "GIT_CONFIG_NOSYSTEM HOME LANG OMP_NUM_THREADS PATH TMPDIR USER\n", printed(t, python, "import os; assert os.getuid(); print(*sorted(os.environ))"))
+	assert.Equal(t, "GIT_ATTR_NOSYSTEM GIT_CONFIG_NOSYSTEM GIT_CONFIG_PARAMETERS HOME LANG OMP_NUM_THREADS PATH TMPDIR USER\n", printed(t, python, "import os; assert os.getuid(); print(*sorted(os.environ))"))
 	assertAllFail(t, python, fmt.Sprintf("other, inherited = %d, %d", other.Process.Pid, inherited), `
 		os.fstat(inherited)
 		os.kill(other, 0)

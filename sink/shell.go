@@ -48,6 +48,7 @@ func WithEnv(vars ...string) ShellOption {
 
 // WithJail confines every program. It can then also read, but not change, its
 // working folder and what its Dir slots name. The jail does not know a Dir's globs.
+// It adds a few variables, such as HOME, which [WithEnv] can replace.
 func WithJail(j sandbox.Jail) ShellOption { return shellOption(func(s *Shell) { s.jail = &j }) }
 
 // NewShell returns a sink for commands.

@@ -10,7 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/capability/sandbox"
+	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/param"
+	"github.com/sinksafe/sinksafe/sink"
 )
 
 func TestJailRunsOrdinaryTools(t *testing.T) {
@@ -121,4 +126,24 @@ func statusChanges(t *testing.T, paths ...string) (times []unix.Timespec) {
 		times = append(times, status.Ctim)
 	}
 	return times
+}
+
+func printedByJailedCommand(t *testing.T, command param.Command, opts ...sink.ShellOption) string {
+	t.Helper()
+	interpreter(t, "true")
+	shell := sink.NewShell(append(opts, sink.WithJail(sandbox.MustJail()))...)
+	out, err := shell.Run(t.Context(), capability.New(shell.AllowRun(command)), must.Get(command.Bind()))
+	require.NoError(t, err)
+	assert.Empty(t, string(out.Stderr))
+	return string(out.Stdout)
+}
+
+func TestJailRunsGitInTheWorkingDirectory(t *testing.T) {
+	repository := t.TempDir()
+	shellIn(t, repository, "git init -q; git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first")
+	assert.Equal(t, "first\n", printedByJailedCommand(t, param.MustCommand("git log --format=%s HEAD --"), sink.WithWorkDir(repository)))
+}
+
+func TestJailLetsWithEnvReplaceAVariable(t *testing.T) {
+	assert.Equal(t, "ann\nC\n1\n", printedByJailedCommand(t, param.MustCommand("printenv USER LANG OMP_NUM_THREADS"), sink.WithEnv("USER=ann", "LANG=C")))
 }

@@ -100,10 +100,7 @@ func try(spec jail.Spec, args []string, script string) error {
 	return nil
 }
 
-// environment keeps numeric libraries from starting a thread for each core, and
-// programs from failing on the files in /etc that they cannot read.
+// environment is what an interpreter gets beside the jail's own variables.
 func environment(program string) []string {
-	return []string{
-		"PATH=" + filepath.Dir(program) + ":/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "OMP_NUM_THREADS=1", "USER=sandbox", "GIT_CONFIG_NOSYSTEM=1",
-	}
+	return []string{"PATH=" + filepath.Dir(program) + ":/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8"}
 }

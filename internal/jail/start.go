@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -63,7 +62,7 @@ type child struct {
 
 func (c *Cell) start(spec Spec, cmd Command, lifeline *proc.Lifeline) (started child, err error) {
 	l := launch{cell: c, limits: c.limits(spec), lifeline: lifeline}
-	cmd.Env = slices.Concat(cmd.Env, []string{"HOME=" + c.Scratch, "TMPDIR=" + c.Scratch})
+	cmd.Env = c.environment(cmd.Env)
 	l.program, err = newProgram(cmd)
 	if err != nil {
 		return child{}, err
