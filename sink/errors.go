@@ -35,6 +35,9 @@ type plainError struct {
 func (e *plainError) Error() string { return e.text }
 func (e *plainError) Unwrap() error { return e.cause }
 
+// ForModel is what a gate shows.
+func (e *plainError) ForModel() string { return e.text }
+
 // interrupted makes err match the context's error, since each library has its own
 // for work that was stopped.
 func interrupted(ctx context.Context, err error) error {

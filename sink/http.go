@@ -2,16 +2,11 @@ package sink
 
 import (
 	"context"
-	"errors"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
-	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/param"
 )
 
@@ -102,42 +97,4 @@ func (h *HTTP) CloseIdleConnections() {
 		h.listed.CloseIdleConnections()
 		h.public.CloseIdleConnections()
 	}
-}
-
-// withoutURL strips the URL from a client's error, since a server may have chosen it.
-func withoutURL(err error) error {
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		return clipped(e.Err)
-	}
-	return err
-}
-
-// withoutAddresses strips the addresses of a connection from its error, since they tell of
-// the operator's network: this host's own, and the proxy's.
-func withoutAddresses(err error) error {
-	op, isNetwork := errors.AsType[*net.OpError](err)
-	_, isWorded := errors.AsType[*plainError](err)
-	if !isNetwork || isWorded {
-		return err
-	}
-	cause := op.Err
-	for errors.As(cause, &op) {
-		cause = op.Err
-	}
-	reason := cause.Error()
-	if _, isLookup := errors.AsType[*net.DNSError](cause); isLookup { // its text names the name server
-		reason = "the proxy's name did not resolve"
-	}
-	return &plainError{"the connection failed: " + reason, err}
-}
-
-// clipped cuts short an error that may quote what a server sent.
-func clipped(err error) error {
-	if r, ok := errors.AsType[*sinksafe.Rejection](err); ok {
-		return r
-	}
-	if text := refuse.Clip(err.Error(), 200); text != err.Error() {
-		return &plainError{text, err}
-	}
-	return err
 }

@@ -66,7 +66,7 @@ func (n *network) resolve(ctx context.Context, host string, listed bool) ([]neti
 		err = &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
 	}
 	if err != nil {
-		return nil, &plainError{"cannot look up " + refuse.Quote(host), err}
+		return nil, failedAt(errLookup, host, err)
 	}
 	var private []netip.Prefix
 	if listed {
@@ -106,5 +106,5 @@ func (n *network) dial(ctx context.Context, address string, listed bool) (net.Co
 			return conn, nil
 		}
 	}
-	return nil, &plainError{"cannot connect to " + refuse.Quote(host), err}
+	return nil, failedAt(errConnect, host, err)
 }

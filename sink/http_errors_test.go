@@ -9,8 +9,10 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"net/url"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -117,6 +119,55 @@ func TestANetworkErrorNamesNoAddress(t *testing.T) {
 				withoutOwnURL := strings.Replace(err.Error(), c.base, "", 1)
 				assert.NotContains(t, withoutOwnURL, "127.0.0.1")
 				assert.Contains(t, withoutOwnURL, "reset")
+			})
+		}
+	}
+}
+
+// noNames is a resolver that knows no name.
+type noNames struct{}
+
+func (noNames) LookupNetIP(_ context.Context, _, host string) ([]netip.Addr, error) {
+	return nil, &net.DNSError{Err: "no such host", Name: host, Server: "127.0.0.1:53", IsNotFound: true}
+}
+
+// refusing is a dialer whose every connection is refused.
+type refusing struct{}
+
+func (refusing) DialContext(context.Context, string, string) (net.Conn, error) {
+	return nil, &net.OpError{Op: "dial", Addr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, Err: syscall.ECONNREFUSED}
+}
+
+func TestTheModelLearnsWhyARequestFailed(t *testing.T) {
+	untrusted := httptest.NewUnstartedServer(nil)
+	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
+	untrusted.StartTLS()
+	defer untrusted.Close()
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer silent.Close()
+	proxy := sink.WithProxy(must.Get(url.Parse(silent.URL)))
+
+	for _, c := range []struct {
+		name, base, want string
+		opts             []sink.HTTPOption
+	}{
+		{"a bad certificate", untrusted.URL, "certificate", nil},
+		{"a refused connection", silent.URL, "refused the connection", []sink.HTTPOption{sink.WithDialer(refusing{})}},
+		{"an unknown name", "https://a.example", "did not resolve", []sink.HTTPOption{sink.WithResolver(noNames{})}},
+		{"a proxy that is down", silent.URL, "proxy", []sink.HTTPOption{proxy, sink.WithDialer(refusing{})}},
+		{"a hang-up", hangingUp(t, "", false), "hung up", nil},
+		{"a reset", hangingUp(t, "", true), "hung up", nil},
+		{"a body that is cut short", hangingUp(t, "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc", false), "hung up", nil},
+		{"a long reply that is not HTTP", hangingUp(t, strings.Repeat("127.0.0.1", 50)+"\r\n\r\n", false), "could not be completed", nil},
+		{"silence", silent.URL, "timed out", []sink.HTTPOption{sink.WithTimeout(50 * time.Millisecond)}},
+	} {
+		for way, request := range waysToRequest {
+			t.Run(c.name+" in "+way, func(t *testing.T) {
+				err := request(t.Context(), sink.NewHTTP(c.opts...), c.base)
+				var explained interface{ ForModel() string }
+				require.ErrorAs(t, err, &explained)
+				assert.Contains(t, explained.ForModel(), c.want)
+				assert.NotRegexp(t, `127\.0|a\.example`, explained.ForModel())
 			})
 		}
 	}

@@ -37,7 +37,7 @@ func (h *HTTP) send(c call, req *http.Request, u allowlist.URL) (*http.Response,
 	if err != nil {
 		err = interrupted(ctx, withoutAddresses(err)) // before cancel, which would look like the cause
 		cancel()
-		return nil, clipped(err)
+		return nil, failedRequest(err)
 	}
 	body := &limitedBody{ReadCloser: resp.Body, call: c, ctx: ctx, cancel: cancel, limit: h.maxBytes}
 	switch {
@@ -80,8 +80,10 @@ func (b *limitedBody) Read(p []byte) (n int, err error) {
 			n = 0
 		case b.read > b.limit:
 			n, b.refusal = n-1, b.tooLarge()
+		case err == nil, err == io.EOF: //nolint:errorlint // only the bare value ends a stream
+			return n, err
 		default:
-			return n, withoutAddresses(err)
+			return n, failedRequest(withoutAddresses(err))
 		}
 	}
 	b.call.log(b.ctx, b.refusal)

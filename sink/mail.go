@@ -3,6 +3,7 @@ package sink
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/mail"
 	"regexp"
@@ -23,6 +24,9 @@ const maxSubjectBytes = 900
 
 // A Transport delivers messages. Package sink/smtp has one; write your own for a
 // provider's API.
+//
+// An error is taken to mean that the message may have been sent, unless it has a method
+// ForModel() string that says what became of it.
 type Transport interface {
 	Send(ctx context.Context, m Message) error
 }
@@ -63,8 +67,8 @@ func (m *Mail) AllowMarkup(markup allowlist.Markup) capability.Permit {
 }
 
 // Send sends one message, and needs the permits for both its recipients and its body.
-// The subject is one line of at most 900 bytes. The text of a transport's error is
-// left out of the error that Send returns, which wraps it.
+// The subject is one line of at most 900 bytes. The error that Send returns wraps the
+// transport's, and its text says only whether the message may have been sent, and if not, why.
 func (m *Mail) Send(ctx context.Context, g capability.Grant, to allowlist.Addresses, subject string, body param.Page) error {
 	recipients := refuse.Clip(strings.Join(slices.Concat(to.To(), to.Cc(), to.Bcc()), " "), 1000)
 	return do(ctx, call{m.core, g, m.AllowSend(to.Policy()), recipients}, func() error {
@@ -79,10 +83,19 @@ func (m *Mail) Send(ctx context.Context, g capability.Grant, to allowlist.Addres
 		defer cancel()
 		message := Message{from.String(), to.To(), to.Cc(), to.Bcc(), string(invisible.Clean(subject)), body.ContentType(), body.String()}
 		if err := m.transport.Send(ctx, message); err != nil {
-			return &plainError{"the message may not have been sent", interrupted(ctx, err)}
+			return &plainError{whatBecameOfIt(err), interrupted(ctx, err)}
 		}
 		return nil
 	})
+}
+
+// whatBecameOfIt words a transport's error. In doubt, it must not invite a second copy.
+func whatBecameOfIt(err error) string {
+	var explained interface{ ForModel() string }
+	if errors.As(err, &explained) {
+		return explained.ForModel()
+	}
+	return "the message may have been sent; do not send it again, and tell the user"
 }
 
 // encodedWord is what a mail reader would decode into other text.

@@ -23,6 +23,8 @@ type relay struct {
 	startTLS  *tls.Config // if set, it offers a login only once the connection is encrypted
 	verdict   string      // its answer to the message; if empty, it hangs up instead
 	after     string      // its answer to each later command; if empty, it hangs up instead
+
+	recipient string // its answer to each recipient, if not 250
 }
 
 const (
@@ -72,6 +74,8 @@ func (r relay) serve(conn net.Conn) (messages int) {
 			reply = map[bool]string{true: "235 welcome", false: "535 wrong"}[loggedIn]
 		case !loggedIn:
 			reply = "530 log in first"
+		case verb == "RCPT" && r.recipient != "":
+			reply = r.recipient
 		case verb == "DATA":
 			_ = text.PrintfLine("354 go on")
 			_, _ = text.ReadDotBytes()
@@ -102,7 +106,7 @@ func TestTheResultSaysWhetherTheMessageWasAccepted(t *testing.T) {
 		{"LOGIN on loopback", "127.0.0.1", "right", relay{mechanism: "LOGIN", verdict: accepted, after: bye}, 1},
 		{"a login on localhost", "LocalHost", "right", relay{mechanism: "PLAIN", verdict: accepted, after: bye}, 1},
 		{"a login on IPv6", "::1", "right", relay{mechanism: "PLAIN", verdict: accepted, after: bye}, 1},
-		{"a login on loopback after STARTTLS", "127.0.0.1", "right", relay{"PLAIN", selfSigned, accepted, bye}, 1},
+		{"a login on loopback after STARTTLS", "127.0.0.1", "right", relay{mechanism: "PLAIN", startTLS: selfSigned, verdict: accepted, after: bye}, 1},
 		{"a hang-up after the 250", "127.0.0.1", "", relay{verdict: accepted}, 1},
 		{"a 421 after the 250", "127.0.0.1", "", relay{verdict: accepted, after: "421 closing"}, 1},
 		{"silence after the 250", "127.0.0.1", "", relay{verdict: accepted, after: silence}, 1},
@@ -133,6 +137,39 @@ func TestTheResultSaysWhetherTheMessageWasAccepted(t *testing.T) {
 			require.NoError(t, listener.Close())
 			assert.Equal(t, c.messages, <-messages)
 			assert.Equal(t, c.messages == 1, err == nil, "error: %v", err)
+		})
+	}
+}
+
+func TestTheModelLearnsWhetherToSendAgain(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		relay relay
+		want  string
+	}{
+		{"a refused recipient", relay{recipient: "550 no boss@a.example at 10.0.0.1"}, "was not sent: the mail server refused a recipient"},
+		{"greylisting", relay{recipient: "451 later"}, "was not sent: the mail server cannot take it now"},
+		{"too large", relay{verdict: "552 too big"}, "was not sent: it is too large"},
+		{"spam", relay{verdict: "554 spam"}, "was not sent: the mail server refused it"},
+		{"no login", relay{mechanism: "PLAIN"}, "was not sent: the mail server refused it"},
+		{"a broken session", relay{recipient: "what?"}, "was not sent: the connection"},
+		{"a hang-up after the data", relay{}, "may have been sent; do not send it again"},
+		{"nonsense after the data", relay{verdict: "what?"}, "may have been sent; do not send it again"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
+			defer listener.Close()
+			go func() {
+				conn, err := listener.Accept()
+				if err == nil {
+					c.relay.serve(conn)
+				}
+			}()
+			err := send(t, must.Get(smtp.New(listener.Addr().String())), "Hello")
+			var explained interface{ ForModel() string }
+			require.ErrorAs(t, err, &explained)
+			assert.Contains(t, explained.ForModel(), c.want)
+			assert.NotRegexp(t, `@|\d`, explained.ForModel())
 		})
 	}
 }

@@ -91,7 +91,7 @@ func isLoopback(host string) bool {
 func (s *Server) Send(ctx context.Context, m sink.Message) error {
 	msg := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	if err := errors.Join(msg.From(m.From), msg.To(m.To...), msg.Cc(m.Cc...), msg.Bcc(m.Bcc...)); err != nil {
-		return err
+		return &unsentError{"an address is not valid", err}
 	}
 	mediaType, _, _ := strings.Cut(m.ContentType, ";")
 	msg.Subject(m.Subject)
@@ -101,16 +101,16 @@ func (s *Server) Send(ctx context.Context, m sink.Message) error {
 	defer hangUp()
 	client, err := s.client(ctx)
 	if err != nil {
-		return err
+		return &unsentError{"the settings for the mail server are not valid", err}
 	}
 	session, err := client.DialToSMTPClientWithContext(ctx)
 	if err != nil {
-		return err
+		return &unsentError{"cannot connect or log in to the mail server", err}
 	}
 	err = client.SendWithSMTPClient(session, msg)
 
 	impatience := time.AfterFunc(quitPatience, hangUp)
 	defer impatience.Stop()
 	_ = client.CloseWithSMTPClient(session) // a courtesy, which cannot change the outcome
-	return err
+	return explain(err)
 }

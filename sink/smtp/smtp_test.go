@@ -40,7 +40,7 @@ func TestSend(t *testing.T) {
 		testenv.Refused(t, send(t, server, subject), sinksafe.CodeInvalidValue, "%q", subject)
 	}
 	testenv.Refused(t, send(t, server, strings.Repeat("a", 901)), sinksafe.CodeTooLarge)
-	assert.EqualError(t, send(t, must.Get(smtp.New(office.Address, smtp.WithTLSConfig(&tls.Config{ServerName: "a"}))), ""), "the message may not have been sent")
+	assert.ErrorContains(t, send(t, must.Get(smtp.New(office.Address, smtp.WithTLSConfig(&tls.Config{ServerName: "a"}))), ""), "the message was not sent")
 	require.Empty(t, office.Letters())
 
 	const subject = "Re: your 茶 order, is x=? or 2?"
