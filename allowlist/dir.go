@@ -119,7 +119,13 @@ func (d Dir) Root() string {
 //
 // Check follows links as the system would, and every step must stay inside the
 // root and off denied names. A link that leads nowhere is refused.
-func (d Dir) Check(name string) (Path, error) {
+func (d Dir) Check(name string) (Path, error) { return d.check(name, false) }
+
+// CheckEntry is like [Dir.Check], but also accepts the name of a link that leads nowhere.
+// It is for a tool that removes files: nothing else can be done with such a link.
+func (d Dir) CheckEntry(name string) (Path, error) { return d.check(name, true) }
+
+func (d Dir) check(name string, mayDangle bool) (Path, error) {
 	if d.r == nil {
 		return Path{}, refuse.Zero()
 	}
@@ -127,7 +133,7 @@ func (d Dir) Check(name string) (Path, error) {
 	if err := checkSyntax(name); err != nil {
 		return Path{}, err
 	}
-	w := walk{rules: d.r, name: name}
+	w := walk{rules: d.r, name: name, mayDangle: mayDangle}
 	return w.resolve()
 }
 

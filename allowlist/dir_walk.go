@@ -35,6 +35,9 @@ type walk struct {
 	rules *dirRules
 	name  string // for refusals
 
+	mayDangle bool // the last part may be a link that leads nowhere
+	dangling  bool // the walk met such a link
+
 	at, folded   []string // where it stands; no part of this is a link
 	found        found
 	hardLinked   bool // what was found is a file with more than one name
@@ -54,9 +57,14 @@ func (w *walk) resolve() (Path, error) {
 // through walks the rest of the way, and judges where it ends.
 func (w *walk) through(parts []string, wantFolder bool) (Path, error) {
 	var entry []string
-	for _, part := range parts {
+	for i, part := range parts {
 		entry = append(append(entry[:0], w.at...), part)
-		if err := w.step(part); err != nil {
+		err := w.step(part)
+		switch {
+		case w.dangling && w.mayDangle && i == len(parts)-1: // the link itself is what is judged
+			w.at = entry
+			w.found = aFile
+		case err != nil:
 			return Path{}, err
 		}
 		if part == ".." {
@@ -73,7 +81,7 @@ func (w *walk) through(parts []string, wantFolder bool) (Path, error) {
 	case wantFolder && !folder:
 		return Path{}, w.refuse(sinksafe.CodeFileType, "is not a folder")
 	}
-	p := Path{by: w.rules, name: w.name, entry: join(entry), target: join(w.at), folder: folder}
+	p := Path{by: w.rules, name: w.name, entry: join(entry), target: join(w.at), folder: folder, dangling: w.dangling}
 	if w.hardLinked {
 		return w.judgeOtherNames(p)
 	}
@@ -181,6 +189,7 @@ func (w *walk) follow(link string) error {
 			return err
 		}
 		if w.found == nothing {
+			w.dangling = true
 			return w.refuse(sinksafe.CodeFileType, "is a link that leads nowhere")
 		}
 	}

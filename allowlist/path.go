@@ -15,7 +15,7 @@ import (
 type Path struct {
 	by                  *dirRules
 	name, entry, target string
-	folder              bool
+	folder, dangling    bool
 	linkedToProtected   bool // another hard link to the file may not be changed
 }
 
@@ -36,6 +36,10 @@ func (p Path) Target() string { return p.target }
 // IsDir reports whether p was accepted as a folder: it is one, or it does not
 // exist and its name ends in a slash. Such a proof does not cover a file.
 func (p Path) IsDir() bool { return p.folder }
+
+// IsDangling reports whether p is a link that leads nowhere, as [Dir.CheckEntry] accepts.
+// Its Target is then the link itself.
+func (p Path) IsDangling() bool { return p.dangling }
 
 // Writable returns a rejection if the policy lets p be read but not changed.
 func (p Path) Writable() error {

@@ -121,7 +121,10 @@ func TestAMarkerIsNeverSavedOverASecret(t *testing.T) {
 	for _, row := range []struct{ name, old, content, code string }{
 		{"over a secret", "token: abc\nport: 1\n", "token: [REDACTED:github]\nport: 2\n", sinksafe.CodeSensitive},
 		{"one more than before", "[REDACTED:a] abc", "[REDACTED:a] [REDACTED:a]", sinksafe.CodeSensitive},
-		{"as many as before", "see [REDACTED:a]", "look at [REDACTED:a]", ""},
+		{"as many as before", "# see [REDACTED:a]\ntoken: abc\n", "token: [REDACTED:a]\n", sinksafe.CodeSensitive},
+		{"a line once more", "token: [REDACTED:a]\ntoken: abc\n", "token: [REDACTED:a]\ntoken: [REDACTED:a]\n", sinksafe.CodeSensitive},
+		{"another line changes", "# see [REDACTED:a]\nport: 1\n", "port: 2\n# see [REDACTED:a]", ""},
+		{"the line endings change", "\ufeff# see [REDACTED:a]\r\n", "# see [REDACTED:a]\n", ""},
 		{"fewer than before", "[REDACTED:a]", "gone", ""},
 		{"only the word", "abc", "[REDACTED]", ""},
 	} {
@@ -144,4 +147,103 @@ func TestAMarkerIsNeverMovedOverASecret(t *testing.T) {
 	require.NoError(t, s.write("draft", "[REDACTED:github]"))
 	testenv.Refused(t, s.Rename(s.ctx, s.g, s.path("draft"), s.path("a.txt"), sink.WithReplace()), sinksafe.CodeSensitive)
 	assert.Equal(t, "0123456789", must.Get(s.read("a.txt")))
+}
+
+func TestRenameDoesNotAdviseRemovingWhatADraftWouldLose(t *testing.T) {
+	for _, row := range []struct{ name, old, draft, code string }{
+		{"a secret", "token: abc", "token: [REDACTED:github]", sinksafe.CodeSensitive},
+		{"bytes", "caf\xe9", `caf\x{E9}`, sinksafe.CodeInvalidValue},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			s := newSite(t)
+			require.NoError(t, s.write("settings", row.old))
+			require.NoError(t, s.write("settings.new", row.draft))
+			err := s.rename("settings.new", "settings")
+			assert.NotContains(t, err.Error(), "remove it first")
+			assert.ErrorIs(t, err, fs.ErrExist)
+			testenv.Refused(t, err, row.code)
+			testenv.Refused(t, s.Rename(s.ctx, s.g, s.path("settings.new"), s.path("settings"), sink.WithReplace()), row.code)
+		})
+	}
+}
+
+func TestAStandInIsNeverSavedOverBytes(t *testing.T) {
+	for _, row := range []struct {
+		name, old, content string
+		refused            bool
+	}{
+		{"GBK as the gate shows it", "\xd6\xd0\xce\xc4=1", `\x{D6}\x{D0}\x{CE}\x{C4}=2`, true},
+		{"Latin-1 as a string", "caf\xe9=1", "caf\ufffd=2", true},
+		{"Latin-1 as JSON", "caf\xe9=1", `caf\ufffd=2`, true},
+		{"UTF-16", "\xff\xfea\x00", "\ufffd\ufffdb\x00", true},
+		{"one line of several", "caf\xe9=1\nth\xe9=1", "caf\xe9=1\nth\\x{e9}=2", true},
+		{"its own bytes", "caf\xe9=1", "caf\xe9=2", false},
+		{"the real characters", "caf\xe9=1", "café=2", false},
+		{"an escape that it has", "# caf\xe9\n/\\x{E9}/", "# caf\xe9\n/\\x{E9}+/", false},
+		{"an escape of ASCII", "caf\xe9", "caf\xe9 \\x{41}", false},
+		{"over UTF-8", "café", "\ufffd \\x{E9}", false},
+		{"binary over binary", "\x89PNG\x00", "\x89PNG\x00\xef\xbf\xbd", false},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			s := newSite(t)
+			require.NoError(t, s.write("menu", row.old))
+			err := s.write("menu", row.content)
+			if row.refused {
+				testenv.Refused(t, err, sinksafe.CodeInvalidValue)
+				assert.Equal(t, row.old, must.Get(s.read("menu")))
+				return
+			}
+			require.NoError(t, err)
+			assert.Equal(t, row.content, must.Get(s.read("menu")))
+		})
+	}
+}
+
+func TestADirectoryMovesWithTheSymlinksThatStayInIt(t *testing.T) {
+	for _, row := range []struct{ name, target, code string }{
+		{"to a file", "../x/c.js", ""},
+		{"to a directory", "./../x/", ""},
+		{"to nothing", "../x/gone.js", ""},
+		{"through another", "top/x/c.js", ""},
+		{"out of it", "../../a.txt", sinksafe.CodePathDenied},
+		{"out and back", "../../modules/x/c.js", sinksafe.CodePathDenied},
+		{"out through another", "top/../a.txt", sinksafe.CodePathDenied},
+		{"absolute", "$T/modules/x/c.js", sinksafe.CodePathDenied},
+		{"to a denied name", "../.env", sinksafe.CodePathDenied},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			s := newSite(t)
+			testenv.Grow(t, s.host("."), map[string]string{"modules/x/c.js": "c", "modules/.bin/top": "-> ..", "modules/.bin/c": "-> " + row.target})
+			err := s.rename("modules", "sub/old")
+			if row.code != "" {
+				testenv.Refused(t, err, row.code)
+				return
+			}
+			require.NoError(t, err)
+			assert.Equal(t, row.target, must.Get(os.Readlink(s.host("sub/old/.bin/c"))))
+		})
+	}
+}
+
+func TestADanglingSymlinkCanOnlyBeRemoved(t *testing.T) {
+	s := newSite(t)
+	testenv.Grow(t, s.host("."), map[string]string{"gone": "-> new.txt", "swapped": "-> new.txt", ".zshrc": "-> new.txt", "peek": "-> private/new"})
+	link := must.Get(s.dir.CheckEntry("gone"))
+	before := snapshot(t, s.top)
+	require.Error(t, s.WriteFile(s.ctx, s.g, link, nil))
+	require.Error(t, s.MkdirAll(s.ctx, s.g, link))
+	require.Error(t, errOf(s.ReadFile(s.ctx, s.g, link)))
+	testenv.Refused(t, s.Rename(s.ctx, s.g, link, s.path("other")), sinksafe.CodeFileType)
+	testenv.Refused(t, s.Remove(s.ctx, s.g, must.Get(s.dir.CheckEntry(".zshrc"))), sinksafe.CodePathDenied)
+	for _, name := range []string{"gone/x", "gone/", "peek", "out", "sneak"} {
+		require.Error(t, errOf(s.dir.CheckEntry(name)), name)
+	}
+	assert.Equal(t, before, snapshot(t, s.top))
+
+	require.NoError(t, s.Remove(s.ctx, s.g, link))
+	assert.ErrorIs(t, errOf(os.Lstat(s.host("gone"))), fs.ErrNotExist)
+
+	swapped := must.Get(s.dir.CheckEntry("swapped"))
+	require.NoError(t, os.Rename(s.host("a.txt"), s.host("swapped")))
+	testenv.Refused(t, s.Remove(s.ctx, s.g, swapped), sinksafe.CodePathChanged)
 }

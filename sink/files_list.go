@@ -119,10 +119,14 @@ func (w *walker) descend(ctx context.Context, e entry) error {
 	return w.each(ctx, e.path, e.name, entries)
 }
 
-// child checks a name inside a folder. It does not clean the result, since
-// link/../a need not be a.
+// child checks a name inside a folder.
 func child(folder allowlist.Path, name string) (allowlist.Path, error) {
-	return folder.Policy().Check("./" + folder.String() + "/" + name)
+	return folder.Policy().Check(inside(folder, name))
+}
+
+// inside does not clean the name that it makes, since link/../a need not be a.
+func inside(folder allowlist.Path, name string) string {
+	return "./" + folder.String() + "/" + name
 }
 
 func (w *walker) list(p allowlist.Path) ([]fs.DirEntry, error) {

@@ -27,7 +27,8 @@ func WithReplace() RenameOption { return RenameOption{replace: true} }
 //
 // If a file has the new name, the refusal matches [fs.ErrExist], unless [WithReplace]
 // is given. A folder moves only if everything in it may be changed under both its
-// names. Links do not move, because they would then lead elsewhere.
+// names. A link moves only with a folder that it stays inside, since any other would
+// then lead elsewhere.
 func (f *Files) Rename(ctx context.Context, g capability.Grant, from, to allowlist.Path, opts ...RenameOption) error {
 	replace := false
 	for _, opt := range opts {
@@ -43,7 +44,7 @@ func (f *Files) Rename(ctx context.Context, g capability.Grant, from, to allowli
 			return refuse.New(sinksafe.CodeOutsideRoot, "both names must be in the same top folder")
 		case from.Target() == "." || to.Target() == ".":
 			return errTopFolder()
-		case from.Entry() != from.Target() || to.Entry() != to.Target():
+		case isSymlink(from) || isSymlink(to):
 			return refuse.New(sinksafe.CodeFileType, "a link cannot be renamed or replaced")
 		}
 		return f.move(ctx, g, from, to, replace)
@@ -92,9 +93,19 @@ func (f *Files) move(ctx context.Context, g capability.Grant, from, to allowlist
 		To: to.Target(), ToDirectory: destination.folder,
 	}.Do()
 	if errors.Is(err, fs.ErrExist) {
-		return existsError{wrongType(to, "exists already; choose another name, or remove it first")}
+		return existsError{f.explainTaken(from, to)}
 	}
 	return err
+}
+
+// explainTaken advises removing the file at to only if from could replace it.
+func (f *Files) explainTaken(from, to allowlist.Path) error {
+	err := f.checkReplacement(from, to)
+	switch sinksafe.Code(err) {
+	case sinksafe.CodeSensitive, sinksafe.CodeInvalidValue:
+		return err
+	}
+	return wrongType(to, "exists already; choose another name, or remove it first")
 }
 
 // checkContents refuses to move a folder unless all that is in it may be changed under both names.
@@ -103,11 +114,7 @@ func (f *Files) checkContents(ctx context.Context, g capability.Grant, from, to 
 		if e.Type().IsRegular() && fsroot.IsTemporary(e.Name()) {
 			return nil
 		}
-		if e.IsDir() {
-			e.name += "/"
-		}
-		moved, err := child(to, e.name)
-		if cmp.Or(e.refusal, err, e.path.Writable(), moved.Writable()) != nil || e.Type() == fs.ModeSymlink {
+		if !mayMove(from, to, e) {
 			// The entry's name may be hidden.
 			return refuse.New(sinksafe.CodePathDenied, "%s holds something that cannot be moved there; move its files one by one", refuse.Quote(from.String()))
 		}
@@ -115,7 +122,42 @@ func (f *Files) checkContents(ctx context.Context, g capability.Grant, from, to 
 	})
 }
 
-// checkReplacement keeps a draft with redaction markers from being moved over the secrets.
+// mayMove reports whether an entry below the directory from may be under to instead.
+func mayMove(from, to allowlist.Path, e entry) bool {
+	if e.Type() == fs.ModeSymlink {
+		e.path, e.refusal = from.Policy().CheckEntry(inside(from, e.name))
+		if e.refusal != nil || !staysInside(e) {
+			return false
+		}
+	}
+	if e.refusal != nil || e.path.Writable() != nil {
+		return false
+	}
+	if e.path.IsDir() {
+		e.name += "/"
+	}
+	moved, err := child(to, e.name)
+	return err == nil && moved.Writable() == nil
+}
+
+// staysInside reports whether a symlink's way stays in the directory where the walk began.
+// Each symlink on that way is an entry too, and is judged in its turn.
+func staysInside(link entry) bool {
+	at, err := locate(link.path.Policy(), link.path.Entry())
+	if err != nil {
+		return false
+	}
+	defer at.folder.Close()
+	target, err := at.folder.Readlink(at.base)
+	if err != nil {
+		return false
+	}
+	return fsroot.StaysWithin(target, strings.Count(link.name, "/"))
+}
+
+func isSymlink(p allowlist.Path) bool { return p.Entry() != p.Target() || p.IsDangling() }
+
+// checkReplacement keeps a draft with stand-ins from being moved over what they stand for.
 func (f *Files) checkReplacement(from, to allowlist.Path) error {
 	draft, _, err := openFile(from)
 	if err != nil {
@@ -131,7 +173,7 @@ func (f *Files) checkReplacement(from, to allowlist.Path) error {
 		return err
 	}
 	defer old.Close()
-	return f.checkMarkers(to, old, content)
+	return f.checkStandIns(to, old, content)
 }
 
 // An existsError is a refusal that also matches [fs.ErrExist].

@@ -3,15 +3,12 @@ package sink
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/fsroot"
-	"github.com/sinksafe/sinksafe/internal/marker"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -20,8 +17,9 @@ import (
 //
 // A replaced file keeps its owner, group, mode, ACL and extended attributes. The write
 // is refused if they cannot be kept, if the file has hard links or runs with
-// privileges, or if its owner may not write it. It is also refused if data holds more
-// of a redactor's markers than the file does, since they stand where secrets are.
+// privileges, or if its owner may not write it. It is also refused if data holds what a
+// model was shown in place of the file's own content: a new or changed line with a
+// redactor's marker, or \x{E9} or U+FFFD for a byte that is no UTF-8.
 func (f *Files) WriteFile(ctx context.Context, g capability.Grant, p allowlist.Path, data []byte) error {
 	return f.write(ctx, g, "write", p, func() error {
 		if int64(len(data)) > f.maxBytes {
@@ -47,36 +45,13 @@ func (f *Files) WriteFile(ctx context.Context, g capability.Grant, p allowlist.P
 				return err
 			}
 			defer write.Old.Close()
-			err = f.checkMarkers(p, write.Old, data)
+			err = f.checkStandIns(p, write.Old, data)
 			if err != nil {
 				return err
 			}
 		}
 		return explainWrite(p, write.Do(ctx))
 	})
-}
-
-// checkMarkers refuses content that has more redaction markers than the file it replaces.
-func (f *Files) checkMarkers(p allowlist.Path, old *os.File, content []byte) error {
-	markers := marker.Count(content)
-	if markers == 0 {
-		return nil
-	}
-	present, err := f.readStart(old)
-	if err != nil {
-		return err
-	}
-	if markers > marker.Count(present) {
-		return refuse.New(sinksafe.CodeSensitive,
-			"the new content of %s has a redaction marker, which would replace the secret that it stands for; "+
-				"change only the other lines, or leave the file as it is and tell the user what to change", refuse.Quote(p.String()))
-	}
-	return nil
-}
-
-// readStart returns as much of a file as one read may.
-func (f *Files) readStart(file *os.File) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(file, f.maxBytes))
 }
 
 // explainWrite turns the reasons why a file cannot be replaced into refusals.
@@ -126,22 +101,39 @@ func (f *Files) MkdirAll(ctx context.Context, g capability.Grant, p allowlist.Pa
 }
 
 // Remove deletes a file or an empty folder. Given a link, it deletes the link and
-// not what that leads to.
+// not what that leads to. [allowlist.Dir.CheckEntry] accepts a link that leads nowhere.
 func (f *Files) Remove(ctx context.Context, g capability.Grant, p allowlist.Path) error {
 	return f.write(ctx, g, "remove", p, func() error {
 		if p.Entry() == "." {
 			return errTopFolder()
-		}
-		if _, err := stat(p); err != nil {
-			return err
 		}
 		at, err := locate(p.Policy(), p.Entry())
 		if err != nil {
 			return err
 		}
 		defer at.folder.Close()
+		err = at.stillHolds(p)
+		if err != nil {
+			return err
+		}
 		return fsroot.Remove(at.folder, at.base)
 	})
+}
+
+// stillHolds returns an error unless p's entry is still something that the proof covers.
+func (at place) stillHolds(p allowlist.Path) error {
+	if !p.IsDangling() {
+		_, err := stat(p)
+		return err
+	}
+	info, err := at.folder.Lstat(at.base)
+	if err != nil {
+		return err
+	}
+	if info.Mode().Type() != fs.ModeSymlink {
+		return refuse.Changed()
+	}
+	return nil
 }
 
 func errTopFolder() error {

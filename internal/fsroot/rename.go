@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"strings"
 )
 
 // A Rename moves a name from one open directory to another.
@@ -37,4 +39,26 @@ func (r Rename) Do() error {
 	default:
 		return err
 	}
+}
+
+// StaysWithin reports whether a symlink's target is relative and climbs at most depth levels.
+// It must do all its climbing first: after a name, which may be a symlink, .. could lead anywhere.
+func StaysWithin(target string, depth int) bool {
+	slashed := filepath.ToSlash(target)
+	if path.IsAbs(slashed) || filepath.VolumeName(target) != "" {
+		return false
+	}
+	for part := range strings.SplitSeq(slashed, "/") {
+		switch part {
+		case "", ".":
+		case "..":
+			depth--
+		default:
+			depth = 0
+		}
+		if depth < 0 {
+			return false
+		}
+	}
+	return true
 }

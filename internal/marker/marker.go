@@ -4,7 +4,10 @@
 // marker replaces the secret for good, so the gate and the file sink look for markers too.
 package marker
 
-import "regexp"
+import (
+	"bytes"
+	"regexp"
+)
 
 const (
 	// Opening starts every marker.
@@ -37,4 +40,27 @@ func First(text string) string {
 		return ""
 	}
 	return For(found[1])
+}
+
+// Added reports whether content has a line with a marker that old does not have, or has
+// fewer times. Counting markers would miss one that moves into a secret's place.
+func Added(old, content []byte) bool {
+	present := markedLines(old)
+	for line, times := range markedLines(content) {
+		if times > present[line] {
+			return true
+		}
+	}
+	return false
+}
+
+// markedLines counts each line that holds a marker, apart from its ending and a BOM.
+func markedLines(text []byte) map[string]int {
+	lines := map[string]int{}
+	for line := range bytes.Lines(text) {
+		if anyMarker.Match(line) {
+			lines[string(bytes.Trim(line, "\ufeff\r\n"))]++
+		}
+	}
+	return lines
 }
