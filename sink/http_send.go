@@ -80,7 +80,7 @@ func (b *limitedBody) Read(p []byte) (n int, err error) {
 			n = 0
 		case b.read > b.limit:
 			n, b.refusal = n-1, b.tooLarge()
-		case err == nil, err == io.EOF: //nolint:errorlint // only the bare value ends a stream
+		case err == nil, err == io.EOF: // only the bare value ends a stream
 			return n, err
 		default:
 			return n, failedRequest(withoutAddresses(err))

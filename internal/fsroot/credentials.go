@@ -68,7 +68,7 @@ const (
 		env.local env.dev env.development env.staging env.prod env.production env.secret env.secrets
 		cypress.env.json *.private.env.json`
 
-	applicationSecrets = `
+	applicationSettings = `
 		.secrets .secrets.toml .secrets.yaml .secrets.yml .secrets.json .kamal/secrets* local.settings.json wp-config.php
 		secrets.json secrets.yaml secrets.yml secrets.toml secrets.ini secrets.properties secret.json secret.yaml secret.yml
 		secrets.*.json secrets.*.yaml secrets.*.yml *.secrets.json *.secrets.yaml *.secrets.yml credentials.yaml credentials.yml
@@ -89,7 +89,7 @@ const (
 var (
 	credentials = newNameSet(versionControlLogins, packageManagerLogins, cloudLogins, containerLogins, infrastructureState,
 		databaseLogins, keyStores, mailAndBrowserLogins, histories, agentLogins, environmentFiles,
-		applicationSecrets, remoteLogins, sshKeyNames, keyExtensions)
+		applicationSettings, remoteLogins, sshKeyNames, keyExtensions)
 	credentialFiles = newNameSet(filesOnly)
 
 	// A template is there to be shared, as in .env.example and sample.env.
