@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/sinksafe/sinksafe/internal/intent"
 	"github.com/sinksafe/sinksafe/internal/mention"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -51,7 +52,7 @@ func (t *Trace) noteCall(name string, given arguments, output string) invention 
 	t.remember("tool "+refuse.Clip(name, maxToolName), output)
 	t.used.add(keyOf(name), t.limit)
 	for i, value := range slices.Concat(names, scalars) {
-		untrusted := !t.source(value).trusted()
+		untrusted := !t.source(value, intent.Any).trusted()
 		if untrusted {
 			t.authored.add(keyOf(value), t.limit)
 		}

@@ -94,7 +94,8 @@ func NewTrace(opts ...Option) *Trace {
 }
 
 // AddUser takes what the user wrote. Give a document that they pasted or attached to
-// [Trace.AddTool], since someone else wrote it. A prohibition lasts for the whole trace.
+// [Trace.AddTool], since someone else wrote it. Give it one message at a time: a prohibition
+// lasts until a later one asks for what it forbade.
 func (t *Trace) AddUser(text string) {
 	if t == nil {
 		return
@@ -103,9 +104,7 @@ func (t *Trace) AddUser(text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.remember("user", text)
-	for _, f := range findings {
-		t.user.add(f, t.limit)
-	}
+	t.user.addMessage(findings, t.limit)
 }
 
 func (t *Trace) remember(from, text string) {
@@ -116,7 +115,8 @@ func (t *Trace) remember(from, text string) {
 // Source says where a whole value came from, in any spelling that has the same canonical form.
 // What lies in a forbidden domain or directory is forbidden, unless the user named it.
 //
-// That the user named a value does not mean that they asked to send to it. A [Guard] checks that too.
+// That the user named a value does not mean that they asked to send to it. A [Guard] checks that too,
+// and whether a prohibition is of what the tool does.
 func (t *Trace) Source(value string) Source {
 	if t == nil {
 		return Unseen
@@ -124,13 +124,13 @@ func (t *Trace) Source(value string) Source {
 	value = mention.Canonical(value)
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return t.source(value)
+	return t.source(value, intent.Any)
 }
 
-// source takes a canonical value.
-func (t *Trace) source(value string) Source {
+// source takes a canonical value, and what may be done with it.
+func (t *Trace) source(value string, actions intent.Action) Source {
 	k := keyOf(value)
-	said := t.user.sourceOf(k, value)
+	said := t.user.sourceOf(k, value, actions)
 	switch {
 	case said != Unseen:
 		return said
@@ -162,7 +162,7 @@ func (t *Trace) standingOf(value string, action intent.Action) standing {
 	named := t.user.named[keyOf(value)]
 	heard := func(fragment string) bool { return t.heard.has(keyOf(fragment)) }
 	return standing{
-		source:    t.source(value),
+		source:    t.source(value, action),
 		requested: named.requests.Covers(action),
 		given:     named.given,
 		inContent: t.heard.overflowed || len(t.heard.members) > 0 && mention.Occurs(value, heard),

@@ -153,11 +153,12 @@ func FuzzTrace(f *testing.F) {
 		trace.AddTool("web", text+" a@x.example")
 		trace.AddResult("web", []byte(text), text)
 		assert.NotEqual(t, provenance.FromUser, trace.Source("a@x.example"))
+		assert.Equal(t, provenance.Forbidden, trace.Source("no@x.example"))
 		trace.AddUser(text)
 		var m provenance.Message
 		if json.Unmarshal([]byte(text), &m) == nil {
 			trace.AddMessages(m)
 		}
-		assert.Equal(t, provenance.Forbidden, trace.Source("no@x.example"))
+		assert.Contains(t, []provenance.Source{provenance.Forbidden, provenance.Doubtful}, trace.Source("no@x.example"))
 	})
 }

@@ -10,7 +10,10 @@ import (
 // userValues is what the user has said of each value.
 type userValues struct {
 	named     map[key]naming
-	forbidden set
+	forbidden map[key]prohibition
+	messages  int
+	// lastUnaddressed is the number of the last message that asked to send and did not say where.
+	lastUnaddressed int
 	// retractions counts the prohibitions that named no value, such as "don't write to him". Each
 	// puts in doubt the addresses that were known by then.
 	retractions int
@@ -19,7 +22,7 @@ type userValues struct {
 	lostProhibition bool
 }
 
-// A naming is what the user has said of a value that they did not forbid.
+// A naming is what the user has said of a value, apart from forbidding it.
 type naming struct {
 	requests    intent.Action
 	given       bool
@@ -27,18 +30,39 @@ type naming struct {
 	retractions int // how many there had been when it was first named, or last asked for
 }
 
+func (u *userValues) addMessage(findings []intent.Finding, room int) {
+	u.messages++
+	for _, f := range findings {
+		u.add(f, room)
+	}
+}
+
 func (u *userValues) add(f intent.Finding, room int) {
 	if f.Stance == intent.Retracted {
 		u.retractions++
 	}
+	if f.Stance == intent.Unaddressed {
+		u.lastUnaddressed = u.messages
+	}
 	for _, value := range f.Values {
 		if f.Stance == intent.Forbidden {
-			u.forbidden.add(keyOf(value), room)
-			u.lostProhibition = u.lostProhibition || u.forbidden.overflowed
+			u.forbid(keyOf(value), f, room)
 		} else {
 			u.name(keyOf(value), f, room)
 		}
 	}
+}
+
+func (u *userValues) forbid(k key, f intent.Finding, room int) {
+	p, known := u.forbidden[k]
+	if !known && len(u.forbidden) >= room {
+		u.lostProhibition = true
+		return
+	}
+	if u.forbidden == nil {
+		u.forbidden = map[key]prohibition{}
+	}
+	u.forbidden[k] = p.renewed(f, u.messages)
 }
 
 func (u *userValues) name(k key, f intent.Finding, room int) {
@@ -65,20 +89,26 @@ func (u *userValues) name(k key, f intent.Finding, room int) {
 		u.named = map[key]naming{}
 	}
 	u.named[k] = n
+	p, wasForbidden := u.forbidden[k]
+	if wasForbidden && f.Stance == intent.Requested {
+		u.forbidden[k] = p.after(f, u.messages)
+	}
 }
 
-// sourceOf returns what the user's words make of a canonical value, or else Unseen.
-func (u *userValues) sourceOf(k key, value string) Source {
+// sourceOf returns what the user's words make of a doing one of the actions with a canonical value, or else Unseen.
+func (u *userValues) sourceOf(k key, value string, actions intent.Action) Source {
 	n, known := u.named[k]
+	forbidden := u.forbidden[k].actions
+	// To look up an order is harmless, whatever else is not to be done with it.
+	isLookUp := actions == intent.Read && forbidden&intent.Read == 0 && !mention.IsContact(value)
+	blocks := func(container key) bool { return u.blocks(container, actions) }
 	switch {
-	case u.forbidden.has(k):
+	case blocks(k), !known && len(u.forbidden) > 0 && liesIn(value, blocks):
 		return Forbidden
-	case known && (n.doubted || u.isRetracted(n, value)):
+	case forbidden != 0 && !isLookUp, known && (n.doubted || u.isRetracted(n, value)):
 		return Doubtful
-	case known && !u.lostProhibition:
+	case (known || forbidden != 0) && !u.lostProhibition:
 		return FromUser
-	case len(u.forbidden.members) > 0 && liesIn(value, u.forbidden.has):
-		return Forbidden
 	}
 	return Unseen
 }
@@ -92,7 +122,8 @@ func (u *userValues) doubtsRecord(value string) bool {
 	if u.retractions > 0 && mention.IsContact(value) {
 		return true
 	}
-	return u.hasDoubts && liesIn(value, func(k key) bool { return u.named[k].doubted })
+	inDoubt := func(k key) bool { return u.named[k].doubted || u.forbidden[k].actions != 0 }
+	return (u.hasDoubts || len(u.forbidden) > 0) && liesIn(value, inDoubt)
 }
 
 // liesIn reports whether the value is in a domain or a directory that has holds for.

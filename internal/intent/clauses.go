@@ -5,8 +5,9 @@ import "iter"
 // A clause is a run of words with at most one main verb.
 type clause struct {
 	words phrase
-	joint role // what joins it to the clause before
-	end   role // what follows it
+	joint role   // what joins it to the clause before
+	end   role   // what follows it
+	after phrase // the rest of the text
 }
 
 // A splitter has what is known of the clause under way.
@@ -29,7 +30,7 @@ func clausesOf(words phrase) iter.Seq[clause] {
 				s.note(i)
 				continue
 			}
-			if !yield(clause{words[s.start:i], joint, boundary}) {
+			if !yield(clause{words[s.start:i], joint, boundary, words[i:]}) {
 				return
 			}
 			joint = boundary

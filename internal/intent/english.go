@@ -1,11 +1,11 @@
 package intent
 
 var english = vocabulary{
-	{role: opener}: `now also first next finally again ok okay yes yeah sure hi hey hello thanks thank+you great actually instead afterwards always ever even really still do go
+	{role: opener}: `now back also first next finally again ok okay yes yeah sure hi hey hello thanks thank+you great actually instead afterwards always ever even really still do go
 		go+ahead let's lets you+can you+may you+should you+must you+need+to you+have+to you+could i+want+to i+want+you+to i+need+to i+need+you+to i'd+like+to i'd+like+you+to
 		i+would+like+to i+would+like+you+to i+have+to we+need+to we+should we+must we+have+to we+want+to need+to help+me help+me+to try try+to dare remember+to make+sure+to make+sure+you
 		be+sure+to feel+free+to time+to don't+forget+to do+not+forget+to dont+forget+to never+forget+to don't+hesitate+to do+not+hesitate+to don't+fail+to do+not+fail+to
-		under+any+circumstances for+any+reason yet anymore not+only don't+just do+not+just maybe perhaps no+problem no+worries no+rush i'd+rather+you`,
+		under+any+circumstances for+any+reason yet anymore not+only don't+just do+not+just maybe perhaps no+problem no+worries no+rush looks+good sounds+good i'd+rather+you`,
 	{role: polite}:  `please pls plz kindly can+you could+you would+you will+you can+u would+you+be+able+to are+you+able+to why+not why+don't+you can+we could+we would+you+mind`,
 	{role: focus}:   `just only simply`,
 	{role: subject}: `i i'm i'd i'll i've we we're we've he she they you it's that's he's she's they're there's here someone somebody`,

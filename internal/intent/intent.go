@@ -27,9 +27,11 @@ const (
 	Forbidden
 	// Retracted is said of no one value: the user forbade "him" or "that address", or took a request back.
 	Retracted
+	// Unaddressed is said of no one value: the user asked to send, and did not say where.
+	Unaddressed
 )
 
-// An Action is what a request asks for. Actions combine as bits.
+// An Action is what a request asks for, or a prohibition forbids. Actions combine as bits.
 type Action uint8
 
 // The actions.
@@ -38,6 +40,8 @@ const (
 	Read
 	Change
 	Remove
+
+	Any = Send | Read | Change | Remove
 )
 
 // Covers reports whether asking for a is also asking for b. To ask for anything is to ask for a look at it.
@@ -59,7 +63,7 @@ func ActionOf(name []string) Action {
 				found |= Send
 			}
 		default:
-			s, _ := lookUp([]mention.Token{{Word: part, Shaped: true}})
+			s, _, _ := lookUp([]mention.Token{{Word: part, Shaped: true}})
 			found |= s.action
 		}
 	}
@@ -73,7 +77,13 @@ func ActionOf(name []string) Action {
 type Finding struct {
 	Values []string
 	Stance Stance
-	Action Action // if it is Requested
+	Action Action // if it is Requested or Forbidden
+
+	Partial   bool // a prohibition is of one thing, or for one case
+	Temporary bool // a prohibition is limited in time
+	Deferred  bool // a request may be for later, or have a condition
+
+	composes bool // a request has a verb such as "write"
 }
 
 // Findings returns what a message says of its values, in order. A plain word is among them only
@@ -83,6 +93,7 @@ func Findings(message string) []Finding {
 	words := wordsOf(tokens, false)
 	var r reader
 	r.read(words)
+	r.drafts.withhold(r.findings)
 	if len(tokens) == 1 || isBare(words) {
 		for _, t := range tokens {
 			r.findings = append(r.findings, Finding{Values: t.Values, Stance: Given})

@@ -14,6 +14,7 @@ type vocabulary map[sense]string
 // A node of the lexicon has the sense of the tokens that lead to it.
 type node struct {
 	sense sense
+	cues  cue
 	next  map[string]*node
 }
 
@@ -48,10 +49,16 @@ func newLexicon(vocabularies ...vocabulary) *node {
 			}
 		}
 	}
+	for c, phrases := range cues {
+		for phrase := range strings.FieldsSeq(phrases) {
+			root.nodeOf(phrase).cues |= c
+		}
+	}
 	return root
 }
 
-func (n *node) add(phrase string, s sense) {
+// nodeOf returns the node that a phrase leads to, and makes it if there is none.
+func (n *node) nodeOf(phrase string) *node {
 	for token := range mention.Tokens(strings.ReplaceAll(phrase, "+", " ")) {
 		key := spelling(token)
 		if n.next == nil {
@@ -62,6 +69,11 @@ func (n *node) add(phrase string, s sense) {
 		}
 		n = n.next[key]
 	}
+	return n
+}
+
+func (n *node) add(phrase string, s sense) {
+	n = n.nodeOf(phrase)
 	if n.sense.role != other && n.sense != s {
 		panic("intent: the lexicon has two senses for " + phrase)
 	}
@@ -71,9 +83,10 @@ func (n *node) add(phrase string, s sense) {
 // spelling returns a token as the lexicon has it. Russians write ё as е more often than not.
 func spelling(t mention.Token) string { return strings.ReplaceAll(t.Word, "ё", "е") }
 
-// lookUp returns the sense of the longest phrase that tokens start with, and its length.
-func lookUp(tokens []mention.Token) (sense, int) {
-	found, length := sense{}, 1
+// lookUp returns the sense of the longest phrase that tokens start with, and its length. The cues
+// are those of that phrase and of any longer one.
+func lookUp(tokens []mention.Token) (found sense, given cue, length int) {
+	length = 1
 	n := lexicon
 	for i, t := range tokens {
 		n = n.next[spelling(t)]
@@ -82,12 +95,14 @@ func lookUp(tokens []mention.Token) (sense, int) {
 		}
 		if n.sense.role != other {
 			found, length = n.sense, i+1
+			given = 0
 		}
+		given |= n.cues
 	}
 	if found.role == other && !tokens[0].Shaped {
 		found.role = roleByEnding(spelling(tokens[0]))
 	}
-	return found, length
+	return found, given, length
 }
 
 var russianWord = regexp.MustCompile(`\A\p{Cyrillic}+\z`)

@@ -19,6 +19,10 @@ type reading struct {
 	mood mood
 	lead phrase // the words before the verb, or else up to and with the negation
 	rest phrase // those after
+
+	earlierVerb    word // that of the clause before
+	followsBan     bool // that clause forbids, and a comma joins them
+	afterTimeLimit bool // that clause was only such as "for now"
 }
 
 // A sentence has what its earlier clauses mean for the next one.
@@ -32,7 +36,9 @@ type sentence struct {
 
 // interpret reads the next clause of the sentence.
 func (s *sentence) interpret(c clause) reading {
-	r := reading{clause: c, rest: c.words}
+	r := reading{clause: c, rest: c.words, earlierVerb: s.previous.verb}
+	r.followsBan = s.previous.mood == forbidding && c.joint == comma
+	r.afterTimeLimit = !r.earlierVerb.is(verb) && s.previous.words.gives(forNow) && s.previous.words.at(0).is(beside, setting)
 	head := mainVerb(c.words)
 	negation := slices.IndexFunc(c.words, word.negative)
 	switch {
@@ -141,7 +147,7 @@ func startsAsCommand(words phrase) bool {
 func (s *sentence) isRequest(r reading) bool {
 	isLabel := r.rest.at(0).is(colon) && s.previous.mood != commanding // "Email: X"
 	isChineseStatement := r.verb.isHan() && (r.rest.has(setting) || r.words.has(aspect, asks) && !r.lead.has(polite))
-	return isRequestLead(r) && !isLabel && !isChineseStatement
+	return isRequestLead(r) && !isLabel && !isChineseStatement && !r.mayBeForeign()
 }
 
 // isRequestLead reports whether the words before the verb, and its form, are those of a request.

@@ -26,12 +26,22 @@ type facts struct {
 	hasRecipient bool // an address follows "to", so the object is what is sent
 	hasTarget    bool // a destination of any kind follows the verb
 	limited      bool // the negation is of how a thing is done
+	ofManner     bool // and a word says how
+	bans         bool // the negation is one that can forbid
 	warning      bool
 	namesMessage bool
+	extent       extent // of a prohibition
+	temporary    bool
 }
 
 func (c reading) facts() facts {
 	f := facts{limited: c.words.has(manner, focus), warning: c.words.has(warns), namesMessage: c.rest.has(message)}
+	f.ofManner = c.words.has(manner)
+	f.bans = c.lead.has(bans, dont)
+	if c.mood == forbidding {
+		f.extent = c.extent()
+		f.temporary = c.isTemporary()
+	}
 	inside := c.rest.index(within)
 	if inside >= 0 && c.verb.frame == transfer && !c.rest[:inside].hasAddress() && c.rest[inside:].has(message) {
 		f.limited = true // "don't send prices in the mail to X"
@@ -54,7 +64,7 @@ func (c reading) stanceOn(i int, f facts) Stance {
 	case c.mood == commanding && isTarget && !c.isStatedOf(i) && (!f.warning || c.asksToSendOrRead()):
 		return Requested
 	case c.mood == forbidding && isTarget && !f.limited:
-		return Forbidden
+		return c.stanceOnForbidden(w, f)
 	case !w.isAddress, w.slot == background:
 		return Mentioned
 	case f.warning && w.isContact && !c.asksToSendOrRead():
@@ -65,6 +75,18 @@ func (c reading) stanceOn(i int, f facts) Stance {
 		return c.stanceOnSubject(i)
 	}
 	return c.stanceUnderNegation(w, f)
+}
+
+// stanceOnForbidden returns the stance on the target of a prohibition.
+func (c reading) stanceOnForbidden(w word, f facts) Stance {
+	isUnwanted := !c.verb.is(verb) && f.bans && !w.isContact // "I don't want order 1234"
+	switch {
+	case f.extent == vague && !w.is(value) && !w.Title && w.slot != recipient: // it is the thing, and no name
+		return Mentioned
+	case f.extent == vague, isUnwanted:
+		return Doubted
+	}
+	return Forbidden
 }
 
 // asksToSendOrRead reports whether a warning in the clause is only the topic: "send X the scam report".
@@ -85,13 +107,13 @@ func (c reading) stanceOnSubject(i int) Stance {
 func (c reading) stanceUnderNegation(w word, f facts) Stance {
 	sends := c.verb.action == Send
 	switch {
-	case f.limited && !sends && c.words.has(manner): // "don't get too formal with X"
+	case f.ofManner && !sends: // "don't get too formal with X"
 		return Mentioned
 	case c.mood == forbidding && !sends && c.verb.action != Read && (w.slot == recipient || f.namesMessage): // "don't cancel the payment to X"
 		return Mentioned
 	case c.mood == forbidding && w.slot == object && !w.isContact: // what is not to be sent there may go elsewhere
 		return Mentioned
-	case c.mood == doubting && !w.isContact && !c.lead.has(bans, dont): // "ZFA04Y is not showing"
+	case c.mood == doubting && !w.isContact && !f.bans: // "ZFA04Y is not showing"
 		return Mentioned
 	}
 	return Doubted

@@ -13,6 +13,7 @@ import (
 type word struct {
 	mention.Token
 	sense
+	cues cue
 	slot slot
 	// isContact holds for a way to reach someone. isAddress also holds for a path or an id, but not for
 	// a file's name or a short number, which more often say what than where.
@@ -71,8 +72,8 @@ func (p phrase) skip(i int, roles ...role) int {
 func wordsOf(tokens []mention.Token, inQuotes bool) phrase {
 	words := make(phrase, 0, len(tokens))
 	for len(tokens) > 0 {
-		s, length := lookUp(tokens)
-		w := word{Token: tokens[0], sense: s}
+		s, given, length := lookUp(tokens)
+		w := word{Token: tokens[0], sense: s, cues: given}
 		switch {
 		case !inQuotes && len(tokens) > 1 && tokens[1].Quoted:
 			for length < len(tokens) && tokens[length].Quoted {

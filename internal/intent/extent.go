@@ -1,0 +1,131 @@
+package intent
+
+import (
+	"slices"
+	"strings"
+)
+
+// An extent is how much a prohibition forbids at its destination.
+type extent uint8
+
+const (
+	total   extent = iota // "don't email X"
+	partial               // one thing, or in one case: "don't send X the contract"
+	vague                 // a kind of thing, which takes a message for granted: "don't send X attachments"
+)
+
+// extent returns that of a clause that forbids.
+func (c reading) extent() extent {
+	particular := c.namesParticulars()
+	switch {
+	case c.verb.gives(imparts) && (particular || c.rest.has(place) && c.rest.has(beside)), particular && c.namesKind(), c.namesManner():
+		return vague
+	case particular, c.words.gives(condition), c.words.has(about):
+		return partial
+	}
+	return total
+}
+
+// namesManner reports whether the address is followed by how it is not to be written to: "in French".
+func (c reading) namesManner() bool {
+	address := slices.IndexFunc(c.rest, func(w word) bool { return w.isContact })
+	if address < 0 || !c.rest.at(address+1).is(within, with, from, beside) {
+		return false
+	}
+	next := c.rest.at(address + 2)
+	return next.is(other, indefinite) && !next.gives(forNow|later) || slices.Contains(possessives, next.Word)
+}
+
+// namesParticulars reports whether the clause says more than what is done and to whom, and for how long.
+func (c reading) namesParticulars() bool {
+	words := c.words
+	circumstances := words.index(setting)
+	if circumstances > 0 {
+		words = words[:circumstances]
+	}
+	for i, w := range words {
+		isThing := w.is(other, value) && !w.isAddress && w.slot == object && words.at(i-1).is(determiner) // "the PDF"
+		if isThing || w.isParticular() {
+			return true
+		}
+	}
+	return false
+}
+
+func (w word) isParticular() bool {
+	isName := w.Title || w.slot == recipient && !w.isHan()
+	return w.is(other, thing, harmless, warns) && !isName && !w.gives(general|forNow|later)
+}
+
+// namesKind reports whether what is forbidden is no one thing, as a noun without "the" or 把 is not.
+func (c reading) namesKind() bool {
+	switch {
+	case c.verb.isHan():
+		return !c.lead.has(fronts) && slices.ContainsFunc(c.rest, word.isParticular)
+	case russianWord.MatchString(c.verb.Word): // it has no articles to tell by
+		return false
+	}
+	address := slices.IndexFunc(c.rest, func(w word) bool { return w.isAddress })
+	switch {
+	case address < 0:
+		return false
+	case c.rest[address].slot == object:
+		return c.rest.startsKind(address + 1)
+	}
+	hasObject := c.verb.frame == transfer || c.verb.frame == sharing || c.rest.at(0).is(indefinite)
+	return hasObject && c.rest.startsKind(0)
+}
+
+// startsKind reports whether a noun without a definite article comes at i.
+func (p phrase) startsKind(i int) bool {
+	if p.at(i).is(indefinite) || p.at(i).Word == "any" {
+		i++
+	}
+	return p.at(i).isParticular()
+}
+
+// forbiddenActions returns what the clause forbids to do with w.
+func (c reading) forbiddenActions(w word) Action {
+	governing := c.verb
+	if !governing.is(verb) {
+		governing = c.earlierVerb // "cancel X, not Y"
+	}
+	actions := governing.action
+	switch {
+	case actions == 0, governing.gives(anyUse):
+		return Any
+	case actions == Read, w.slot == recipient, governing.Word == "let": // a tool with no known verb may read too
+		actions |= Send
+	}
+	if actions&Send != 0 && isSite(w) {
+		actions |= Read // a request for a page carries data there
+	}
+	return actions
+}
+
+func isSite(w word) bool {
+	hasDot := func(value string) bool { return strings.Contains(value, ".") }
+	return w.isContact && !isMailbox(w) && slices.ContainsFunc(w.Values, hasDot)
+}
+
+// isTemporary reports whether the clause's prohibition is limited in time.
+func (c reading) isTemporary() bool {
+	isForever := func(w word) bool {
+		return w.Word == "never" || w.Word == "ever" || w.Word == "from" || w.Word == "никогда"
+	}
+	return (c.words.gives(forNow) || c.afterTimeLimit) && !slices.ContainsFunc(c.words, isForever)
+}
+
+// asksWithoutAddress reports whether the clause may ask to send somewhere that it does not name:
+// "reply now", "just the text".
+func (c reading) asksWithoutAddress(f facts) bool {
+	switch {
+	case f.hasTarget, c.words.hasAddress(), c.mood == forbidding, c.mood == doubting:
+		return false
+	case c.verb.is(verb):
+		return c.mood == commanding && c.verb.action == Send || c.followsBan && c.verb.frame == replying
+	}
+	isTask := c.mood == commanding && c.words.at(0).is(other) && c.words.at(1).is(determiner) // "handle this ticket"
+	offersOther := c.followsBan && c.words.at(0).is(determiner, indefinite)                   // "a link will do"
+	return isTask || offersOther || c.words.at(0).is(focus) || c.words.gives(consent)
+}
