@@ -92,6 +92,7 @@ func FuzzWriter(f *testing.F) {
 }
 
 var brokenNesting = []string{
+	`{"secrets":{"a":[{"b":"k9Zr2Lm1"},"tokens":{"c":"`, "kind: Secret\ndata:\n  a: |\n    b\n  secrets:\n   c: 'k9Zr\n[passwords]\nd=(",
 	`{[{"password":["a9Kettle",{"token":"`, `{"name":"db_pass","value":[["\"a\\\"]}`, "<password><![CDATA[a9Kettle</password", "Cookie: a=\"b; sid='k9Zr2Lm1\n",
 	"password: |\n  - \"a\n pwd=${pwd:-${", "mysql -p'a\x1b[3\\u001b[m[REDACTED:", `Authorization: Digest a="b, c=\"d`, "密码：「a9Kettle\\u12",
 }

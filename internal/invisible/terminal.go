@@ -84,23 +84,34 @@ func LeadingBackslashes(text []byte) int {
 // MayStartHidden reports whether c can be the first byte of a blank or of a colour code.
 func MayStartHidden(c byte) bool { return c >= utf8.RuneSelf || c == ESC || c == '\\' }
 
-// surelyVisible has the bytes that start no blank and no colour code: most of ASCII, the later
+// mayHide has 0 for the bytes that start no blank and no colour code: most of ASCII, the later
 // bytes of any character, and the first of those from Greek to Hebrew and of most Han.
-var surelyVisible = func() (table [256]bool) {
+var mayHide = func() (table [256]uint8) {
 	for c := range table {
-		table[c] = c < 0xC0 && c != ESC && c != '\\' || 0xCE <= c && c <= 0xD7 || 0xE4 <= c && c <= 0xE9
+		isVisible := c < 0xC0 && c != ESC && c != '\\' || 0xCE <= c && c <= 0xD7 || 0xE4 <= c && c <= 0xE9
+		if !isVisible {
+			table[c] = 1
+		}
 	}
 	return table
 }()
 
 // VisibleLength passes quickly over the start of text, up to a character that needs a closer look.
 func VisibleLength(text []byte) int {
-	for i, c := range text {
-		if !surelyVisible[c] {
-			return i
+	const stride = 8
+	rest := text
+	for len(rest) >= stride {
+		first := mayHide[rest[0]] | mayHide[rest[1]] | mayHide[rest[2]] | mayHide[rest[3]]
+		second := mayHide[rest[4]] | mayHide[rest[5]] | mayHide[rest[6]] | mayHide[rest[7]]
+		if first|second != 0 {
+			break
 		}
+		rest = rest[stride:]
 	}
-	return len(text)
+	for len(rest) > 0 && mayHide[rest[0]] == 0 {
+		rest = rest[1:]
+	}
+	return len(text) - len(rest)
 }
 
 // Shown returns text without its blanks and colour codes, and where in text each byte of that lies.
