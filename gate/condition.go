@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/sinksafe/sinksafe/internal/config"
 	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -35,6 +36,7 @@ type Condition struct {
 	judge   func(*data.Value) outcomes // of one value there
 	kinds   []data.Kind                // that can meet it, the usual one first
 	choices []data.Value               // of OneOf
+	lists   []config.Misreading        // of one_of in a file
 	pattern bool                       // it is a Matches
 	bound   *bound
 	negated bool
@@ -85,7 +87,8 @@ func onText(judge func(string) outcomes) func(*data.Value) outcomes {
 
 // Matches is met by a string that the regular expression matches as a whole. One that misses
 // it only by letter case, the space around it, a line break, invisible characters or its
-// Unicode form is in doubt.
+// Unicode form is in doubt. So is one that misses it only by spaces beside a |, or by another
+// language's delimiters, as in /main/.
 func Matches(path, re string) Condition {
 	return matches(path, re).failing(about("the pattern", re, cmp.Or(typo.Quotes(re), typo.InPattern(re, true))))
 }
@@ -96,12 +99,22 @@ func matches(path, re string) Condition {
 		p, _ := schema.NewPattern("(?is)" + re) // valid if re is
 		return p
 	})
+	var meant []schema.Pattern
+	for _, reading := range typo.PatternReadings(re) {
+		p, _ := schema.NewPattern("(?is)" + reading) // if it is invalid, it matches nothing
+		meant = append(meant, p)
+	}
+	paddings := typo.PatternPaddings(re)
 	c := at(path, "match "+refuse.Clip(re, 200), textKinds, onText(func(s string) outcomes {
 		if pattern.Match(s) {
 			return met
 		}
-		if slices.ContainsFunc(spellings(s), lenient().Match) {
-			return inDoubt
+		for _, spelling := range spellings(s) {
+			matchesReading := func(p schema.Pattern) bool { return p.Match(spelling) }
+			matchesPadded := func(pad typo.Padding) bool { return lenient().Match(pad.Before + spelling + pad.After) }
+			if lenient().Match(spelling) || slices.ContainsFunc(meant, matchesReading) || slices.ContainsFunc(paddings, matchesPadded) {
+				return inDoubt
+			}
 		}
 		return unmet
 	}))

@@ -40,6 +40,10 @@ func newIndex(p Policy, tools []Tool) (*index, error) {
 			return nil, err
 		}
 	}
+	p.rules = slices.Clone(p.rules)
+	for i, r := range p.rules {
+		p.rules[i] = known.withListsInDoubt(r)
+	}
 	return indexFor(p, names), nil
 }
 
@@ -60,14 +64,14 @@ func indexFor(p Policy, tools []string) *index {
 	return x
 }
 
-// possibleRoles returns the folded roles that the rule may be meant for. A role with commas
-// may be one, as in a directory's "cn=a,ou=b", or a list that lacks its brackets.
-func (r *Rule) possibleRoles() []string {
+// possibleRoles returns the folded roles that the rule may be meant for, among them more. A role
+// with commas may be one, as in a directory's "cn=a,ou=b", or a list that lacks its brackets.
+func (r *Rule) possibleRoles(more ...string) []string {
 	if r.roles == nil {
 		return []string{""}
 	}
 	var roles []string
-	for _, role := range r.roles {
+	for _, role := range slices.Concat(r.roles, more) {
 		roles = append(roles, typo.Fold(role))
 		for part := range strings.FieldsFuncSeq(role, func(c rune) bool { return c == ',' || c == ';' || c == '|' }) {
 			roles = append(roles, typo.Fold(part))

@@ -1,12 +1,11 @@
 package gate
 
 import (
-	"net/url"
+	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/jsonschema"
 )
 
 // A field is what a tool's JSON Schema says of the values at one path. It errs on the side of
@@ -50,7 +49,7 @@ func (f field) applied(s *data.Value) (schemas []*data.Value) {
 		member := &s.Items[i]
 		switch member.Key {
 		case "$ref":
-			schemas = append(schemas, f.resolve(member.Text))
+			schemas = append(schemas, cmp.Or(jsonschema.Resolve(f.root, member.Text), anything))
 		case "$dynamicRef", "$recursiveRef":
 			schemas = append(schemas, anything)
 		case "then", "else":
@@ -62,30 +61,6 @@ func (f field) applied(s *data.Value) (schemas []*data.Value) {
 		}
 	}
 	return schemas
-}
-
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// resolve follows a JSON pointer. Any other reference could be to anything.
-func (f field) resolve(ref string) *data.Value {
-	pointer, err := url.PathUnescape(ref)
-	tokens := strings.Split(pointer, "/")
-	if err != nil || tokens[0] != "#" {
-		return anything
-	}
-	s := f.root
-	for _, token := range tokens[1:] {
-		i, err := strconv.Atoi(token)
-		if s.Kind == data.Array && err == nil && 0 <= i && i < len(s.Items) {
-			s = &s.Items[i]
-		} else {
-			s = s.Get(pointerEscapes.Replace(token))
-		}
-		if s == nil {
-			return anything
-		}
-	}
-	return s
 }
 
 // elements returns the field of a list's elements, or of one value in place of the list.

@@ -18,6 +18,7 @@ import (
 func ParsePolicy(file []byte, more ...Rule) (Policy, error) {
 	r := newReader()
 	root := r.Parse(file)
+	r.evidence = config.NewEvidence(file, root)
 	r.Object(root, "version batch rules! budgets examples")
 	r.Word(root.Get("version"), "1")
 	var rules []Rule
@@ -50,9 +51,12 @@ func ParsePolicy(file []byte, more ...Rule) (Policy, error) {
 	return p, nil
 }
 
-type reader struct{ config.Reader }
+type reader struct {
+	config.Reader
+	evidence config.Evidence
+}
 
-func newReader() *reader { return &reader{config.Reader{Name: "gate"}} }
+func newReader() *reader { return &reader{Reader: config.Reader{Name: "gate"}} }
 
 // rules reads a list that may be empty.
 func (r *reader) rules(v *data.Value) []data.Value {
@@ -77,6 +81,9 @@ func (r *reader) scoped(rule Rule, v *data.Value) Rule {
 	rule.line = int(v.Line)
 	rule.tools, rule.toolLines = r.names(v.Get("tools"))
 	rule.roles, rule.roleLines = r.names(v.Get("roles"))
+	for _, list := range r.evidence.Misread(v.Get("roles")) {
+		rule.roleParts = append(rule.roleParts, list.Meant...)
+	}
 	rule.when = r.conditions(v.Get("when"))
 	rule.message = r.Text(v.Get("message"))
 	return rule
@@ -138,7 +145,9 @@ func (r *reader) matcher(path string, v *data.Value) Condition {
 	case "pattern":
 		return matches(path, strings.Join(typo.Forms(r.Pattern(v)), "|"))
 	case "one_of":
-		return oneOf(path, r.choices(v))
+		c := oneOf(path, r.choices(v))
+		c.lists = r.evidence.Misread(v)
+		return c
 	case "min", "max", "above", "below":
 		return bounded(path, v.Key, r.Text(v))
 	case "hosts":

@@ -48,6 +48,7 @@ type Rule struct {
 	effect        Effect
 	tools, roles  []string
 	foldedRoles   []string // see possibleRoles
+	roleParts     []string // of roles that a file may have meant as lists
 	when, require []Condition
 	budget        *budget
 

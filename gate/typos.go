@@ -40,7 +40,11 @@ func (c *catalog) check(r *Rule) error {
 			continue
 		}
 		shared = true
-		if err := c.checkName(name, r.covers, restricts); err != nil {
+		err := c.checkName(name, r.covers, restricts)
+		if err == nil && restricts {
+			err = c.checkStrayName(name, r.covers)
+		}
+		if err != nil {
 			return r.fault(atLine(lineOf(r.toolLines, i), err))
 		}
 	}
@@ -80,6 +84,28 @@ func (c *catalog) checkName(name string, covers func(tool string) bool, restrict
 			return fmt.Errorf("it misses the tool %s only by its punctuation", t.name)
 		case !isGlob && typo.IsFor(name, t.name):
 			return fmt.Errorf("there is no tool %s, but there is %s", name, t.name)
+		}
+	}
+	return nil
+}
+
+// checkStrayName takes a name or a glob of a rule that restricts. If it fits no tool, it may
+// be meant for one that the rule does not cover.
+func (c *catalog) checkStrayName(name string, covers func(tool string) bool) error {
+	if slices.ContainsFunc(c.tools, func(t Tool) bool { return matchesGlob(name, t.name) }) {
+		return nil
+	}
+	isGlob := strings.Contains(name, "*")
+	meantGlob, hasModelsNamespace := typo.WithoutModelsNamespace(name)
+	for _, t := range c.tools {
+		switch {
+		case covers(t.name):
+		case !isGlob && (typo.IsQualified(name, t.name) || typo.IsQualified(t.name, name)):
+			return fmt.Errorf("there is no tool %s, but there is %s", name, t.name)
+		case isGlob && hasModelsNamespace && meantGlob != "*" && matchesGlob(meantGlob, t.name):
+			return fmt.Errorf("it misses the tool %s only by a namespace", t.name)
+		case isGlob && slices.ContainsFunc(typo.Corrections(name, t.name), func(glob string) bool { return matchesGlob(glob, t.name) }):
+			return fmt.Errorf("%s fits no tool, and misses %s only by a typo", name, t.name)
 		}
 	}
 	return nil
