@@ -39,7 +39,8 @@ var subsets = map[Provider]struct{ keywords, formats string }{
 
 // Export returns the schema for a tool's definition. A rule that the provider cannot
 // express moves to the description, and Parse still enforces it. For OpenAI, which
-// wants every field, an optional one may be null.
+// wants every field, an optional one may be null. In a strict mode an object also
+// offers the fields that its conditions and its allOf describe.
 //
 // The strict modes cannot describe a map or an open value, and Anthropic's cannot
 // describe a recursive type. OpenAI's cannot describe an optional field that may be
@@ -53,8 +54,8 @@ func (s Schema[T]) Export(p Provider) (json.RawMessage, error) {
 	if _, known := subsets[p]; !known {
 		return document.JSON(), nil
 	}
-	x := exporter{Provider: p, takesNull: s.r.takesNull, openObjects: s.r.opts.OpenObjects}
-	restricted, err := x.restrict(document)
+	x := exporter{Provider: p, root: document, takesNull: s.r.takesNull, openObjects: s.r.opts.OpenObjects, mergedParts: new(int)}
+	restricted, err := x.restrict(document, nil)
 	if definitions := restricted.Get("$defs"); err == nil && p == Anthropic && recursive(definitions, &restricted) {
 		err = errors.New("the provider takes no recursive schema")
 	}
@@ -84,30 +85,43 @@ type exporter struct {
 	Provider
 	takesNull   func(subschema *data.Value) bool
 	openObjects bool
+	root        *data.Value
+	merging     []*data.Value // the objects that hold the current schema
+	mergedParts *int
 }
 
-func (x exporter) restrict(schema *data.Value) (data.Value, error) {
+// restrict rewrites a schema. others are what the schemas around it say of the same value.
+func (x exporter) restrict(schema *data.Value, others []part) (data.Value, error) {
 	n := newNode()
+	parts := x.partsToMerge(schema, others)
 	var moved []string
 	for i := range schema.Items {
 		source := &schema.Items[i]
 		keyword := *source
 		keyword.Key = cmp.Or(map[string]string{"oneOf": "anyOf", "definitions": "$defs"}[keyword.Key], keyword.Key)
+		if keyword.Key == "allOf" && x.Provider != Gemini && isWrapper(schema) {
+			keyword.Key = "anyOf"
+		}
 		var err error
 		switch {
 		case keyword.Key == "$schema", keyword.Key == "$id", keyword.Key == "$comment", keyword.Key == "title" && x.Provider != Gemini:
 			continue
 		case jsonschema.IsNullableKeyword(keyword.Key):
 			continue
-		case !x.takes(keyword):
-			moved = append(moved, keyword.Key+": "+string(keyword.JSON()))
+		case !x.takes(keyword), parts != nil && slices.Contains(applicators, keyword.Key), x.isUnionOfRules(source, schema):
+			moved = append(moved, source.Key+": "+string(keyword.JSON()))
 			continue
 		case keyword.Key == "$ref":
 			keyword.Text = strings.Replace(keyword.Text, "#/definitions/", "#/$defs/", 1)
-		case keyword.Key == "items", keyword.Key == "additionalProperties" && keyword.Kind == data.Object:
-			keyword, err = x.restrictInner(source)
-		case slices.Contains([]string{"properties", "$defs", "anyOf", "prefixItems"}, keyword.Key):
-			keyword.Items, err = x.restrictEach(source.Items)
+		case keyword.Key == "properties" && parts != nil: // it keeps its place until they are merged
+		case keyword.Key == "items":
+			keyword, err = x.restrictInner(source, x.itemParts(schema, others))
+		case keyword.Key == "additionalProperties" && keyword.Kind == data.Object:
+			keyword, err = x.restrictInner(source, nil)
+		case keyword.Key == "anyOf":
+			keyword.Items, err = x.restrictEach(source.Items, others)
+		case slices.Contains([]string{"properties", "$defs", "prefixItems"}, keyword.Key):
+			keyword.Items, err = x.restrictEach(source.Items, nil)
 		}
 		if err != nil {
 			return data.Value{}, err
@@ -117,16 +131,27 @@ func (x exporter) restrict(schema *data.Value) (data.Value, error) {
 	if moved != nil {
 		n.note("(" + strings.Join(moved, ", ") + ")")
 	}
-	if x.Provider == Gemini {
-		return n.value(), nil
+	var err error
+	if parts != nil {
+		err = x.mergeFields(n, parts)
+	} else if x.Provider != Gemini {
+		err = vetStrict(n, schema)
 	}
-	err := x.strict(n, schema)
 	return n.value(), err
 }
 
+// isUnionOfRules reports whether a keyword is a union with a branch that only narrows the
+// schema's own type, which a strict mode would take for an open value.
+func (x exporter) isUnionOfRules(keyword, schema *data.Value) bool {
+	if x.Provider == Gemini || !slices.Contains(unions, keyword.Key) || schema.Get("type") == nil {
+		return false
+	}
+	return slices.ContainsFunc(keyword.Items, func(branch data.Value) bool { return !hasShape(&branch) })
+}
+
 // restrictInner restricts a subschema, which unlike the arguments as a whole may be nullable.
-func (x exporter) restrictInner(schema *data.Value) (data.Value, error) {
-	restricted, err := x.restrict(schema)
+func (x exporter) restrictInner(schema *data.Value, others []part) (data.Value, error) {
+	restricted, err := x.restrict(schema, others)
 	if jsonschema.IsNullable(schema) {
 		restricted = orNull(restricted)
 	}
@@ -134,9 +159,9 @@ func (x exporter) restrictInner(schema *data.Value) (data.Value, error) {
 	return restricted, err
 }
 
-func (x exporter) restrictEach(schemas []data.Value) (restricted []data.Value, err error) {
+func (x exporter) restrictEach(schemas []data.Value, others []part) (restricted []data.Value, err error) {
 	for i := range schemas {
-		one, err := x.restrictInner(&schemas[i])
+		one, err := x.restrictInner(&schemas[i], others)
 		if err != nil && schemas[i].Key != "" {
 			err = fmt.Errorf("%s: %w", schemas[i].Key, err)
 		}
@@ -166,38 +191,21 @@ func (p Provider) takes(keyword data.Value) bool {
 	}
 }
 
-// strict closes an object, and for OpenAI makes all of its fields required.
-func (x exporter) strict(n *node, source *data.Value) error {
-	kind, properties, others := n.get("type"), n.get("properties"), n.get("additionalProperties")
+// vetStrict takes a schema that lists no fields, before and after its rewriting.
+func vetStrict(n *node, source *data.Value) error {
+	kind, others := n.get("type"), n.get("additionalProperties")
+	isShapeless := !hasOwnShape((*data.Value)(n))
+	isMap := others != nil && others.Text != "false" || others == nil && kind != nil && kind.Text == "object"
 	switch {
-	case kind == nil && n.get("$ref") == nil && n.get("anyOf") == nil && n.get("enum") == nil && n.get("const") == nil && properties == nil,
-		others != nil && others.Text != "false" && properties == nil, kind != nil && kind.Text == "object" && properties == nil && others == nil:
+	case source.Kind == data.Array:
+		return errors.New("a strict schema cannot describe a tuple")
+	case isShapeless && source.Get("allOf") != nil:
+		return errors.New("a strict schema cannot describe allOf, except of objects; write its rules in one schema")
+	case isMap && n.get("anyOf") != nil:
+		return errors.New(`a strict schema cannot describe a union beside "type": "object"; move the type into its branches`)
+	case isShapeless, isMap:
 		return errors.New("a strict schema cannot describe a map or an open value")
-	case properties == nil:
-		return nil
 	}
-	n.set("additionalProperties", no)
-	if x.Provider != OpenAI {
-		return nil
-	}
-	return x.requireAll(n, source)
-}
-
-// requireAll makes an object's optional fields required, with null as the way to leave one out.
-func (x exporter) requireAll(n *node, source *data.Value) error {
-	all := list()
-	properties, required := n.get("properties"), cmp.Or(n.get("required"), new(data.Value))
-	for i, property := range properties.Items {
-		all.Items = append(all.Items, text(property.Key))
-		if slices.ContainsFunc(required.Items, func(v data.Value) bool { return v.Text == property.Key }) {
-			continue
-		}
-		if err := x.vetFiller(&source.Get("properties").Items[i]); err != nil {
-			return fmt.Errorf("%s: %w", property.Key, err)
-		}
-		properties.Items[i] = orNull(property)
-	}
-	n.set("required", all)
 	return nil
 }
 

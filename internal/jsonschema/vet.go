@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -73,7 +74,7 @@ func vetKeywords(schema *data.Value) error {
 		if isKeyword(member.Key) {
 			continue
 		}
-		if meant := misspelt(member, schema); meant != "" {
+		if meant := cmp.Or(misspelt(member, schema), translated(member, schema)); meant != "" {
 			return fmt.Errorf("%s is no keyword; write %q", refuse.Quote(member.Key), meant)
 		}
 		if mayListFields(schema) && !hasAny(schema, outlines) && holdsSchema(member) {
