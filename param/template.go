@@ -28,7 +28,8 @@ const (
 //
 // In HTML, data is escaped for the place where it stands, and cannot choose the host
 // of a URL. A whole URL, as in <img src="{{.}}">, must be an allowlist.URL. A string
-// can be a path or a query, as in <img src="https://cdn.example/{{.}}">.
+// can be a path or a query, as in <img src="https://cdn.example/{{.}}">, but
+// cannot climb with ".." out of the path that stands before it.
 //
 // An allowlist.HTML in the data is written as HTML where it is an element's content,
 // as in <div>{{.Answer}}</div>. Printing it in any other place is refused.
@@ -126,8 +127,8 @@ func fromText(t *text.Template, err error) (Template, error) {
 // It refuses functions, channels, the types by which html/template skips escaping,
 // such as template.HTML, and a value with a method that the template names, other
 // than String and those of package time. It also refuses data that lacks a key
-// which the template uses, or that could choose a host. The limits are 64 levels,
-// a million values, a million turns of loops and 8 MiB of output.
+// which the template uses, or that could choose a host or leaves its path. The limits
+// are 64 levels, a million values, a million turns of loops and 8 MiB of output.
 func (t Template) Bind(data any) (Page, error) {
 	if t.r == nil {
 		return Page{}, refuse.Zero()
@@ -145,20 +146,23 @@ func (t Template) Bind(data any) (Page, error) {
 		r.Detail = refuse.Clip(err.Error(), 500)
 		return Page{}, r
 	}
-	if err := t.r.checkHosts(&out, check.origins); err != nil {
+	if err := t.r.checkURLs(&out, check.origins); err != nil {
 		return Page{}, err
 	}
 	return Page{t.r, string(out.text), check.markups}, nil
 }
 
-func (r *templateRules) checkHosts(out *pageBuffer, origins map[string]bool) error {
+func (r *templateRules) checkURLs(out *pageBuffer, origins map[string]bool) error {
 	if len(out.dataInMarkup) == 0 {
 		return nil
 	}
 	page := pagehost.Page{Text: out.text, Data: out.dataInMarkup, Literals: r.literals, Origins: origins}
-	place := page.ChosenHost()
-	if place == "" {
+	choice, place := page.Chosen()
+	if choice == pagehost.Nothing {
 		return nil
+	}
+	if choice == pagehost.Path {
+		return refuse.New(sinksafe.CodeURLDenied, `a value leaves the path in %s; write it without ".."`, refuse.Clip(place, 100))
 	}
 	refusal := refuse.New(sinksafe.CodeURLDenied, "a value could choose the host in %s; it can be only a path or a query there", refuse.Clip(place, 100))
 	refusal.Detail = "bind an allowlist.URL there, or write the origin and a slash in the template"

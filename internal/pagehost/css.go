@@ -18,9 +18,9 @@ var cssToken = regexp.MustCompile(`(?is)/\*.*?(?:\*/|\z)` +
 // too, as in image-set().
 const urlGroups = 3
 
-func (p *Page) chosenInCSS(css mixed) bool {
+func (p *Page) chosenInCSS(css mixed) Choice {
 	if !css.hasData() {
-		return false
+		return Nothing
 	}
 	for _, match := range cssToken.FindAllStringSubmatchIndex(css.text, -1) {
 		for group := 1; group <= cssToken.NumSubexp(); group++ {
@@ -32,35 +32,39 @@ func (p *Page) chosenInCSS(css mixed) bool {
 			if group <= urlGroups {
 				kind = alwaysURL
 			}
-			url := css.slice(start, end)
-			if p.chosen(unescapeCSS(url.text), unescapeCSS(url.authored()), kind) {
-				return true
+			url := css.slice(start, end).replaced(cssEscape, unescapeCSS)
+			if choice := p.chosenInURL(url, kind); choice != Nothing {
+				return choice
 			}
 		}
 	}
-	return false
+	return Nothing
 }
 
 // chosenInStyleElement also knows that within SVG, character references are decoded before
 // the CSS is read, so that one can spell any character.
-func (p *Page) chosenInStyleElement(css mixed, mayBeInSVG bool) bool {
-	return mayBeInSVG && css.dataHasAny("&") && css.dataHasAny(";#") || p.chosenInCSS(css)
+func (p *Page) chosenInStyleElement(css mixed, mayBeInSVG bool) Choice {
+	if mayBeInSVG && css.dataHasAny("&") && css.dataHasAny(";#") {
+		return Host
+	}
+	return p.chosenInCSS(css)
 }
 
 // chosenInUnescapedCSS is for the attributes of SVG that hold CSS, which html/template
 // escapes only as text. There, data could hide a url() with an escape, a string or a comment.
-func (p *Page) chosenInUnescapedCSS(css mixed) bool {
-	return css.dataHasAny(`\"'*`) || p.chosenInCSS(css)
+func (p *Page) chosenInUnescapedCSS(css mixed) Choice {
+	if css.dataHasAny(`\"'*`) {
+		return Host
+	}
+	return p.chosenInCSS(css)
 }
 
 var cssEscape = regexp.MustCompile(`(?s)\\(?:[0-9a-fA-F]{1,6}\s?|.)`)
 
-func unescapeCSS(text string) string {
-	return cssEscape.ReplaceAllStringFunc(text, func(escape string) string {
-		code, err := strconv.ParseInt(strings.TrimSpace(escape[1:]), 16, 32)
-		if err != nil {
-			return escape[1:]
-		}
-		return string(rune(code))
-	})
+func unescapeCSS(escape string) string {
+	code, err := strconv.ParseInt(strings.TrimSpace(escape[1:]), 16, 32)
+	if err != nil {
+		return escape[1:]
+	}
+	return string(rune(code))
 }

@@ -2,6 +2,8 @@ package pagehost
 
 import (
 	"bytes"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -74,6 +76,34 @@ func unmark(marked string) mixed {
 
 // slice takes a part of a text that has data.
 func (m mixed) slice(start, end int) mixed { return mixed{m.text[start:end], m.isData[start:end]} }
+
+// replaced takes a text that has data. What replaces a match with any data in it is data.
+func (m mixed) replaced(re *regexp.Regexp, with func(match string) string) mixed {
+	matches := re.FindAllStringIndex(m.text, -1)
+	if matches == nil {
+		return m
+	}
+	var text []byte
+	var isData []bool
+	done := 0
+	for _, span := range matches {
+		match := m.slice(span[0], span[1])
+		replacement := with(match.text)
+		text = append(text, m.text[done:span[0]]...)
+		text = append(text, replacement...)
+		isData = append(isData, m.isData[done:span[0]]...)
+		isData = append(isData, slices.Repeat([]bool{match.hasData()}, len(replacement))...)
+		done = span[1]
+	}
+	return mixed{string(text) + m.text[done:], append(isData, m.isData[done:]...)}
+}
+
+// asAuthored returns the text with its first n bytes counted as the author's.
+func (m mixed) asAuthored(n int) mixed {
+	isData := slices.Clone(m.isData)
+	clear(isData[:n])
+	return mixed{m.text, isData}
+}
 
 // authored returns the text before the first byte of data.
 func (m mixed) authored() string {

@@ -1,4 +1,5 @@
-// Package pagehost finds where the data in a rendered page has chosen the host of a URL.
+// Package pagehost finds where the data in a rendered page has chosen the host of a URL, or
+// has left the path that the template gave it.
 //
 // It reads the page itself, as a browser does, and not the template. So it makes no
 // difference by which variable, branch or sub-template the data came to stand there.
@@ -27,19 +28,31 @@ type Page struct {
 // A Span is a range of bytes.
 type Span struct{ Start, End int }
 
-// ChosenHost describes the first place, such as "the src of <img>", in which data has chosen
-// a host or stands where any string could. It returns "" if there is none.
-func (p *Page) ChosenHost() (place string) {
+// A Choice is a part of a URL that is the author's to fix, and that data has chosen.
+type Choice int
+
+// The choices.
+const (
+	Nothing Choice = iota
+	Host           // or the data stands where any string could choose it
+	Path           // by a dot segment
+)
+
+// Chosen returns the first choice that data has made, and its place, such as "the src of <img>".
+func (p *Page) Chosen() (choice Choice, place string) {
 	tokens := html.NewTokenizer(bytes.NewReader(p.marked()))
 	inStyle, afterSVG := false, false
 	for {
 		kind := tokens.Next()
 		if kind == html.ErrorToken { // the end
-			return ""
+			return Nothing, ""
 		}
 		hasData := bytes.IndexByte(tokens.Raw(), dataStart) >= 0
-		if kind == html.TextToken && inStyle && hasData && p.chosenInStyleElement(unmark(string(tokens.Raw())), afterSVG) {
-			return "a <style> element"
+		if kind == html.TextToken && inStyle && hasData {
+			choice = p.chosenInStyleElement(unmark(string(tokens.Raw())), afterSVG)
+		}
+		if choice != Nothing {
+			return choice, "a <style> element"
 		}
 		inStyle = false
 		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
@@ -50,7 +63,7 @@ func (p *Page) ChosenHost() (place string) {
 		name := unmark(string(markedName))
 		switch {
 		case name.hasData() && slices.Contains(changesParsing, name.text):
-			return "the name of <" + name.text + ">"
+			return Host, "the name of <" + name.text + ">"
 		case name.text == "style":
 			inStyle = true
 		case name.text == "svg":
@@ -63,8 +76,11 @@ func (p *Page) ChosenHost() (place string) {
 		}
 		tag := element{name.text, readAttributes(tokens)}
 		for _, a := range tag.attributes {
-			if a.value.hasData() && p.chosenInAttribute(tag, a) {
-				return "the " + a.name + " of <" + tag.name + ">"
+			if a.value.hasData() {
+				choice = p.chosenInAttribute(tag, a)
+			}
+			if choice != Nothing {
+				return choice, "the " + a.name + " of <" + tag.name + ">"
 			}
 		}
 	}

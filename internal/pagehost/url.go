@@ -17,36 +17,50 @@ const (
 	maybeURL
 )
 
-func (p *Page) chosenInURL(url mixed, kind placeKind) bool {
-	return p.chosen(url.text, url.authored(), kind)
-}
-
-// chosen takes a URL, and the start of it that the template's own text has written.
-func (p *Page) chosen(url, authored string, kind placeKind) bool {
-	url = asBrowserReads(url)
-	fixed := len(asBrowserReads(authored))
-	if fixed >= len(url) {
-		return false
+func (p *Page) chosenInURL(written mixed, kind placeKind) Choice {
+	url := asBrowserReads(written)
+	authored := len(url.authored())
+	if authored == len(url.text) {
+		return Nothing
 	}
+	fixed := authored
 	for _, literal := range p.Literals {
-		if len(literal) > fixed && strings.HasPrefix(url, literal) {
+		if len(literal) > fixed && strings.HasPrefix(url.text, literal) {
 			fixed = len(literal)
 		}
 	}
-	head, hasHost := headOf(url)
+	head, hasHost := headOf(url.text)
 	switch {
 	case p.Origins[head]:
-		return false
-	case kind == maybeURL:
-		return hasHost && fixed < len(head)
+	case kind == maybeURL && hasHost && fixed < len(head):
+		return Host
+	case kind == maybeURL && fixed == 0:
+		return Nothing
+	case kind == alwaysURL && (fixed == 0 || fixed < len(head)):
+		return Host
 	}
-	return fixed == 0 || fixed < len(head)
+	if head != "" && !hasHost { // it has no path either
+		return Nothing
+	}
+	dataHoldsPath := authored == 0 || fixed > authored
+	if leavesPath(url.asAuthored(fixed).slice(len(head), len(url.text)), dataHoldsPath) {
+		return Path
+	}
+	return Nothing
 }
 
-var browserRepairs = strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/")
+var browserRepairs = regexp.MustCompile(`[\t\n\r\\]`)
 
-func asBrowserReads(url string) string {
-	return browserRepairs.Replace(strings.TrimLeftFunc(url, func(r rune) bool { return r <= ' ' }))
+func asBrowserReads(url mixed) mixed {
+	isTrimmed := func(r rune) bool { return r <= ' ' }
+	untilEnd := strings.TrimRightFunc(url.text, isTrimmed)
+	start := len(untilEnd) - len(strings.TrimLeftFunc(untilEnd, isTrimmed))
+	return url.slice(start, len(untilEnd)).replaced(browserRepairs, func(found string) string {
+		if found == `\` {
+			return "/"
+		}
+		return ""
+	})
 }
 
 var (
