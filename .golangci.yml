@@ -24,7 +24,7 @@ linters:
   settings:
     errcheck:
       exclude-functions:
-        - github.com/sinksafe/sinksafe/internal/testenv.Refused
+        - github.com/sinksafe/sinksafe/internal/test/testenv.Refused
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sinksafe/sinksafe/internal/manual"
+	"github.com/sinksafe/sinksafe/internal/test/manual"
 )
 
 func TestReadmeProgramAndItsCompileError(t *testing.T) {

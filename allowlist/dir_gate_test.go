@@ -12,8 +12,8 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 func TestADenyRuleCoversEveryNameInItsDir(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 func site(t *testing.T) (top string, dir allowlist.Dir) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/renderers"
+	"github.com/sinksafe/sinksafe/internal/test/renderers"
 )
 
 func TestABrowserAsksNothingOfAnotherServer(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/renderers"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/renderers"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 type sample struct {

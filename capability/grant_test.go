@@ -13,7 +13,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/capability"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 func init() { testenv.Seed() }

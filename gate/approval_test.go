@@ -12,7 +12,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
 )
 
 func TestAnApprovalIsForOneCall(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
 )
 
 func TestABudgetCountsACallThatIsInDoubt(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
 )
 
 const allowEverything = "rules:\n- {effect: allow, tools: \"*\"}\n"

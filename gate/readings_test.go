@@ -12,7 +12,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
 )
 
 // judged finds what a condition makes of some arguments, from how rules with it behave.

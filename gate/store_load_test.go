@@ -15,7 +15,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
 )
 
 func TestTheDefaultStoreCarriesAThousandCallsASecond(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 // withoutFacts spares the cases a comment for each function's summary.

@@ -15,9 +15,9 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql"
-	"github.com/sinksafe/sinksafe/internal/pgtest"
-	"github.com/sinksafe/sinksafe/internal/sqltest"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/pgtest"
+	"github.com/sinksafe/sinksafe/internal/test/sqltest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/sinksafe/sinksafe/internal/pgtest"
-	"github.com/sinksafe/sinksafe/internal/sqltest"
+	"github.com/sinksafe/sinksafe/internal/test/pgtest"
+	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 )
 
 func TestListsAgreeWithTheCatalogue(t *testing.T) {

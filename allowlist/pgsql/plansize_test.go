@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/internal/pgtest"
-	"github.com/sinksafe/sinksafe/internal/sqltest"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/pgtest"
+	"github.com/sinksafe/sinksafe/internal/test/sqltest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 // A shape writes a query with some number of levels.

@@ -17,8 +17,8 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/sqltest"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/sqltest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 var policy = allowlist.MustTables(sqlite.Dialect(), sqltest.Tables())

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/sinksafe/sinksafe/internal/renderers"
+	"github.com/sinksafe/sinksafe/internal/test/renderers"
 )
 
 func TestThePageShowsTheAnswerWithoutItsImage(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	_ "github.com/ncruces/go-sqlite3/driver"
 
-	"github.com/sinksafe/sinksafe/internal/postoffice"
+	"github.com/sinksafe/sinksafe/internal/test/postoffice"
 	"github.com/sinksafe/sinksafe/sink/smtp"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sinksafe/sinksafe/internal/pgtest"
+	"github.com/sinksafe/sinksafe/internal/test/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

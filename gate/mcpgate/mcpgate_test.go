@@ -15,8 +15,8 @@ import (
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/mcpgate"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
 )
 
 var about = &mcp.Implementation{Name: "test"}

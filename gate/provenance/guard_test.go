@@ -16,8 +16,8 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/provenance"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 // twins are model-written: a request, and the arguments of the call that it asks for.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/gate/provenance"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 //go:embed testdata/sentences.txt

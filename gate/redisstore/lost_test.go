@@ -15,8 +15,8 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/redisstore"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
-	"github.com/sinksafe/sinksafe/internal/redistest"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/redistest"
 )
 
 // A lossyConn, once armed, breaks when the server has answered the next script.

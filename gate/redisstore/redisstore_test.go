@@ -12,10 +12,10 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/redisstore"
-	"github.com/sinksafe/sinksafe/internal/gatetest"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/redistest"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/gatetest"
+	"github.com/sinksafe/sinksafe/internal/test/redistest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 func TestContract(t *testing.T) {

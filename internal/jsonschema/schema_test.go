@@ -13,7 +13,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/jsonschema"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/testenv"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 func init() { testenv.Seed() }

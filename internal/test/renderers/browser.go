@@ -1,0 +1,39 @@
+package renderers
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
+)
+
+// Browse loads a page on loopback in headless Chromium, and returns its document once
+// it has settled. No name resolves, so nothing else can be reached.
+func Browse(t testing.TB, url string) string {
+	t.Helper()
+	browser, err := exec.LookPath(cmp.Or(os.Getenv("SINKSAFE_CHROMIUM"), "chromium"))
+	if err != nil {
+		testenv.Missing(t, "Chromium is absent; install it, or set SINKSAFE_CHROMIUM")
+	}
+	profile, err := os.MkdirTemp("", "chromium")
+	require.NoError(t, err)
+	defer os.RemoveAll(profile) // which can fail while its helpers are still ending
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + profile, "--virtual-time-budget=10000", "--dump-dom",
+	}
+	if os.Geteuid() == 0 { // it does not start as root otherwise
+		args = append(args, "--no-sandbox")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	document, err := exec.CommandContext(ctx, browser, append(args, url)...).Output() //nolint:gosec // the developer's own browser
+	require.NoError(t, err)
+	return string(document)
+}

@@ -1,0 +1,109 @@
+// Package testenv holds what the project's own tests share.
+package testenv
+
+import (
+	"encoding/json"
+	"flag"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/test/manual"
+)
+
+// Missing skips a test that lacks something it needs, or fails it in CI.
+func Missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// CorpusText reads a file from the folder that SINKSAFE_CORPORA names, by default
+// ../shared/corpora beside the checkout.
+func CorpusText(t testing.TB, name string) string {
+	t.Helper()
+	dir := os.Getenv("SINKSAFE_CORPORA")
+	if dir == "" {
+		dir = filepath.Join(manual.Root(), "..", "shared", "corpora")
+	}
+	text, err := fs.ReadFile(os.DirFS(dir), name)
+	if err != nil {
+		Missing(t, "the corpus %s is absent; set SINKSAFE_CORPORA to the folder that holds it", name)
+	}
+	return string(text)
+}
+
+// Corpus reads a corpus in JSON Lines.
+func Corpus[T any](t testing.TB, name string) []T {
+	t.Helper()
+	var records []T
+	for dec := json.NewDecoder(strings.NewReader(CorpusText(t, name))); dec.More(); {
+		var record T
+		require.NoError(t, dec.Decode(&record))
+		records = append(records, record)
+	}
+	require.NotEmpty(t, records)
+	return records
+}
+
+// Refused asserts that err is a short Rejection with the code, and returns it.
+func Refused(t require.TestingT, err error, code string, msgAndArgs ...any) *sinksafe.Rejection {
+	if h, ok := t.(interface{ Helper() }); ok {
+		h.Helper()
+	}
+	var r *sinksafe.Rejection
+	require.ErrorAs(t, err, &r, msgAndArgs...)
+	require.Equal(t, code+": "+r.Error(), r.Code+": "+r.Error(), msgAndArgs...)
+	require.Less(t, len(err.Error()), 2048, msgAndArgs...)
+	return r
+}
+
+// Tree makes a temporary folder. A name that ends in a slash is a folder, a
+// content that starts with "-> " makes a link, and the rest are files. In a
+// link, $T stands for the folder.
+func Tree(t testing.TB, entries map[string]string) string {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	Grow(t, root, entries)
+	return root
+}
+
+// Grow adds to a folder, in the manner of Tree.
+func Grow(t testing.TB, root string, entries map[string]string) {
+	t.Helper()
+	for name, content := range entries {
+		full := filepath.Join(root, name)
+		require.NoError(t, os.MkdirAll(filepath.Dir(full), 0o750))
+		switch target, link := strings.CutPrefix(content, "-> "); {
+		case link:
+			require.NoError(t, os.Symlink(strings.Replace(target, "$T", root, 1), full))
+		case strings.HasSuffix(name, "/"):
+			require.NoError(t, os.MkdirAll(full, 0o750))
+		default:
+			require.NoError(t, os.WriteFile(full, []byte(content), 0o600))
+		}
+	}
+}
+
+// Rounds returns how many seeded cases a test tries: n, times SINKSAFE_ROUNDS if set.
+func Rounds(n int) int {
+	factor, _ := strconv.Atoi(os.Getenv("SINKSAFE_ROUNDS"))
+	return n * max(factor, 1)
+}
+
+// Seed makes property tests repeatable, unless -rapid.seed chooses otherwise.
+// Call it from init in a package whose tests import rapid.
+func Seed() {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+}
