@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/command"
 	"github.com/sinksafe/sinksafe/internal/limit"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -91,7 +93,20 @@ func (c Commands) CheckContext(ctx context.Context, line string) (Pipeline, erro
 			}
 		}
 	}
-	return Pipeline{c.r, line, steps}, nil
+	return Pipeline{access.ViewOf(c.r.stepsOf(steps)), c.r, line}, nil
+}
+
+func (r *commandRules) stepsOf(line [][]shline.Command) command.Steps {
+	return func(ctx context.Context) iter.Seq2[[]command.Stage, error] {
+		return func(yield func([]command.Stage, error) bool) {
+			for _, step := range line {
+				stages, err := r.plan(newLister(ctx), step)
+				if !yield(stages, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
 }
 
 // read expands the globs before it reads any option, so that a file named like an
@@ -111,10 +126,12 @@ func (r *commandRules) read(l *lister, words []shline.Word) (*invocation, error)
 
 // A Pipeline is the proof that [Commands] accepted a line.
 type Pipeline struct {
-	by    *commandRules
-	line  string
-	steps [][]shline.Command
+	stepsView
+	by   *commandRules
+	line string
 }
+
+type stepsView = access.View[command.Steps]
 
 // Policy returns the policy that accepted p.
 func (p Pipeline) Policy() Commands { return Commands{p.by} }
@@ -122,30 +139,9 @@ func (p Pipeline) Policy() Commands { return Commands{p.by} }
 // String returns the line as the model wrote it. It is not for a shell to run.
 func (p Pipeline) String() string { return p.line }
 
-// A Stage is one command of a pipe, ready to start.
-type Stage struct {
-	// Runs holds a program with its arguments. A search or a listing may take several
-	// runs, one after another, or none. It succeeds if one does and none exits above 1.
-	Runs [][]string
-	// At most one of these is set, for 2>&1 or 2>/dev/null.
-	MergeErrors, DropErrors bool
-}
-
-// Steps is how a sink reads the proof. It yields each of the pipes that && joins,
-// and checks and expands its names only then, just before it starts.
-func (p Pipeline) Steps(ctx context.Context) iter.Seq2[[]Stage, error] {
-	return func(yield func([]Stage, error) bool) {
-		for _, step := range p.steps {
-			if stages, err := p.by.plan(newLister(ctx), step); !yield(stages, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func (r *commandRules) plan(l *lister, step []shline.Command) (stages []Stage, err error) {
-	for _, command := range step {
-		in, err := r.read(l, command.Words)
+func (r *commandRules) plan(l *lister, step []shline.Command) (stages []command.Stage, err error) {
+	for _, written := range step {
+		in, err := r.read(l, written.Words)
 		if err != nil {
 			return nil, err
 		}
@@ -158,7 +154,7 @@ func (r *commandRules) plan(l *lister, step []shline.Command) (stages []Stage, e
 				return nil, tooManyNames()
 			}
 		}
-		stages = append(stages, Stage{runs, command.MergeErrors, command.DropErrors})
+		stages = append(stages, command.Stage{Runs: runs, MergeErrors: written.MergeErrors, DropErrors: written.DropErrors})
 	}
 	return stages, nil
 }

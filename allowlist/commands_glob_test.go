@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
@@ -68,7 +69,7 @@ func TestAGlobCanBeCancelled(t *testing.T) {
 	cancel()
 	_, err = commands.CheckContext(ctx, "ls */*")
 	require.ErrorIs(t, err, context.Canceled)
-	for _, err = range pipeline.Steps(ctx) {
+	for _, err = range access.Read(pipeline)(ctx) {
 		require.ErrorIs(t, err, context.Canceled)
 	}
 }

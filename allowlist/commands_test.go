@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
@@ -18,7 +19,7 @@ func planned(t *testing.T, c allowlist.Commands, line string) (runs [][]string) 
 	t.Helper()
 	p, err := c.Check(line)
 	require.NoError(t, err, line)
-	for stages, err := range p.Steps(t.Context()) {
+	for stages, err := range access.Read(p)(t.Context()) {
 		require.NoError(t, err)
 		for _, stage := range stages {
 			runs = append(runs, stage.Runs...)

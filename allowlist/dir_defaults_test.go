@@ -14,16 +14,16 @@ import (
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
-// An access is what a Dir lets a model do with a name.
-type access string
+// A treatment is what a Dir lets a model do with a name.
+type treatment string
 
 const (
-	denied   access = "denied"
-	readOnly access = "read-only"
-	writable access = "writable"
+	denied   treatment = "denied"
+	readOnly treatment = "read-only"
+	writable treatment = "writable"
 )
 
-func accessTo(t *testing.T, dir allowlist.Dir, name string) access {
+func accessTo(t *testing.T, dir allowlist.Dir, name string) treatment {
 	t.Helper()
 	path, err := dir.Check(name)
 	if err != nil {
@@ -40,7 +40,7 @@ func accessTo(t *testing.T, dir allowlist.Dir, name string) access {
 
 var defaultNames = []struct {
 	kind  string
-	want  access
+	want  treatment
 	names string
 }{
 	{"version control logins", denied, ".netrc _netrc .git-credentials .config/git/credentials .config/gh/hosts.yml .hg/hgrc .subversion/auth/x"},
@@ -107,7 +107,7 @@ func TestAnExemptionLiftsEachDefault(t *testing.T) {
 
 func TestAnExemptionOpensOnlyTheWayToItsNames(t *testing.T) {
 	dir := allowlist.MustDir(t.TempDir(), allowlist.WithUnsafeExempt(".aws/config", "**/.github/workflows/*.yml", "*/.npmrc"))
-	for name, want := range map[string]access{
+	for name, want := range map[string]treatment{
 		".aws/config":             writable,
 		".aws/credentials":        denied,
 		".github/workflows/":      writable,
@@ -133,7 +133,7 @@ func TestAnExemptionOpensOnlyTheWayToItsNames(t *testing.T) {
 func TestDefaultsSeeWhereTheRootIs(t *testing.T) {
 	for _, row := range []struct {
 		root, name string
-		want       access
+		want       treatment
 	}{
 		{".docker", "config.json", denied},
 		{".config", "gh/hosts.yml", denied},
@@ -164,7 +164,7 @@ func TestDefaultsHoldThroughSymlinks(t *testing.T) {
 		".github/workflows/ci.yml": "", ".docker/config.json": "", ".netrc": "",
 		"gh": "-> .github", "ci.yml": "-> .github/workflows/ci.yml", "d": "-> .docker", ".env.example": "-> .netrc",
 	}))
-	for name, want := range map[string]access{
+	for name, want := range map[string]treatment{
 		"gh/workflows/new.yml": readOnly,
 		"ci.yml":               readOnly,
 		"gh/CODEOWNERS":        writable,
@@ -182,7 +182,7 @@ func TestDefaultsHoldThroughHardLinks(t *testing.T) {
 	dir := allowlist.MustDir(filepath.Join(top, "app"), allowlist.WithDeny("private"))
 	for _, row := range []struct {
 		name, original string
-		want           access
+		want           treatment
 	}{
 		{"lib.js", "store/lib.js", writable},
 		{"b.txt", "app/a.txt", writable},

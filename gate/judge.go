@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -37,7 +38,7 @@ func (g *Gate) check(ctx context.Context, x *index, a *attempt) {
 		return
 	}
 
-	request := Request{a.conv.c.Identity, a.Name, a.conv.c.trace, a.args}
+	request := Request{a.conv.c.Identity, a.Name, a.conv.c.trace, access.ViewOf(a.args.tree), a.args}
 	request.Roles = slices.Clone(request.Roles)
 	a.verdict, a.err = x.decide(ctx, request)
 	a.ruleConfirms = a.verdict.Effect == Confirmed

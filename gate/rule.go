@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
@@ -32,14 +33,14 @@ type Request struct {
 	Identity
 	Tool  string
 	Trace Trace // or nil
-	args  arguments
+	treeView
+	args arguments
 }
+
+type treeView = access.View[*data.Value]
 
 // Arguments returns the arguments as compact JSON.
 func (r Request) Arguments() json.RawMessage { return r.args.tree.JSON() }
-
-// Decoded is how package provenance reads the arguments. Other programs can do nothing with it.
-func (r Request) Decoded() data.Sealed { return data.Seal(r.args.tree) }
 
 // A Rule applies to some tools. Of the rules that a call selects, the strictest wins, so
 // their order does not matter. Its methods return changed copies.

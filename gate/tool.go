@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
@@ -42,7 +43,7 @@ func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
 	parse := func(raw []byte) (arguments, error) {
 		valid, err := t.Schema().Parse(raw)
 		return arguments{
-			tree:  data.Open(valid.Decoded()),
+			tree:  access.Read(valid),
 			value: func() any { return valid.Value() },
 			call:  func(ctx context.Context, g capability.Grant) (any, error) { return t.Call(ctx, g, valid) },
 		}, err

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
@@ -70,7 +70,7 @@ func TestARuleJudgesTheValueThatACompiledToolGets(t *testing.T) {
 func TestTheTreeChangesOnlyWhereTheToolGetsAnotherNumber(t *testing.T) {
 	s := schema.MustFor[amounts](schema.WithQuotedNumbers())
 	tree := func(arguments string) string {
-		return string(data.Open(must.Get(s.Parse([]byte(arguments))).Decoded()).JSON())
+		return string(access.Read(must.Get(s.Parse([]byte(arguments)))).JSON())
 	}
 	for _, same := range []string{
 		`{"wide":1.50,"narrow":0.1,"quoted":"5.0","list":[1e3,-0,1073741824],"by_id":{"-7":1}}`,
@@ -78,7 +78,7 @@ func TestTheTreeChangesOnlyWhereTheToolGetsAnotherNumber(t *testing.T) {
 	} {
 		assert.Equal(t, same, tree(same))
 	}
-	assert.Equal(t, "3.141592653589793", data.Open(must.Get(s.Parse([]byte(`{"wide":3.14159265358979323846}`))).Decoded()).Get("wide").Text)
+	assert.Equal(t, "3.141592653589793", access.Read(must.Get(s.Parse([]byte(`{"wide":3.14159265358979323846}`)))).Get("wide").Text)
 	assert.JSONEq(t, `{"list":[1073741824,1073741824],"quoted":"100"}`, tree(`{"list":[1073741824.5,1073741800],"quoted":"99.999999"}`))
 
 	valid, err := s.Parse([]byte(`{"open":99.999999999999999999,"list":[1073741824.5]}`))

@@ -22,6 +22,7 @@ import (
 	"reflect"
 	"sync/atomic"
 
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -115,14 +116,19 @@ func (s Schema[T]) Parse(arguments []byte) (Valid[T], error) {
 	if err := s.r.check(&call.value, &call.tree); err != nil {
 		return Valid[T]{}, err
 	}
-	return Valid[T]{s.r, call}, nil
+	return Valid[T]{access.ViewOf(&call.tree), s.r, call}, nil
 }
 
 // A Valid is the proof that a [Schema] accepted some arguments.
 type Valid[T any] struct {
+	treeView
 	by   *schemaRules[T]
 	call *parsed[T]
 }
+
+// treeView holds the very tree that Value comes from, in which a number is the one that its
+// field holds.
+type treeView = access.View[*data.Value]
 
 type parsed[T any] struct {
 	tree  data.Value
@@ -141,15 +147,6 @@ func (v Valid[T]) Value() T {
 		_ = v.by.refill(value, &v.call.tree) // Parse has filled a T from this tree
 	}
 	return *value
-}
-
-// Decoded is how package gate reads the very tree that Value comes from, in which a
-// number is the one that its field holds. Other programs can do nothing with it.
-func (v Valid[T]) Decoded() data.Sealed {
-	if v.by == nil {
-		return data.Seal(new(data.Value))
-	}
-	return data.Seal(&v.call.tree)
 }
 
 // Policy returns the schema that accepted v.

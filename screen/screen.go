@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/schema"
 )
@@ -126,7 +126,7 @@ func WithSchema[T any](s schema.Schema[T], attempts int) WrapOption {
 		if err != nil {
 			return "", withoutQuotes(err, failed, "the model's answer does not fit the schema")
 		}
-		redacted, err := r.RedactJSON(data.Open(valid.Decoded()).JSON())
+		redacted, err := r.RedactJSON(access.Read(valid).JSON())
 		if err != nil {
 			return "", err
 		}

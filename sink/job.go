@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/command"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -21,19 +21,16 @@ type job struct {
 	null, stdout, stderr *os.File
 }
 
-// steps yields the pipes to run, for as long as each succeeds.
-type steps func(context.Context) iter.Seq2[[]allowlist.Stage, error]
-
-func oneProgram(args []string) steps {
-	return func(context.Context) iter.Seq2[[]allowlist.Stage, error] {
-		return func(yield func([]allowlist.Stage, error) bool) {
-			yield([]allowlist.Stage{{Runs: [][]string{args}}}, nil)
+func oneProgram(args []string) command.Steps {
+	return func(context.Context) iter.Seq2[[]command.Stage, error] {
+		return func(yield func([]command.Stage, error) bool) {
+			yield([]command.Stage{{Runs: [][]string{args}}}, nil)
 		}
 	}
 }
 
 // execute returns the output so far along with any error.
-func execute(ctx context.Context, c call, l launcher, pipes steps) (out Output, err error) {
+func execute(ctx context.Context, c call, l launcher, pipes command.Steps) (out Output, err error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
@@ -74,7 +71,7 @@ func execute(ctx context.Context, c call, l launcher, pipes steps) (out Output, 
 }
 
 // pipe returns the exit code of its last stage, as a shell does.
-func (j job) pipe(ctx context.Context, stages []allowlist.Stage) int {
+func (j job) pipe(ctx context.Context, stages []command.Stage) int {
 	var wg sync.WaitGroup
 	codes, next := make([]int, len(stages)), j.null
 	for i, stage := range stages {

@@ -8,6 +8,8 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/capability/sandbox"
+	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/command"
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/proc"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -89,10 +91,10 @@ func (s *Shell) Run(ctx context.Context, g capability.Grant, argv param.Argv) (O
 // only after zero. Each pipe's names are checked again just before it starts.
 func (s *Shell) RunPipeline(ctx context.Context, g capability.Grant, p allowlist.Pipeline) (Output, error) {
 	c := call{s.core, g, s.AllowRunPipeline(p.Policy()), refuse.Clip(p.String(), 4096)}
-	return run(ctx, c, func() (Output, error) { return s.execute(ctx, c, p.Policy().Dir().Root(), nil, p.Steps) })
+	return run(ctx, c, func() (Output, error) { return s.execute(ctx, c, p.Policy().Dir().Root(), nil, access.Read(p)) })
 }
 
-func (s *Shell) execute(ctx context.Context, c call, dir string, readable []string, pipes steps) (Output, error) {
+func (s *Shell) execute(ctx context.Context, c call, dir string, readable []string, pipes command.Steps) (Output, error) {
 	if s.jail != nil {
 		spec, ok := s.jail.Spec()
 		if !ok {

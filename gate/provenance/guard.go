@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/intent"
 	"github.com/sinksafe/sinksafe/internal/must"
@@ -144,7 +145,7 @@ func (g *Guard) gather(req gate.Request, trace *Trace) *Evidence {
 	tool := g.policy.Tools[req.Tool]
 	e := &Evidence{
 		Tool:         req.Tool,
-		Destinations: tool.destinations(data.Open(req.Decoded())),
+		Destinations: tool.destinations(access.Read(req)),
 		Planned:      trace.plan != nil,
 		OutsidePlan:  trace.plan != nil && !slices.Contains(trace.plan, req.Tool),
 		Destructive:  tool.Destructive,

@@ -9,15 +9,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A Sealed carries a tree through a public API, to a package that can Open it.
-type Sealed struct{ tree *Value }
-
-// Seal wraps a tree.
-func Seal(v *Value) Sealed { return Sealed{v} }
-
-// Open returns the tree, which must not be changed.
-func Open(s Sealed) *Value { return s.tree }
-
 // Get returns an object's member, or nil.
 func (v *Value) Get(key string) *Value {
 	for i := 0; v != nil && v.Kind == Object && i < len(v.Items); i++ {
