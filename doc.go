@@ -26,5 +26,6 @@
 // The policies are in packages schema, allowlist, param and codec, grants in
 // package capability, and the sinks in package sink. Package gate decides which
 // tools a conversation may call, and package screen masks secrets in text. This
-// package holds the one error that they all refuse with, [Rejection].
+// package holds the one error that they all refuse with, [Rejection], and the one
+// interface through which they report, [Observer].
 package sinksafe

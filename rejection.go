@@ -60,7 +60,8 @@ func Code(err error) string {
 func describe(fields []FieldError) string {
 	var reasons []string
 	paths := map[string][]string{}
-	size, shown := 0, 0
+	size := 0
+	shown := 0
 	for _, f := range fields {
 		_, known := paths[f.Reason]
 		size += len(f.Path) + len(", ")

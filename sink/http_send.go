@@ -86,7 +86,7 @@ func (b *limitedBody) Read(p []byte) (n int, err error) {
 			return n, failedRequest(withoutAddresses(err))
 		}
 	}
-	b.call.log(b.ctx, b.refusal)
+	b.call.report(b.ctx, b.refusal)
 	b.cancel()
 	return n, b.refusal
 }

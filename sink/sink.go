@@ -30,6 +30,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/limit"
+	"github.com/sinksafe/sinksafe/internal/observe"
 )
 
 // core holds what all sinks share. Its address is the sink's identity in permits,
@@ -37,7 +38,7 @@ import (
 type core struct {
 	timeout   time.Duration
 	maxOutput int
-	logger    *slog.Logger
+	observers observe.Observers
 }
 
 func newCore(opts []Option) *core {
@@ -65,7 +66,16 @@ func WithMaxOutputBytes(n int) Option { return Option{func(c *core) { setLimit(&
 // WithLogger logs one record for each call: "allowed" at level Info, "refused" at
 // Warn, or "panicked" at Error. It names the operation and its subject, such as a
 // file, an origin or the text of a query or a command line, but no bound value, header or content.
-func WithLogger(l *slog.Logger) Option { return Option{func(c *core) { c.logger = l }} }
+func WithLogger(l *slog.Logger) Option {
+	var log sinksafe.Observer
+	if l != nil {
+		log = sinksafe.LogTo(l)
+	}
+	return Option{func(c *core) { c.observers.Log = log }}
+}
+
+// WithObserver gives o a [sinksafe.Effect] for each call. It adds to the log and to earlier observers.
+func WithObserver(o sinksafe.Observer) Option { return Option{func(c *core) { c.observers.Add(o) }} }
 
 func setLimit[N ~int | ~int64](to *N, n N) { _ = limit.Set(to, n) }
 
@@ -77,12 +87,14 @@ type call struct {
 	subject string
 }
 
-// run is the one way to a sink's effect.
-func run[R any](ctx context.Context, c call, effect func() (R, error)) (result R, err error) {
-	if err = c.admit(ctx); err == nil {
+// run is the one way to a sink's effect: it checks the grant, performs the effect, and reports it.
+func run[R any](ctx context.Context, c call, effect func() (R, error)) (R, error) {
+	var result R
+	err := c.admit(ctx)
+	if err == nil {
 		result, err = effect()
 	}
-	c.log(ctx, err)
+	c.report(ctx, err)
 	return result, err
 }
 
@@ -92,7 +104,7 @@ func do(ctx context.Context, c call, effect func() error) error {
 	return err
 }
 
-// admit reports whether the call may start, or go on.
+// admit returns nil if the call may start, or go on.
 func (c call) admit(ctx context.Context) error {
 	if err := c.grant.Check(c.permit); err != nil {
 		return err
@@ -100,19 +112,17 @@ func (c call) admit(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (c call) log(ctx context.Context, err error) {
-	if c.core == nil || c.logger == nil {
+// report tells the observers how the call has ended.
+func (c call) report(ctx context.Context, err error) {
+	if c.core == nil || c.observers.IsEmpty() {
 		return
 	}
-	op, subject := slog.String("op", c.permit.String()), slog.String("subject", c.subject)
-	if r, ok := errors.AsType[*sinksafe.Rejection](err); ok {
-		c.logger.LogAttrs(ctx, slog.LevelWarn, "refused", op, subject, slog.Any("rejection", r))
-		return
+	event := sinksafe.Effect{Op: c.permit.String(), Subject: c.subject, Failed: err != nil}
+	if rejection, ok := errors.AsType[*sinksafe.Rejection](err); ok {
+		event.Rejection = rejection
 	}
-	if p, ok := errors.AsType[*PanicError](err); ok {
-		c.logger.LogAttrs(ctx, slog.LevelError, "panicked", op, subject, slog.Any("value", p.Value), slog.String("stack", string(p.Stack)))
-		return
+	if panicked, ok := errors.AsType[*PanicError](err); ok {
+		event.Panic = &sinksafe.Panic{Value: panicked.Value, Stack: panicked.Stack}
 	}
-	// The error itself stays out: a database's or a tool's can quote the values.
-	c.logger.LogAttrs(ctx, slog.LevelInfo, "allowed", op, subject, slog.Bool("failed", err != nil))
+	c.observers.Notify(ctx, event)
 }

@@ -70,7 +70,7 @@ func (t *Template) Stream(ctx context.Context, g capability.Grant, w io.Writer, 
 		setType(w, markdownType)
 		return m.NewWriter(writerFunc(func(p []byte) (int, error) {
 			if err := c.admit(ctx); err != nil {
-				c.log(ctx, err)
+				c.report(ctx, err)
 				return 0, err
 			}
 			defer flush(w)
