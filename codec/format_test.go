@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -12,14 +13,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/codec"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
+	"github.com/sinksafe/sinksafe/sink"
 )
+
+func decodeInto(doc codec.Doc, into any) error {
+	deser := sink.NewDeser()
+	return deser.Decode(context.Background(), capability.New(deser.AllowDecode(doc.Policy())), doc, into)
+}
 
 func decode[T any](f codec.Format, input string) (value T, err error) {
 	doc, err := f.Check([]byte(input))
 	if err == nil {
-		err = doc.CopyTo(&value)
+		err = decodeInto(doc, &value)
 	}
 	return value, err
 }
@@ -175,16 +183,16 @@ func TestARefusalLeavesTheTargetAlone(t *testing.T) {
 
 	doc, err := codec.JSON().Check([]byte(`{"title":"Cup","tags":["b"],"Box":{"W":9},"stock":null}`))
 	require.NoError(t, err)
-	testenv.Refused(t, doc.CopyTo(&target), sinksafe.CodeInvalidFields)
+	testenv.Refused(t, decodeInto(doc, &target), sinksafe.CodeInvalidFields)
 	assert.Equal(t, defaults(), target)
 
 	doc, err = codec.JSON().Check([]byte(`{"Box":{"W":9}}`))
 	require.NoError(t, err)
-	require.NoError(t, doc.CopyTo(&target))
+	require.NoError(t, decodeInto(doc, &target))
 	assert.Equal(t, listing{Title: "Mug", Tags: []string{"a"}, Box: &struct{ W, H int }{9, 2}}, target)
 
 	for _, into := range []any{nil, target, (*listing)(nil), new(chan int)} {
-		err := doc.CopyTo(into)
+		err := decodeInto(doc, into)
 		require.ErrorContains(t, err, "cannot decode into")
 		assert.Empty(t, sinksafe.Code(err), "the fault is the program's, not the model's")
 	}

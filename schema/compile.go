@@ -4,9 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/sinksafe/sinksafe/internal/data"
-	"github.com/sinksafe/sinksafe/internal/jsonschema"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/toolschema"
 )
 
 // Compile returns the policy for a JSON Schema, by default of draft 2020-12. Numbers are
@@ -28,41 +27,14 @@ func Compile(jsonSchema []byte, opts ...Option) (Schema[json.RawMessage], error)
 	if err != nil {
 		return Schema[json.RawMessage]{}, err
 	}
-	document, compiled, err := compile(jsonSchema)
-	if err != nil { // not wrapped: the fault is the program's, so it is no Rejection
+	checker, err := toolschema.Compile(jsonSchema, options)
+	if err != nil { // not wrapped: the fault is the program's, so it must not pass for a Rejection
 		return Schema[json.RawMessage]{}, fmt.Errorf("schema: %s", err.Error())
 	}
-	r := &schemaRules[json.RawMessage]{opts: options, takesNull: compiled.TakesNull}
-	r.document = func() *data.Value { return document }
-	r.refill = func(value *json.RawMessage, tree *data.Value) error {
-		*value = tree.JSON()
-		return nil
-	}
-	mode := jsonschema.Mode{OpenObjects: options.OpenObjects, QuotedNumbers: options.QuotedNumbers}
-	r.check = func(value *json.RawMessage, tree *data.Value) error {
-		if faults := compiled.Check(tree, mode); faults != nil {
-			return data.InvalidFields(faults)
-		}
-		return r.refill(value, tree)
-	}
-	return Schema[json.RawMessage]{r}, nil
+	return newSchema(options, checker), nil
 }
 
 // MustCompile is like [Compile] but panics on error.
 func MustCompile(jsonSchema []byte, opts ...Option) Schema[json.RawMessage] {
 	return must.Get(Compile(jsonSchema, opts...))
-}
-
-func compile(source []byte) (*data.Value, *jsonschema.Schema, error) {
-	limits := data.Options{MaxBytes: 1 << 20, MaxDepth: 128}
-	source, err := limits.Unwrap(source, "json")
-	if err != nil {
-		return nil, nil, err
-	}
-	document, err := limits.ParseJSON(source)
-	if err != nil {
-		return nil, nil, err
-	}
-	compiled, err := jsonschema.Compile(&document)
-	return &document, compiled, err
 }

@@ -55,10 +55,10 @@ func TestAStrictExportOffersEveryField(t *testing.T) {
 
 func TestAStrictExportNamesWhyItFails(t *testing.T) {
 	const k = `"properties":{"k":{"type":"string"}}`
-	doubling := `"d0":{` + k + `}`
+	doubling := `"d0":{"type":"object",` + k + `}`
 	for i := range 40 {
 		extended := fmt.Sprintf(`{"$ref":"#/$defs/d%d",%s}`, i, k)
-		doubling += fmt.Sprintf(`,"d%d":{"properties":{"a":%s,"b":%s}}`, i+1, extended, extended)
+		doubling += fmt.Sprintf(`,"d%d":{"type":"object","properties":{"a":%s,"b":%s}}`, i+1, extended, extended)
 	}
 	for _, c := range []struct{ name, document, says string }{
 		{"a required key that is not described", `{` + k + `,"required":["x"]}`, `"x"`},

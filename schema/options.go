@@ -38,18 +38,27 @@ func WithMaxDepth(n int) Option {
 // exactly one JSON number, so " 5" and "5 items" are still refused. The tool gets
 // the number. Where a schema takes either, a string stays a string.
 func WithQuotedNumbers() Option {
-	return Option{func(o *data.Options) error { o.QuotedNumbers = true; return nil }}
+	return Option{func(o *data.Options) error {
+		o.QuotedNumbers = true
+		return nil
+	}}
 }
 
 // WithOpenObjects has [Compile] follow the standard, where an object takes keys that
 // its schema does not name, and null is never a way to leave a field out. [For]
 // returns an error for it, since a struct has no place for such keys.
 func WithOpenObjects() Option {
-	return Option{func(o *data.Options) error { o.OpenObjects = true; return nil }}
+	return Option{func(o *data.Options) error {
+		o.OpenObjects = true
+		return nil
+	}}
 }
 
 // WithCodeFence also accepts JSON that is wrapped in one whole markdown code
 // fence. Prose around the fence is still refused.
 func WithCodeFence() Option {
-	return Option{func(o *data.Options) error { o.CodeFence = true; return nil }}
+	return Option{func(o *data.Options) error {
+		o.CodeFence = true
+		return nil
+	}}
 }

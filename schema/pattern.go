@@ -5,18 +5,18 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/pattern"
 	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/tags"
 )
 
 // A Pattern is a regular expression that must match a whole value. It is a
 // param.Rule. The zero Pattern matches nothing.
-type Pattern struct{ r *tags.Pattern }
+type Pattern struct{ r *pattern.Pattern }
 
 // NewPattern compiles re, in the syntax of package regexp. Anchors are implied,
 // also around alternatives, and a final newline is not ignored.
 func NewPattern(re string) (Pattern, error) {
-	compiled, err := tags.NewPattern(re)
+	compiled, err := pattern.Compile(re)
 	if err != nil {
 		return Pattern{}, fmt.Errorf("schema: %w", err)
 	}
@@ -35,7 +35,7 @@ func (p Pattern) Accept(value string) (string, error) {
 	case p.r == nil:
 		return "", refuse.Zero()
 	case !p.Match(value):
-		return "", refuse.New(sinksafe.CodeInvalidValue, "%s %s", refuse.Quote(value), p.r.Demand())
+		return "", refuse.New(sinksafe.CodeInvalidValue, "%s %s", refuse.Quote(value), p.r.Reason())
 	}
 	return value, nil
 }

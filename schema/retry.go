@@ -20,11 +20,14 @@ func (s Schema[T]) Retry(ctx context.Context, attempts int, ask func(ctx context
 		}
 		valid, err := s.Parse(answer)
 		switch {
-		case err == nil, attempt >= attempts && fallback == nil:
-			return valid, err
-		case attempt >= attempts:
+		case err == nil:
+			return valid, nil
+		case attempt < attempts:
+			feedback = err.Error()
+		case fallback != nil:
 			return s.Parse(fallback)
+		default:
+			return Valid[T]{}, err
 		}
-		feedback = err.Error()
 	}
 }

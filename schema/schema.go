@@ -19,15 +19,13 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"sync/atomic"
 
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/shape"
-	"github.com/sinksafe/sinksafe/internal/tags"
+	"github.com/sinksafe/sinksafe/internal/toolschema"
 )
 
 // A Schema is the policy that accepts JSON in the shape of T. It is safe for
@@ -35,12 +33,12 @@ import (
 type Schema[T any] struct{ r *schemaRules[T] }
 
 type schemaRules[T any] struct {
-	opts data.Options
-	// check judges a tree and fills the value; refill only fills it again.
-	check, refill func(value *T, tree *data.Value) error
-	document      func() *data.Value // as standard JSON Schema
-	// takesNull reports whether a null for a field of the document would reach the tool.
-	takesNull func(subschema *data.Value) bool
+	options data.Options
+	checker toolschema.Checker[T]
+}
+
+func newSchema[T any](options data.Options, checker toolschema.Checker[T]) Schema[T] {
+	return Schema[T]{&schemaRules[T]{options: options, checker: checker}}
 }
 
 // For returns the schema that T's json, validate and pattern tags declare.
@@ -68,27 +66,11 @@ func For[T any](opts ...Option) (Schema[T], error) {
 	if options.OpenObjects {
 		return Schema[T]{}, errors.New("schema: WithOpenObjects is for Compile: a struct has no place for keys that it does not name")
 	}
-	t := reflect.TypeFor[T]()
-	s, err := tags.Compile(t, tags.Options{ClosedText: true})
+	checker, err := toolschema.ForType[T](options)
 	if err != nil {
-		return Schema[T]{}, fmt.Errorf("schema: %v: %w", t, err)
+		return Schema[T]{}, fmt.Errorf("schema: %w", err)
 	}
-	fill := func(purpose shape.Purpose) func(*T, *data.Value) error {
-		mode := shape.Mode{Purpose: purpose, QuotedNumbers: options.QuotedNumbers}
-		return func(value *T, tree *data.Value) error {
-			if tree.Kind == data.Null {
-				tree.Kind = data.Object
-			}
-			return s.Fill(reflect.ValueOf(value).Elem(), tree, mode)
-		}
-	}
-	return Schema[T]{&schemaRules[T]{
-		opts:      options,
-		check:     fill(shape.Call),
-		refill:    fill(shape.Copy),
-		document:  func() *data.Value { return describe(s) },
-		takesNull: func(*data.Value) bool { return false },
-	}}, nil
+	return newSchema(options, checker), nil
 }
 
 // MustFor is like [For] but panics on error.
@@ -103,23 +85,22 @@ func (s Schema[T]) Parse(arguments []byte) (Valid[T], error) {
 	if s.r == nil {
 		return Valid[T]{}, refuse.Zero()
 	}
-	src, err := s.r.opts.Unwrap(arguments, "json")
+	tree, err := toolschema.ParseArguments(arguments, &s.r.options)
 	if err != nil {
 		return Valid[T]{}, err
 	}
-	call := &parsed[T]{tree: data.Value{Kind: data.Object}}
-	if !data.Blank(src) {
-		if call.tree, err = s.r.opts.ParseJSON(src); err != nil {
-			return Valid[T]{}, err
-		}
-	}
-	if err := s.r.check(&call.value, &call.tree); err != nil {
+	call := &parsed[T]{tree: tree}
+	if err := s.r.checker.Check(&call.value, &call.tree); err != nil {
 		return Valid[T]{}, err
 	}
-	return Valid[T]{access.ViewOf(&call.tree), s.r, call}, nil
+	return Valid[T]{treeView: access.ViewOf(&call.tree), by: s.r, call: call}, nil
 }
 
-// A Valid is the proof that a [Schema] accepted some arguments.
+// A Valid is the proof that a [Schema] accepted some arguments, for sink.Tool.
+//
+// It guarantees that the arguments met every rule of that schema, and that a gate's rules see
+// the same values as the tool. It does not promise that the call is one the user wants, or that
+// a string in it is safe in a path, a query, a command or a page.
 type Valid[T any] struct {
 	treeView
 	by   *schemaRules[T]
@@ -139,14 +120,17 @@ type parsed[T any] struct {
 // Value returns the arguments. No two results share a slice, map or pointer, so
 // no caller can alter what another sees. For the zero Valid it returns the zero T.
 func (v Valid[T]) Value() T {
-	if v.by != nil && !v.call.taken.Swap(true) {
+	if v.by == nil {
+		var zero T
+		return zero
+	}
+	wasTaken := v.call.taken.Swap(true)
+	if !wasTaken {
 		return v.call.value
 	}
-	value := new(T)
-	if v.by != nil {
-		_ = v.by.refill(value, &v.call.tree) // Parse has filled a T from this tree
-	}
-	return *value
+	var fresh T
+	v.by.checker.Copy(&fresh, &v.call.tree)
+	return fresh
 }
 
 // Policy returns the schema that accepted v.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/codec"
+	"github.com/sinksafe/sinksafe/internal/access"
 )
 
 // Deser turns a checked document into Go values. The document never chooses a
@@ -31,5 +32,7 @@ func (d *Deser) AllowDecode(f codec.Format) capability.Permit {
 // needs none. A field that the document lacks keeps its value, and is required if that
 // value would break its rules, unless it is a pointer or has omitempty.
 func (d *Deser) Decode(ctx context.Context, g capability.Grant, doc codec.Doc, into any) error {
-	return do(ctx, call{d.core, g, d.AllowDecode(doc.Policy()), ""}, func() error { return doc.CopyTo(into) })
+	return do(ctx, call{d.core, g, d.AllowDecode(doc.Policy()), ""}, func() error {
+		return access.Read(doc).Decode(into)
+	})
 }

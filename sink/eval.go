@@ -5,9 +5,10 @@ import (
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/codec"
+	"github.com/sinksafe/sinksafe/internal/access"
 )
 
-// Eval works out checked formulas.
+// Eval evaluates checked formulas.
 type Eval struct{ core *core }
 
 // NewEval returns a sink for formulas.
@@ -21,5 +22,7 @@ func (e *Eval) AllowEval(a codec.Arith) capability.Permit {
 // Eval returns the value of expr. It refuses if vars lacks a variable that the
 // formula uses, or if any step is infinite or not a number.
 func (e *Eval) Eval(ctx context.Context, g capability.Grant, expr codec.Expr, vars map[string]float64) (float64, error) {
-	return run(ctx, call{e.core, g, e.AllowEval(expr.Policy()), ""}, func() (float64, error) { return expr.Value(vars) })
+	return run(ctx, call{e.core, g, e.AllowEval(expr.Policy()), ""}, func() (float64, error) {
+		return access.Read(expr).Eval(vars)
+	})
 }

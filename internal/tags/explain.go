@@ -23,7 +23,7 @@ func explain(e validator.FieldError, parent reflect.Value) string {
 	if strings.Contains(name, "|") {
 		return "must satisfy one of " + refuse.List(strings.Split(name, "|"))
 	}
-	params := words.FindAllString(param, -1)
+	params := SplitParam(param)
 	for _, other := range fieldsNamed(name, param) {
 		f, _ := parent.Type().FieldByName(other)
 		if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" {

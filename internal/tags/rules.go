@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/pattern"
 	"github.com/sinksafe/sinksafe/internal/shape"
 )
 
@@ -33,7 +34,7 @@ func Compile(t reflect.Type, opts Options) (*shape.Shape, error) {
 
 // A textRule is what a field's tags say about every string within it.
 type textRule struct {
-	pattern *Pattern
+	pattern *pattern.Pattern
 	free    bool
 }
 
@@ -41,7 +42,7 @@ type textRule struct {
 func addFieldRules(parent reflect.Type, f *shape.Field, text textRule) error {
 	if re, ok := f.Go.Tag.Lookup("pattern"); ok {
 		var err error
-		if text.pattern, err = NewPattern(re); err != nil {
+		if text.pattern, err = pattern.Compile(re); err != nil {
 			return err
 		}
 	} else if strings.Contains(string(f.Go.Tag), `pattern:"`) {
@@ -112,7 +113,7 @@ func addRules(s *shape.Shape, tags []string, text textRule, parent reflect.Type)
 	if err != nil {
 		return err
 	}
-	var pattern *Pattern
+	var pattern *pattern.Pattern
 	if target.Kind == shape.List || target.Kind == shape.Map {
 		err = addInnerRules(target, inner, text)
 	} else {
@@ -139,7 +140,7 @@ func addRules(s *shape.Shape, tags []string, text textRule, parent reflect.Type)
 			return ""
 		}
 		if pattern != nil && !pattern.Match(v.String()) {
-			return pattern.Demand()
+			return pattern.Reason()
 		}
 		if check == nil {
 			return ""

@@ -160,7 +160,7 @@ func fieldsNamed(name, param string) []string {
 	switch {
 	case strings.HasSuffix(name, "_if"), strings.HasSuffix(name, "_unless"):
 		var names []string
-		for pair := range slices.Chunk(words.FindAllString(param, -1), 2) {
+		for pair := range slices.Chunk(SplitParam(param), 2) {
 			names = append(names, pair[0])
 		}
 		return names
@@ -170,8 +170,10 @@ func fieldsNamed(name, param string) []string {
 	return nil
 }
 
-// words splits a rule's parameter as the validator does.
-var words = regexp.MustCompile(`'[^']*'|\S+`)
+var paramWord = regexp.MustCompile(`'[^']*'|\S+`)
+
+// SplitParam splits a rule's parameter into words as the validator does. A word keeps its quotes.
+func SplitParam(param string) []string { return paramWord.FindAllString(param, -1) }
 
 func hasField(t reflect.Type, path string) bool {
 	for name := range strings.SplitSeq(path, ".") {

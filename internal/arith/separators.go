@@ -1,4 +1,4 @@
-package codec
+package arith
 
 import (
 	"regexp"
@@ -21,8 +21,9 @@ var (
 // Two things give one away: the zeros of max(1,000), and the spacing of min(1,500, 900).
 func checkSeparators(source string) error {
 	const advice = "write numbers with no thousands separator and a point for decimals, as in 1000.05, and a space after each comma between arguments"
+	plainExponents := signedExponent.ReplaceAllString(source, "${1}e1") // the zero of 1e-05 starts no number
 	switch {
-	case leadingZero.MatchString(signedExponent.ReplaceAllString(source, "${1}e1")):
+	case leadingZero.MatchString(plainExponents):
 		return refuse.New(sinksafe.CodeSyntax, "a number starts with a zero; %s", advice)
 	case mixesCommas(source):
 		return refuse.New(sinksafe.CodeSyntax, "a comma seems to be inside a number; %s", advice)
@@ -56,5 +57,6 @@ func mixesCommas(source string) bool {
 
 func couldSeparate(before, after string) bool {
 	const reach = len(" 999") // enough to see where a group of digits starts
-	return afterSeparator.MatchString(after) && beforeSeparator.MatchString(before[max(len(before)-reach, 0):])
+	lastGroup := before[max(len(before)-reach, 0):]
+	return afterSeparator.MatchString(after) && beforeSeparator.MatchString(lastGroup)
 }

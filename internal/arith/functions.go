@@ -1,4 +1,4 @@
-package codec
+package arith
 
 import (
 	"math"
@@ -8,16 +8,16 @@ import (
 
 // A function never changes its arguments. It returns nil where it has no finite value.
 type function struct {
-	least, most int // arguments
-	call        func([]*big.Rat) *big.Rat
+	minArgs, maxArgs int
+	call             func([]*big.Rat) *big.Rat
 }
 
 func unary(f func(x *big.Rat) *big.Rat) function {
-	return function{1, 1, func(a []*big.Rat) *big.Rat { return f(a[0]) }}
+	return function{1, 1, func(args []*big.Rat) *big.Rat { return f(args[0]) }}
 }
 
 func binary(f func(x, y *big.Rat) *big.Rat) function {
-	return function{2, 2, func(a []*big.Rat) *big.Rat { return f(a[0], a[1]) }}
+	return function{2, 2, func(args []*big.Rat) *big.Rat { return f(args[0], args[1]) }}
 }
 
 // approximate is for a function whose results are mostly irrational.
@@ -50,9 +50,9 @@ var functions = map[string]function{
 	"abs": unary(abs), "sign": unary(sign),
 	"floor": unary(floor), "ceil": unary(ceil), "trunc": unary(trunc),
 	"pow": binary(power), "mod": binary(remainder),
-	"min":   {1, math.MaxInt, func(a []*big.Rat) *big.Rat { return slices.MinFunc(a, (*big.Rat).Cmp) }},
-	"max":   {1, math.MaxInt, func(a []*big.Rat) *big.Rat { return slices.MaxFunc(a, (*big.Rat).Cmp) }},
-	"round": {1, 2, round},
+	"min":   {minArgs: 1, maxArgs: math.MaxInt, call: minimum},
+	"max":   {minArgs: 1, maxArgs: math.MaxInt, call: maximum},
+	"round": {minArgs: 1, maxArgs: 2, call: round},
 
 	"sqrt": unary(squareRoot), "cbrt": unary(cubeRoot), "exp": approximate(math.Exp),
 	"ln": approximate(math.Log), "log2": approximate(math.Log2), "log10": unary(log10),
@@ -62,14 +62,19 @@ var functions = map[string]function{
 	"hypot": binary(hypotenuse), "atan2": approximateBinary(math.Atan2),
 	"degrees": approximate(func(x float64) float64 { return x / math.Pi * 180 }),
 	"radians": approximate(func(x float64) float64 { return x / 180 * math.Pi }),
-	"log":     {1, 2, log},
+	"log":     {minArgs: 1, maxArgs: 2, call: log},
 }
 
-func log(a []*big.Rat) *big.Rat {
-	if len(a) == 1 {
-		return fromFloat(math.Log(toFloat(a[0])))
+func minimum(args []*big.Rat) *big.Rat { return slices.MinFunc(args, (*big.Rat).Cmp) }
+
+func maximum(args []*big.Rat) *big.Rat { return slices.MaxFunc(args, (*big.Rat).Cmp) }
+
+// log is natural, unless a second argument gives its base.
+func log(args []*big.Rat) *big.Rat {
+	if len(args) == 1 {
+		return fromFloat(math.Log(toFloat(args[0])))
 	}
-	return logarithm(a[0], a[1])
+	return logarithm(args[0], args[1])
 }
 
 func log10(x *big.Rat) *big.Rat { return logarithm(x, big.NewRat(10, 1)) }

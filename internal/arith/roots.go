@@ -1,4 +1,4 @@
-package codec
+package arith
 
 import (
 	"math"

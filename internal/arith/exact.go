@@ -1,4 +1,4 @@
-package codec
+package arith
 
 import (
 	"math"
@@ -72,11 +72,14 @@ func power(x, y *big.Rat) *big.Rat {
 			return power(root, new(big.Rat).SetInt(y.Num()))
 		}
 	}
-	if !y.IsInt() || math.Abs(toFloat(y))*float64(bits(x)) > 2*maxBits {
+	resultBits := math.Abs(toFloat(y)) * float64(bits(x))
+	if !y.IsInt() || resultBits > 2*maxBits {
 		return fromFloat(math.Pow(toFloat(x), toFloat(y)))
 	}
 	exponent := new(big.Int).Abs(y.Num())
-	result := new(big.Rat).SetFrac(new(big.Int).Exp(x.Num(), exponent, nil), new(big.Int).Exp(x.Denom(), exponent, nil))
+	numerator := new(big.Int).Exp(x.Num(), exponent, nil)
+	denominator := new(big.Int).Exp(x.Denom(), exponent, nil)
+	result := new(big.Rat).SetFrac(numerator, denominator)
 	if y.Sign() < 0 {
 		return divide(big.NewRat(1, 1), result)
 	}
@@ -90,15 +93,17 @@ func floor(x *big.Rat) *big.Rat { return new(big.Rat).SetInt(new(big.Int).Div(x.
 func ceil(x *big.Rat) *big.Rat { return negate(floor(negate(x))) }
 
 // round goes away from zero at a half. A second argument is the number of decimals.
-func round(a []*big.Rat) *big.Rat {
+func round(args []*big.Rat) *big.Rat {
 	decimals := new(big.Rat)
-	if len(a) > 1 {
-		decimals = a[1]
+	if len(args) > 1 {
+		decimals = args[1]
 	}
 	if !decimals.IsInt() || math.Abs(toFloat(decimals)) > maxDecimals {
 		return nil
 	}
 	scale := power(big.NewRat(10, 1), decimals)
-	half := big.NewRat(int64(a[0].Sign()), 2)
-	return divide(trunc(add(multiply(a[0], scale), half)), scale)
+	scaled := multiply(args[0], scale)
+	half := big.NewRat(int64(scaled.Sign()), 2)
+	rounded := trunc(add(scaled, half))
+	return divide(rounded, scale)
 }

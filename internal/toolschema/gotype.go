@@ -1,0 +1,45 @@
+package toolschema
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/export"
+	"github.com/sinksafe/sinksafe/internal/shape"
+	"github.com/sinksafe/sinksafe/internal/tags"
+)
+
+// A typeChecker checks arguments against the tags of T.
+type typeChecker[T any] struct {
+	shape         *shape.Shape
+	quotedNumbers bool
+}
+
+// ForType returns the checker that the tags of T declare, or an error if a rule could not work.
+func ForType[T any](options data.Options) (Checker[T], error) {
+	t := reflect.TypeFor[T]()
+	compiled, err := tags.Compile(t, tags.Options{ClosedText: true})
+	if err != nil {
+		return nil, fmt.Errorf("%v: %w", t, err)
+	}
+	return &typeChecker[T]{shape: compiled, quotedNumbers: options.QuotedNumbers}, nil
+}
+
+func (c *typeChecker[T]) Check(value *T, tree *data.Value) error {
+	if tree.Kind == data.Null {
+		tree.Kind = data.Object // null arguments are read as {}
+	}
+	return c.fill(value, tree, shape.Call)
+}
+
+func (c *typeChecker[T]) Copy(value *T, tree *data.Value) {
+	_ = c.fill(value, tree, shape.Copy) // Check has filled a T from this tree
+}
+
+func (c *typeChecker[T]) fill(value *T, tree *data.Value, purpose shape.Purpose) error {
+	mode := shape.Mode{Purpose: purpose, QuotedNumbers: c.quotedNumbers}
+	return c.shape.Fill(reflect.ValueOf(value).Elem(), tree, mode)
+}
+
+func (c *typeChecker[T]) Describe() export.Source { return export.Describe(c.shape) }
