@@ -3,6 +3,7 @@ package pgbatch
 import (
 	"bytes"
 	"encoding/hex"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -54,30 +55,79 @@ func instant(text string) any {
 	return text
 }
 
-// localLayouts are for the types that are no instant, though drivers make a time.Time of them.
-var localLayouts = map[string]string{
-	"DATE":      time.DateOnly,
-	"TIMESTAMP": "2006-01-02T15:04:05.999999",
-	"TIME":      "15:04:05.999999",
-	"TIMETZ":    "15:04:05.999999-07:00",
-}
-
 // convert makes of a driver's value what decode makes of the server's text.
 func convert(typeName string, value any, zone *time.Location) any {
-	switch v := value.(type) {
+	switch value := value.(type) {
 	case []byte:
-		if typeName != "BYTEA" {
-			return string(v)
-		}
+		return convertBytes(typeName, value)
 	case float64:
-		if typeName == "FLOAT4" {
-			return decode(pgtype.Float4OID, strconv.AppendFloat(nil, v, 'g', -1, 32))
+		if typeName == "FLOAT4" { // the driver widened it, which adds digits
+			return decode(pgtype.Float4OID, strconv.AppendFloat(nil, value, 'g', -1, 32))
 		}
 	case time.Time:
-		if layout := localLayouts[typeName]; layout != "" {
-			return v.Format(layout)
-		}
-		return v.In(zone)
+		return convertTime(typeName, value, zone)
 	}
 	return value
+}
+
+func convertBytes(typeName string, value []byte) any {
+	switch typeName {
+	case "BYTEA":
+		return value
+	case "OID", "XID", "CID":
+		return decode(pgtype.OIDOID, value)
+	}
+	return string(value)
+}
+
+// convertTime undoes a driver's parsing. Of the types that drivers make a time.Time of, only
+// timestamptz is an instant.
+func convertTime(typeName string, value time.Time, zone *time.Location) any {
+	switch typeName {
+	case "DATE":
+		return dateText(value) + eraText(value)
+	case "TIMESTAMP":
+		return dateText(value) + "T" + value.Format(clockLayout) + eraText(value)
+	case "TIME":
+		return timeOfDayText(value)
+	case "TIMETZ":
+		return timeOfDayText(value) + offsetText(value)
+	}
+	local := value.In(zone)
+	return instant(dateText(local) + "T" + local.Format(clockLayout) + offsetText(local) + eraText(local))
+}
+
+const clockLayout = "15:04:05.999999"
+
+// isBC reports whether a date is before the year 1. Go's year 0 is 1 BC.
+func isBC(value time.Time) bool { return value.Year() < 1 }
+
+func dateText(value time.Time) string {
+	year, month, day := value.Date()
+	if isBC(value) {
+		year = 1 - year
+	}
+	return fmt.Sprintf("%04d-%02d-%02d", year, month, day)
+}
+
+func eraText(value time.Time) string {
+	if isBC(value) {
+		return " BC"
+	}
+	return ""
+}
+
+// timeOfDayText takes a time on the first day of the year 0. lib/pq gives 24:00 as the start of the second.
+func timeOfDayText(value time.Time) string {
+	if value.Year() == 0 && value.YearDay() == 2 {
+		return "24:00:00"
+	}
+	return value.Format(clockLayout)
+}
+
+// offsetText leaves out seconds and minutes that are zero, as the server does.
+func offsetText(value time.Time) string {
+	offset := value.Format("-07:00:00")
+	offset = strings.TrimSuffix(offset, ":00")
+	return strings.TrimSuffix(offset, ":00")
 }
