@@ -53,6 +53,9 @@ func (e *engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		Query:       pgbatch.Statement{SQL: "SELECT * FROM (" + text + "\n) AS query LIMIT $1", Args: []string{strconv.Itoa(r.MaxRows + 1)}},
 		MaxRowBytes: r.MaxRowBytes(),
 	}, keep)
+	if err != nil && ctx.Err() != nil { // the server has one error for a cancel request and a timeout
+		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)
+	}
 	return columns, explain(err)
 }
 

@@ -14,6 +14,7 @@ const (
 	txIdle = 'I' // the status of a connection that is in no transaction
 
 	maxRollbackTime = time.Second
+	cancelInterval  = time.Second
 )
 
 var (
@@ -119,12 +120,32 @@ func drain(result *pgconn.ResultReader, cancel func()) {
 
 // leaveTransaction rolls back after an error, which makes the server skip the batch's own ROLLBACK.
 func leaveTransaction(ctx context.Context, wire *pgconn.PgConn) {
-	if wire.IsClosed() || wire.TxStatus() == txIdle {
+	if wire.IsClosed() {
+		go repeatCancel(context.WithoutCancel(ctx), wire)
+		return
+	}
+	if wire.TxStatus() == txIdle {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxRollbackTime)
 	defer cancel()
 	if err := wire.Exec(ctx, rollback.SQL).Close(); err != nil {
 		_ = wire.Close(ctx)
+	}
+}
+
+// repeatCancel asks the server to cancel the query of a connection that pgx is closing, until
+// the server hangs up or pgx stops waiting for that. pgx asks only once, and the server ignores
+// a request that arrives between two messages of a batch.
+func repeatCancel(ctx context.Context, wire *pgconn.PgConn) {
+	for {
+		select {
+		case <-wire.CleanupDone():
+			return
+		case <-time.After(cancelInterval):
+		}
+		attempt, cancel := context.WithTimeout(ctx, cancelInterval)
+		_ = wire.CancelRequest(attempt) // statement_timeout remains if every attempt fails
+		cancel()
 	}
 }
