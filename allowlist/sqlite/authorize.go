@@ -90,7 +90,7 @@ func (a *authorizer) read(schema, table, column string) error {
 	case column == "ROWID" && len(t.Hidden) == 0: // otherwise it could be a hidden key
 		return nil
 	default:
-		return dialect.NoWholeRow(a.columnsOf(t.Name))
+		return dialect.NoWholeRow(a.columnsOf(dialect.Quote(t.Name)))
 	}
 }
 

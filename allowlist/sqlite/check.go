@@ -106,11 +106,11 @@ func (e *engine) noTable(name string) error {
 	return dialect.NoTable(name, tables)
 }
 
-// columnsOf returns the visible columns of the tables that text seems to name.
-func (e *engine) columnsOf(text string) (columns []string) {
-	text = fold(text)
+// columnsOf returns the visible columns of the tables that a query seems to name.
+func (e *engine) columnsOf(query string) (columns []string) {
+	text := sqlitetext.Read(query)
 	for i, t := range e.Tables {
-		if strings.Contains(text, fold(t.Name)) {
+		if text.Mentions(fold(t.Name)) {
 			for _, c := range e.shown[i].Columns {
 				if !slices.Contains(columns, c) {
 					columns = append(columns, c)

@@ -159,3 +159,22 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestARefusalOffersOnlyColumnsOfTheTablesThatTheQueryNames(t *testing.T) {
+	shop := allowlist.MustTables(sqlite.Dialect(), []allowlist.Table{
+		{Name: "user", Columns: []string{"name"}},
+		{Name: "user_orders", Columns: []string{"user_id", "total"}, Hidden: []string{"card"}},
+	})
+	for _, row := range []struct{ name, query, want string }{
+		{"a name within another", "SELECT absent FROM user_orders", "; use user_id, total"},
+		{"a name in a comment", "SELECT absent FROM user -- not user_orders", "; use name"},
+		{"a star", "SELECT * FROM user_orders", "; use user_id, total"},
+		{"a name in quotes", "SELECT absent FROM [USER]", "; use name"},
+		{"both tables", "SELECT absent FROM user, user_orders", "; use name, user_id, total"},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			refusal := testenv.Refused(t, errOf(shop.Check(row.query)), sinksafe.CodeNotListed)
+			assert.Regexp(t, row.want+"$", refusal.Error())
+		})
+	}
+}

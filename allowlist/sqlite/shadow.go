@@ -180,7 +180,7 @@ func (s *shadow) inspect(e *engine, query string) error {
 	}
 	for _, op := range reads {
 		if t := cursors[op.p1]; t != nil && op.p2 >= len(t.Columns) {
-			return dialect.NoWholeRow(e.columnsOf(t.Name))
+			return dialect.NoWholeRow(e.columnsOf(dialect.Quote(t.Name)))
 		}
 	}
 	return stmt.Err()

@@ -12,6 +12,11 @@ func (t Text) Has(keywords ...string) bool {
 	return false
 }
 
+// Mentions reports whether the text has a folded name as a whole token, in any quotes or none.
+func (t Text) Mentions(name string) bool {
+	return slices.ContainsFunc(t.tokens, func(found token) bool { return found.text == name })
+}
+
 // firstItems returns the items in the first brackets: a table's columns, or a module's arguments.
 func (t Text) firstItems() []span {
 	return t.items(slices.IndexFunc(t.tokens, func(found token) bool { return found.role == opening }))
