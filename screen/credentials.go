@@ -106,6 +106,25 @@ const (
 		`(?:(?:` + wordGap + `[A-Za-z0-9+/\\]{1,31}){0,32}(?:` + wordGap + `)?-----END[ +%A-Z0-9]+-----)?`
 )
 
+// The tail of a key has only its last line to give it away, so its other lines must follow each
+// other closely. Each may have a margin of up to 12 words, as in a log.
+const (
+	tailSigns   = `[ \t!-*,-.:-@\[\]-\x60{-~→]`
+	tailBreak   = `(?:\r?\n|(?:\\+r)?\\+n)`
+	tailClosing = `(?:` + tailSigns + `|\\+["t]| \+)`
+	tailOpening = `(?:` + tailSigns + `|\\+["t])`
+	tailMargin  = tailOpening + `*(?:[A-Za-z0-9+/]+` + tailOpening + `+){0,12}`
+	tailGap     = `(?:` + tailClosing + `+|(?:\\+n)?` + tailClosing + `*` + tailBreak + tailMargin + `)`
+	tailLine    = `[A-Za-z0-9+/]{16,}`
+	keyTail     = tailLine + `(?:` + tailGap + tailLine + `)*(?:` + tailGap + `[A-Za-z0-9+/]+){0,2}(?:` + tailGap + `)?-----END` + keyLabel
+)
+
+// What follows the last line of a PEM block is no part of it. Nor does a tail go on into another block.
+const (
+	throughEnd      = `(?s:.*)-----END[ +%A-Z0-9]+-----`
+	throughBoundary = throughEnd + `|(?s:.*)-----BEGIN`
+)
+
 // These secrets have no shape of their own. Each pattern's group is the part to mask.
 var inContext = [][2]string{
 	{"aws_secret", `(?i:(?:aws_?)?secret_?access_?key|aws_?secret_?key)["']?[\s=:]+(?:value: )?["']?([A-Za-z0-9+/]{40,64})`},
@@ -146,8 +165,14 @@ var needWordStart = []string{"api_key", "xai", "hugging_face", "replicate", "yan
 // These keys have so long a prefix that nothing else has it by chance.
 var unmistakable = []string{"anthropic", "openrouter", "openai", "langsmith", "digitalocean", "planetscale", "one_password", "age", "pypi", "rubygems", "docker", "linear", "brevo", "stripe", "braintree"}
 
+// Ordinary ids start as these keys do, so more of one must be there if it is cut short.
+var commonPrefixes = map[string]int{"mailgun": 29, "twilio": 27, "telegram": 28, "discord": 36}
+
 func tokenRule(name string) rule {
 	r := rule{name: name, startsAfter: isOutsideRandomText, genuine: surely(placeholder.LooksRandom)}
+	if name != "jwt" { // its start is any JSON in base64, and it matches from its second part on
+		r.truncated = truncatedToken(max(minTruncated, commonPrefixes[name]))
+	}
 	switch {
 	case name == "aws_key_id":
 		r.genuine = surely(isAWSKeyID)
@@ -175,13 +200,14 @@ func credentials() []rule {
 		add(tokenRule(t[0]), shorthand.Replace(t[1]))
 	}
 	for _, pattern := range []string{privateKey, decoratedKey} {
-		add(rule{name: "private_key", genuine: surely(placeholder.LooksRandom)}, pattern)
+		add(rule{name: "private_key", genuine: surely(placeholder.LooksRandom), stop: lazily(throughEnd)}, pattern)
 	}
+	add(rule{name: "private_key", genuine: surely(placeholder.LooksRandom), stop: lazily(throughBoundary), startsAtKeyLine: true}, keyTail)
 	for _, t := range inContext {
 		add(rule{name: t[0], secret: group(t[1]), genuine: surely(placeholder.LooksRandom)}, t[1])
 	}
 	for _, pattern := range inAddress {
-		add(rule{name: "password", secret: group(pattern), genuine: surely(isPassword)}, pattern)
+		add(rule{name: "password", secret: group(pattern), genuine: surely(isPassword), truncated: truncatedPassword}, pattern)
 	}
 	rules = append(rules,
 		rule{name: "password", labelled: label.Password},

@@ -19,6 +19,7 @@ func TestARuleThatCouldNeverMatchDoesNotLoad(t *testing.T) {
 		{"a phrase in curly quotes on its own line", "input: {phrases: [a,\n  \u00a0‘open sesame’]}", "quot"},
 		{"a value in curly quotes", "values:\n- {name: a, text: “purple walrus”}", "quot"},
 		{"a value with a no-break space", "values:\n- {name: a, text: \"purple\u00a0walrus\"}", "U+00A0"},
+		{"a value with an unquoted comma in braces", "values:\n- {name: a, text: purple, heron}", "unknown key"},
 		{"a pattern in curly quotes", "patterns:\n- {name: a, pattern: ‘T-\\d+’}", "quot"},
 		{"a pattern with full-width braces", "patterns:\n- {name: a, pattern: 'T-\\d｛6｝'}", "'｛'"},
 		{"a pattern with a no-break space", "patterns:\n- {name: a, pattern: 'ticket\u00a0\\d+'}", "U+00A0"},

@@ -171,7 +171,12 @@ func (j *jsonRedactor) keyLineIn(t token) []match {
 	if key.Start >= t.end || isWithinToken {
 		return nil
 	}
-	return []match{{j.rules.named(key.Rule), 0, len(t.text)}}
+	end := len(t.text)
+	if j.document[key.End-1] == '-' { // what follows its last line is no part of it
+		offsets := newDecodedOffsets(j.document, t)
+		end = offsets.of(key.End)
+	}
+	return []match{{j.rules.named(key.Rule), 0, end}}
 }
 
 // awsSecretIn applies the one pattern that spans a name and its value.

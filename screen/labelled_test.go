@@ -238,7 +238,13 @@ func TestGeneratedPasswordsAreMaskedWhole(t *testing.T) {
 func TestScrambledSamplesStreamAlike(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	var texts []string
-	eachSample(t, slices.Concat(labelled, onlyNamed), func(_ *testing.T, text, _ string) { texts = append(texts, text[:min(len(text), 400)]) })
+	collect := func(_ *testing.T, text, _ string) { texts = append(texts, text[:min(len(text), 400)]) }
+	eachSample(t, slices.Concat(labelled, onlyNamed), collect)
+	runSamples(t, slices.Concat(afterAKey, keyTails, separatedByNULs, cutShort), collect)
+	runSamples(t, savedAsUTF16, func(t *testing.T, text, want string) {
+		collect(t, inUTF16(text, true), want)
+		collect(t, quoted(inUTF16(text, false)), want)
+	})
 	for range testenv.Rounds(1000) {
 		var text strings.Builder
 		for range 1 + r.IntN(30) {

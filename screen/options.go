@@ -48,13 +48,18 @@ func WithPattern(name, pattern string, action Action) Option {
 // WithCheckedPattern is like [WithPattern], for only the matches that check confirms. An
 // error or a panic in check stops the output.
 func WithCheckedPattern(name, pattern string, action Action, check func(match string) (bool, error)) Option {
+	return withRule(rule{name: name, action: action, genuine: check}, pattern)
+}
+
+func withRule(r rule, pattern string) Option {
 	table, err := compile(pattern)
+	r.compiled = func() *dfa.DFA { return table }
 	return Option{func(s *ruleSet) error {
 		if err != nil {
-			return fmt.Errorf("screen: rule %s: %w", name, err)
+			return fmt.Errorf("screen: rule %s: %w", r.name, err)
 		}
-		s.all = append(s.all, rule{name: name, action: action, compiled: func() *dfa.DFA { return table }, genuine: check})
-		return vet(name, action)
+		s.all = append(s.all, r)
+		return vet(r.name, r.action)
 	}}
 }
 
@@ -71,7 +76,7 @@ func WithValue(name, value string, action Action) Option {
 	for offset := range 3 {
 		forms = append(forms, inBase64(value, offset))
 	}
-	return WithPattern(name, strings.Join(forms, "|"), action)
+	return withRule(rule{name: name, action: action, truncated: truncatedToken(minTruncated)}, strings.Join(forms, "|"))
 }
 
 func plainOrEscaped(value string) string {

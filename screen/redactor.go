@@ -54,6 +54,7 @@ type ruleSet struct {
 	byFirst [256][]*rule
 	sieve   sieve
 	byLabel [label.Kinds]*rule
+	keyTail *rule
 	markers []string
 }
 
@@ -87,6 +88,13 @@ func (s *ruleSet) index(r *rule) {
 		return
 	}
 	r.table = r.compiled()
+	if r.stop != nil {
+		r.stopTable = r.stop()
+	}
+	if r.startsAtKeyLine {
+		s.keyTail = r
+		return
+	}
 	s.sieve.add(r)
 	for c := range s.byFirst {
 		if r.mayStartWith(byte(c)) {
@@ -123,8 +131,10 @@ func (r Redactor) Redact(text string) (string, error) {
 func (r Redactor) redact(text string, known []match) (string, error) {
 	var out strings.Builder
 	w := r.newWriter(&out)
-	w.text = []byte(text)
-	w.matches = known
+	w.text = w.padding.Strip([]byte(text), true)
+	for _, m := range known {
+		w.matches = append(w.matches, match{m.rule, w.padding.Stripped(m.start), w.padding.Stripped(m.end)})
+	}
 	end := w.find(nil, true)
 	if w.err != nil {
 		return "", w.err

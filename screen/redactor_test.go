@@ -216,7 +216,7 @@ func TestCorpusOfAnswers(t *testing.T) {
 	slices.Sort(held)
 	testenv.Rate(t, "screen.Redactor", "Answers and reports by models", altered, len(answers),
 		"Any change counts, and one answer does hold a bot's token. In chunks of 1 to 8 bytes, a stream holds back a median of %d bytes, and %d at the 99th percentile.", held[len(held)/2], held[len(held)*99/100])
-	assert.LessOrEqual(t, altered*1000, 3*len(answers))
+	assert.LessOrEqual(t, altered, 1, "only the answer with a token may change")
 }
 
 func TestInvisibleCharactersInAPatternDoNotCount(t *testing.T) {

@@ -40,8 +40,14 @@ type rule struct {
 	secret      func(match []byte) (from, to int) // the part to mask
 	genuine     func(secret string) (bool, error) // tried on the longest match
 
-	order int // the earlier rule names the marker
-	table *dfa.DFA
+	truncated func(start []byte) (from int, ok bool) // judges the start of a match that was cut short
+	stop      func() *dfa.DFA                        // no match goes on past a match of this
+
+	startsAtKeyLine bool // and not where the sieve says
+
+	stopTable *dfa.DFA
+	order     int // the earlier rule names the marker
+	table     *dfa.DFA
 }
 
 func (r *rule) mayStartWith(c byte) bool {

@@ -27,12 +27,14 @@ type scanner struct {
 	err     error
 
 	markerEnd int // of the last marker in the text
+	keyLine   int // the next place where a line of a key may start
 }
 
 // A run is a match under way.
 type run struct {
 	*rule
 	state      dfa.State
+	stopState  dfa.State
 	start, end int  // end is that of its longest match so far, or 0
 	overlong   bool // what came before start has been taken as a match
 	cut        bool // what came before start has been let go, as a match or not
@@ -52,17 +54,34 @@ func (s *scanner) slice(from, to int) []byte { return s.text[from-s.base : to-s.
 func (s *scanner) scan(final bool) {
 	text := s.text
 	for i := s.pos - s.base; i < len(text); i = s.pos - s.base {
+		if s.keyLine < s.pos {
+			s.keyLine = s.base + nextKeyLine(text, i)
+		}
 		if len(s.runs) == 0 {
-			i = s.rules.sieve.skip(text, i)
+			end := min(s.keyLine-s.base+len(s.rules.sieve)-1, len(text))
+			i = s.rules.sieve.skip(text[:end], i)
 			s.pos = s.base + i
+		}
+		var atKeyLine, atCut, keyLineUndecided, cutUndecided bool
+		if s.pos == s.keyLine && s.rules.keyTail != nil {
+			atKeyLine, keyLineUndecided = startsKeyLine(text, i)
+		}
+		if s.mayBeTruncated() {
+			atCut, cutUndecided = startsTruncationSign(text[i:])
+		}
+		if !final && (keyLineUndecided || cutUndecided) {
+			return
 		}
 		c, size := utf8.DecodeRune(text[i:])
 		if !s.lookAhead(c, text[i:], final) {
 			return
 		}
 		if c < utf8.RuneSelf || !invisible.Blank(c) { // a match reads through what cannot be seen
-			s.advance(c)
+			s.advance(c, atCut)
 			s.begin(c, i, size)
+		}
+		if atKeyLine {
+			s.startRun(s.rules.keyTail, s.rules.keyTail.table.Step(s.rules.keyTail.table.Start(dfa.Edge), c))
 		}
 		s.pos += size
 		for i := 0; i < len(s.runs) && s.pos-s.runs[0].start >= maxHold-maxLookAhead; i++ {
@@ -70,7 +89,7 @@ func (s *scanner) scan(final bool) {
 		}
 	}
 	if final {
-		s.advance(dfa.Edge)
+		s.advance(dfa.Edge, true)
 	}
 }
 
@@ -140,20 +159,10 @@ func (s *ruleSet) markerAt(text []byte) (length int, undecided bool) {
 	if string(text[:n]) != marker.Opening[:n] {
 		return 0, false
 	}
-	for _, known := range s.markers {
-		n := min(len(text), len(known))
-		if string(text[:n]) != known[:n] {
-			continue
-		}
-		if n == len(known) {
-			return n, false
-		}
-		undecided = true
-	}
-	return 0, undecided
+	return invisible.PrefixLength(text, s.markers)
 }
 
-func (s *scanner) advance(c rune) {
+func (s *scanner) advance(c rune, atCut bool) {
 	alive := s.runs[:0]
 	for i := range s.runs {
 		r := &s.runs[i]
@@ -164,8 +173,11 @@ func (s *scanner) advance(c rune) {
 		if r.table.MayAccept(r.state) {
 			s.noteMatch(r, c)
 		}
+		if atCut && r.truncated != nil && r.end == 0 && !r.cut && !r.table.MayAccept(r.state) {
+			s.settleTruncated(*r)
+		}
 		if c != dfa.Edge {
-			r.state = r.table.Step(r.state, c)
+			r.step(c)
 		}
 		switch {
 		case c == dfa.Edge, r.state == dfa.Dead:
@@ -197,13 +209,66 @@ func (s *scanner) begin(c rune, i, size int) {
 			continue
 		}
 		state := r.table.Step(r.table.Start(previous), c)
-		if r.table.Fails(state, after) || r.startsAfter != nil && !r.startsAfter(before) {
+		peeked := after
+		if r.truncated != nil { // a run that gets further may be enough of a secret
+			peeked = after[:min(len(after), minTruncated-1)]
+		}
+		if r.table.Fails(state, peeked) || r.startsAfter != nil && !r.startsAfter(before) {
 			continue
 		}
-		started := run{rule: r, state: state, start: s.pos}
-		if !s.isCovered(s.runs, &started) {
-			s.runs = append(s.runs, started)
+		s.startRun(r, state)
+	}
+}
+
+func (s *scanner) startRun(r *rule, state dfa.State) {
+	started := run{rule: r, state: state, start: s.pos}
+	if r.stopTable != nil {
+		started.stopState = r.stopTable.Start(dfa.Edge)
+	}
+	if !s.isCovered(s.runs, &started) {
+		s.runs = append(s.runs, started)
+	}
+}
+
+// step reads one character.
+func (r *run) step(c rune) {
+	r.state = r.table.Step(r.state, c)
+	if r.stopTable == nil {
+		return
+	}
+	if r.stopTable.MayAccept(r.stopState) {
+		r.state = dfa.Dead
+	}
+	r.stopState = r.stopTable.Step(r.stopState, c)
+}
+
+// mayBeTruncated reports whether a run has read enough to count if the text were cut here.
+func (s *scanner) mayBeTruncated() bool {
+	for i := range s.runs {
+		r := &s.runs[i]
+		if r.truncated != nil && r.end == 0 && s.pos-r.start >= minTruncated && !r.table.MayAccept(r.state) {
+			return true
 		}
+	}
+	return false
+}
+
+// settleTruncated records what a run has read as a match, if it is enough of a secret.
+func (s *scanner) settleTruncated(r run) {
+	r.end = s.pos
+	if s.pos == r.codeEnd {
+		r.end = r.codeStart
+	}
+	if r.end-r.start < minTruncated {
+		return
+	}
+	from, ok := r.truncated(s.slice(r.start, r.end))
+	if !ok {
+		return
+	}
+	m := match{r.rule, r.start + from, r.end}
+	if s.isGenuine(m) {
+		s.matches = append(s.matches, m)
 	}
 }
 
@@ -213,7 +278,7 @@ func (s *scanner) begin(c rune, i, size int) {
 func (s *scanner) isCovered(runs []run, r *run) bool {
 	for i := range runs {
 		older := &runs[i]
-		if older.state != r.state || older.rule != r.rule || s.pos < older.codeEnd {
+		if older.state != r.state || older.stopState != r.stopState || older.rule != r.rule || s.pos < older.codeEnd {
 			continue
 		}
 		dependsOnStart := r.checksum != nil || r.secret != nil // few of those are alive at once
@@ -271,11 +336,15 @@ func (s *scanner) matchOf(r run) (m match, ok bool) {
 		from, to := r.secret(s.slice(r.start, r.end))
 		m = match{r.rule, r.start + from, r.start + to}
 	}
-	if r.genuine == nil {
-		return m, true
+	return m, s.isGenuine(m)
+}
+
+func (s *scanner) isGenuine(m match) (ok bool) {
+	if m.genuine == nil || s.err != nil {
+		return s.err == nil
 	}
-	ok, s.err = guarded(r.name, func() (bool, error) { return r.genuine(visible(s.slice(m.start, m.end))) })
-	return m, ok
+	ok, s.err = guarded(m.name, func() (bool, error) { return m.genuine(visible(s.slice(m.start, m.end))) })
+	return ok
 }
 
 func visible(text []byte) string {

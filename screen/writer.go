@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/invisible"
 	"github.com/sinksafe/sinksafe/internal/label"
 	"github.com/sinksafe/sinksafe/internal/marker"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -18,6 +19,7 @@ var errClosed = errors.New("screen: the writer is closed")
 // A writer releases the text that its scanner has decided on.
 type writer struct {
 	scanner
+	padding  invisible.Padding
 	labels   label.Scanner
 	labelsTo int // how much it has been given
 	to       io.Writer
@@ -60,7 +62,7 @@ func (w *writer) find(piece []byte, final bool) (decided int) {
 	if w.err != nil {
 		return 0
 	}
-	w.text = append(w.text, piece...)
+	w.text = w.padding.Append(w.text, piece, final)
 	w.scan(final)
 	decided = min(w.pos, w.scanLabels(final))
 	for _, r := range w.runs {
@@ -90,6 +92,7 @@ func (w *writer) emit(decided int) {
 	if needed > w.base {
 		w.text = w.text[needed-w.base:]
 		w.base = needed
+		w.padding.Forget(needed)
 	}
 }
 
@@ -121,7 +124,7 @@ func (w *writer) replace(decided int) error {
 			continue
 		}
 		if w.observe != nil {
-			w.observe(Finding{m.name, m.action, m.start, m.end})
+			w.observe(Finding{m.name, m.action, w.padding.Original(m.start), w.padding.Original(m.end)})
 		}
 		switch w.release(m.start); m.action {
 		case Reject:
@@ -138,7 +141,8 @@ func (w *writer) replace(decided int) error {
 
 func (w *writer) release(to int) {
 	if to > w.released {
-		w.out, w.released = append(w.out, w.slice(w.released, to)...), to
+		w.out = w.padding.Restore(w.out, w.slice(w.released, to), w.released)
+		w.released = to
 	}
 }
 

@@ -54,22 +54,36 @@ func introducer(text []byte) (length int, undecided bool) {
 	if text[0] == ESC {
 		return 1, false
 	}
+	return escapeLength(text, spellingsOfESC)
+}
+
+// escapeLength returns the length of the backslashes and the one of spellings that start text, or 0.
+func escapeLength(text []byte, spellings []string) (length int, undecided bool) {
 	backslashes := LeadingBackslashes(text)
 	if backslashes == 0 {
 		return 0, false
 	}
-	rest := text[backslashes:]
-	for _, spelling := range spellingsOfESC {
-		n := min(len(rest), len(spelling))
-		if string(rest[:n]) != spelling[:n] {
+	length, undecided = PrefixLength(text[backslashes:], spellings)
+	if length == 0 {
+		return 0, undecided
+	}
+	return backslashes + length, false
+}
+
+// PrefixLength returns the length of the one of prefixes that starts text, or 0. If text ends
+// too soon to tell, undecided is true. None of prefixes may start another.
+func PrefixLength(text []byte, prefixes []string) (length int, undecided bool) {
+	for _, prefix := range prefixes {
+		n := min(len(text), len(prefix))
+		if string(text[:n]) != prefix[:n] {
 			continue
 		}
-		if n < len(spelling) {
-			return 0, true
+		if n == len(prefix) {
+			return n, false
 		}
-		return backslashes + n, false
+		undecided = true
 	}
-	return 0, false
+	return 0, undecided
 }
 
 // LeadingBackslashes counts the backslashes that start text, as far as one escape can have them.

@@ -30,12 +30,22 @@ func (s site) readElementText(r *reader, at int, endTag string) outcome {
 	inText := until(func(r *reader, i int) bool { return r.at(i) == '<' || s.escaped && r.afterNewline(i) > i })
 	value := measure(r, at, inText)
 	if !value.unfinished && !r.has(r.skipToText(value.end), endTag) {
-		return outcome{}
+		return s.readTruncatedElement(r, value)
 	}
 	if s.isHeader() {
 		return s.readHeader(r, at, inText, nil)
 	}
 	return s.judge(r, value, stated, nil)
+}
+
+// readTruncatedElement judges a word that has no end tag because the text, or its string, ends there.
+func (s site) readTruncatedElement(r *reader, value extent) outcome {
+	word := measure(r, value.start, s.wholeWord())
+	endsText := r.at(word.end) == 0 || s.isInside(r.at(word.end))
+	if !endsText || r.at(value.start-1) != '>' {
+		return outcome{}
+	}
+	return s.judge(r, word, hinted, nil)
 }
 
 // followsNameField reports whether the label is itself the value of a field, after "name": " or <key>.

@@ -1,0 +1,98 @@
+package screen
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe/internal/placeholder"
+)
+
+// The body of a private key has no prefix for the sieve to find: any word could start it.
+// This file finds the few words that are long enough, and stand where a line of a key could.
+
+const (
+	minKeyLine    = 16
+	judgedKeyLine = 48 // how much of a word is read to tell it from a name or a hash
+)
+
+var inKeyLine = func() (table [256]bool) {
+	for _, c := range []byte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/") {
+		table[c] = true
+	}
+	return table
+}()
+
+// nextKeyLine returns the first index, from start on, at which a line of a key may start. That
+// is the length of text if there is none.
+func nextKeyLine(text []byte, start int) int {
+	for start < len(text) {
+		// Reading backwards from where the shortest line would end passes over several words at once.
+		word := min(start+minKeyLine, len(text))
+		for word > start && inKeyLine[text[word-1]] {
+			word--
+		}
+		if word > start {
+			start = word
+			continue
+		}
+		for ; start < len(text) && inKeyLine[text[start]]; start++ {
+			if mayPrecedeKeyLine(text[:start]) {
+				return start
+			}
+		}
+	}
+	return len(text)
+}
+
+// startsKeyLine reports whether a line of a key starts at index i. If text ends too soon to
+// tell, undecided is true, and starts is the answer for a text that ends there.
+func startsKeyLine(text []byte, i int) (starts, undecided bool) {
+	if !mayPrecedeKeyLine(text[:i]) {
+		return false, false
+	}
+	end := i
+	for end < len(text) && end-i < judgedKeyLine && inKeyLine[text[end]] {
+		end++
+	}
+	word := text[i:end]
+	undecided = end == len(text) && len(word) < judgedKeyLine
+	shortest := minKeyLine
+	if i > 0 && text[i-1] == '-' { // a diff or grep prints whole lines, and many an id has a dash
+		shortest = judgedKeyLine
+	}
+	if len(word) < shortest {
+		return false, undecided
+	}
+	hasCapital := bytes.ContainsAny(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	return hasCapital && !placeholder.IsName(string(word)), undecided
+}
+
+// mayPrecedeKeyLine reports whether before ends a line, a margin or a sign. The words within a
+// sentence are left out, because a stream would have to hold each of them back.
+func mayPrecedeKeyLine(before []byte) bool {
+	if len(before) == 0 {
+		return true
+	}
+	last := before[len(before)-1]
+	earlier := before[max(0, len(before)-lookBehind) : len(before)-1]
+	switch last {
+	case ' ':
+		return !endsInProse(earlier)
+	case 'n', 'r', 't':
+		return bytes.HasSuffix(earlier, []byte(`\`))
+	case 'm', 'K': // the end of a colour code
+		return bytes.HasSuffix(bytes.TrimRight(earlier, "0123456789;"), []byte("["))
+	case 0, '\n', '\r', '\t', '"', '\'', '`', ':', '|', '>', '-':
+		return true
+	}
+	return last >= utf8.RuneSelf
+}
+
+func endsInProse(text []byte) bool {
+	if len(text) == 0 {
+		return false
+	}
+	last := text[len(text)-1]
+	isSmallLetter := 'a' <= last && last <= 'z'
+	return isSmallLetter || last >= utf8.RuneSelf || last == ',' || last == '.'
+}
