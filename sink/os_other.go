@@ -2,14 +2,6 @@
 
 package sink
 
-import (
-	"os"
-	"os/exec"
-)
+import "os"
 
 const openFlags = os.O_RDONLY
-
-func isolate(*exec.Cmd) {}
-
-// killGroup can kill only the program itself.
-func killGroup(p *os.Process) { _ = p.Kill() }

@@ -1,21 +1,21 @@
 package sink
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/command"
-	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/proc"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/searchpath"
 	"github.com/sinksafe/sinksafe/param"
 )
+
+// maxLoggedLineBytes bounds the part of a model's command line that is logged.
+const maxLoggedLineBytes = 4096
 
 // Shell starts programs, though never through a shell. A program gets no input,
 // no terminal, and an environment of only PATH and LANG.
@@ -28,7 +28,7 @@ type Shell struct {
 	core    *core
 	workDir string
 	env     []string
-	jail    *sandbox.Jail
+	jail    *sandbox.Jail // nil without WithJail
 }
 
 // A ShellOption is an [Option] or a setting for [Shell] alone.
@@ -39,9 +39,11 @@ type shellOption func(*Shell)
 func (o shellOption) applyShell(s *Shell) { o(s) }
 func (o Option) applyShell(s *Shell)      { o.apply(s.core) }
 
-// WithWorkDir has Run start programs in dir. Without it, each runs in a new, empty folder
+// WithWorkDir has Run start programs in dir. Without it, each runs in a new, empty directory
 // that is deleted when it ends.
-func WithWorkDir(dir string) ShellOption { return shellOption(func(s *Shell) { s.workDir = dir }) }
+func WithWorkDir(dir string) ShellOption {
+	return shellOption(func(s *Shell) { s.workDir = dir })
+}
 
 // WithEnv adds variables, each written as "NAME=value", to the environment.
 func WithEnv(vars ...string) ShellOption {
@@ -49,9 +51,11 @@ func WithEnv(vars ...string) ShellOption {
 }
 
 // WithJail confines every program. It can then also read, but not change, its
-// working folder and what its Dir slots name. The jail does not know a Dir's globs.
+// working directory and what its Dir slots name. The jail does not know a Dir's globs.
 // It adds a few variables, such as HOME, which [WithEnv] can replace.
-func WithJail(j sandbox.Jail) ShellOption { return shellOption(func(s *Shell) { s.jail = &j }) }
+func WithJail(j sandbox.Jail) ShellOption {
+	return shellOption(func(s *Shell) { s.jail = &j })
+}
 
 // NewShell returns a sink for commands.
 func NewShell(opts ...ShellOption) *Shell {
@@ -77,12 +81,13 @@ func (s *Shell) AllowRunPipeline(c allowlist.Commands) capability.Permit {
 // 64 MiB more is killed, with a Rejection. After that or a timeout, Run returns
 // the output so far along with the error.
 func (s *Shell) Run(ctx context.Context, g capability.Grant, argv param.Argv) (Output, error) {
-	c := call{s.core, g, s.AllowRun(argv.Policy()), argv.Policy().String()}
+	policy := argv.Policy()
+	c := call{s.core, g, s.AllowRun(policy), policy.String()}
 	return run(ctx, c, func() (Output, error) {
 		if err := argv.Recheck(); err != nil {
 			return Output{}, err
 		}
-		return s.execute(ctx, c, s.workDir, argv.Paths(), oneProgram(argv.Args()))
+		return s.execute(ctx, c, proc.OneProgram(argv.Args()), s.workDir, argv.Paths())
 	})
 }
 
@@ -90,27 +95,54 @@ func (s *Shell) Run(ctx context.Context, g capability.Grant, argv param.Argv) (O
 // Dir. As in a shell, a pipe has the exit code of its last command, and && goes on
 // only after zero. Each pipe's names are checked again just before it starts.
 func (s *Shell) RunPipeline(ctx context.Context, g capability.Grant, p allowlist.Pipeline) (Output, error) {
-	c := call{s.core, g, s.AllowRunPipeline(p.Policy()), refuse.Clip(p.String(), 4096)}
-	return run(ctx, c, func() (Output, error) { return s.execute(ctx, c, p.Policy().Dir().Root(), nil, access.Read(p)) })
+	policy := p.Policy()
+	c := call{s.core, g, s.AllowRunPipeline(policy), refuse.Clip(p.String(), maxLoggedLineBytes)}
+	return run(ctx, c, func() (Output, error) {
+		return s.execute(ctx, c, access.Read(p), policy.Dir().Root(), nil)
+	})
 }
 
-func (s *Shell) execute(ctx context.Context, c call, dir string, readable []string, pipes command.Steps) (Output, error) {
-	if s.jail != nil {
-		spec, ok := s.jail.Spec()
-		if !ok {
-			return Output{}, refuse.Zero()
-		}
-		return inCell(func(cell *jail.Cell) (Output, error) {
-			return execute(ctx, c, launcher{cmp.Or(dir, cell.Scratch), s.env, cell, spec.Reading(append(readable, dir)...)}, pipes)
-		})
+// execute runs the steps in dir. A jail lets them read the paths in readable too.
+func (s *Shell) execute(ctx context.Context, c call, steps command.Steps, dir string, readable []string) (Output, error) {
+	runner, err := s.newRunner(proc.Setting{Dir: dir, Env: s.env}, readable)
+	if err != nil {
+		return Output{ExitCode: proc.NoExitCode}, err
 	}
-	if dir == "" {
-		scratch, err := proc.NewScratch()
-		if err != nil {
-			return Output{}, fmt.Errorf("cannot make a working directory: %w", withoutPath(err))
-		}
-		defer scratch.Remove() //nolint:errcheck // a later sweep tries again
-		dir = scratch.Path
+	output, err := proc.Run(ctx, runner, steps, processLimits(c))
+	return newOutput(output), err
+}
+
+func (s *Shell) newRunner(setting proc.Setting, readable []string) (proc.Runner, error) {
+	if s.jail == nil {
+		return proc.NewPlain(setting)
 	}
-	return execute(ctx, c, launcher{dir: dir, env: s.env}, pipes)
+	spec := access.Read(*s.jail)
+	if spec == nil { // a zero Jail must not mean no jail
+		return nil, refuse.Zero()
+	}
+	return proc.NewJailed(spec.WithReadable(readable...), setting)
+}
+
+func processLimits(c call) proc.Limits {
+	return proc.Limits{Timeout: c.timeout, MaxOutput: c.maxOutput, Admit: c.admit}
+}
+
+// Output is what a program left behind. It is as untrusted as anything else that
+// the model reads.
+type Output struct {
+	Stdout, Stderr []byte
+	// ExitCode is -1 if the program was killed.
+	ExitCode int
+	// Truncated reports that Stdout or Stderr holds only the start.
+	Truncated bool
+	// Files are those that a script made or changed, in the order of their names.
+	Files []File
+}
+
+func newOutput(from proc.Output) Output {
+	output := Output{Stdout: from.Stdout, Stderr: from.Stderr, ExitCode: from.ExitCode, Truncated: from.Truncated}
+	for _, file := range from.Files {
+		output.Files = append(output.Files, File(file))
+	}
+	return output
 }

@@ -1,28 +1,36 @@
 package sandbox
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/limit"
 )
 
-const defaultScript = ".script"
+const defaultScriptName = ".script"
+
+var defaultJail = jail.Spec{
+	CPU:       20 * time.Second,
+	Memory:    512 << 20,
+	Scratch:   64 << 20,
+	Processes: 64,
+}
 
 // An Option changes a jail. The sink has the limits on time and output.
 type Option struct{ apply func(*settings) error }
 
 type settings struct {
-	jail.Spec
+	jail       jail.Spec
 	args       []string
 	scriptName string
 }
 
 func newSettings(opts []Option) (*settings, error) {
-	s := &settings{Spec: jail.Spec{CPU: 20 * time.Second, Memory: 512 << 20, Scratch: 64 << 20, Processes: 64}, scriptName: defaultScript}
+	s := &settings{jail: defaultJail, scriptName: defaultScriptName}
 	for _, opt := range opts {
 		if err := opt.apply(s); err != nil {
 			return nil, err
@@ -34,38 +42,38 @@ func newSettings(opts []Option) (*settings, error) {
 // WithMaxCPU replaces the limit of 20 seconds of processor time for each process.
 // It is rounded up to whole seconds.
 func WithMaxCPU(d time.Duration) Option {
-	return Option{func(s *settings) error { return limit.Set(&s.CPU, d) }}
+	return Option{func(s *settings) error { return limit.Set(&s.jail.CPU, d) }}
 }
 
 // WithMaxMemoryBytes replaces the limit of 512 MiB on memory.
 func WithMaxMemoryBytes(n int64) Option {
-	return Option{func(s *settings) error { return limit.Set(&s.Memory, n) }}
+	return Option{func(s *settings) error { return limit.Set(&s.jail.Memory, n) }}
 }
 
-// WithMaxScratchBytes replaces the limit of 64 MiB on the scratch folder, which
+// WithMaxScratchBytes replaces the limit of 64 MiB on the scratch directory, which
 // includes the input files.
 func WithMaxScratchBytes(n int64) Option {
-	return Option{func(s *settings) error { return limit.Set(&s.Scratch, n) }}
+	return Option{func(s *settings) error { return limit.Set(&s.jail.Scratch, n) }}
 }
 
 // WithMaxProcesses replaces the limit of 64 processes and threads at once.
 func WithMaxProcesses(n int) Option {
-	return Option{func(s *settings) error { return limit.Set(&s.Processes, n) }}
+	return Option{func(s *settings) error { return limit.Set(&s.jail.Processes, n) }}
 }
 
-// WithReadable lets the jail read more files, or folders with all that is in them,
+// WithReadable lets the jail read more files, or directories with all that is in them,
 // such as a set of packages. Each must exist.
 func WithReadable(paths ...string) Option {
 	return Option{func(s *settings) error {
 		for _, path := range paths {
-			_, err := os.Stat(path)
-			if err == nil {
-				path, err = filepath.Abs(path)
+			if _, err := os.Stat(path); err != nil {
+				return err
 			}
+			absolute, err := filepath.Abs(path)
 			if err != nil {
 				return err
 			}
-			s.Readable = append(s.Readable, path)
+			s.jail = s.jail.WithReadable(absolute)
 		}
 		return nil
 	}}
@@ -79,13 +87,18 @@ func WithArgs(args ...string) Option {
 	}}
 }
 
-// WithScriptName replaces ".script" as the name of the script in the scratch folder,
+// WithScriptName replaces ".script" as the name of the script in the scratch directory,
 // for an interpreter that goes by the extension, as in "main.mjs".
 func WithScriptName(name string) Option {
 	return Option{func(s *settings) error {
-		if s.scriptName = name; !filepath.IsLocal(name) || filepath.Base(name) != name || name == "." || name[0] == '-' {
-			return errors.New("the script's name must be that of a plain file")
+		isFileName := filepath.IsLocal(name) && filepath.Base(name) == name && name != "."
+		if !isFileName {
+			return fmt.Errorf("the script's name %q must be that of a plain file", name)
 		}
+		if strings.HasPrefix(name, "-") {
+			return fmt.Errorf("the script's name %q would be read as an option", name)
+		}
+		s.scriptName = name
 		return nil
 	}}
 }

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinksafe/sinksafe/internal/proc"
+	"github.com/sinksafe/sinksafe/internal/proc/scratch"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 // A Cell is the scratch directory and the user of one call.
 type Cell struct {
 	Scratch string
-	scratch *proc.Scratch
+	scratch *scratch.Dir
 	uid     int          // to change to, or 0
 	held    capabilities // by this process, if it changes to uid
 }
@@ -52,7 +52,7 @@ func Open() (*Cell, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.scratch, err = proc.NewScratch()
+	c.scratch, err = scratch.New()
 	if err != nil {
 		return nil, err
 	}
@@ -91,8 +91,8 @@ func (c *Cell) giveScratch() error {
 	return err
 }
 
-// Put writes a new file in the scratch directory, with the directories that lead to it.
-func (c *Cell) Put(name string, data []byte) error {
+// WriteFile writes a new file in the scratch directory, with the directories that lead to it.
+func (c *Cell) WriteFile(name string, data []byte) error {
 	root, err := os.OpenRoot(c.Scratch)
 	if err != nil {
 		return err

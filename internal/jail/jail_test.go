@@ -138,7 +138,7 @@ func TestAProcessCanBeKilledAtAnyStep(t *testing.T) {
 
 func TestInstallIsNeverAWholeHome(t *testing.T) {
 	top := testenv.Tree(t, map[string]string{"home/bin/python": "-> ../../opt/bin/python3", "opt/bin/python3": ""})
-	paths := Install(top + "/home/bin/python")
+	paths := Installation(top + "/home/bin/python")
 	assert.Subset(t, paths, []string{top + "/home/lib", top + "/home/pyvenv.cfg", top + "/opt/lib"})
 	assert.NotContains(t, paths, top+"/home")
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/internal/proc"
+	"github.com/sinksafe/sinksafe/internal/proc/lifeline"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -21,7 +21,7 @@ type Process struct {
 	spec Spec
 	cell *Cell
 
-	lifeline   *proc.Lifeline
+	lifeline   *lifeline.Lifeline
 	supervisor *supervisor
 
 	mu      sync.Mutex

@@ -18,8 +18,8 @@ type Spec struct {
 	Processes       int   // with threads
 }
 
-// Reading returns s with more to read.
-func (s Spec) Reading(paths ...string) Spec {
+// WithReadable returns s with more to read.
+func (s Spec) WithReadable(paths ...string) Spec {
 	s.Readable = slices.Concat(s.Readable, paths)
 	return s
 }
@@ -32,10 +32,10 @@ type Command struct {
 	Stdio     [3]*os.File
 }
 
-// Install returns where a program and its libraries are: for each link on the way
+// Installation returns where a program and its libraries are: for each link on the way
 // to it, the folders beside its bin, but never the whole of what holds them, which
 // may be someone's home.
-func Install(program string) (paths []string) {
+func Installation(program string) (paths []string) {
 	for range 40 {
 		paths = append(paths, program)
 		if bin := filepath.Dir(program); filepath.Base(bin) == "bin" && !slices.Contains([]string{"/bin", "/usr/bin", "/usr/local/bin"}, bin) {

@@ -10,23 +10,23 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinksafe/sinksafe/internal/proc"
+	"github.com/sinksafe/sinksafe/internal/proc/lifeline"
 )
 
 // Start starts a confined process, in a process group of its own that ends with this
 // process. The caller must Wait for it.
 func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
-	lifeline, err := proc.NewLifeline()
+	line, err := lifeline.New()
 	if err != nil {
 		return nil, err
 	}
 	supervisor, err := newSupervisor(c)
 	if err != nil {
-		lifeline.Close()
+		line.Close()
 		return nil, err
 	}
-	p := &Process{spec: spec, cell: c, lifeline: lifeline, supervisor: supervisor}
-	started, err := c.start(spec, cmd, lifeline)
+	p := &Process{spec: spec, cell: c, lifeline: line, supervisor: supervisor}
+	started, err := c.start(spec, cmd, line)
 	if err != nil {
 		p.release()
 		return nil, err
@@ -51,7 +51,7 @@ type launch struct {
 	stdio    [3]uintptr
 	ruleset  int
 	limits   map[uintptr]unix.Rlimit
-	lifeline *proc.Lifeline
+	lifeline *lifeline.Lifeline
 }
 
 // A child is a program that has started.
@@ -60,8 +60,8 @@ type child struct {
 	listener int // of its filter, or noListener
 }
 
-func (c *Cell) start(spec Spec, cmd Command, lifeline *proc.Lifeline) (started child, err error) {
-	l := launch{cell: c, limits: c.limits(spec), lifeline: lifeline}
+func (c *Cell) start(spec Spec, cmd Command, line *lifeline.Lifeline) (started child, err error) {
+	l := launch{cell: c, limits: c.limits(spec), lifeline: line}
 	cmd.Env = c.environment(cmd.Env)
 	l.program, err = newProgram(cmd)
 	if err != nil {

@@ -15,8 +15,8 @@ type Process struct{}
 // Open fails.
 func Open() (*Cell, error) { return nil, errUnsupported }
 
-// Put fails.
-func (*Cell) Put(string, []byte) error { return errUnsupported }
+// WriteFile fails.
+func (*Cell) WriteFile(string, []byte) error { return errUnsupported }
 
 // Start fails.
 func (*Cell) Start(Spec, Command) (*Process, error) { return nil, errUnsupported }

@@ -1,25 +1,30 @@
-// Package searchpath says where programs may be looked for.
+// Package searchpath says where programs may be looked for, and which variables they get.
 package searchpath
 
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
-// Folders returns the absolute entries of PATH. A relative one would find programs in a
-// folder that the model can write.
-func Folders() []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+// Directories returns the absolute entries of PATH. A relative one would find programs in a
+// directory that the model can write.
+func Directories() []string {
+	var absolute []string
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if filepath.IsAbs(dir) {
+			absolute = append(absolute, dir)
+		}
+	}
+	return absolute
 }
 
-// Environment returns the variables that every program gets: LANG, and PATH as [Folders] has it.
+// Environment returns the variables that every program gets: LANG, and PATH as [Directories] has it.
 func Environment() []string {
 	env := []string{"LANG=C.UTF-8"}
-	folders := Folders()
-	if len(folders) == 0 { // an empty PATH means the working folder
+	dirs := Directories()
+	if len(dirs) == 0 { // an empty PATH would mean the working directory
 		return env
 	}
-	return append(env, "PATH="+strings.Join(folders, string(os.PathListSeparator)))
+	return append(env, "PATH="+strings.Join(dirs, string(os.PathListSeparator)))
 }

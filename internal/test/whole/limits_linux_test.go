@@ -21,6 +21,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/capability/sandbox"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/manual"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
@@ -112,7 +113,7 @@ func TestTheJailsDefaultsInTheManual(t *testing.T) {
 	if err != nil {
 		testenv.Missing(t, "%v", err)
 	}
-	spec, _ := jail.Spec()
+	spec := access.Read(jail)
 	want := map[string]int{"Processor time": int(spec.CPU / time.Second), "Memory": int(spec.Memory), "Scratch space": int(spec.Scratch), "Processes and threads": spec.Processes}
 	stated := map[string]int{}
 	for _, row := range manual.Rows("docs/jail.md") {

@@ -1,4 +1,4 @@
-package proc
+package scratch
 
 import (
 	"io/fs"
@@ -23,7 +23,7 @@ func openLock(path string) (lock, error) {
 	return lock{os.NewFile(uintptr(fd), path)}, nil
 }
 
-// take reports whether it succeeded.
+// take takes the lock, and reports whether it could.
 func (l lock) take() bool {
 	err := unix.FcntlFlock(l.directory.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_RDLCK})
 	return err == nil
@@ -43,13 +43,15 @@ var localFileSystems = []uint32{
 	unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC,
 }
 
-// isLocal matters since a network file system does not show another machine's lock on a directory.
+// isLocal reports whether the directory is on a local file system. A network file system does
+// not show another machine's lock on a directory.
 func (l lock) isLocal() bool {
 	var system unix.Statfs_t
 	err := unix.Fstatfs(int(l.directory.Fd()), &system)
 	return err == nil && slices.Contains(localFileSystems, uint32(system.Type)) //nolint:gosec // the numbers have 32 bits
 }
 
+// isOn reports whether directory is the one that was locked.
 func (l lock) isOn(directory fs.FileInfo) bool {
 	locked, err := l.directory.Stat()
 	return err == nil && os.SameFile(locked, directory)

@@ -1,4 +1,4 @@
-package proc
+package scratch
 
 import (
 	"os"
@@ -18,17 +18,17 @@ import (
 func TestSweepRemovesOnlyWhatIsAbandoned(t *testing.T) {
 	elsewhere := testenv.Tree(t, map[string]string{"kept": "a"})
 	temp := testenv.Tree(t, map[string]string{
-		scratchPrefix + "dead/a/data": "a",
-		scratchPrefix + "dead/out":    "-> " + elsewhere,
-		scratchPrefix + "symlink":     "-> " + elsewhere,
-		scratchPrefix + "file":        "a",
-		"other/data":                  "a",
+		namePrefix + "dead/a/data": "a",
+		namePrefix + "dead/out":    "-> " + elsewhere,
+		namePrefix + "symlink":     "-> " + elsewhere,
+		namePrefix + "file":        "a",
+		"other/data":               "a",
 	})
-	require.NoError(t, os.Chmod(filepath.Join(temp, scratchPrefix+"dead/a"), 0))
+	require.NoError(t, os.Chmod(filepath.Join(temp, namePrefix+"dead/a"), 0))
 	t.Setenv("TMPDIR", temp)
 
-	live := must.Get(NewScratch())
-	assert.NoDirExists(t, filepath.Join(temp, scratchPrefix+"dead"), "the first use of a temporary directory sweeps it")
+	live := must.Get(New())
+	assert.NoDirExists(t, filepath.Join(temp, namePrefix+"dead"), "the first use of a temporary directory sweeps it")
 	Sweep()
 	assert.DirExists(t, live.Path)
 	assert.Len(t, must.Get(os.ReadDir(temp)), 4)
@@ -48,7 +48,7 @@ func TestSweepNeverTakesANewScratch(t *testing.T) {
 		}
 	})
 	for range 500 {
-		s := must.Get(NewScratch())
+		s := must.Get(New())
 		assert.NoError(t, os.WriteFile(filepath.Join(s.Path, "a"), nil, 0o600))
 		assert.NoError(t, s.Remove())
 	}
@@ -59,9 +59,9 @@ func TestSweepNeverTakesANewScratch(t *testing.T) {
 func TestFlattenLeavesAloneWhatReplacedTheScratch(t *testing.T) {
 	elsewhere := testenv.Tree(t, map[string]string{"a/b/kept": "a"})
 	t.Setenv("TMPDIR", t.TempDir())
-	s := must.Get(NewScratch())
+	s := must.Get(New())
 	defer s.lock.release()
-	require.NoError(t, os.Rename(s.Path, strings.Replace(s.Path, scratchPrefix, "moved", 1)))
+	require.NoError(t, os.Rename(s.Path, strings.Replace(s.Path, namePrefix, "moved", 1)))
 	require.NoError(t, os.Symlink(elsewhere, s.Path))
 	assert.ErrorIs(t, s.flatten(), errReplaced)
 	assert.FileExists(t, filepath.Join(elsewhere, "a/b/kept"))

@@ -1,4 +1,4 @@
-package proc
+package lifeline
 
 import (
 	"fmt"
@@ -15,17 +15,14 @@ import (
 // would reach only one process.
 type Lifeline struct{ ends [2]int }
 
-// NewLifeline returns a lifeline that has no group yet. The caller closes it.
-func NewLifeline() (*Lifeline, error) {
+// New returns a lifeline that has no group yet. The caller closes it.
+func New() (*Lifeline, error) {
 	l := new(Lifeline)
 	err := unix.Pipe2(l.ends[:], unix.O_CLOEXEC)
 	if err != nil {
 		return nil, fmt.Errorf("pipe: %w", err)
 	}
-	err = l.set(unix.F_SETSIG, int(unix.SIGKILL))
-	if err == nil {
-		err = l.set(unix.F_SETFL, unix.O_ASYNC)
-	}
+	err = l.arm()
 	if err != nil {
 		l.Close()
 		return nil, err
@@ -33,9 +30,9 @@ func NewLifeline() (*Lifeline, error) {
 	return l, nil
 }
 
-// Bridge has a new process killed if this one dies before it can call Tie. The thread that
+// CoverStart has a new process killed if this one dies before it can call Tie. The thread that
 // starts the process must then last as long as the process does.
-func Bridge(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = unix.SIGKILL }
+func CoverStart(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = unix.SIGKILL }
 
 // Tie makes group the one to kill.
 func (l *Lifeline) Tie(group int) error { return l.set(unix.F_SETOWN, -group) }
@@ -50,6 +47,16 @@ func (l *Lifeline) Close() {
 	}
 }
 
+// arm has each end send SIGKILL to its owner when the other end closes.
+func (l *Lifeline) arm() error {
+	err := l.set(unix.F_SETSIG, int(unix.SIGKILL))
+	if err != nil {
+		return err
+	}
+	return l.set(unix.F_SETFL, unix.O_ASYNC)
+}
+
+// set calls fcntl(2) on both ends.
 func (l *Lifeline) set(command, value int) error {
 	for _, end := range l.ends {
 		_, err := unix.FcntlInt(uintptr(end), command, value)

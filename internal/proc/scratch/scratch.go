@@ -1,4 +1,6 @@
-package proc
+// Package scratch makes a private temporary directory for one call, and sees that it is removed:
+// by the call itself, or by a later process if this one is killed. Start reading at [New].
+package scratch
 
 import (
 	"crypto/rand"
@@ -10,26 +12,28 @@ import (
 )
 
 const (
-	scratchPrefix = "sinksafe-scratch-"
-	private       = 0o700
+	namePrefix  = "sinksafe-scratch-"
+	privateMode = 0o700
 )
 
 var errReplaced = errors.New("the scratch directory was replaced")
 
-// A Scratch is a private directory for one call. It is locked while it is in use, so
+// A Dir is a private directory for one call. It is locked while it is in use, so
 // that [Sweep] can tell it from one whose host has died.
-type Scratch struct {
+type Dir struct {
 	Path string // absolute
 	lock lock
 }
 
-// NewScratch makes a directory in [os.TempDir]. The caller removes it.
-func NewScratch() (*Scratch, error) {
+// New makes a directory in [os.TempDir]. The caller removes it.
+func New() (*Dir, error) {
 	temp, err := filepath.Abs(os.TempDir())
 	if err != nil {
 		return nil, err
 	}
-	sweepIfDue(temp)
+	if claimSweep(temp) {
+		sweep(temp)
+	}
 	path, err := os.MkdirTemp(temp, "sinksafe-")
 	if err != nil {
 		return nil, err
@@ -38,42 +42,42 @@ func NewScratch() (*Scratch, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(path))
 	}
-	s := &Scratch{path, held}
-	if !held.take() {
-		return s, nil
+	d := &Dir{Path: path, lock: held}
+	if !held.take() { // no sweep could tell that it is in use, so it keeps a name that sweeps skip
+		return d, nil
 	}
 	// Only once it is locked may it have a name that a sweep looks at.
-	named := filepath.Join(temp, scratchPrefix+rand.Text())
+	named := filepath.Join(temp, namePrefix+rand.Text())
 	err = syscall.Rename(path, named)
 	if err != nil {
-		return nil, errors.Join(err, s.Remove())
+		return nil, errors.Join(err, d.Remove())
 	}
-	s.Path = named
-	return s, nil
+	d.Path = named
+	return d, nil
 }
 
 // Remove removes the directory, whatever was done to it.
-func (s *Scratch) Remove() error {
-	defer s.lock.release()
-	err := syscall.Rmdir(s.Path) // it is often empty
+func (d *Dir) Remove() error {
+	defer d.lock.release()
+	err := syscall.Rmdir(d.Path) // it is often empty
 	if err == nil {
 		return nil
 	}
-	err = os.RemoveAll(s.Path)
+	err = os.RemoveAll(d.Path)
 	if err == nil {
 		return nil
 	}
-	err = s.flatten()
+	err = d.flatten()
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(s.Path)
+	return os.RemoveAll(d.Path)
 }
 
 // flatten moves every directory to the top and opens its mode, since os.RemoveAll
 // fails on one that is unreadable, or deeper than there are descriptors.
-func (s *Scratch) flatten() error {
-	root, err := os.OpenRoot(s.Path)
+func (d *Dir) flatten() error {
+	root, err := os.OpenRoot(d.Path)
 	if err != nil {
 		return err
 	}
@@ -82,10 +86,10 @@ func (s *Scratch) flatten() error {
 	if err != nil {
 		return err
 	}
-	if !s.lock.isOn(opened) { // what a sweep finds may be another user's, who can swap it for a symlink
+	if !d.lock.isOn(opened) { // what a sweep finds may be another user's, who can swap it for a symlink
 		return errReplaced
 	}
-	err = root.Chmod(".", private)
+	err = root.Chmod(".", privateMode)
 	if err != nil {
 		return err
 	}
@@ -99,18 +103,20 @@ func (s *Scratch) flatten() error {
 	return nil
 }
 
-// moveSubdirectoriesUp returns their new names in root.
-func moveSubdirectoriesUp(root *os.Root, directory string) (moved []string, err error) {
+// moveSubdirectoriesUp moves the subdirectories of directory to the top of root, and returns
+// their new names.
+func moveSubdirectoriesUp(root *os.Root, directory string) ([]string, error) {
 	entries, err := fs.ReadDir(root.FS(), directory)
 	if err != nil {
 		return nil, err
 	}
+	var moved []string
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
 		}
 		from := filepath.Join(directory, entry.Name())
-		err = root.Chmod(from, private)
+		err = root.Chmod(from, privateMode)
 		if err != nil {
 			return nil, err
 		}

@@ -1,17 +1,17 @@
 //go:build !linux
 
-package proc
+package lifeline
 
 import "syscall"
 
 // A Lifeline does nothing here: only Linux lets a descriptor's signal be SIGKILL.
 type Lifeline struct{}
 
-// NewLifeline returns a lifeline that does nothing.
-func NewLifeline() (*Lifeline, error) { return &Lifeline{}, nil }
+// New returns a lifeline that does nothing.
+func New() (*Lifeline, error) { return &Lifeline{}, nil }
 
-// Bridge does nothing.
-func Bridge(*syscall.SysProcAttr) {}
+// CoverStart does nothing.
+func CoverStart(*syscall.SysProcAttr) {}
 
 // Tie does nothing.
 func (*Lifeline) Tie(int) error { return nil }

@@ -1,4 +1,4 @@
-package proc
+package scratch
 
 import (
 	"os"
@@ -21,23 +21,22 @@ var lastSweep struct {
 // It leaves those that this user may not remove.
 func Sweep() { sweep(os.TempDir()) }
 
-func sweepIfDue(temp string) {
+// claimSweep reports whether temp is due for a sweep. If so, it counts the sweep as done.
+func claimSweep(temp string) bool {
 	lastSweep.Lock()
-	due := temp != lastSweep.temp || time.Since(lastSweep.at) >= sweepEvery
-	if due {
-		lastSweep.temp = temp
-		lastSweep.at = time.Now()
+	defer lastSweep.Unlock()
+	if temp == lastSweep.temp && time.Since(lastSweep.at) < sweepEvery {
+		return false
 	}
-	lastSweep.Unlock()
-	if due {
-		sweep(temp)
-	}
+	lastSweep.temp = temp
+	lastSweep.at = time.Now()
+	return true
 }
 
 func sweep(temp string) {
 	entries, _ := os.ReadDir(temp)
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), scratchPrefix) {
+		if !strings.HasPrefix(entry.Name(), namePrefix) {
 			continue
 		}
 		removeIfAbandoned(filepath.Join(temp, entry.Name()))
@@ -53,5 +52,6 @@ func removeIfAbandoned(path string) {
 		found.release()
 		return
 	}
-	_ = (&Scratch{path, found}).Remove()
+	abandoned := &Dir{Path: path, lock: found}
+	_ = abandoned.Remove() // a later sweep tries again
 }

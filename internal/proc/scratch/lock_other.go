@@ -1,6 +1,6 @@
 //go:build !linux
 
-package proc
+package scratch
 
 import "io/fs"
 

@@ -1,0 +1,111 @@
+package proc
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/sinksafe/sinksafe/internal/command"
+	"github.com/sinksafe/sinksafe/internal/errtext"
+)
+
+// runPipe runs the stages at once, each reading what the one before it writes. It returns the
+// exit code of the last, as a shell does.
+func (j job) runPipe(ctx context.Context, stages []command.Stage) int {
+	var running sync.WaitGroup
+	defer running.Wait()
+
+	last := len(stages) - 1
+	input := j.null
+	for _, stage := range stages[:last] {
+		reader, writer := j.newPipe()
+		stdio := j.stdioFor(stage, input, writer)
+		running.Go(func() { j.runStage(ctx, stage, stdio) })
+		input = reader
+	}
+	stdio := j.stdioFor(stages[last], input, j.stdout)
+	return j.runStage(ctx, stages[last], stdio)
+}
+
+// newPipe aborts the job if it fails. No further program starts then, but each stage still
+// closes the ends that it was given.
+func (j job) newPipe() (reader, writer *os.File) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		j.abort(err)
+		return j.null, j.stdout
+	}
+	return reader, writer
+}
+
+// stdioFor applies the stage's 2>&1 or 2>/dev/null.
+func (j job) stdioFor(stage command.Stage, input, output *os.File) Stdio {
+	switch {
+	case stage.MergeErrors:
+		return Stdio{In: input, Out: output, Err: output}
+	case stage.DropErrors:
+		return Stdio{In: input, Out: output, Err: j.null}
+	default:
+		return Stdio{In: input, Out: output, Err: j.stderr}
+	}
+}
+
+// exitNoMatch is the exit code of a search that found nothing. Any above it means an error.
+const exitNoMatch = 1
+
+// runStage makes the stage's runs one after another, and returns what a single run of grep
+// would have: an error's code if any run had one, else zero if any succeeded, else exitNoMatch.
+func (j job) runStage(ctx context.Context, stage command.Stage, stdio Stdio) int {
+	defer j.closePipeEnds(stdio)
+	combined := exitNoMatch
+	for _, args := range stage.Runs {
+		exitCode := j.runProgram(ctx, args, stdio)
+		if exitCode < 0 {
+			return exitCode
+		}
+		if exitCode > exitNoMatch || combined == exitNoMatch {
+			combined = exitCode
+		}
+	}
+	return combined
+}
+
+// closePipeEnds lets the stages on either side see that this one has ended.
+func (j job) closePipeEnds(stdio Stdio) {
+	if stdio.In != j.null {
+		_ = stdio.In.Close()
+	}
+	if stdio.Out != j.stdout {
+		_ = stdio.Out.Close()
+	}
+}
+
+// runProgram returns the program's exit code. It aborts the job on any error.
+func (j job) runProgram(ctx context.Context, args []string, stdio Stdio) int {
+	if ctx.Err() != nil {
+		return NoExitCode
+	}
+	process, err := j.runner.Start(args, stdio)
+	if err != nil {
+		j.abort(&startError{program: filepath.Base(args[0]), cause: errtext.WithoutPath(err)})
+		return NoExitCode
+	}
+	cancelKill := context.AfterFunc(ctx, process.Kill)
+	defer cancelKill()
+
+	exitCode, err := process.Wait()
+	if err != nil {
+		j.abort(err)
+	}
+	return exitCode
+}
+
+// A startError tells why a program did not start. It holds none of the host's paths.
+type startError struct {
+	program string
+	cause   error
+}
+
+func (e *startError) Error() string { return "cannot start " + e.program + ": " + e.cause.Error() }
+func (e *startError) Unwrap() error { return e.cause }

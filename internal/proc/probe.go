@@ -1,0 +1,40 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sinksafe/sinksafe/internal/command"
+	"github.com/sinksafe/sinksafe/internal/proc/scratch"
+)
+
+var probeLimits = Limits{Timeout: 30 * time.Second, MaxOutput: 500, Admit: context.Context.Err}
+
+// Probe runs an empty script, to learn at start-up whether the jail works on this system and
+// the interpreter works in it. Its errors are for the developer, so they name paths and causes.
+//
+// It also removes the scratch directories that a killed host has left.
+func Probe(interpreter Interpreter) error {
+	scratch.Sweep()
+	runner, err := interpreter.open()
+	if err != nil {
+		return err
+	}
+	defer runner.Close()
+	if err := runner.cell.WriteFile(interpreter.ScriptName, nil); err != nil {
+		return fmt.Errorf("cannot write a script in a jail: %w", err)
+	}
+
+	stage := command.Stage{Runs: [][]string{interpreter.commandLine()}, MergeErrors: true}
+	output, err := runAndCapture(context.Background(), runner, oneStage(stage), probeLimits)
+	if notStarted, ok := errors.AsType[*startError](err); ok {
+		return fmt.Errorf("cannot start %s in a jail: %w", interpreter.Path, notStarted.cause)
+	}
+	if err != nil || output.ExitCode != 0 {
+		const format = "%s does not work in a jail, and may need WithReadable: exit code %d, %v, %q"
+		return fmt.Errorf(format, interpreter.Path, output.ExitCode, err, output.Stdout) //nolint:errorlint // the fault is the program's, so it is no Rejection
+	}
+	return nil
+}

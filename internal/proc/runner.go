@@ -1,0 +1,35 @@
+package proc
+
+import "os"
+
+// A Runner starts the programs of one call, all in one directory and with one environment.
+type Runner interface {
+	// Start starts the program args[0], which it looks up in this process's PATH. The
+	// programs of a pipe are started at once, from several goroutines.
+	Start(args []string, stdio Stdio) (Process, error)
+
+	// Close removes what the Runner made for the call. Its processes must have ended.
+	Close() error
+}
+
+// A Process is a program that has started, with its process group.
+type Process interface {
+	// Wait waits for the program, kills what is left of its group, and returns the exit code
+	// or [NoExitCode]. The goroutine that started the process must call it.
+	Wait() (int, error)
+
+	// Kill ends the whole group. Any goroutine may call it.
+	Kill()
+}
+
+// NoExitCode stands for the exit code of a program that was killed, or that never started.
+const NoExitCode = -1
+
+// Stdio is the standard streams of a program.
+type Stdio struct{ In, Out, Err *os.File }
+
+// A Setting is where a Runner's programs run.
+type Setting struct {
+	Dir string   // if empty, a new directory that the Runner removes when it closes
+	Env []string // as NAME=value; nothing is inherited from this process
+}
