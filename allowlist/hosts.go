@@ -1,16 +1,11 @@
 package allowlist
 
 import (
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/internal/ipaddr"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/weburl"
+	"github.com/sinksafe/sinksafe/internal/netname"
 )
 
 // AnyPublicHost is an origin for [NewHosts] that accepts every http and https
@@ -19,16 +14,13 @@ import (
 //
 // It is for research agents. A model that can choose any URL can send whatever
 // it has read to anyone, so do not grant it beside access to private data.
-const AnyPublicHost = "AnyPublicHost"
+const AnyPublicHost = netname.AnyPublicHost
 
-// Hosts is the policy that accepts URLs by scheme, host, port and path prefix.
-type Hosts struct{ r *hostRules }
+type originsView = access.View[*netname.Origins]
 
-type hostRules struct {
-	origins   []origin
-	anyPublic bool
-	choices   string // for refusals; without the paths, which can be secrets
-}
+// Hosts is the policy that accepts URLs by scheme, host, port and path prefix. Together with
+// sink.HTTP, it prevents SSRF.
+type Hosts struct{ originsView }
 
 // NewHosts returns a policy for the origins, each in one of these forms:
 //
@@ -41,28 +33,11 @@ type hostRules struct {
 // Hosts are compared as a browser reads them, so letter case, Unicode or
 // Punycode, a final dot, and the spelling of an address make no difference.
 func NewHosts(origins ...string) (Hosts, error) {
-	if len(origins) == 0 {
-		return Hosts{}, errors.New("allowlist: no origin is listed")
+	parsed, err := netname.NewOrigins(origins)
+	if err != nil {
+		return Hosts{}, fmt.Errorf("allowlist: %w", err)
 	}
-	r := &hostRules{}
-	var choices []string
-	for _, text := range origins {
-		choice := "any public site on a web port"
-		if text == AnyPublicHost {
-			r.anyPublic = true
-		} else {
-			o, err := parseOrigin(text)
-			if err != nil { // not wrapped: the fault is the program's, so it is no Rejection
-				return Hosts{}, fmt.Errorf("allowlist: origin %q: %s", text, err.Error())
-			}
-			r.origins, choice = append(r.origins, o), o.String()
-		}
-		if !slices.Contains(choices, choice) {
-			choices = append(choices, choice)
-		}
-	}
-	r.choices = refuse.List(choices)
-	return Hosts{r}, nil
+	return Hosts{access.ViewOf(parsed)}, nil
 }
 
 // MustHosts is like [NewHosts] but panics on error.
@@ -73,100 +48,55 @@ func MustHosts(origins ...string) Hosts { return must.Get(NewHosts(origins...)) 
 //
 // A URL that clients could read in two ways is refused, such as one with a user
 // name, a backslash, a control character or an escape in its host.
+//
+// A refusal does not show that the URL leads somewhere else. To use Hosts as a list of what
+// to deny, give it to gate.HostIn.
 func (h Hosts) Check(raw string) (URL, error) {
-	if h.r == nil {
-		return URL{}, refuse.Zero()
-	}
-	u, err := weburl.Parse(raw)
+	origins := access.Read(h)
+	target, err := origins.Check(raw)
 	if err != nil {
 		return URL{}, err
 	}
-	return h.check(u)
-}
-
-func (h Hosts) check(u weburl.URL) (URL, error) {
-	knownSite := false
-	for _, o := range h.r.origins {
-		if o.coversSite(u) {
-			if o.coversPath(u.Path) {
-				return URL{by: h.r, u: u, listed: true}, nil
-			}
-			knownSite = true
-		}
-	}
-	switch {
-	case h.r.anyPublic && !seemsPublic(u):
-		return URL{}, refuse.New(sinksafe.CodeAddressDenied, "%s is not on the public internet", refuse.Quote(u.Host))
-	case h.r.anyPublic && (u.Port == 80 || u.Port == 443 || u.Port >= 1024):
-		return URL{by: h.r, u: u}, nil
-	case knownSite:
-		return URL{}, refuse.New(sinksafe.CodeURLDenied, "the path %s is outside the allowed part of that site", refuse.Quote(u.Path))
-	}
-	return URL{}, refuse.New(sinksafe.CodeURLDenied, "%s is not allowed; use %s", refuse.Quote(u.Origin()), h.r.choices)
-}
-
-// IsAmbiguous reports whether clients and servers could differ on whether h covers a URL,
-// if they are given its text as it is. It is for using h as a list of what to deny, where
-// a refusal by Check does not show that the URL leads elsewhere.
-//
-// That is so of a URL that Check cannot parse, of a listed host under another scheme or
-// port or by another name for its address, and of a path that some servers find within a
-// listed one and others outside, such as /Admin, //admin and /x/..;/admin.
-func (h Hosts) IsAmbiguous(raw string) bool {
-	u, err := weburl.ParseWritten(raw)
-	if h.r == nil || err != nil {
-		return true
-	}
-	public := h.r.anyPublic && seemsPublic(u.URL)
-	if _, err := h.check(u.URL); err == nil {
-		plainlyListed := slices.ContainsFunc(h.r.origins, func(o origin) bool { return o.coversSite(u.URL) && u.IsBelow(o.prefix) })
-		return u.HasAmbiguousAddress() || !plainlyListed && !public
-	}
-	names := u.Names()
-	return public || h.r.anyPublic && u.HasAmbiguousAddress() ||
-		slices.ContainsFunc(h.r.origins, func(o origin) bool { return o.mayCover(u, names) })
+	return URL{targetView: access.ViewOf(target), by: origins}, nil
 }
 
 // Accept returns the checked URL as text, which makes Hosts a param.Rule. The
 // program that gets it follows redirects and resolves names by its own rules.
 func (h Hosts) Accept(raw string) (string, error) {
 	u, err := h.Check(raw)
-	return u.String(), err
-}
-
-// localSuffixes end the names that are set aside for private networks.
-var localSuffixes = []string{".localhost", ".local", ".localdomain", ".internal", ".home.arpa"}
-
-// seemsPublic judges as much as can be judged without a lookup.
-func seemsPublic(u weburl.URL) bool {
-	if u.Addr.IsValid() {
-		return ipaddr.Allowed(u.Addr, nil)
+	if err != nil {
+		return "", err
 	}
-	return strings.Contains(u.Name(), ".") &&
-		!slices.ContainsFunc(localSuffixes, func(suffix string) bool { return strings.HasSuffix(u.Name(), suffix) })
+	return u.String(), nil
 }
 
-// A URL is the proof that [Hosts] accepted a URL. It says nothing of where the
-// name resolves or redirects to; sink.HTTP checks both.
+type targetView = access.View[netname.Target]
+
+// A URL is the proof that [Hosts] accepted a URL. It guarantees that one of the policy's
+// origins covers the URL, and that every client reads the same host in [URL.String].
+//
+// It does not promise where the name resolves or the server redirects to; sink.HTTP checks
+// both. The path and the query can carry whatever the model has read.
 type URL struct {
-	by     *hostRules
-	u      weburl.URL
-	listed bool
+	targetView
+	by *netname.Origins
 }
 
 // Policy returns the policy that accepted u.
-func (u URL) Policy() Hosts { return Hosts{u.by} }
-
-// Listed reports whether an origin names u, as opposed to [AnyPublicHost].
-func (u URL) Listed() bool { return u.listed }
+func (u URL) Policy() Hosts { return Hosts{access.ViewOf(u.by)} }
 
 // Origin returns the scheme, the host, and the port unless it is the default.
 func (u URL) Origin() string {
 	if u.by == nil {
 		return ""
 	}
-	return u.u.Origin()
+	return access.Read(u).Origin()
 }
 
 // String returns the URL in canonical form, which is what the sink requests.
-func (u URL) String() string { return u.Origin() + u.u.Path + u.u.Suffix }
+func (u URL) String() string {
+	if u.by == nil {
+		return ""
+	}
+	return access.Read(u).String()
+}

@@ -10,8 +10,10 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/match"
+	"github.com/sinksafe/sinksafe/internal/netname"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
-	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 
 var hosts = allowlist.MustHosts("https://a.example", "https://*.b.example", "https://c.example/docs/", "https://c.example/café/s3cret",
@@ -41,7 +43,7 @@ func TestHostsAllow(t *testing.T) {
 		u, err := hosts.Check(raw)
 		require.NoError(t, err, raw)
 		assert.Equal(t, want, u.String())
-		assert.True(t, u.Listed())
+		assert.True(t, access.Read(u).Listed)
 	}
 }
 
@@ -82,7 +84,7 @@ func TestAnyPublicHost(t *testing.T) {
 	} {
 		u, err := open.Check(raw)
 		require.NoError(t, err, raw)
-		assert.Equal(t, listed, u.Listed())
+		assert.Equal(t, listed, access.Read(u).Listed)
 	}
 	for host := range strings.FieldsSeq(`localhost LOCALHOST. x.localhost intranet db.internal printer.local 0 127.1 2130706433 0x7f000001 0177.0.0.1 １２７。０。０。１
 		10.1.2.4 10.1.2.3:8080 [::1] [::ffff:127.0.0.1] [64:ff9b::7f00:1] [2002:7f00:1::] [2001:0:808:808::80ff:fffe]`) {
@@ -118,7 +120,7 @@ func TestCorpusOfURLsIsReadAsABrowserDoes(t *testing.T) {
 		if r.Protocol == "http:" || r.Protocol == "https:" {
 			web++
 		}
-		parsed, err := weburl.Parse(r.Input)
+		parsed, err := netname.ParseURL(r.Input)
 		if err != nil {
 			continue
 		}
@@ -131,7 +133,7 @@ func TestCorpusOfURLsIsReadAsABrowserDoes(t *testing.T) {
 		sent, err := url.Parse(u.String())
 		require.NoError(t, err)
 		assert.Equal(t, r.Protocol+"//"+r.Host, sent.Scheme+"://"+sent.Host, r.Input)
-		assert.Equal(t, weburl.Unescape(r.Pathname), sent.Path, r.Input)
+		assert.Equal(t, netname.Unescape(r.Pathname), sent.Path, r.Input)
 	}
 	testenv.Figure(t, "allowlist.Hosts", "URLs of web-platform-tests", "Of %d cases, a browser reads %d as http or https. %d are accepted, each with the browser's host and path.",
 		len(records), web, accepted)
@@ -144,7 +146,7 @@ func FuzzHosts(f *testing.F) {
 	f.Add("https://[[::1]/docs/..;/%25%2/;%2f../")
 	f.Fuzz(func(t *testing.T, raw string) {
 		u, err := hosts.Check(raw)
-		ambiguous := hosts.IsAmbiguous(raw)
+		ambiguous := access.Read(hosts).Match(raw) == match.InDoubt
 		if err != nil {
 			require.NotEmpty(t, sinksafe.Code(err))
 			require.True(t, ambiguous || sinksafe.Code(err) == sinksafe.CodeURLDenied)

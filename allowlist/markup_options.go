@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/limit"
-	"github.com/sinksafe/sinksafe/internal/weburl"
+	"github.com/sinksafe/sinksafe/internal/netname"
 )
 
 // A MarkupOption changes what a [Markup] lets through.
@@ -18,7 +18,7 @@ var errZeroHosts = errors.New("the Hosts is zero; look for an ignored error")
 // #usage, are always kept.
 func WithLinks(hosts Hosts) MarkupOption {
 	return MarkupOption{func(r *markupRules) error {
-		if r.links = hosts; hosts.r == nil {
+		if r.links = hosts; hosts == (Hosts{}) {
 			return errZeroHosts
 		}
 		return nil
@@ -29,7 +29,7 @@ func WithLinks(hosts Hosts) MarkupOption {
 // and whose logs the authors of the model's input cannot read.
 func WithImages(hosts Hosts) MarkupOption {
 	return MarkupOption{func(r *markupRules) error {
-		if r.images = hosts; hosts.r == nil {
+		if r.images = hosts; hosts == (Hosts{}) {
 			return errZeroHosts
 		}
 		return nil
@@ -40,7 +40,7 @@ func WithImages(hosts Hosts) MarkupOption {
 // Without it they are unlisted.
 func WithBaseURL(base string) MarkupOption {
 	return MarkupOption{func(r *markupRules) error {
-		u, err := weburl.Parse(base)
+		u, err := netname.ParseURL(base)
 		if err == nil {
 			r.base, err = url.Parse(u.String())
 		}
@@ -60,7 +60,7 @@ func WithoutQueries() MarkupOption {
 // put after prefix, such as "https://img.example.com/fetch?url=".
 func WithImageProxy(prefix string) MarkupOption {
 	return MarkupOption{func(r *markupRules) error {
-		u, err := weburl.Parse(prefix)
+		u, err := netname.ParseURL(prefix)
 		if err == nil && strings.Contains(prefix, "#") {
 			err = errors.New("the proxy's URL has a fragment")
 		}

@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinksafe/sinksafe/internal/weburl"
+	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/netname"
 )
 
 // destinations judges where a Markup's links and images lead.
 type destinations struct {
 	links, images Hosts
 	base          *url.URL
-	proxy         *weburl.URL
+	proxy         *netname.URL
 	dropQueries   bool
 }
 
@@ -33,10 +34,10 @@ func (d *destinations) image(written string) string {
 
 // resolve keeps a listed URL as it was spelt, which every client reads as Hosts did.
 func (d *destinations) resolve(hosts Hosts, written string) string {
-	if hosts.r == nil {
+	if hosts == (Hosts{}) {
 		return ""
 	}
-	if d.base != nil && len(written) <= weburl.MaxBytes {
+	if d.base != nil && len(written) <= netname.MaxURLBytes {
 		if u, err := url.Parse(written); err == nil && !u.IsAbs() {
 			written = d.base.ResolveReference(u).String()
 		}
@@ -77,22 +78,12 @@ func (d *destinations) mayAppear(written string) bool {
 func (m Markup) ContentSecurityPolicy() string {
 	var sources []string
 	switch {
-	case m.r == nil || m.r.images.r == nil:
+	case m.r == nil || m.r.images == (Hosts{}):
 		sources = []string{"'none'"}
 	case m.r.proxy != nil:
-		sources = []string{m.r.proxy.Origin() + cspEscaper.Replace(m.r.proxy.Path[:strings.LastIndex(m.r.proxy.Path, "/")+1])}
-	case m.r.images.r.anyPublic:
-		sources = []string{"https:", "http:"}
+		sources = []string{m.r.proxy.CSPSource()}
 	default:
-		for _, o := range m.r.images.r.origins {
-			if path := cspEscaper.Replace(strings.TrimSuffix(o.site.Path, "/")); path == "" {
-				sources = append(sources, o.String())
-			} else { // a source is a prefix only if it ends in a slash
-				sources = append(sources, o.String()+path, o.String()+path+"/")
-			}
-		}
+		sources = access.Read(m.r.images).CSPSources()
 	}
 	return "default-src 'self'; img-src " + strings.Join(sources, " ") + "; media-src 'none'; object-src 'none'; frame-src 'none'; base-uri 'none'; form-action 'self'"
 }
-
-var cspEscaper = strings.NewReplacer(";", "%3B", ",", "%2C", "'", "%27")

@@ -12,19 +12,25 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
+	matching "github.com/sinksafe/sinksafe/internal/match"
 )
 
 // HostIn is met by a URL that hosts accepts. One that clients or servers could read in two
-// ways, such as a listed host on another port, is in doubt; see [allowlist.Hosts.IsAmbiguous].
+// ways is in doubt: one that does not parse, a listed host under another scheme or port or by
+// another name for its address, and a path such as /Admin, //admin or /x/..;/admin.
 func HostIn(path string, hosts allowlist.Hosts) Condition {
 	return at(path, "be a URL of a listed host", textKinds, onText(func(url string) outcomes {
-		if hosts.IsAmbiguous(url) {
-			return inDoubt
-		}
-		_, err := hosts.Check(url)
-		return outcomeOf(err == nil)
+		return outcomeOfMatch(access.Read(hosts).Match(url))
 	}))
+}
+
+func outcomeOfMatch(result matching.Result) outcomes {
+	if result == matching.InDoubt {
+		return inDoubt
+	}
+	return outcomeOf(result == matching.Yes)
 }
 
 // PathIn is met by a file's name that dir accepts; a relative one is taken from dir. A name
@@ -75,7 +81,8 @@ var recipientKeys = []string{"to", "cc", "bcc"}
 
 // RecipientsIn is met if r accepts each address at the path, such as "to" or "message.to",
 // and in the fields to, cc and bcc beside it, in any letter case. Each may be a string or a
-// list. Another address of a listed inbox is in doubt; see [allowlist.Recipients.IsAmbiguous].
+// list. A text that does not parse is in doubt. So is one whose display name holds another
+// address, and another address of a listed inbox, such as one with a +tag.
 func RecipientsIn(written string, r allowlist.Recipients) Condition {
 	p, err := parsePath(written)
 	if err != nil {
@@ -134,11 +141,7 @@ func (c recipientCheck) address(text string) outcomes {
 	if text == "" {
 		return 0
 	}
-	if c.listed.IsAmbiguous(text) {
-		return inDoubt
-	}
-	_, err := c.listed.Check([]string{text}, nil, nil)
-	return outcomeOf(err == nil)
+	return outcomeOfMatch(access.Read(c.listed).Match(text))
 }
 
 func mentionsAddress(v *data.Value) bool {

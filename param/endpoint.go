@@ -15,8 +15,8 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/netname"
 	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 
 const maxBodyBytes = 1 << 20
@@ -92,7 +92,7 @@ func (r *endpointRules) parse(opts []EndpointOption) error {
 		}
 	}
 	full := r.base + r.pattern
-	u, err := weburl.Parse(full) // a slot in the host or the port does not parse
+	u, err := netname.ParseURL(full) // a slot in the host or the port does not parse
 	path, query, _ := strings.Cut(full, "?")
 	switch {
 	case err != nil:
@@ -101,7 +101,7 @@ func (r *endpointRules) parse(opts []EndpointOption) error {
 		return fmt.Errorf("the method must be one of %s", strings.Join(methods, ", "))
 	case strings.ContainsAny(strings.ReplaceAll(full, slot, ""), "{}#"):
 		return errors.New("it has a fragment, or a brace that is not part of a {} slot")
-	case weburl.MayClimb(path), slotInEscape.MatchString(full):
+	case netname.MayTraverse(path), slotInEscape.MatchString(full):
 		return errors.New("it has a dot segment, or a slot inside an escape")
 	}
 	for pair := range strings.SplitSeq(query, "&") {
@@ -127,20 +127,20 @@ func (e Endpoint) Bind(values ...string) (Request, error) {
 	var b strings.Builder
 	b.WriteString(e.r.pieces[0])
 	for i, value := range values {
-		if len(value) > weburl.MaxBytes {
-			return Request{}, inSlot(i, refuse.TooLarge("the text", weburl.MaxBytes))
+		if len(value) > netname.MaxURLBytes {
+			return Request{}, inSlot(i, refuse.TooLarge("the text", netname.MaxURLBytes))
 		}
 		if err := checkText(i, value); err != nil {
 			return Request{}, err
 		}
-		if i < e.r.pathSlots && (strings.TrimSpace(value) == "" || strings.ContainsAny(weburl.Unescape(value), `/\`)) {
+		if i < e.r.pathSlots && (strings.TrimSpace(value) == "" || strings.ContainsAny(netname.Unescape(value), `/\`)) {
 			return Request{}, invalid(i, "must be one path segment: not empty, and with no slash")
 		}
 		// QueryEscape leaves only unreserved characters; PathEscape keeps : and @.
 		b.WriteString(strings.ReplaceAll(url.QueryEscape(value), "+", "%20"))
 		b.WriteString(e.r.pieces[i+1])
 	}
-	if path, _, _ := strings.Cut(b.String(), "?"); weburl.MayClimb(path) {
+	if path, _, _ := strings.Cut(b.String(), "?"); netname.MayTraverse(path) {
 		return Request{}, refuse.New(sinksafe.CodeInvalidValue, "a value in the path must not be . or .., in any spelling")
 	}
 	u, err := e.r.hosts.Check(b.String())

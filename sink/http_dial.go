@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/internal/ipaddr"
+	"github.com/sinksafe/sinksafe/internal/netname"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -73,7 +73,7 @@ func (n *network) resolve(ctx context.Context, host string, listed bool) ([]neti
 		private = n.private
 	}
 	for _, addr := range addrs {
-		if !ipaddr.Allowed(addr, private) {
+		if !netname.MayConnect(addr, private) {
 			r := refuse.New(sinksafe.CodeAddressDenied, "%s leads to a private or reserved address", refuse.Quote(host))
 			r.Detail = fmt.Sprintf("it resolves to %v; for a listed name, sink.WithPrivateNetworks can open that range", addr)
 			return nil, r

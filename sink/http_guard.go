@@ -11,8 +11,8 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/netname"
 	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 
 const maxRedirects = 10
@@ -84,8 +84,8 @@ func (g *guard) vet(req *http.Request) (*http.Request, allowlist.URL, error) {
 }
 
 func sameOrigin(a, b *url.URL) bool {
-	u, errA := weburl.Parse(a.String())
-	v, errB := weburl.Parse(b.String())
+	u, errA := netname.ParseURL(a.String())
+	v, errB := netname.ParseURL(b.String())
 	return errA == nil && errB == nil && u.SameOrigin(v)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -19,7 +20,7 @@ func (h *HTTP) send(c call, req *http.Request, u allowlist.URL) (*http.Response,
 	// With this header, the caller would decompress the body past the limit.
 	maps.DeleteFunc(req.Header, func(name string, _ []string) bool { return strings.EqualFold(name, "Accept-Encoding") })
 	transport := h.public
-	if u.Listed() {
+	if access.Read(u).Listed {
 		transport = h.listed
 	}
 	deadline := time.Now().Add(h.core.timeout)

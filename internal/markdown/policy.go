@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/netname"
 	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/weburl"
 )
 
 // A Policy says where links and images may lead.
@@ -66,7 +66,7 @@ func hostOf(destination string) string {
 		return ""
 	}
 	host, _ := url.PathUnescape(m[1])
-	if u, err := weburl.Parse("https://" + host); err == nil { // Punycode shows up a look-alike
+	if u, err := netname.ParseURL("https://" + host); err == nil { // Punycode shows up a look-alike
 		host = strings.Trim(strings.TrimPrefix(u.Origin(), "https://"), "[")
 	}
 	host = hostChars.FindString(host)

@@ -1,0 +1,107 @@
+package netname
+
+import (
+	"net/url"
+	"strings"
+)
+
+const (
+	// hexDigits starts with the sixteen digits in order.
+	hexDigits = "0123456789ABCDEFabcdef"
+	// commonBytes are the usual bytes of a URL, none of which needs an escape.
+	commonBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-_.?=&"
+	// unsafePunctuation may not stand in a path or a query.
+	unsafePunctuation = "\"#<>\\^`{|}"
+	// maxDecodings is how many proxies and servers in a row are assumed to decode a path.
+	maxDecodings = 3
+)
+
+// escape percent-encodes each byte that may not stand in a path or a query, and keeps the
+// escapes that are there. Package net/url leaves the result alone.
+func escape(s string) string {
+	if hasOnly(s, commonBytes) {
+		return s
+	}
+	var escaped strings.Builder
+	escaped.Grow(len(s))
+	for i := range len(s) {
+		c := s[i]
+		isStrayPercent := c == '%' && !startsWithEscape(s[i:])
+		if isStrayPercent || isUnsafeByte(c) {
+			escaped.Write([]byte{'%', hexDigits[c/16], hexDigits[c%16]})
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
+
+func isUnsafeByte(c byte) bool {
+	isVisibleASCII := '!' <= c && c <= '~'
+	return !isVisibleASCII || strings.IndexByte(unsafePunctuation, c) >= 0
+}
+
+func startsWithEscape(s string) bool {
+	return len(s) >= len("%00") && s[0] == '%' && hasOnly(s[1:3], hexDigits)
+}
+
+// Unescape decodes the valid escapes in s and leaves the rest as it is.
+func Unescape(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
+	decoded, _ := url.PathUnescape(escape(s)) // escape leaves no invalid escape
+	return decoded
+}
+
+// splitPath returns the segments of a path that is empty or starts with a slash.
+func splitPath(path string) []string {
+	return strings.Split(strings.TrimPrefix(path, "/"), "/")
+}
+
+// removeDotSegments resolves . and .. as a browser does, also when they are escaped.
+func removeDotSegments(path string) string {
+	mayHaveDots := strings.Contains(path, "/.") || strings.Contains(path, "/%")
+	if path != "" && !mayHaveDots {
+		return path
+	}
+	segments := splitPath(path)
+	kept := segments[:0]
+	for i, segment := range segments {
+		decoded := Unescape(segment)
+		if !isDotSegment(decoded) {
+			kept = append(kept, segment)
+			continue
+		}
+		if decoded == ".." && len(kept) > 0 {
+			kept = kept[:len(kept)-1]
+		}
+		if i == len(segments)-1 { // /a/b/.. is /a/, with its final slash
+			kept = append(kept, "")
+		}
+	}
+	return "/" + strings.Join(kept, "/")
+}
+
+func isDotSegment(segment string) bool { return segment == "." || segment == ".." }
+
+// MayTraverse reports whether path could cause path traversal. That is so if some server
+// could find a dot segment in it: by decoding it, perhaps more than once, by taking a
+// backslash for a slash, or by dropping a ;parameter, spaces or what follows a NUL.
+func MayTraverse(path string) bool {
+	for range maxDecodings {
+		path = Unescape(path)
+	}
+	if Unescape(path) != path { // yet another decoding could reveal anything
+		return true
+	}
+	for segment := range strings.FieldsFuncSeq(path, isSlashOrBackslash) {
+		name, _ := cutBefore(segment, ";?#\x00")
+		if isDotSegment(strings.TrimSpace(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSlashOrBackslash(r rune) bool { return r == '/' || r == '\\' }
