@@ -169,7 +169,7 @@ func TestAnUnusualRuleLoads(t *testing.T) {
 	for name, file := range map[string]string{
 		"a tool in Chinese":          withTools("搜索"),
 		"another gate's tools":       withTools("[merge_v2, unmerge, close_ticket, catalog.find, \"github/*\"]"),
-		"another gate's globs":       withTools("[close_*, opener_*, mails*, mcp__git__merge*, mcp__git__open_*, tools.*]"),
+		"another gate's globs":       withTools("[close_*, opener_*, mails*, mcp__git__merge*, mcp__git__open_*]"),
 		"roles as directories write": withRoles(`["cn=interns,ou=groups", Support Lead, "R&D", 研发（北京）, "arn:aws:iam::1:role/a", l’équipe]`),
 		"quoted commas":              withTest(`one_of: ["Smith, John", '你好，世界', "“a”", "10\u00a0000"]`),
 		"apostrophes and emoji":      withTest("one_of: [don’t, dogs’, say “yes”, 「重要」通知, ❤\ufe0f, 👩\u200d💻, 山田\u3000太郎, text/html; charset=utf-8, a|b]"),

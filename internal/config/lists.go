@@ -65,8 +65,8 @@ func (e Evidence) Misread(v *data.Value) (found []Misreading) {
 		if parts == nil && v.Kind != data.Array {
 			parts = typo.BulletedParts(item.Text)
 		}
-		if parts == nil && !e.whole[item.Text] {
-			parts = typo.Words(item.Text)
+		if len(parts) <= 1 && !e.whole[item.Text] { // one part is the text without its marks, as of (a b)
+			parts = append(parts, typo.Words(item.Text)...)
 		}
 		if parts != nil {
 			found = append(found, Misreading{item.Text, parts})
