@@ -73,7 +73,7 @@ func (b *budget) vet() error {
 	return nil
 }
 
-func (x *index) claims(ctx context.Context, req Request) (claims []claim, err error) {
+func (x *index) budgetClaims(ctx context.Context, req Request) (claims []claim, err error) {
 	for _, r := range x.each(req.Tool, req.Roles) {
 		b := r.budget
 		if b == nil {

@@ -1,12 +1,6 @@
 package gate
 
 import (
-	"encoding/json"
-	"math"
-	"reflect"
-	"strconv"
-	"strings"
-
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -28,7 +22,8 @@ type Call struct {
 	CutShort bool `json:"cut_short,omitempty"`
 }
 
-func (c Call) raw() ([]byte, error) {
+// argumentsAsJSON returns the arguments as text, however the application gave them.
+func (c Call) argumentsAsJSON() ([]byte, error) {
 	switch {
 	case c.CutShort:
 		return nil, refuse.New(sinksafe.CodeTruncated, "the call was cut short; send all of it again, shorter if need be")
@@ -37,38 +32,5 @@ func (c Call) raw() ([]byte, error) {
 	case len(c.Arguments) > 0:
 		return nil, refuse.New(sinksafe.CodeInvalidValue, "the application gave the arguments twice")
 	}
-	if err := checkExact(reflect.ValueOf(c.Decoded), 0); err != nil {
-		return nil, err
-	}
-	raw, err := json.Marshal(c.Decoded)
-	if err != nil {
-		return nil, refuse.New(sinksafe.CodeInvalidValue, "the arguments are not JSON values")
-	}
-	return raw, nil
-}
-
-// checkExact refuses a float that more than one written number would have become.
-func checkExact(v reflect.Value, depth int) error {
-	switch kind := v.Kind(); {
-	case depth > data.Deepest:
-		return refuse.New(sinksafe.CodeTooDeep, "the arguments are nested too deeply")
-	case kind == reflect.Interface:
-		return checkExact(v.Elem(), depth)
-	case kind == reflect.Map, kind == reflect.Slice:
-		for _, item := range v.Seq2() {
-			if err := checkExact(item, depth+1); err != nil {
-				return err
-			}
-		}
-	case v.CanFloat():
-		x, limit, digits := math.Abs(v.Float()), float64(1<<53), 15
-		if kind == reflect.Float32 {
-			limit, digits = 1<<24, 6
-		}
-		mantissa, _, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, v.Type().Bits()), "e")
-		if x >= limit || x != math.Trunc(x) && len(mantissa)-len(".") > digits {
-			return refuse.New(sinksafe.CodeInvalidValue, "the number %v may have been rounded; send it as a string, or with fewer digits", v)
-		}
-	}
-	return nil
+	return data.EncodeExactly(c.Decoded)
 }

@@ -1,193 +1,152 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
-// An index has the rules for each tool and role, so that the others cost a call nothing.
-type index struct {
-	dropsRefused bool
-	rules        map[audience][]*Rule
-}
+// repeatWindow is how long a call with an id is kept from running again.
+const repeatWindow = time.Hour
 
-type audience struct {
-	tool string
-	role string // folded, or empty for everyone
-}
+// decide is the second stage. It makes every check that needs neither the store nor a person.
+func (g *Gate) decide(ctx context.Context, policy *index, call *parsedCall) decision {
+	d := decision{call: call, policy: policy}
 
-// newIndex also checks the policy against the tools.
-func newIndex(p Policy, tools []Tool) (*index, error) {
-	known := newCatalog(tools)
-	var names []string
-	for _, t := range tools {
-		names = append(names, t.name)
+	// A decision can be made again later, when the grant or the policy may have changed.
+	if call.tool == nil || !g.offers(policy, call.conv, call.tool) {
+		return g.refuseTool(d)
 	}
-	for i := range p.rules {
-		if err := known.check(&p.rules[i]); err != nil {
-			return nil, err
-		}
+	if call.fault != nil {
+		return d.refused(call.fault)
 	}
-	for _, e := range p.examples {
-		if err := e.checkAgainst(known); err != nil {
-			return nil, err
-		}
+	if err := checkNotEnded(ctx); err != nil {
+		return d.refused(err)
 	}
-	p.rules = slices.Clone(p.rules)
-	for i, r := range p.rules {
-		p.rules[i] = known.withListsInDoubt(r)
-	}
-	return indexFor(p, names), nil
-}
 
-func indexFor(p Policy, tools []string) *index {
-	x := &index{dropsRefused: p.dropsRefused, rules: map[audience][]*Rule{}}
-	for i := range p.rules {
-		r := &p.rules[i]
-		for _, tool := range tools {
-			if !r.covers(tool) {
-				continue
-			}
-			for _, role := range r.foldedRoles {
-				key := audience{tool, role}
-				x.rules[key] = append(x.rules[key], r)
-			}
-		}
-	}
-	return x
-}
-
-// possibleRoles returns the folded roles that the rule may be meant for, among them more. A role
-// with commas may be one, as in a directory's "cn=a,ou=b", or a list that lacks its brackets.
-func (r *Rule) possibleRoles(more ...string) []string {
-	if r.roles == nil {
-		return []string{""}
-	}
-	var roles []string
-	for _, role := range slices.Concat(r.roles, more) {
-		roles = append(roles, typo.Fold(role))
-		for part := range strings.FieldsFuncSeq(role, func(c rune) bool { return c == ',' || c == ';' || c == '|' }) {
-			roles = append(roles, typo.Fold(part))
-		}
-	}
-	slices.Sort(roles)
-	return slices.DeleteFunc(slices.Compact(roles), func(role string) bool { return role == "" })
-}
-
-// each returns, once each, the rules for a tool that are or may be for some roles.
-func (x *index) each(tool string, roles []string) []*Rule {
-	rules := slices.Clip(x.rules[audience{tool: tool}])
-	done := []string{""}
-	for _, role := range roles {
-		folded := typo.Fold(role)
-		listed := x.rules[audience{tool, folded}]
-		if len(listed) == 0 || slices.Contains(done, folded) {
-			continue
-		}
-		for _, r := range listed {
-			isListedAlready := slices.ContainsFunc(r.foldedRoles, func(other string) bool { return slices.Contains(done, other) })
-			if !isListedAlready {
-				rules = append(rules, r)
-			}
-		}
-		done = append(done, folded)
-	}
-	return rules
-}
-
-// outright returns a denial that holds whatever the arguments, or no verdict.
-func (x *index) outright(tool string, roles []string) Verdict {
-	for _, r := range x.each(tool, roles) {
-		if r.effect == Denied && r.when == nil {
-			return Verdict{Effect: Denied, Rule: r.id, Message: r.message}
-		} else if r.outright != nil && r.outright(tool).Effect == Denied {
-			return r.outright(tool)
-		}
-	}
-	return Verdict{}
-}
-
-func (x *index) mayAllow(tool string, roles []string) bool {
-	mayPermit := func(r *Rule) bool {
-		return (r.effect == Allowed || r.effect == Confirmed || r.decide != nil) && r.isFor(roles)
-	}
-	return x.outright(tool, roles).Effect != Denied && slices.ContainsFunc(x.each(tool, roles), mayPermit)
-}
-
-// decide returns Allowed or Confirmed, or a refusal with the rule behind it.
-//
-// A rule restricts a call that it possibly applies to. To pass, the call needs a rule that
-// certainly permits it with its numbers as written, and one that does with them rounded.
-func (x *index) decide(ctx context.Context, req Request) (Verdict, error) {
-	var permits, confirms Verdict
-	var permittedAsWritten, permittedIfRounded bool
-	var hint string // what the first rule that could have let the call through wants
-	for _, r := range x.each(req.Tool, req.Roles) {
-		if r.budget != nil {
-			continue
-		}
-		v, m, err := r.apply(ctx, req)
-		switch {
-		case err != nil:
-			return v, err
-		case v.Effect == Denied && m.possibly:
-			return v, v.denial()
-		case v.Effect == Denied, v.Effect == 0:
-			continue
-		case v.Effect == Confirmed && m.possibly && confirms.Effect == 0:
-			confirms = v
-		}
-		if !r.isFor(req.Roles) {
-			continue
-		}
-		if !m.certainly {
-			hint = cmp.Or(hint, r.message, m.unmet)
-		}
-		if !m.asWritten && !m.ifRounded {
-			continue
-		}
-		permittedAsWritten = permittedAsWritten || m.asWritten
-		permittedIfRounded = permittedIfRounded || m.ifRounded
-		if permits.Effect == 0 || v.Effect < permits.Effect {
-			permits = v
-		}
-	}
-	if !permittedAsWritten || !permittedIfRounded {
-		return Verdict{Effect: Denied}, refuse.New(sinksafe.CodeDenied, "no rule allows this call; %s", cmp.Or(hint, "do not retry it"))
-	}
-	return cmp.Or(confirms, permits), nil
-}
-
-// apply says how well a call selects the rule, and checks what the rule requires.
-func (r *Rule) apply(ctx context.Context, req Request) (Verdict, match, error) {
-	v := Verdict{Effect: r.effect, Rule: r.id, Message: r.message}
-	m, err := meets(ctx, req, r.when)
+	judged, err := contain.Call(func() (decision, error) { return g.judge(ctx, d), nil })
 	if err != nil {
-		return v, m, unavailable("the rule "+r.id, err)
+		return d.refused(unavailable("a check", err))
 	}
-	if !m.selected {
-		return v, m, nil
+	if g.monitor {
+		judged = judged.waived()
 	}
-	if r.decide != nil {
-		said, err := contain.Call(func() (Verdict, error) { return r.decide(ctx, req) })
-		v = Verdict{Effect: min(said.Effect, Denied), Rule: cmp.Or(said.Rule, r.id), Message: said.Message}
-		if err != nil {
-			return v, m, unavailable("the rule "+r.id, err)
+	if call.ID != "" {
+		judged.claims = append(judged.claims, firstRunClaim(call))
+	}
+	return judged
+}
+
+// judge asks the rules, then the reviewer, then the budgets. Each can only make the verdict stricter.
+func (g *Gate) judge(ctx context.Context, d decision) decision {
+	request := requestFor(d.call)
+
+	d.verdict, d.refusal = d.policy.verdict(ctx, request)
+	if d.isRefused() {
+		return d
+	}
+	d.ruleConfirms = d.verdict.Effect == Confirmed
+
+	if g.reviewer != nil {
+		d.verdict, d.refusal = g.review(ctx, request, d.verdict)
+	}
+	if d.isRefused() {
+		return d
+	}
+
+	d.claims, d.refusal = d.policy.budgetClaims(ctx, request)
+	return d
+}
+
+// requestFor returns the call as the application's rules and reviewer see it.
+func requestFor(call *parsedCall) Request {
+	identity := call.conv.c.Identity
+	identity.Roles = slices.Clone(identity.Roles)
+	return Request{
+		Identity: identity,
+		Tool:     call.Name,
+		Trace:    call.conv.c.trace,
+		treeView: access.ViewOf(call.args.tree),
+		args:     call.args,
+	}
+}
+
+// review returns the stricter of the rules' verdict and the reviewer's, with a refusal if that denies.
+func (g *Gate) review(ctx context.Context, request Request, ruled Verdict) (Verdict, error) {
+	reviewed, err := contain.Call(func() (Verdict, error) { return g.reviewer(ctx, request) })
+	ruled.Evidence = reviewed.Evidence
+	switch {
+	case err != nil:
+		return ruled, unavailable("the reviewer", err)
+	case reviewed.Effect >= Denied:
+		return reviewed, reviewed.denial()
+	case reviewed.Effect > ruled.Effect:
+		return reviewed, nil
+	}
+	return ruled, nil
+}
+
+// waived returns d as monitor mode has it: allowed, with a note of what would have stopped it.
+func (d decision) waived() decision {
+	d.waivedRefusal = d.refusal
+	d.waivedCode = sinksafe.Code(d.refusal)
+	if d.waivedCode == "" && d.verdict.Effect == Confirmed {
+		d.waivedCode = sinksafe.CodePending
+	}
+	d.refusal = nil
+	d.verdict.Effect = Allowed
+	return d
+}
+
+// firstRunClaim returns the claim that the store grants only once for a call with an id.
+func firstRunClaim(call *parsedCall) claim {
+	key := "call:" + digest(call.conv.c.Conversation, call.ID, call.binding())
+	return claim{
+		Claim:   Claim{Key: key, Amount: 1, Max: 1, TTL: repeatWindow},
+		refusal: refuse.New(sinksafe.CodeDuplicateCall, "this very call has run already; do not repeat it"),
+	}
+}
+
+// refuseTool refuses the call of a tool that the conversation is not offered. Unless a rule has a
+// message for it, that reads the same for a tool that is withheld as for one that does not exist.
+func (g *Gate) refuseTool(d decision) decision {
+	conv := d.call.conv
+	if !conv.hasPrincipal() {
+		return d.refused(refuse.Zero())
+	}
+	if err := g.checkGrantIsLive(conv); err != nil {
+		return d.refused(err)
+	}
+	if g.byName[d.call.Name] != nil {
+		d.verdict = d.policy.blanketDenial(d.call.Name, conv.c.Roles)
+	}
+	if d.verdict.Message != "" {
+		return d.refused(d.verdict.denial())
+	}
+
+	var offered []string
+	for _, tool := range g.offeredTools(d.policy, conv) {
+		offered = append(offered, tool.name)
+	}
+	name := refuse.Quote(d.call.Name)
+	if len(offered) == 0 {
+		return d.refused(refuse.New(sinksafe.CodeNotListed, "the tool %s is not available, nor is any other", name))
+	}
+	return d.refused(refuse.New(sinksafe.CodeNotListed, "the tool %s is not available; use %s", name, refuse.List(offered)))
+}
+
+// checkGrantIsLive returns the grant's refusal if it has expired or been revoked.
+func (g *Gate) checkGrantIsLive(conv Conversation) error {
+	for i := range g.tools {
+		err := conv.c.grant.Check(g.tools[i].permit)
+		if err != nil && sinksafe.Code(err) != sinksafe.CodeNotGranted {
+			return err
 		}
 	}
-	required, err := meets(ctx, req, r.require)
-	if err != nil {
-		return v, m, unavailable("the rule "+r.id, err)
-	}
-	if !required.certainly {
-		return v, m, refuse.New(sinksafe.CodeRequirement, "%s", cmp.Or(r.message, required.unmet))
-	}
-	return v, m, nil
+	return nil
 }

@@ -48,7 +48,7 @@ func (r *reader) example(v *data.Value, p Policy) example {
 	}
 	req.args.tree = &tree
 
-	verdict, err := indexFor(p, []string{req.Tool}).decide(context.Background(), req)
+	verdict, err := indexFor(p, []string{req.Tool}).verdict(context.Background(), req)
 	got, why := "allow", " by the rule "+verdict.Rule
 	if err != nil {
 		got, why = "refuse", ": "+err.Error()

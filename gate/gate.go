@@ -10,21 +10,15 @@
 //	result := g.Call(ctx, conv, gate.Call{ID: call.ID, Name: call.Name, Arguments: call.JSON})
 //
 // Give result.Content back to the model, whatever it is: a refusal is a result too.
-// docs/gate.md describes rules, approvals and budgets.
+// docs/gate.md describes rules, approvals and budgets. To read the code, start at
+// [Gate.CallAll] in dispatch.go, which takes a call through each stage.
 package gate
 
 import (
-	"cmp"
-	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync/atomic"
-	"time"
 
-	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/must"
 )
 
@@ -32,35 +26,26 @@ import (
 type Gate struct {
 	tools  []Tool
 	byName map[string]*Tool
-	active atomic.Pointer[index]
-
-	store                 Store
-	logger                *slog.Logger
-	monitor, logArguments bool
-	reviewer              Reviewer
-	redactor              Redactor
-	approver              Approver
-	suspends              bool
-	approvalTTL, remember time.Duration
+	active atomic.Pointer[index] // the policy in force
+	settings
 }
 
 // New returns a gate for the tools.
 func New(policy Policy, tools []Tool, opts ...Option) (*Gate, error) {
-	g := &Gate{tools: slices.Clone(tools), byName: map[string]*Tool{}, store: NewMemoryStore(0), approvalTTL: 15 * time.Minute}
-	for _, opt := range opts {
-		opt.apply(g)
+	chosen, err := newSettings(opts)
+	if err != nil {
+		return nil, err
 	}
-	for i, t := range g.tools {
-		if t.parse == nil || t.name == "" || g.byName[t.name] != nil {
-			return nil, fmt.Errorf("gate: the tool %q is unnamed, is listed twice, or was not made by Of", t.name)
+	g := &Gate{tools: slices.Clone(tools), byName: map[string]*Tool{}, settings: chosen}
+	for i := range g.tools {
+		tool := &g.tools[i]
+		if err := tool.validate(); err != nil {
+			return nil, err
 		}
-		if _, err := t.schemaTree(); err != nil { // not wrapped: the fault is the program's, so it is no Rejection
-			return nil, fmt.Errorf("gate: the schema of %s: %s", t.name, err.Error())
+		if g.byName[tool.name] != nil {
+			return nil, fmt.Errorf("gate: the tool %q is listed twice", tool.name)
 		}
-		g.byName[t.name] = &g.tools[i]
-	}
-	if g.store == nil || g.approvalTTL <= 0 || g.approver != nil && g.suspends {
-		return nil, errors.New("gate: the store is nil, approvals have no time, or there is both an approver and suspension")
+		g.byName[tool.name] = tool
 	}
 	if err := g.Reload(policy, nil); err != nil {
 		return nil, err
@@ -78,62 +63,38 @@ func Must(policy Policy, tools []Tool, opts ...Option) *Gate {
 //
 //	err := g.Reload(gate.ParsePolicy(file))
 func (g *Gate) Reload(policy Policy, err error) error {
-	var x *index
-	if err == nil {
-		x, err = newIndex(policy, g.tools)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		g.active.Store(x)
+	indexed, err := newIndex(policy, g.tools)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// An Identity says whose conversation it is. It comes from the login, never from the model.
-type Identity struct {
-	// Principal is who the agent acts for. Budgets and approvals are theirs.
-	Principal string
-	Roles     []string
-	// Conversation must be the same on every replica for a repeated call to be noticed.
-	// If it is empty, a new one is made up.
-	Conversation string
-}
-
-// A Conversation is an identity with a grant. Neither can change. The zero Conversation,
-// and one with no principal, can call nothing.
-type Conversation struct{ c *conversation }
-
-type conversation struct {
-	Identity
-	grant capability.Grant
-	trace Trace
-}
-
-// Begin starts a conversation, or takes one up again on another replica.
-func (*Gate) Begin(id Identity, grant capability.Grant) Conversation {
-	id.Roles, id.Conversation = slices.Compact(slices.Sorted(slices.Values(id.Roles))), cmp.Or(id.Conversation, rand.Text())
-	return Conversation{&conversation{id, grant, nil}}
+	g.active.Store(indexed)
+	return nil
 }
 
 // Tools returns the tools to show the model: those for which the conversation has a
 // permit, and a rule that could allow a call.
-func (g *Gate) Tools(conv Conversation) (listed []Tool) {
-	x := g.active.Load()
+func (g *Gate) Tools(conv Conversation) []Tool { return g.offeredTools(g.active.Load(), conv) }
+
+func (g *Gate) offeredTools(policy *index, conv Conversation) []Tool {
+	var offered []Tool
 	for i := range g.tools {
-		if g.lists(x, conv, &g.tools[i]) {
-			listed = append(listed, g.tools[i])
+		if g.offers(policy, conv, &g.tools[i]) {
+			offered = append(offered, g.tools[i])
 		}
 	}
-	return listed
+	return offered
 }
 
-func (g *Gate) lists(x *index, conv Conversation, t *Tool) bool {
-	return conv.c != nil && conv.c.Principal != "" && conv.c.grant.Check(t.permit) == nil && (g.monitor || x.mayAllow(t.name, conv.c.Roles))
-}
-
-type principalKey struct{}
-
-// Principal returns, within a tool's function, who the call is for.
-func Principal(ctx context.Context) string {
-	principal, _ := ctx.Value(principalKey{}).(string)
-	return principal
+// offers reports whether a conversation is shown a tool. It can call no other.
+func (g *Gate) offers(policy *index, conv Conversation, tool *Tool) bool {
+	if !conv.hasPrincipal() {
+		return false
+	}
+	if conv.c.grant.Check(tool.permit) != nil {
+		return false
+	}
+	return g.monitor || policy.mayAllow(tool.name, conv.c.Roles)
 }

@@ -1,24 +1,68 @@
 package gate
 
 import (
+	"errors"
 	"log/slog"
 	"time"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/observe"
 )
 
 // An Option changes how a [Gate] works.
-type Option struct{ apply func(*Gate) }
+type Option struct{ apply func(*settings) }
 
-// WithStore keeps budgets and approvals in s, and not in this process's memory.
+type settings struct {
+	store     Store
+	observers observe.Observers
+	reviewer  Reviewer // or nil
+	redactor  Redactor // or nil
+
+	approver    Approver // or nil
+	suspends    bool
+	approvalTTL time.Duration // how long a person has to answer
+	remember    time.Duration // how long an approval is remembered, if positive
+
+	monitor          bool
+	reportsArguments bool
+}
+
+func newSettings(opts []Option) (settings, error) {
+	s := settings{store: NewMemoryStore(0), approvalTTL: 15 * time.Minute}
+	s.observers.Log = sinksafe.LogTo(nil)
+	for _, opt := range opts {
+		opt.apply(&s)
+	}
+	switch {
+	case s.store == nil:
+		return settings{}, errors.New("gate: the store is nil")
+	case s.approvalTTL <= 0:
+		return settings{}, errors.New("gate: the approval timeout must be positive")
+	case s.approver != nil && s.suspends:
+		return settings{}, errors.New("gate: give either WithApprover or WithSuspension, and not both")
+	}
+	return s, nil
+}
+
+// WithStore keeps budgets and approvals in store, and not in this process's memory.
 // Replicas must share one; see package redisstore.
-func WithStore(s Store) Option { return Option{func(g *Gate) { g.store = s }} }
+func WithStore(store Store) Option { return Option{func(s *settings) { s.store = store }} }
 
 // WithLogger replaces [slog.Default]. Each decision is one record, with the tool, the
 // principal, the rule and the code, and with no argument. A call that has run gets a second
 // one, with its outcome.
-func WithLogger(l *slog.Logger) Option { return Option{func(g *Gate) { g.logger = l }} }
+func WithLogger(l *slog.Logger) Option {
+	return Option{func(s *settings) { s.observers.Log = sinksafe.LogTo(l) }}
+}
+
+// WithObserver gives o a [sinksafe.Decision] for each call, and a [sinksafe.Outcome] for each
+// that has run. It adds to the log and to earlier observers.
+func WithObserver(o sinksafe.Observer) Option {
+	return Option{func(s *settings) { s.observers.Add(o) }}
+}
 
 // WithReviewer adds r after the rules. It stays through a reload, and monitor mode covers it.
-func WithReviewer(r Reviewer) Option { return Option{func(g *Gate) { g.reviewer = r }} }
+func WithReviewer(r Reviewer) Option { return Option{func(s *settings) { s.reviewer = r }} }
 
 // A Redactor is a screen.Redactor, or a *screen.Screen if its rules are reloaded.
 type Redactor interface {
@@ -30,25 +74,31 @@ type Redactor interface {
 // Value and Err stay as the tool gave them. Package mcpgate then sends only the Content.
 //
 // A call whose arguments hold a marker is then refused; see [Tool.TakingMarkers].
-func WithRedactor(r Redactor) Option { return Option{func(g *Gate) { g.redactor = r }} }
+func WithRedactor(r Redactor) Option { return Option{func(s *settings) { s.redactor = r }} }
 
-// WithUnsafeArgumentLogging adds the arguments, and the reason for a refusal, to each record.
-func WithUnsafeArgumentLogging() Option { return Option{func(g *Gate) { g.logArguments = true }} }
+// WithUnsafeArgumentLogging adds the arguments, and the reason for a refusal, to each event and record.
+func WithUnsafeArgumentLogging() Option {
+	return Option{func(s *settings) { s.reportsArguments = true }}
+}
 
 // WithUnsafeMonitorMode lets calls through that the rules or the budgets would stop, and
 // logs what those would have done. Grants, schemas and sinks still refuse.
-func WithUnsafeMonitorMode() Option { return Option{func(g *Gate) { g.monitor = true }} }
+func WithUnsafeMonitorMode() Option { return Option{func(s *settings) { s.monitor = true }} }
 
 // WithApprover has a call that needs confirming wait for a's answer. With neither this
 // nor [WithSuspension], such a call is refused.
-func WithApprover(a Approver) Option { return Option{func(g *Gate) { g.approver = a }} }
+func WithApprover(a Approver) Option { return Option{func(s *settings) { s.approver = a }} }
 
 // WithSuspension has a call that needs confirming return at once, with [Result.Pending].
-func WithSuspension() Option { return Option{func(g *Gate) { g.suspends = true }} }
+func WithSuspension() Option { return Option{func(s *settings) { s.suspends = true }} }
 
 // WithApprovalTimeout replaces the 15 minutes that a person has to answer.
-func WithApprovalTimeout(d time.Duration) Option { return Option{func(g *Gate) { g.approvalTTL = d }} }
+func WithApprovalTimeout(d time.Duration) Option {
+	return Option{func(s *settings) { s.approvalTTL = d }}
+}
 
 // WithRememberedApprovals does not ask again, for d, about a principal, tool and
 // arguments that were approved. If any argument differs, it asks.
-func WithRememberedApprovals(d time.Duration) Option { return Option{func(g *Gate) { g.remember = d }} }
+func WithRememberedApprovals(d time.Duration) Option {
+	return Option{func(s *settings) { s.remember = d }}
+}

@@ -1,9 +1,7 @@
 package gate
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"syscall"
@@ -42,106 +40,52 @@ func Failf(format string, args ...any) error {
 	return refuse.New(sinksafe.CodeToolFailed, format, args...)
 }
 
-func failure(err error) Result {
-	r := Result{Content: "the tool failed", IsError: true, Code: sinksafe.CodeToolFailed, Err: err}
-	if rejection, ok := errors.AsType[*sinksafe.Rejection](err); ok {
-		r.Content, r.Code = rejection.Error(), rejection.Code
-		return r
+// describe words what a tool returned, or why it did not. The methods of a value and of an
+// error are the application's code, and can panic.
+func describe(value any, toolErr error) Result {
+	result, err := contain.Call(func() (Result, error) {
+		if toolErr != nil {
+			return failure(toolErr), nil
+		}
+		content, err := modeltext.Of(value)
+		return Result{Content: content, Value: value}, err
+	})
+	if err != nil {
+		return failure(errors.Join(Failf("the tool ran, but its result cannot be shown"), err))
 	}
-	if cause := safeCause(err); cause != "" {
-		r.Content += ": " + cause
-	}
-	return r
+	return result
 }
 
-// An explained is an error with words of its own for the model.
-type explained interface {
+func failure(err error) Result {
+	if rejection, ok := errors.AsType[*sinksafe.Rejection](err); ok {
+		return Result{Content: rejection.Error(), IsError: true, Code: rejection.Code, Err: err}
+	}
+	content := "the tool failed"
+	if cause := safeCause(err); cause != "" {
+		content += ": " + cause
+	}
+	return Result{Content: content, IsError: true, Code: sinksafe.CodeToolFailed, Err: err}
+}
+
+// safeErrors are those whose text says nothing of the host. A directory that is not empty also
+// matches fs.ErrExist, so it comes first.
+var safeErrors = []error{syscall.ENOTEMPTY, fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, context.DeadlineExceeded}
+
+// An explainedError is an error with words of its own for the model.
+type explainedError interface {
 	error
 	ForModel() string
 }
 
 // safeCause returns what the model may learn of an error that is no refusal, or "".
 func safeCause(err error) string {
-	if e, ok := errors.AsType[explained](err); ok {
+	if e, ok := errors.AsType[explainedError](err); ok {
 		return e.ForModel()
 	}
-	// A directory that is not empty also matches fs.ErrExist, so it comes first.
-	for _, known := range []error{syscall.ENOTEMPTY, fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, context.DeadlineExceeded} {
+	for _, known := range safeErrors {
 		if errors.Is(err, known) {
 			return known.Error()
 		}
 	}
 	return ""
-}
-
-func success(value any) (Result, error) {
-	content, err := modeltext.Of(value)
-	return Result{Content: content, Value: value}, err
-}
-
-// present is the one way out of the gate. Whatever came of a call, it makes the text for the
-// model, screens it, and shows it to the conversation's trace.
-func (g *Gate) present(a *attempt, value any, err error) (Result, ending) {
-	r, outcome := describe(value, err)
-	r.ID = a.ID
-	r.Evidence = a.verdict.Evidence
-	r.Pending = a.pending
-	r.Screened = g.redactor != nil
-
-	r.Content, err = contain.Call(func() (string, error) { return g.screen(r.Content) })
-	if err != nil {
-		r = withhold(r, err)
-		outcome = endingWithheld
-	}
-	if !a.runs() {
-		return r, outcome
-	}
-	// Text that the trace has missed could pass for the user's or the model's own.
-	if err := a.traceResult(r.Content); err != nil {
-		return withhold(r, err), endingWithheld
-	}
-	return r, outcome
-}
-
-// describe words what a tool returned, or why it did not. The methods of a value and of an
-// error are the application's code, and can panic.
-func describe(value any, toolErr error) (Result, ending) {
-	r, err := contain.Call(func() (Result, error) {
-		if toolErr == nil {
-			return success(value)
-		}
-		return failure(toolErr), nil
-	})
-	if err != nil {
-		r = failure(errors.Join(Failf("the tool ran, but its result cannot be shown"), err))
-	}
-	return r, endingOf(r.Err)
-}
-
-func (g *Gate) screen(content string) (string, error) {
-	if g.redactor == nil {
-		return content, nil
-	}
-	document := []byte(content)
-	if !json.Valid(document) {
-		return g.redactor.Redact(content)
-	}
-	document, err := g.redactor.RedactJSON(document)
-	return string(document), err
-}
-
-func withhold(r Result, cause error) Result {
-	r.Content = "the result is withheld, because it did not pass screening; do not repeat the call"
-	r.IsError = true
-	r.Code = cmp.Or(r.Code, sinksafe.Code(cause), sinksafe.CodeUnavailable)
-	r.Err = errors.Join(r.Err, cause)
-	return r
-}
-
-func (a *attempt) traceResult(content string) error {
-	trace := a.conv.c.trace
-	if trace == nil {
-		return nil
-	}
-	return contain.Do(func() { trace.AddResult(a.Name, a.Arguments, content) })
 }

@@ -4,10 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-
-	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/internal/contain"
-	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // A Reviewer has a say on each call that the rules let through. It can deny one or have it
@@ -34,26 +30,5 @@ func (c Conversation) Traced(t Trace) Conversation {
 	if c.c == nil {
 		return c
 	}
-	return Conversation{&conversation{c.c.Identity, c.c.grant, t}}
-}
-
-func (g *Gate) review(ctx context.Context, req Request, ruled Verdict) (Verdict, error) {
-	v, err := contain.Call(func() (Verdict, error) { return g.reviewer(ctx, req) })
-	ruled.Evidence = v.Evidence
-	switch {
-	case err != nil:
-		return ruled, unavailable("the reviewer", err)
-	case v.Effect >= Denied:
-		return v, v.denial()
-	case v.Effect > ruled.Effect:
-		return v, nil
-	}
-	return ruled, nil
-}
-
-func (v Verdict) denial() error {
-	if v.Message == "" {
-		return refuse.New(sinksafe.CodeDenied, "this call is not allowed; do not retry it")
-	}
-	return refuse.New(sinksafe.CodeDenied, "%s", v.Message)
+	return Conversation{&conversation{Identity: c.c.Identity, grant: c.c.grant, trace: t}}
 }

@@ -1,12 +1,15 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // An Effect is what becomes of a call. A greater one is stricter.
@@ -26,6 +29,11 @@ type Verdict struct {
 	Message string // for the model, if the call is denied
 	// Evidence is optional, and is kept only from a [Reviewer].
 	Evidence Evidence
+}
+
+// denial returns the refusal for a verdict that denies.
+func (v Verdict) denial() error {
+	return refuse.New(sinksafe.CodeDenied, "%s", cmp.Or(v.Message, "this call is not allowed; do not retry it"))
 }
 
 // A Request is a call that has passed its schema, as rules see it.

@@ -1,12 +1,13 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/sinksafe/sinksafe/capability"
@@ -26,36 +27,61 @@ type Tool struct {
 	takesMarkers      bool
 }
 
-// arguments are one decode, for the rules and for the tool.
+// arguments are those of one call, decoded once for the rules and for the tool.
 type arguments struct {
-	tree  *data.Value
-	value func() any
-	call  func(context.Context, capability.Grant) (any, error)
+	tree  *data.Value // for the conditions
+	value func() any  // the same as the tool's own type, for [Func]
+	// call gives the schema's proof to the tool's sink, which checks the grant once more.
+	call func(context.Context, capability.Grant) (any, error)
 }
 
 // Of returns the gate's view of t.
 func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
-	schemaTree := sync.OnceValues(func() (*data.Value, error) {
-		document, exportErr := t.Schema().Export(schema.Standard)
-		tree, err := (&data.Options{MaxDepth: data.Deepest}).ParseJSON(document)
-		return &tree, cmp.Or(exportErr, err)
-	})
-	parse := func(raw []byte) (arguments, error) {
-		valid, err := t.Schema().Parse(raw)
-		return arguments{
-			tree:  access.Read(valid),
-			value: func() any { return valid.Value() },
-			call:  func(ctx context.Context, g capability.Grant) (any, error) { return t.Call(ctx, g, valid) },
-		}, err
-	}
 	return Tool{
 		name:        t.Name(),
 		description: description,
 		permit:      t.AllowCall(),
 		export:      t.Schema().Export,
-		schemaTree:  schemaTree,
-		parse:       parse,
+		schemaTree:  sync.OnceValues(func() (*data.Value, error) { return exportTree(t.Schema()) }),
+		parse:       func(document []byte) (arguments, error) { return parseFor(t, document) },
 	}
+}
+
+func exportTree[T any](s schema.Schema[T]) (*data.Value, error) {
+	document, err := s.Export(schema.Standard)
+	if err != nil {
+		return new(data.Value), err
+	}
+	options := data.Options{MaxDepth: data.Deepest}
+	tree, err := options.ParseJSON(document)
+	return &tree, err
+}
+
+func parseFor[T, R any](t *sink.Tool[T, R], document []byte) (arguments, error) {
+	valid, err := t.Schema().Parse(document)
+	if err != nil {
+		return arguments{}, err
+	}
+	return arguments{
+		tree:  access.Read(valid),
+		value: func() any { return valid.Value() },
+		call:  func(ctx context.Context, g capability.Grant) (any, error) { return t.Call(ctx, g, valid) },
+	}, nil
+}
+
+// validate returns an error if a gate cannot use t.
+func (t Tool) validate() error {
+	if t.parse == nil {
+		return errors.New("gate: a tool was not made by Of")
+	}
+	if t.name == "" {
+		return errors.New("gate: a tool has no name")
+	}
+	if _, err := t.schemaTree(); err != nil {
+		// It is not wrapped: the fault is the program's, so it must not read as a Rejection.
+		return fmt.Errorf("gate: the schema of %s: %s", t.name, err.Error())
+	}
+	return nil
 }
 
 // TakingMarkers returns t as a tool whose arguments may hold a redactor's markers, such as
@@ -88,9 +114,12 @@ func (t Tool) Digest() string {
 
 // digest hashes each part with its length, so that no two lists run together.
 func digest(parts ...string) string {
-	h := sha256.New()
+	const usualSize = 256 // which stays on the stack
+	message := make([]byte, 0, usualSize)
 	for _, part := range parts {
-		h.Write(append(binary.BigEndian.AppendUint64(nil, uint64(len(part))), part...))
+		message = binary.BigEndian.AppendUint64(message, uint64(len(part)))
+		message = append(message, part...)
 	}
-	return hex.EncodeToString(h.Sum(nil))
+	sum := sha256.Sum256(message)
+	return hex.EncodeToString(sum[:])
 }
