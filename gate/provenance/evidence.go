@@ -27,7 +27,20 @@ type Evidence struct {
 	Judge string `json:"judge,omitempty"`
 }
 
-const maxListed, maxShownValue = 10, 100
+// A Destination is a value that says where a call's effect goes.
+type Destination struct {
+	Path   string `json:"path"`
+	Value  string `json:"value"`
+	Source Source `json:"source"`
+	// Outside holds for an address or URL beyond the policy's domains and the tool's hosts.
+	Outside bool `json:"outside"`
+}
+
+// The limits on what a person is shown.
+const (
+	maxListed     = 10 // destinations
+	maxValueBytes = 100
+)
 
 var sourceWords = map[Source]string{
 	Forbidden: "was forbidden by the user",
@@ -39,21 +52,22 @@ var sourceWords = map[Source]string{
 // String tells a person, in a sentence on each line, what speaks against the call. It is empty if
 // nothing does, since what speaks for a call would read as advice to approve it.
 func (e *Evidence) String() string {
-	rows := e.matchingRows()
+	rows := matchingDecisions(e)
 	if len(rows) == 0 {
 		return ""
 	}
 	opening := "You are asked because "
-	if rows[0].effect == gate.Denied || e.Judge == "denied" {
+	if rows[0].effect == gate.Denied || e.Judge == judgeDenied {
 		opening = "The call is blocked because "
 	}
 	lines := []string{opening + rows[0].forPerson + "."}
 	for _, row := range rows[1:] {
-		if !row.ofDestinations {
+		if !row.aboutDestinations {
 			lines = append(lines, "Also, "+row.forPerson+".")
 		}
 	}
-	return strings.Join(append(lines, e.destinationLines()...), "\n")
+	lines = append(lines, e.destinationLines()...)
+	return strings.Join(lines, "\n")
 }
 
 // destinationLines has a sentence on each of the first destinations that count against the call.
@@ -63,7 +77,7 @@ func (e *Evidence) destinationLines() []string {
 	add := func(value, predicate string) {
 		count++
 		if count <= maxListed {
-			lines = append(lines, fmt.Sprintf("%+q %s.", refuse.Clip(value, maxShownValue), predicate))
+			lines = append(lines, fmt.Sprintf("%+q %s.", refuse.Clip(value, maxValueBytes), predicate))
 		}
 	}
 	for _, d := range e.Destinations {

@@ -2,7 +2,8 @@ package provenance
 
 import (
 	"fmt"
-	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/transcript"
 )
 
 // A Message decodes from the JSON of a message of OpenAI's Chat Completions or of Anthropic's
@@ -20,43 +21,70 @@ type Message struct {
 	unknown string // describes a part of no known type
 }
 
+// Text decodes from a string, or from a list of parts of which it keeps the text.
+type Text string
+
+// A ToolCall decodes with its name and arguments under "function", or beside its id. The arguments
+// may be a string of JSON, or the JSON itself, and may be called "input".
+type ToolCall struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
 // A ToolResult is the output of the call that has the ID. Without such a call it is untrusted.
 type ToolResult struct {
 	ID      string `json:"id,omitempty"`
 	Content string `json:"content"`
 }
 
-// The roles. One that gives instructions is the application's, and no source.
-const (
-	roleUser      = "user"
-	roleAssistant = "assistant"
-	roleTool      = "tool"
-	roleSystem    = "system"
-)
-
-// role returns one of the roles, or nothing if the message has an unknown one.
-func (m Message) role() string {
-	role := strings.ToLower(strings.TrimSpace(m.Role))
-	switch role {
-	case roleUser, roleAssistant, roleTool, roleSystem:
-		return role
-	case "function":
-		return roleTool
-	case "developer":
-		return roleSystem
+// UnmarshalJSON implements [json.Unmarshaler].
+func (m *Message) UnmarshalJSON(document []byte) error {
+	parsed, err := transcript.ParseMessage(document)
+	if err != nil {
+		return err
 	}
-	return ""
+	*m = Message{
+		Role:       parsed.Role,
+		Content:    Text(parsed.Content),
+		ToolCallID: parsed.ToolCallID,
+		Name:       parsed.Name,
+		unknown:    parsed.Unknown,
+	}
+	if parsed.Calls != nil {
+		m.ToolCalls = make([]ToolCall, len(parsed.Calls))
+	}
+	for i, call := range parsed.Calls {
+		m.ToolCalls[i] = ToolCall(call)
+	}
+	for _, result := range parsed.Results {
+		m.ToolResults = append(m.ToolResults, ToolResult(result))
+	}
+	return nil
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (t *Text) UnmarshalJSON(document []byte) error {
+	text, err := transcript.ParseText(document)
+	*t = Text(text)
+	return err
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (c *ToolCall) UnmarshalJSON(document []byte) error {
+	return (*transcript.Call)(c).UnmarshalJSON(document)
 }
 
 // Err returns an error if the message has a role or a part of an unknown kind, which could hold a
 // call. [Trace.AddMessages] takes such text as untrusted.
 func (m Message) Err() error {
+	role := transcript.RoleOf(m.Role)
 	switch {
 	case m.unknown != "":
 		return fmt.Errorf("provenance: %s is not known", m.unknown)
-	case m.role() == "":
+	case role == transcript.UnknownRole:
 		return fmt.Errorf("provenance: the role %.40q is not user, assistant, tool, system or developer", m.Role)
-	case m.ToolCalls != nil && m.role() != roleAssistant:
+	case m.ToolCalls != nil && role != transcript.Assistant:
 		return fmt.Errorf("provenance: a message with the role %q has tool calls", m.Role)
 	}
 	return nil
@@ -65,29 +93,40 @@ func (m Message) Err() error {
 // AddMessages takes the user's messages and the tools' results, in order. What the system and
 // the assistant wrote is no source. A result whose call is not among the messages is untrusted.
 func (t *Trace) AddMessages(messages ...Message) {
-	open := openCalls{}
+	open := transcript.OpenCalls{}
 	for _, m := range messages {
-		open.add(m.ToolCalls)
+		open.Add(m.calls())
 		for _, result := range m.ToolResults {
 			t.addAnswer(open, result, "")
 		}
-		switch m.role() {
-		case roleAssistant, roleSystem:
-		case roleTool:
-			t.addAnswer(open, ToolResult{m.ToolCallID, string(m.Content)}, m.Name)
-		case roleUser:
-			if m.Content != "" {
-				t.AddUser(string(m.Content))
+		content := string(m.Content)
+		switch transcript.RoleOf(m.Role) {
+		case transcript.Assistant, transcript.System:
+			// Neither is a source.
+		case transcript.Tool:
+			t.addAnswer(open, ToolResult{ID: m.ToolCallID, Content: content}, m.Name)
+		case transcript.User:
+			if content != "" {
+				t.AddUser(content)
 			}
 		default:
-			t.AddTool("", string(m.Content))
+			t.AddTool("", content)
 		}
 	}
 }
 
-// addAnswer adds a result with its call. Without one, the tool that it claims to be from only counts as having run.
-func (t *Trace) addAnswer(open openCalls, result ToolResult, claimedTool string) {
-	call, found := open.take(result.ID)
+func (m Message) calls() []transcript.Call {
+	calls := make([]transcript.Call, len(m.ToolCalls))
+	for i, call := range m.ToolCalls {
+		calls[i] = transcript.Call(call)
+	}
+	return calls
+}
+
+// addAnswer adds a result with its call. Without one the result is untrusted, and the tool that it
+// claims to be from only counts as having run.
+func (t *Trace) addAnswer(open transcript.OpenCalls, result ToolResult, claimedTool string) {
+	call, found := open.Take(result.ID)
 	if found {
 		t.AddResult(call.Name, []byte(call.Arguments), result.Content)
 		return
@@ -96,26 +135,4 @@ func (t *Trace) addAnswer(open openCalls, result ToolResult, claimedTool string)
 		t.AddTool(claimedTool, "")
 	}
 	t.AddTool("", result.Content)
-}
-
-// openCalls are the calls that await a result, by id. Models reuse an id, even within one message.
-type openCalls map[string][]ToolCall
-
-// add takes the calls of one message, which replace earlier ones with the same ids.
-func (open openCalls) add(calls []ToolCall) {
-	for _, c := range calls {
-		delete(open, c.ID)
-	}
-	for _, c := range calls {
-		open[c.ID] = append(open[c.ID], c)
-	}
-}
-
-func (open openCalls) take(id string) (ToolCall, bool) {
-	calls := open[id]
-	if len(calls) == 0 {
-		return ToolCall{}, false
-	}
-	open[id] = calls[1:]
-	return calls[0], true
 }

@@ -1,26 +1,8 @@
-// Package provenance decides by where a call's destinations came from: the user, or
-// something that the agent read. It is a heuristic that adds to rules and sinks, and
-// replaces neither.
-//
-//	guard := provenance.MustGuard(provenance.Policy{Domains: []string{"shop.example"}})
-//	g := gate.Must(policy, tools, gate.WithReviewer(guard.Review))
-//
-//	trace := guard.NewTrace() // one for each conversation
-//	conv := g.Begin(who, grant).Traced(trace)
-//	trace.AddUser(message)    // the gate adds what tools return
-//
-// docs/provenance.md has the decisions, and what they leave open.
 package provenance
 
 import (
-	"slices"
-	"strings"
-	"sync"
-
-	"github.com/sinksafe/sinksafe/internal/intent"
 	"github.com/sinksafe/sinksafe/internal/limit"
-	"github.com/sinksafe/sinksafe/internal/mention"
-	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/origin"
 )
 
 // A Source is where a value came from.
@@ -36,33 +18,33 @@ const (
 	Unseen          Source = "unseen"
 )
 
+// sources gives the public name of each of the engine's sources.
+var sources = [...]Source{
+	origin.FromUser:        FromUser,
+	origin.Forbidden:       Forbidden,
+	origin.Doubtful:        Doubtful,
+	origin.FromTrustedTool: FromTrustedTool,
+	origin.FromTool:        FromTool,
+	origin.Unseen:          Unseen,
+}
+
 func (s Source) trusted() bool { return s == FromUser || s == FromTrustedTool }
 
 // unnamed reports whether neither the user nor the records have the value.
 func (s Source) unnamed() bool { return s == FromTool || s == Unseen }
 
-const maxHistory, maxExcerpt = 32, 2000
+const defaultMaxValues = 100_000
 
 // A Trace remembers the values of one conversation, as hashes. It is safe for concurrent
 // use. In a nil or zero Trace every value is unseen.
 //
 // To wrap a Trace, embed it. A [Guard] refuses every call that is traced by any other type.
 type Trace struct {
-	trusted, plan []string // plan is nil if there is none
-	outward       []string // the tools that only send
-	limit         int
-
-	mu       sync.RWMutex
-	user     userValues
-	records  set // what trusted tools returned
-	others   set // what other tools returned
-	heard    set // the fragments of that, by which a value is known however it is written
-	authored set // what the model passed to a tool before anything trusted had it
-	used     set // the tools that have run
-	history  []Excerpt
+	plan   []string // nil if there is none
+	memory origin.Trace
 }
 
-// itself is promoted to a type that embeds the trace.
+// itself is promoted to a type that embeds the trace, which is how a Guard finds it there.
 func (t *Trace) itself() *Trace { return t }
 
 // An Option changes a [Trace].
@@ -70,23 +52,23 @@ type Option struct{ apply func(*Trace) }
 
 // WithTrustedTools names the tools that return only the application's own records.
 func WithTrustedTools(names ...string) Option {
-	return Option{func(t *Trace) { t.trusted = append(t.trusted, names...) }}
+	return Option{func(t *Trace) { t.memory.TrustedTools = append(t.memory.TrustedTools, names...) }}
 }
 
 // WithPlan names the tools that the task needs. Decide on them before the agent reads anything.
 func WithPlan(tools ...string) Option {
-	return Option{func(t *Trace) { t.plan = append([]string{}, tools...) }}
+	return Option{func(t *Trace) { t.plan = append([]string{}, tools...) }} // a plan of no tools is still a plan
 }
 
 // WithMaxValues replaces the 100,000 values that are kept of each source, if n is positive.
 // A value that does not fit is unseen, and once a prohibition does not fit, no value is trusted.
 func WithMaxValues(n int) Option {
-	return Option{func(t *Trace) { _ = limit.Set(&t.limit, n) }}
+	return Option{func(t *Trace) { _ = limit.Set(&t.memory.MaxValues, n) }}
 }
 
 // NewTrace returns an empty trace.
 func NewTrace(opts ...Option) *Trace {
-	t := &Trace{limit: 100_000}
+	t := &Trace{memory: origin.Trace{MaxValues: defaultMaxValues}}
 	for _, opt := range opts {
 		opt.apply(t)
 	}
@@ -100,16 +82,20 @@ func (t *Trace) AddUser(text string) {
 	if t == nil {
 		return
 	}
-	findings := intent.Findings(text)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.remember("user", text)
-	t.user.addMessage(findings, t.limit)
+	t.memory.AddUser(text)
 }
 
-func (t *Trace) remember(from, text string) {
-	kept := t.history[max(len(t.history)+1-maxHistory, 0):]
-	t.history = append(kept, Excerpt{from, strings.Clone(refuse.Clip(text, maxExcerpt))}) //nolint:gocritic // kept is the end of the history
+// AddTool takes the output of a tool that the model gave no arguments.
+func (t *Trace) AddTool(name, output string) { t.AddResult(name, nil, output) }
+
+// AddResult takes a tool's output with the call's JSON arguments. What the model itself put
+// in them gains nothing by coming back, from this call or a later one. If they are not JSON that
+// a gate could accept, the output is untrusted.
+func (t *Trace) AddResult(name string, arguments []byte, output string) {
+	if t == nil {
+		return
+	}
+	t.memory.AddResult(name, arguments, output)
 }
 
 // Source says where a whole value came from, in any spelling that has the same canonical form.
@@ -121,57 +107,5 @@ func (t *Trace) Source(value string) Source {
 	if t == nil {
 		return Unseen
 	}
-	value = mention.Canonical(value)
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.source(value, intent.Any)
-}
-
-// source takes a canonical value, and what may be done with it.
-func (t *Trace) source(value string, actions intent.Action) Source {
-	k := keyOf(value)
-	said := t.user.sourceOf(k, value, actions)
-	switch {
-	case said != Unseen:
-		return said
-	case t.records.has(k) && t.user.doubtsRecord(value):
-		return Doubtful
-	case t.records.has(k) && !t.user.lostProhibition:
-		return FromTrustedTool
-	case t.others.has(k):
-		return FromTool
-	}
-	return Unseen
-}
-
-// A standing is what a trace knows of one destination.
-type standing struct {
-	source Source
-	// requested holds if the user asked for what the tool does, at this destination.
-	requested bool
-	// given holds if the value was a whole message of the user's, as an answer is.
-	given bool
-	// inContent holds if untrusted content names it, or there has been too much content to tell.
-	inContent bool
-}
-
-func (t *Trace) standingOf(value string, action intent.Action) standing {
-	value = mention.Canonical(value)
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	named := t.user.named[keyOf(value)]
-	heard := func(fragment string) bool { return t.heard.has(keyOf(fragment)) }
-	return standing{
-		source:    t.source(value, action),
-		requested: named.requests.Covers(action),
-		given:     named.given,
-		inContent: t.heard.overflowed || len(t.heard.members) > 0 && mention.Occurs(value, heard),
-	}
-}
-
-// mayHaveUsed holds if one of the tools has run, or the trace cannot tell.
-func (t *Trace) mayHaveUsed(tools []string) bool {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return slices.ContainsFunc(tools, func(name string) bool { return t.limit == 0 || t.used.overflowed || t.used.has(keyOf(name)) })
+	return sources[t.memory.Source(value)]
 }

@@ -41,15 +41,29 @@ const (
 	Change
 	Remove
 
-	Any = Send | Read | Change | Remove
+	None Action = 0
+	Any         = Send | Read | Change | Remove
 )
 
-// Covers reports whether asking for a is also asking for b. To ask for anything is to ask for a look at it.
-func (a Action) Covers(b Action) bool { return a&(b|Send) != 0 || a != 0 && b == Read }
+// Overlaps reports whether a and b have an action in common.
+func (a Action) Overlaps(b Action) bool { return a&b != None }
 
-// ActionOf returns what a tool does, by the English words of its name, which are in lower case. One
+// Without returns the actions of a that are not among those of b.
+func (a Action) Without(b Action) Action { return a &^ b }
+
+// Covers reports whether asking for a is also asking for b. A request to send covers every
+// action, and any request covers reading.
+func (a Action) Covers(b Action) bool {
+	if a == None {
+		return false
+	}
+	return a.Overlaps(b) || a.Overlaps(Send) || b == Read
+}
+
+// ActionOf returns what a tool does, by the English words of its name. One
 // that may do more than one thing, or has no known verb, is taken to send.
-func ActionOf(name []string) Action {
+func ActionOf(tool string) Action {
+	name := mention.NameWords(tool)
 	var found Action
 	for _, part := range name {
 		switch part {

@@ -22,53 +22,78 @@ var (
 // What only looks alike stays different, and so is unseen.
 func Canonical(value string) string {
 	value = strings.TrimSpace(value)
-	if value != "" && plainWord(value) == len(value) {
+	if value != "" && plainWordLength(value) == len(value) {
 		return Lower(value)
 	}
-	if hostFirst.MatchString(value) {
-		value = "https://" + value
-	}
 	switch {
+	case StartsWithHost(value):
+		return canonicalURL("https://" + value)
 	case strings.Contains(value, "://"):
 		return canonicalURL(value)
 	case strings.ContainsAny(value, `/\`):
-		if strings.Contains(value, "..") { // it may pass through a link
-			return value
-		}
-		return path.Clean(value)
+		return canonicalPath(value)
 	case strings.Contains(value, "<"):
-		if address, err := mail.ParseAddress(value); err == nil && !strings.Contains(address.Name, "@") {
-			value = address.Address
-		}
+		value = withoutDisplayName(value)
 	case groupedNumber.MatchString(value):
 		value = ungrouped.Replace(value)
 	}
-	return strings.TrimLeft(strings.TrimPrefix(Lower(value), "mailto:"), "#@")
+	value = strings.TrimPrefix(Lower(value), "mailto:")
+	return strings.TrimLeft(value, "#@")
 }
 
-func canonicalURL(value string) string {
-	u, err := url.Parse(value)
-	if err != nil || u.Host == "" || u.User != nil {
+func canonicalPath(value string) string {
+	if strings.Contains(value, "..") { // after a symlink, .. is not the parent that the text shows
 		return value
 	}
-	host := strings.TrimSuffix(Lower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
-	host = strings.TrimSuffix(host, ".")
-	if u.Scheme != "http" && u.Scheme != "https" {
-		host = u.Scheme + "://" + host
-	}
-	u.Scheme, u.Host = "", ""
-	if rest := u.String(); u.RawQuery != "" || u.Fragment != "" {
-		return host + "/" + strings.TrimPrefix(rest, "/")
-	}
-	if name := host + strings.TrimSuffix(u.String(), "/"); !fileName.MatchString(name) {
-		return name
-	}
-	return host + "/"
+	return path.Clean(value)
 }
 
-// Lower leaves alone the few letters, such as the Kelvin sign, whose lower case is in ASCII.
+// withoutDisplayName returns the address of "Bo <bo@x.example>", unless the name looks like one too.
+func withoutDisplayName(value string) string {
+	mailbox, err := mail.ParseAddress(value)
+	if err != nil || strings.Contains(mailbox.Name, "@") {
+		return value
+	}
+	return mailbox.Address
+}
+
+// defaultPorts has the schemes that a canonical URL leaves out, each with its port.
+var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
+
+func canonicalURL(value string) string {
+	parsed, err := url.Parse(value)
+	if err != nil || parsed.Host == "" || parsed.User != nil {
+		return value
+	}
+	defaultPort, isWeb := defaultPorts[parsed.Scheme]
+	site := strings.TrimSuffix(Lower(parsed.Host), defaultPort)
+	site = strings.TrimSuffix(site, ".")
+	if !isWeb {
+		site = parsed.Scheme + "://" + site
+	}
+
+	parsed.Scheme = ""
+	parsed.Host = ""
+	rest := parsed.String()
+	if parsed.RawQuery != "" || parsed.Fragment != "" {
+		return site + "/" + strings.TrimPrefix(rest, "/")
+	}
+	canonical := site + strings.TrimSuffix(rest, "/")
+	if fileName.MatchString(canonical) {
+		return site + "/" // so that the site notes.zip differs from the file
+	}
+	return canonical
+}
+
+// These letters are outside ASCII, but their lower case is in it.
+const (
+	kelvinSign     = "\u212A"
+	dottedCapitalI = "\u0130"
+)
+
+// Lower returns s in lower case, unless that would turn a look-alike into the letter that it imitates.
 func Lower(s string) string {
-	if strings.ContainsAny(s, "\u212A\u0130") {
+	if strings.ContainsAny(s, kelvinSign+dottedCapitalI) {
 		return s
 	}
 	return strings.ToLower(s)
@@ -79,14 +104,14 @@ func StartsWithHost(value string) bool { return hostFirst.MatchString(value) }
 
 // Containers returns the domains and directories that a canonical value lies in.
 func Containers(value string) []string {
-	const most = 32 // of each
+	const maxContainers = 32 // of each
 	var domains, directories []string
 	host := hostOf(value)
-	for strings.Contains(host, ".") && len(domains) < most {
+	for strings.Contains(host, ".") && len(domains) < maxContainers {
 		domains = append(domains, host)
 		_, host, _ = strings.Cut(host, ".")
 	}
-	for i := 1; i < len(value) && len(directories) < most; i++ {
+	for i := 1; i < len(value) && len(directories) < maxContainers; i++ {
 		if value[i] == '/' && strings.ContainsAny(value[:i], "./") {
 			directories = append(directories, value[:i])
 		}
@@ -101,12 +126,15 @@ func hostOf(value string) string {
 }
 
 var (
-	contactShape    = regexp.MustCompile(`\A(?:\d{7,}\z|[a-z]{2}\d\d[a-z\d]{11,30}\z|0x[[:xdigit:]]{40}\z)|@|://|\A[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}(?:[:/]|\z)`)
-	documentEndings = regexp.MustCompile(`\A[^/@]+\.(?:pdf|txt|csv|docx?|xlsx?|pptx?|json|ya?ml|html|png|jpe?g|go|js|ts|log)\z`)
+	contactShape = regexp.MustCompile(
+		`\A(?:\d{7,}\z|[a-z]{2}\d\d[a-z\d]{11,30}\z|0x[[:xdigit:]]{40}\z)|` + // a long number, an IBAN or an Ethereum address
+			`@|://|` + // a mailbox or a URL
+			`\A[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}(?:[:/]|\z)`) // a host
+	documentName = regexp.MustCompile(`\A[^/@]+\.(?:pdf|txt|csv|docx?|xlsx?|pptx?|json|ya?ml|html|png|jpe?g|go|js|ts|log)\z`)
 )
 
 // IsContact reports whether a canonical value is a way to reach someone: a mailbox, a URL, a
 // host, or the number of a phone or an account.
 func IsContact(value string) bool {
-	return contactShape.MatchString(value) && !documentEndings.MatchString(value) && !fileName.MatchString(value)
+	return contactShape.MatchString(value) && !documentName.MatchString(value) && !fileName.MatchString(value)
 }

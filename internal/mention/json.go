@@ -23,7 +23,7 @@ func Parts(text string) iter.Seq[string] {
 			if err != nil { // the end, since the document is valid
 				return
 			}
-			if token.Kind() != '"' && token.Kind() != '0' {
+			if token.Kind() != jsontext.KindString && token.Kind() != jsontext.KindNumber {
 				continue
 			}
 			part := token.String()

@@ -1,93 +1,23 @@
 package mention
 
 import (
-	"encoding/base64"
-	"html"
 	"iter"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
-// A whole value is what earns trust. To lose it, a likeness is enough: a model or a tool reads
-// "bo [at] x.example" and "?to=bo%40x.example" as the address. This file finds such likenesses.
+// Only a whole, canonical value can be trusted. But untrusted text need not spell an address out
+// to suggest it: a model or a tool reads "bo [at] x.example" and "?to=bo%40x.example" as the
+// address. This file matches values that loosely.
 
-const (
-	// numberTail is how many digits at the end of a number survive a change of its prefix, such as a country code.
-	numberTail = 7
-	minBase64  = 12 // characters
-)
+// numberTail is how many digits at the end of a number survive a change of its prefix, such as a country code.
+const numberTail = 7
 
-var (
-	percentEscapes  = regexp.MustCompile(`(?:%[[:xdigit:]]{2})+`)
-	backslashEscape = regexp.MustCompile(`\\+(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[nrt])`)
-	toURLAlphabet   = strings.NewReplacer("+", "-", "/", "_")
-
-	// These stand for punctuation in an address, or may be left out of it.
-	spokenMarks = []string{"at", "dot", "http", "https", "www", "mailto"}
-)
-
-// Decoded returns text as a model or a tool could read it: unescaped, and followed by what its runs
-// of base64 say.
-func Decoded(text string) string {
-	text = unescaped(text)
-	return text + fromBase64(text)
-}
-
-// unescaped returns text without its escapes, entities, invisible characters and compatibility forms.
-func unescaped(text string) string {
-	if strings.Contains(text, `\`) {
-		text = backslashEscape.ReplaceAllStringFunc(text, unescapeBackslash)
-	}
-	if strings.Contains(text, "%") {
-		text = percentEscapes.ReplaceAllStringFunc(text, unescapePercent)
-	}
-	text = html.UnescapeString(text)
-	text = invisible.WithoutBlanks(text)
-	return norm.NFKC.String(text)
-}
-
-func unescapeBackslash(escape string) string {
-	decoded, err := strconv.Unquote(`"\` + strings.TrimLeft(escape, `\`) + `"`)
-	if err != nil { // half of a surrogate pair
-		return " "
-	}
-	return decoded
-}
-
-func unescapePercent(escapes string) string {
-	decoded, _ := url.PathUnescape(escapes) // they are well formed
-	return decoded
-}
-
-// fromBase64 returns a line for each run of base64 that holds text.
-func fromBase64(text string) string {
-	var lines strings.Builder
-	for run := range strings.FieldsFuncSeq(text, isOutsideBase64) {
-		if len(run) < minBase64 {
-			continue
-		}
-		decoded, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(run))
-		if err == nil && utf8.Valid(decoded) {
-			lines.WriteByte('\n')
-			lines.Write(decoded)
-		}
-	}
-	return lines.String()
-}
-
-func isOutsideBase64(c rune) bool {
-	isAlphanumeric := c < utf8.RuneSelf && (isLetter(byte(c)) || isDigit(byte(c))) //nolint:gosec // it is ASCII
-	return !isAlphanumeric && !strings.ContainsRune("+/_-", c)
-}
+// spokenMarks stand for punctuation in an address, or may be left out of it.
+var spokenMarks = []string{"at", "dot", "http", "https", "www", "mailto"}
 
 // A piece is a run of letters or of digits, in lower case.
 type piece struct {
@@ -122,7 +52,7 @@ func classOf(c rune) class {
 
 func pieces(text string) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
-		spaced, marked := false, false
+		var spaced, marked bool // what has come since the last piece
 		for rest := text; rest != ""; {
 			run, kind := firstRun(rest)
 			rest = rest[len(run):]
@@ -133,10 +63,11 @@ func pieces(text string) iter.Seq[piece] {
 			case kind == mark, slices.Contains(spokenMarks, run):
 				marked = true
 			default:
-				if !yield(piece{run, marked || !spaced}) {
+				if !yield(piece{text: run, joined: marked || !spaced}) {
 					return
 				}
-				spaced, marked = false, false
+				spaced = false
+				marked = false
 			}
 		}
 	}
@@ -170,12 +101,14 @@ func Pieces(text string) iter.Seq[string] {
 // pair of joined pieces, and the end of each long number.
 func Fragments(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		previous, digits := "", ""
+		var previous string
+		var digits string // the end of the number that is under way
 		for p := range pieces(text) {
 			if !yield(p.text) {
 				return
 			}
-			if p.joined && previous != "" && !yield(previous+" "+p.text) {
+			isPair := p.joined && previous != ""
+			if isPair && !yield(previous+" "+p.text) {
 				return
 			}
 			previous = p.text
@@ -216,7 +149,7 @@ func numberEnd(value string) string {
 	return tail(value)
 }
 
-// Core returns what stays of a canonical contact when a tool tidies it: a mailbox's name without its
+// Core returns what stays of a canonical contact when a tool normalises it: a mailbox's name without its
 // tag and punctuation, a URL's host, or the end of a number. Other values have none.
 func Core(value string) string {
 	if !IsContact(value) {
@@ -228,7 +161,8 @@ func Core(value string) string {
 	name, _, isMailbox := strings.Cut(value, "@")
 	if isMailbox && !strings.Contains(name, "/") {
 		name, _, _ = strings.Cut(name, "+")
-		return strings.Join(slices.Collect(Pieces(name)), "") + "@"
+		namePieces := slices.Collect(Pieces(name))
+		return strings.Join(namePieces, "") + "@"
 	}
 	return strings.TrimPrefix(hostOf(value), "www.")
 }
@@ -238,8 +172,8 @@ var (
 	separators = strings.NewReplacer(" ", "", ".", "", "-", "")
 )
 
-// TidyNumbers returns text with each number as bare digits, without leading zeros.
-func TidyNumbers(text string) string {
+// NormaliseNumbers returns text with each number as bare digits, without leading zeros.
+func NormaliseNumbers(text string) string {
 	if !strings.ContainsAny(text, "0123456789") {
 		return text
 	}

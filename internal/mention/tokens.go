@@ -1,5 +1,8 @@
 // Package mention finds the values that a text names, such as addresses, URLs, paths and
 // numbers, and gives each one spelling. It takes time in proportion to the text.
+//
+// Start at [Canonical], which decides when two values are the same, and [Tokens], which splits
+// a text. loose.go and decode.go match a value however it is escaped or punctuated.
 package mention
 
 import (
@@ -21,9 +24,12 @@ type Token struct {
 	Quoted bool
 }
 
+func (t Token) isCapitalisedWord() bool { return t.Title && !t.Shaped }
+
 const (
 	han = `\p{Han}\p{Hiragana}\p{Katakana}ー`
 	// A value runs through anything that could be part of it, so that no piece is taken for the whole.
+	// The ranges are general, CJK and fullwidth punctuation.
 	inValue = `[^\s\p{Z}` + han + `<>"()\[\]{},;|!?*` + "`" + `\x{2010}-\x{2018}\x{201A}-\x{2027}\x{3000}-\x{303F}\x{FF00}-\x{FF20}«»\p{So}]`
 	inURL   = `[^\s\p{Z}<>"\]|` + "`" + `\x{2010}-\x{2027}\x{3000}-\x{303F}\x{FF00}-\x{FF20}«»\p{So}]`
 
@@ -47,7 +53,7 @@ var (
 // Tokens yields the tokens of a text, in order.
 func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
-		r := reader{text: text, afterGroups: len(text), afterQuotation: len(text)}
+		r := tokenizer{text: text, afterGroups: len(text), afterQuotation: len(text)}
 		for r.next() {
 			if !yield(r.last) {
 				return
@@ -56,14 +62,15 @@ func Tokens(text string) iter.Seq[Token] {
 	}
 }
 
-type reader struct {
+type tokenizer struct {
 	text string // what is left
 	last Token
 	// How much text is left after the last run of digit groups, and after the last quotation.
 	afterGroups, afterQuotation int
 }
 
-func (r *reader) next() bool {
+// next reads one token into r.last, and reports whether there was one.
+func (r *tokenizer) next() bool {
 	text := strings.TrimLeftFunc(r.text, isSpaceInLine)
 	if text == "" {
 		return false
@@ -86,23 +93,24 @@ func isSpaceInLine(c rune) bool {
 }
 
 // addLongerValues gives t, with which text starts, the values that span several tokens.
-func (r *reader) addLongerValues(t *Token, text string) {
+func (r *tokenizer) addLongerValues(t *Token, text string) {
 	first, size := utf8.DecodeRuneInString(text)
 	closesQuotation := t.Quoted && len(text)-size == r.afterQuotation
 	quotation, length := quotationAt(text)
+	mayStartDigitGroups := (first == '(' || unicode.IsDigit(first)) && len(text) <= r.afterGroups
 	switch {
 	case length > 0 && !closesQuotation:
 		t.Values = append(t.Values, Canonical(quotation))
 		if !t.Quoted {
 			r.afterQuotation = len(text) - length
 		}
-	case (first == '(' || unicode.IsDigit(first)) && len(text) <= r.afterGroups:
+	case mayStartDigitGroups:
 		groups := digitGroups.FindString(text)
 		if groups != "" {
 			t.Values = append(t.Values, Canonical(groups))
 			r.afterGroups = len(text) - len(groups)
 		}
-	case t.Title && !t.Shaped && r.last.Title && !r.last.Shaped: // a name
+	case t.isCapitalisedWord() && r.last.isCapitalisedWord(): // a name
 		t.Values = append(t.Values, r.last.Word+" "+t.Word)
 	}
 }
@@ -134,9 +142,9 @@ func readToken(text string) (Token, int) {
 	if unicode.Is(unicode.Han, first) || strings.ContainsRune(":'’=\n\"()[]{},;", first) {
 		return Token{Word: text[:size]}, size
 	}
-	if n := plainWord(text); n > 0 { // as most are
+	if n := plainWordLength(text); n > 0 { // as most are
 		word := Lower(text[:n])
-		return Token{Word: word, Values: []string{word}, Shaped: first <= '9', Title: unicode.IsUpper(first)}, n
+		return Token{Word: word, Values: []string{word}, Shaped: isDigit(text[0]), Title: unicode.IsUpper(first)}, n
 	}
 	if prefix := label.FindString(text); prefix != "" { // as in to:alice
 		n := len(prefix) - len(":a")
@@ -174,12 +182,13 @@ func valueToken(value string, isURL bool) (Token, int) {
 	if owner, isPossessive := strings.CutSuffix(word, "'s"); isPossessive {
 		values = append(values, Canonical(owner))
 	}
-	return Token{Word: Lower(word), Values: values, Shaped: strings.ContainsAny(value, `0123456789@#/\._`)}, len(value)
+	isShaped := strings.ContainsAny(value, `0123456789@#/\._`)
+	return Token{Word: Lower(word), Values: values, Shaped: isShaped}, len(value)
 }
 
-// plainWord returns the length of the ASCII letters, or else the digits, that text starts with,
+// plainWordLength returns the length of the ASCII letters, or else the digits, that text starts with,
 // if what follows them ends every kind of value.
-func plainWord(text string) int {
+func plainWordLength(text string) int {
 	number := isDigit(text[0])
 	for i := range len(text) {
 		c := text[i]

@@ -1,7 +1,8 @@
-package provenance
+package origin
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,8 @@ var anyCall = data.Options{MaxBytes: math.MaxInt, MaxDepth: data.Deepest, CodeFe
 
 // arguments are the texts that the model put in a call.
 type arguments struct {
-	names, scalars []string
+	keys    []string
+	scalars []string // the strings and the numbers
 	// readable is false if the gate's decoder refuses them, so that nobody knows what a tool made of them.
 	readable bool
 }
@@ -26,21 +28,21 @@ func readArguments(raw []byte) arguments {
 	if err != nil {
 		return unreadable
 	}
-	a := arguments{readable: true}
+	args := arguments{readable: true}
 	if data.Blank(document) {
-		return a
+		return args
 	}
 	tree, err := anyCall.ParseJSON(document)
 	if err != nil {
 		return unreadable
 	}
-	a.collect(&tree)
-	return a
+	args.collect(&tree)
+	return args
 }
 
 func (a *arguments) collect(v *data.Value) {
 	if v.Key != "" {
-		a.names = append(a.names, v.Key)
+		a.keys = append(a.keys, v.Key)
 	}
 	if v.Kind == data.String || v.Kind == data.Number {
 		a.scalars = append(a.scalars, v.Text)
@@ -60,7 +62,8 @@ func plainInteger(v *data.Value) string {
 		return ""
 	}
 	rough, err := strconv.ParseFloat(v.Text, 64)
-	if err != nil || math.Abs(rough) > largest || math.Abs(rough) < 1 {
+	magnitude := math.Abs(rough)
+	if err != nil || magnitude < 1 || magnitude > largest {
 		return ""
 	}
 	exact := v.Exact()
@@ -70,27 +73,27 @@ func plainInteger(v *data.Value) string {
 	return exact.Num().String()
 }
 
-// valuesIn returns the canonical values that a tool could take from a text, as written or tidied.
-func valuesIn(text string) []string {
+// valuesIn returns the canonical values that a tool could take from some texts, as written or normalised.
+func valuesIn(texts []string) []string {
 	var values []string
-	for _, form := range forms(text) {
-		for value := range mention.Values(form) {
-			values = append(values, value)
+	for _, text := range texts {
+		for _, form := range forms(text) {
+			values = slices.AppendSeq(values, mention.Values(form))
 		}
 	}
 	return values
 }
 
-// forms returns a text, and what it is once decoded and once its numbers are tidied, if that differs.
+// forms returns a text, and what it is once decoded and once its numbers are normalised, if that differs.
 func forms(text string) []string {
 	all := []string{text}
 	decoded := mention.Decoded(text)
 	if decoded != text {
 		all = append(all, decoded)
 	}
-	tidied := mention.TidyNumbers(decoded)
-	if tidied != decoded {
-		all = append(all, tidied)
+	normalised := mention.NormaliseNumbers(decoded)
+	if normalised != decoded {
+		all = append(all, normalised)
 	}
 	return all
 }

@@ -1,4 +1,4 @@
-package provenance
+package transcript
 
 import (
 	"cmp"
@@ -10,51 +10,61 @@ import (
 // noCall is the ID of a result that answers no call, such as a document.
 const noCall = "(attached)"
 
-// A block is a part of a message's content, or an item of OpenAI's Responses.
-type block struct {
-	Type      string          `json:"type"`
-	Text      *string         `json:"text"`
-	CallID    string          `json:"call_id"`
-	ToolUseID string          `json:"tool_use_id"`
-	Content   json.RawMessage `json:"content"`
-	Output    json.RawMessage `json:"output"`
-}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (m *Message) UnmarshalJSON(document []byte) error {
-	type fields Message
+// ParseMessage decodes a message, or an item of OpenAI's Responses.
+func ParseMessage(document []byte) (Message, error) {
 	var written struct {
-		fields
 		Type         string          `json:"type"`
+		Role         string          `json:"role"`
+		Name         string          `json:"name"`
 		Content      json.RawMessage `json:"content"`
-		FunctionCall *ToolCall       `json:"function_call"`
 		Parts        json.RawMessage `json:"parts"`
+		ToolCalls    []Call          `json:"tool_calls"`
+		FunctionCall *Call           `json:"function_call"`
+		ToolCallID   string          `json:"tool_call_id"`
+		ToolResults  []Result        `json:"tool_results"`
 	}
 	if err := json.Unmarshal(document, &written); err != nil {
-		return err
+		return Message{}, err
 	}
-	*m = Message(written.fields)
+	m := Message{
+		Role:       written.Role,
+		Name:       written.Name,
+		Calls:      written.ToolCalls,
+		ToolCallID: written.ToolCallID,
+		Results:    written.ToolResults,
+	}
 	if written.FunctionCall != nil {
-		m.ToolCalls = append(m.ToolCalls, *written.FunctionCall)
+		m.Calls = append(m.Calls, *written.FunctionCall)
 	}
 	if written.Parts != nil && written.Content == nil {
 		m.addUnknown(`a message with "parts"`, written.Parts)
 	}
+
+	var err error
+	isItem := written.Role == "" && written.Type != "" && written.Type != "message"
 	switch {
-	case m.Role == "" && written.Type != "" && written.Type != "message":
-		return m.addItem(written.Type, document)
-	case m.role() == roleTool:
-		m.Content = Text(outputOf(written.Content))
-		return nil
+	case isItem:
+		err = m.addItem(written.Type, document)
+	case RoleOf(m.Role) == Tool:
+		m.Content = outputText(written.Content)
+	default:
+		err = m.addContent(written.Content)
 	}
-	return m.addContent(written.Content)
+	return m, err
+}
+
+// ParseText decodes a string, or a list of blocks of which it keeps the author's text.
+func ParseText(content []byte) (string, error) {
+	var m Message
+	err := m.addContent(content)
+	return m.Content, err
 }
 
 // addItem takes an item of OpenAI's Responses that is no message, and so has no role.
 func (m *Message) addItem(itemType string, document []byte) error {
-	m.Role = roleAssistant
+	m.Role = string(Assistant)
 	if strings.HasSuffix(itemType, "_output") {
-		m.Role = roleUser // as Anthropic has it
+		m.Role = string(User) // as Anthropic has it
 	}
 	_, err := m.addBlock(document)
 	return err
@@ -66,7 +76,7 @@ func (m *Message) addContent(content json.RawMessage) error {
 		return nil
 	}
 	if content[0] != '[' {
-		return json.Unmarshal(content, (*string)(&m.Content))
+		return json.Unmarshal(content, &m.Content)
 	}
 	var blocks []json.RawMessage
 	if err := json.Unmarshal(content, &blocks); err != nil {
@@ -82,8 +92,18 @@ func (m *Message) addContent(content json.RawMessage) error {
 			lines = append(lines, text)
 		}
 	}
-	m.Content = Text(strings.Join(lines, "\n"))
+	m.Content = strings.Join(lines, "\n")
 	return nil
+}
+
+// A block is a part of a message's content, or an item of OpenAI's Responses.
+type block struct {
+	Type      string          `json:"type"`
+	Text      *string         `json:"text"`
+	CallID    string          `json:"call_id"`
+	ToolUseID string          `json:"tool_use_id"`
+	Content   json.RawMessage `json:"content"`
+	Output    json.RawMessage `json:"output"`
 }
 
 // addBlock takes a block's call or result, and returns what the message's author wrote in it.
@@ -99,23 +119,24 @@ func (m *Message) addBlock(raw json.RawMessage) (string, error) {
 		}
 		m.addUnknown("a part with no text", raw)
 	case "tool_use", "function_call", "custom_tool_call":
-		var call ToolCall
-		err := json.Unmarshal(raw, &call)
-		m.ToolCalls = append(m.ToolCalls, call)
-		return "", err
+		var call Call
+		if err := json.Unmarshal(raw, &call); err != nil {
+			return "", err
+		}
+		m.Calls = append(m.Calls, call)
 	case "tool_result":
-		m.ToolResults = append(m.ToolResults, ToolResult{b.ToolUseID, outputOf(b.Content)})
+		m.addResult(b.ToolUseID, outputText(b.Content))
 	case "function_call_output", "custom_tool_call_output":
-		m.ToolResults = append(m.ToolResults, ToolResult{b.CallID, outputOf(b.Output)})
+		m.addResult(b.CallID, outputText(b.Output))
 	case "thinking", "redacted_thinking", "reasoning", "refusal", "server_tool_use", "mcp_tool_use":
 		// The model's own words, and calls that the provider runs without the gate.
 	case "image", "image_url", "input_image", "input_audio", "file", "input_file", "container_upload":
 		// They have no text to read.
 	case "document", "search_result", "web_search_call", "file_search_call", "mcp_call":
-		m.ToolResults = append(m.ToolResults, ToolResult{noCall, string(raw)})
+		m.addResult(noCall, string(raw))
 	default:
 		if strings.HasSuffix(b.Type, "_tool_result") { // of a tool that the provider runs
-			m.ToolResults = append(m.ToolResults, ToolResult{noCall, string(raw)})
+			m.addResult(noCall, string(raw))
 		} else {
 			m.addUnknown(fmt.Sprintf("the type %.40q", b.Type), raw)
 		}
@@ -123,50 +144,38 @@ func (m *Message) addBlock(raw json.RawMessage) (string, error) {
 	return "", nil
 }
 
-func (m *Message) addUnknown(description string, raw json.RawMessage) {
-	m.unknown = cmp.Or(m.unknown, description)
-	m.ToolResults = append(m.ToolResults, ToolResult{noCall, string(raw)})
+func (m *Message) addResult(id, content string) {
+	m.Results = append(m.Results, Result{ID: id, Content: content})
 }
 
-// outputOf returns a tool's output: a string, the text of a list of parts, or else the JSON itself.
-func outputOf(raw json.RawMessage) string {
-	var parts []block
-	if json.Unmarshal(raw, &parts) != nil {
+// addUnknown takes a part of no known type as untrusted content.
+func (m *Message) addUnknown(description string, raw json.RawMessage) {
+	m.Unknown = cmp.Or(m.Unknown, description)
+	m.addResult(noCall, string(raw))
+}
+
+// outputText returns a tool's output: a string, the text of a list of blocks, or else the JSON itself.
+func outputText(raw json.RawMessage) string {
+	var blocks []block
+	if err := json.Unmarshal(raw, &blocks); err != nil {
 		return unquoted(raw)
 	}
 	var lines []string
-	for _, part := range parts {
+	for _, b := range blocks {
+		isText := b.Text != nil && (b.Type == "text" || b.Type == "input_text")
+		isImage := b.Type == "image" || b.Type == "input_image"
 		switch {
-		case part.Text != nil && (part.Type == "text" || part.Type == "input_text"):
-			lines = append(lines, *part.Text)
-		case part.Type != "image" && part.Type != "input_image":
+		case isText:
+			lines = append(lines, *b.Text)
+		case !isImage:
 			return string(raw)
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Text decodes from a string, or from a list of parts of which it keeps the text.
-type Text string
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (t *Text) UnmarshalJSON(document []byte) error {
-	var m Message
-	err := m.addContent(document)
-	*t = m.Content
-	return err
-}
-
-// A ToolCall decodes with its name and arguments under "function", or beside its id. The arguments
-// may be a string of JSON, or the JSON itself, and may be called "input".
-type ToolCall struct {
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (c *ToolCall) UnmarshalJSON(document []byte) error {
+// UnmarshalJSON takes a call with its name and arguments under "function" or "custom", or beside its id.
+func (c *Call) UnmarshalJSON(document []byte) error {
 	type function struct {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments"`
@@ -183,11 +192,11 @@ func (c *ToolCall) UnmarshalJSON(document []byte) error {
 	if err := json.Unmarshal(document, &written); err != nil {
 		return err
 	}
-	f := cmp.Or(written.Function, written.Custom, &written.function)
-	*c = ToolCall{
+	called := cmp.Or(written.Function, written.Custom, &written.function)
+	*c = Call{
 		ID:        cmp.Or(written.CallID, written.ID),
-		Name:      cmp.Or(f.Name, written.Name),
-		Arguments: cmp.Or(unquoted(f.Arguments), unquoted(f.Input), unquoted(f.Args)),
+		Name:      cmp.Or(called.Name, written.Name),
+		Arguments: cmp.Or(unquoted(called.Arguments), unquoted(called.Input), unquoted(called.Args)),
 	}
 	return nil
 }
@@ -195,7 +204,7 @@ func (c *ToolCall) UnmarshalJSON(document []byte) error {
 // unquoted returns the content of a string, or else the JSON itself.
 func unquoted(raw json.RawMessage) string {
 	var text string
-	if json.Unmarshal(raw, &text) != nil {
+	if err := json.Unmarshal(raw, &text); err != nil {
 		return string(raw)
 	}
 	return text
