@@ -4,24 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/sqlscan"
 )
 
-// SQL is the policy for one statement whose text is fixed. It keeps values from
-// becoming SQL. Which rows a value may select is for the statement to say: bind
-// the customer from the session, not from the model.
+// SQL is the policy for one statement whose text is fixed. It prevents SQL
+// injection: a value never becomes part of the text. Which rows a value may select is
+// for the statement to say: bind the customer from the session, not from the model.
 type SQL struct{ r *sqlRules }
 
 type sqlRules struct {
 	query       string
-	layout      layout
+	layout      sqlscan.Layout
 	identifiers []allowlist.Map[string]
 }
 
@@ -39,11 +37,7 @@ type sqlRules struct {
 // Each value of such a Map must be an identifier, perhaps qualified, quoted or
 // with a sort direction, or a list of them.
 func NewSQL(query constant, identifiers ...allowlist.Map[string]) (SQL, error) {
-	r := &sqlRules{query: string(query), identifiers: slices.Clone(identifiers)}
-	var err error
-	if r.layout, err = scanSQL(r.query); err == nil {
-		err = r.vetIdentifiers()
-	}
+	r, err := newSQLRules(string(query), identifiers)
 	if err != nil {
 		return SQL{}, fmt.Errorf("param: SQL %q: %w", query, err)
 	}
@@ -55,26 +49,30 @@ func MustSQL(query constant, identifiers ...allowlist.Map[string]) SQL {
 	return must.Get(NewSQL(query, identifiers...))
 }
 
-const (
-	sqlName    = "(?:[\\pL_][\\pL\\pN_$]*|\"[^\"\\\\]+\"|`[^`]+`|\\[[^\\]'\"]+\\])"
-	sqlSortKey = sqlName + `(?:\.` + sqlName + `)*(?: (?:ASC|DESC))?(?: NULLS (?:FIRST|LAST))?`
-)
-
-var sqlIdentifiers = regexp.MustCompile(`(?i)\A` + sqlSortKey + `(?:, ?` + sqlSortKey + `)*\z`)
-
-func (r *sqlRules) vetIdentifiers() error {
-	if len(r.identifiers) != r.layout.slots {
-		return fmt.Errorf("it has %d {} slots but %d maps", r.layout.slots, len(r.identifiers))
+func newSQLRules(query string, identifiers []allowlist.Map[string]) (*sqlRules, error) {
+	layout, err := sqlscan.Scan(query)
+	if err != nil {
+		return nil, err
 	}
-	for _, m := range r.identifiers {
-		values := m.Values()
-		if values == nil {
-			return errors.New("a slot has the zero Map")
+	if len(identifiers) != layout.Slots() {
+		return nil, fmt.Errorf("it has %d {} slots but %d maps", layout.Slots(), len(identifiers))
+	}
+	for _, choices := range identifiers {
+		if err := validateIdentifiers(choices); err != nil {
+			return nil, err
 		}
-		for _, v := range values {
-			if !sqlIdentifiers.MatchString(v) {
-				return fmt.Errorf("%q is not an identifier", v)
-			}
+	}
+	return &sqlRules{query, layout, slices.Clone(identifiers)}, nil
+}
+
+func validateIdentifiers(choices allowlist.Map[string]) error {
+	values := choices.Values()
+	if values == nil {
+		return errors.New("a slot has the zero Map")
+	}
+	for _, value := range values {
+		if !sqlscan.IsIdentifierList(value) {
+			return fmt.Errorf("%q is not an identifier", value)
 		}
 	}
 	return nil
@@ -96,65 +94,48 @@ func (s SQL) Bind(args ...any) (Statement, error) {
 	if s.r == nil {
 		return Statement{}, refuse.Zero()
 	}
-	l := &s.r.layout
-	if want := l.slots + len(l.lists); len(args) < want || len(args) > want && !l.named {
+	layout := &s.r.layout
+	want := layout.Slots() + layout.Values()
+	tooMany := len(args) > want && !layout.HasNames()
+	if len(args) < want || tooMany {
 		return Statement{}, wrongCount(len(args), want)
 	}
 
-	identifiers := make([]string, l.slots)
-	for i, m := range s.r.identifiers {
-		name := reflect.ValueOf(args[i])
-		if name.Kind() != reflect.String {
-			return Statement{}, invalid(i, "must be one of "+refuse.List(m.Names()))
-		}
-		var err error
-		if identifiers[i], err = m.Accept(name.String()); err != nil {
-			return Statement{}, inSlot(i, err)
-		}
+	identifiers, err := s.r.chooseIdentifiers(args)
+	if err != nil {
+		return Statement{}, err
 	}
-
-	values := sqlValues{flat: make([]any, 0, len(args)), ends: make([]int, 0, len(args))}
-	for n, arg := range args[l.slots:] {
-		if err := values.add(l.slots+n, arg, n < len(l.lists) && l.lists[n]); err != nil {
-			return Statement{}, err
-		}
+	values, err := copySQLValues(layout, args)
+	if err != nil {
+		return Statement{}, err
 	}
-	query := s.r.query
-	if l.slots > 0 || len(values.flat) > len(values.ends) {
-		query = s.r.expand(identifiers, values.ends)
-	}
+	query := layout.Expand(identifiers, values.ends)
 	return Statement{s.r, query, values.flat}, nil
 }
 
-// expand fills the slots and gives each value of a list its own placeholder.
-// Numbers keep their order, since SQLite binds $2 and $1 as it meets them.
-func (r *sqlRules) expand(identifiers []string, ends []int) string {
-	var b strings.Builder
-	copied := 0
-	for _, m := range r.layout.marks {
-		b.WriteString(r.query[copied:m.start])
-		copied = m.end
-		if m.prefix == slot {
-			b.WriteString(identifiers[m.index])
-			continue
+// chooseIdentifiers looks up the first arguments of Bind, each in the Map of its slot.
+func (r *sqlRules) chooseIdentifiers(args []any) ([]string, error) {
+	chosen := make([]string, len(r.identifiers))
+	for i, choices := range r.identifiers {
+		name := reflect.ValueOf(args[i])
+		if name.Kind() != reflect.String {
+			return nil, invalid(i, "must be one of "+refuse.List(choices.Names()))
 		}
-		first := 0
-		if m.index > 0 {
-			first = ends[m.index-1]
+		identifier, err := choices.Accept(name.String())
+		if err != nil {
+			return nil, inSlot(i, err)
 		}
-		for n := first; n < ends[m.index]; n++ {
-			if n > first {
-				b.WriteString(", ")
-			}
-			if b.WriteString(m.prefix); m.numbered {
-				b.WriteString(strconv.Itoa(n + 1))
-			}
-		}
+		chosen[i] = identifier
 	}
-	return b.String() + r.query[copied:]
+	return chosen, nil
 }
 
-// A Statement is the proof that an [SQL] bound some values.
+// A Statement is the proof that an [SQL] bound some values. It guarantees that its text
+// is the program's constant, with listed identifiers in the slots, and that each value is
+// a plain scalar which the driver gets apart from that text.
+//
+// It does not promise that the statement is read-only, or that the rows which its values
+// select are the user's own.
 type Statement struct {
 	by    *sqlRules
 	query string

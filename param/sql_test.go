@@ -27,25 +27,28 @@ func errOf[T any](_ T, err error) error { return err }
 
 func TestSQLText(t *testing.T) {
 	two := []int{1, 2}
-	for _, c := range []struct {
-		q    param.SQL
-		args []any
-		want string
+	for _, row := range []struct {
+		name   string
+		policy param.SQL
+		args   []any
+		want   string
 	}{
-		{param.MustSQL("a = ?"), []any{"'; --"}, "a = ?"},
-		{param.MustSQL("a IN (?) AND b = ? AND c not in(\n? )"), []any{two, 0, two}, "a IN (?, ?) AND b = ? AND c not in(\n?, ? )"},
-		{param.MustSQL("a IN (?)"), []any{7}, "a IN (?)"},
-		{param.MustSQL("a IN ($1) AND b = $2 OR c IN ($1)"), []any{two, 0}, "a IN ($1, $2) AND b = $3 OR c IN ($1, $2)"},
-		{param.MustSQL("b = ?2 AND a IN (?1)"), []any{two, 0}, "b = ?3 AND a IN (?1, ?2)"},
-		{param.MustSQL("a IN (@p1) AND @@rowcount = @p2"), []any{two, 0}, "a IN (@p1, @p2) AND @@rowcount = @p3"},
-		{param.MustSQL("j ? 'k' AND x::text IN ($1) AND v[1:2] = a$2"), []any{two}, "j ? 'k' AND x::text IN ($1, $2) AND v[1:2] = a$2"},
-		{param.MustSQL("'?''{}' \"?\" `?` E'\\'?' $$?$$ $t$ $1 $t$ /* ? */ -- ?\n IN (?)"), []any{two}, "'?''{}' \"?\" `?` E'\\'?' $$?$$ $t$ $1 $t$ /* ? */ -- ?\n IN (?, ?)"},
-		{param.MustSQL("a = :a"), []any{sql.Named("a", 1)}, "a = :a"},
-		{param.MustSQL("FROM {} WHERE a IN (?) ORDER BY {}", tables, sorts), []any{"orders", "newest", two}, `FROM shop."Order Lines" WHERE a IN (?, ?) ORDER BY placed DESC NULLS LAST, id`},
+		{"a hostile value", param.MustSQL("a = ?"), []any{"'; --"}, "a = ?"},
+		{"two lists and a value", param.MustSQL("a IN (?) AND b = ? AND c not in(\n? )"), []any{two, 0, two}, "a IN (?, ?) AND b = ? AND c not in(\n?, ? )"},
+		{"one value where a list fits", param.MustSQL("a IN (?)"), []any{7}, "a IN (?)"},
+		{"a numbered list, used twice", param.MustSQL("a IN ($1) AND b = $2 OR c IN ($1)"), []any{two, 0}, "a IN ($1, $2) AND b = $3 OR c IN ($1, $2)"},
+		{"numbers out of order", param.MustSQL("b = ?2 AND a IN (?1)"), []any{two, 0}, "b = ?3 AND a IN (?1, ?2)"},
+		{"SQL Server's placeholders", param.MustSQL("a IN (@p1) AND @@rowcount = @p2"), []any{two, 0}, "a IN (@p1, @p2) AND @@rowcount = @p3"},
+		{"Postgres's operators", param.MustSQL("j ? 'k' AND x::text IN ($1) AND v[1:2] = a$2"), []any{two}, "j ? 'k' AND x::text IN ($1, $2) AND v[1:2] = a$2"},
+		{"marks in quotes and comments", param.MustSQL("'?''{}' \"?\" `?` E'\\'?' $$?$$ $t$ $1 $t$ /* ? */ -- ?\n IN (?)"), []any{two}, "'?''{}' \"?\" `?` E'\\'?' $$?$$ $t$ $1 $t$ /* ? */ -- ?\n IN (?, ?)"},
+		{"named placeholders", param.MustSQL("a = :a"), []any{sql.Named("a", 1)}, "a = :a"},
+		{"slots and a list", param.MustSQL("FROM {} WHERE a IN (?) ORDER BY {}", tables, sorts), []any{"orders", "newest", two}, `FROM shop."Order Lines" WHERE a IN (?, ?) ORDER BY placed DESC NULLS LAST, id`},
 	} {
-		stmt, err := c.q.Bind(c.args...)
-		require.NoError(t, err, c.q)
-		assert.Equal(t, c.want, stmt.String())
+		t.Run(row.name, func(t *testing.T) {
+			stmt, err := row.policy.Bind(row.args...)
+			require.NoError(t, err)
+			assert.Equal(t, row.want, stmt.String())
+		})
 	}
 }
 
@@ -60,32 +63,59 @@ func TestSQLValuesAreCopiedScalars(t *testing.T) {
 }
 
 func TestSQLRefusals(t *testing.T) {
-	one, in, sorted := param.MustSQL("a = ?"), param.MustSQL("a IN (?)"), param.MustSQL("ORDER BY {}", sorts)
-	for code, errs := range map[string][]error{
-		sinksafe.CodeInvalidValue: {
-			errOf(one.Bind()), errOf(one.Bind(1, 2)), errOf(one.Bind([]int{1})), errOf(one.Bind(map[string]any{})), errOf(one.Bind(struct{}{})),
-			errOf(one.Bind(sql.Named("a", sql.Out{}))), errOf(one.Bind(math.NaN())), errOf(one.Bind(uint64(1) << 63)), errOf(one.Bind("a\x00")), errOf(one.Bind("\xff")),
-			errOf(in.Bind([]int{})), errOf(in.Bind([][]int{{1}})), errOf(param.MustSQL("a = $1 OR b IN ($1)").Bind([]int{1})),
-			errOf(sorted.Bind(1)), errOf(sorted.Bind(nil)),
-		},
-		sinksafe.CodeNotListed: {errOf(sorted.Bind("id")), errOf(sorted.Bind("placed DESC NULLS LAST, id"))},
-		sinksafe.CodeTooLarge:  {errOf(in.Bind(make([]int, 10_001))), errOf(one.Bind(strings.Repeat("a", 16<<20+1)))},
-		sinksafe.CodeNoProof:   {errOf(param.SQL{}.Bind())},
+	one := param.MustSQL("a = ?")
+	in := param.MustSQL("a IN (?)")
+	sorted := param.MustSQL("ORDER BY {}", sorts)
+	for _, row := range []struct {
+		name   string
+		policy param.SQL
+		args   []any
+		code   string
+	}{
+		{"too few values", one, nil, sinksafe.CodeInvalidValue},
+		{"too many values", one, []any{1, 2}, sinksafe.CodeInvalidValue},
+		{"a list outside IN", one, []any{[]int{1}}, sinksafe.CodeInvalidValue},
+		{"a map", one, []any{map[string]any{}}, sinksafe.CodeInvalidValue},
+		{"a struct", one, []any{struct{}{}}, sinksafe.CodeInvalidValue},
+		{"an output parameter", one, []any{sql.Named("a", sql.Out{})}, sinksafe.CodeInvalidValue},
+		{"NaN", one, []any{math.NaN()}, sinksafe.CodeInvalidValue},
+		{"an integer beyond int64", one, []any{uint64(1) << 63}, sinksafe.CodeInvalidValue},
+		{"a NUL", one, []any{"a\x00"}, sinksafe.CodeInvalidValue},
+		{"invalid UTF-8", one, []any{"\xff"}, sinksafe.CodeInvalidValue},
+		{"an empty list", in, []any{[]int{}}, sinksafe.CodeInvalidValue},
+		{"a list of lists", in, []any{[][]int{{1}}}, sinksafe.CodeInvalidValue},
+		{"a list that is also used outside IN", param.MustSQL("a = $1 OR b IN ($1)"), []any{[]int{1}}, sinksafe.CodeInvalidValue},
+		{"a number for a slot", sorted, []any{1}, sinksafe.CodeInvalidValue},
+		{"nil for a slot", sorted, []any{nil}, sinksafe.CodeInvalidValue},
+		{"an unlisted name for a slot", sorted, []any{"id"}, sinksafe.CodeNotListed},
+		{"the identifier in place of its name", sorted, []any{"placed DESC NULLS LAST, id"}, sinksafe.CodeNotListed},
+		{"a list over the limit", in, []any{make([]int, 10_001)}, sinksafe.CodeTooLarge},
+		{"text over the limit", one, []any{strings.Repeat("a", 16<<20+1)}, sinksafe.CodeTooLarge},
+		{"the zero policy", param.SQL{}, nil, sinksafe.CodeNoProof},
 	} {
-		for i, err := range errs {
-			testenv.Refused(t, err, code, "case %d", i)
-		}
+		t.Run(row.name, func(t *testing.T) {
+			testenv.Refused(t, errOf(row.policy.Bind(row.args...)), row.code)
+		})
 	}
 	require.NoError(t, errOf(in.Bind(make([]int, 10_000))))
 }
 
 func TestBadSQL(t *testing.T) {
-	for i, err := range []error{
-		errOf(param.NewSQL(" ")), errOf(param.NewSQL("ORDER BY {}")), errOf(param.NewSQL("a = '{}'", sorts)), errOf(param.NewSQL("? ?1")),
-		errOf(param.NewSQL("$0")), errOf(param.NewSQL("$$ a")), errOf(param.NewSQL("{}", allowlist.Map[string]{})),
-		errOf(param.NewSQL("{}", allowlist.MustMap(map[string]string{"a": "a; DELETE FROM t"}))),
-		errOf(param.NewSQL("{}", allowlist.MustMap(map[string]string{"a": "(SELECT 1)"}))),
+	only := func(value string) allowlist.Map[string] { return allowlist.MustMap(map[string]string{"a": value}) }
+	for _, row := range []struct {
+		name string
+		err  error
+	}{
+		{"no text", errOf(param.NewSQL(" "))},
+		{"a slot with no map", errOf(param.NewSQL("ORDER BY {}"))},
+		{"a map for a slot in quotes", errOf(param.NewSQL("a = '{}'", sorts))},
+		{"two styles of placeholder", errOf(param.NewSQL("? ?1"))},
+		{"placeholder zero", errOf(param.NewSQL("$0"))},
+		{"an open dollar quote", errOf(param.NewSQL("$$ a"))},
+		{"the zero map", errOf(param.NewSQL("{}", allowlist.Map[string]{}))},
+		{"a statement in a map", errOf(param.NewSQL("{}", only("a; DELETE FROM t")))},
+		{"a subquery in a map", errOf(param.NewSQL("{}", only("(SELECT 1)")))},
 	} {
-		assert.Error(t, err, "case %d", i)
+		t.Run(row.name, func(t *testing.T) { assert.Error(t, row.err) })
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/sqlscan"
 )
 
 const (
@@ -26,73 +27,105 @@ type sqlValues struct {
 	bytes int
 }
 
-// add takes the argument at index i of Bind.
-func (v *sqlValues) add(i int, arg any, mayBeList bool) error {
-	list := reflect.ValueOf(arg)
-	_, valuer := arg.(driver.Valuer)
-	isList := list.Kind() == reflect.Slice && list.Type().Elem().Kind() != reflect.Uint8 && !valuer
-	switch {
-	case !isList:
-		if err := v.addScalar(i, arg); err != nil {
+// copySQLValues takes all the arguments of Bind, and copies those that follow the slots.
+func copySQLValues(layout *sqlscan.Layout, args []any) (sqlValues, error) {
+	values := sqlValues{flat: make([]any, 0, len(args)), ends: make([]int, 0, len(args))}
+	for position, arg := range args[layout.Slots():] {
+		index := layout.Slots() + position
+		var err error
+		switch {
+		case !isSQLList(arg):
+			err = values.addScalar(index, arg)
+		case layout.TakesList(position):
+			err = values.addList(index, reflect.ValueOf(arg))
+		default:
+			err = invalid(index, "is a list, which fits only a placeholder that stands alone in IN (…)")
+		}
+		if err != nil {
+			return sqlValues{}, err
+		}
+		values.ends = append(values.ends, len(values.flat))
+	}
+	return values, nil
+}
+
+// isSQLList reports whether arg is a slice of values. Bytes and a driver.Valuer are one value each.
+func isSQLList(arg any) bool {
+	if _, isValuer := arg.(driver.Valuer); isValuer {
+		return false
+	}
+	value := reflect.ValueOf(arg)
+	return value.Kind() == reflect.Slice && value.Type().Elem().Kind() != reflect.Uint8
+}
+
+// addList copies the items of the argument at an index of Bind.
+func (v *sqlValues) addList(index int, list reflect.Value) error {
+	if list.Len() == 0 { // no one spelling of an empty list is right for both IN and NOT IN
+		return invalid(index, "is an empty list; give at least one item")
+	}
+	if list.Len() > maxSQLList {
+		return refuse.New(sinksafe.CodeTooLarge, "value %d is over the limit of %d items", index+1, maxSQLList)
+	}
+	for i := range list.Len() {
+		item := list.Index(i).Interface()
+		if err := v.addScalar(index, item); err != nil {
 			return err
 		}
-	case !mayBeList:
-		return invalid(i, "is a list, which fits only a placeholder that stands alone in IN (…)")
-	case list.Len() == 0: // no one spelling of an empty list is right for both IN and NOT IN
-		return invalid(i, "is an empty list; give at least one item")
-	case list.Len() > maxSQLList:
-		return refuse.New(sinksafe.CodeTooLarge, "value %d is over the limit of %d items", i+1, maxSQLList)
-	default:
-		for _, item := range list.Seq2() {
-			if err := v.addScalar(i, item.Interface()); err != nil {
-				return err
-			}
-		}
 	}
-	v.ends = append(v.ends, len(v.flat))
 	return nil
 }
 
-func (v *sqlValues) addScalar(i int, arg any) error {
+// addScalar copies the argument at an index of Bind, or one of its items.
+func (v *sqlValues) addScalar(index int, arg any) error {
 	named, isNamed := arg.(sql.NamedArg)
 	if isNamed {
 		arg = named.Value
 	}
-	value, err := driver.DefaultParameterConverter.ConvertValue(arg)
-	switch x := value.(type) {
-	case nil, bool, int64, time.Time:
-	case float64:
-		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return invalid(i, "must be a finite number")
-		}
-	case string:
-		if err := checkText(i, x); err != nil {
-			return err
-		}
-		v.bytes += len(x)
-	case []byte:
-		v.bytes += len(x)
-	default:
-		err = driver.ErrSkip
+	value, size, err := toSQLScalar(index, arg)
+	if err != nil {
+		return err
 	}
-	switch {
-	case err != nil:
-		return invalid(i, "is not a single value that a database can hold")
-	case v.bytes > maxSQLBytes:
+	v.bytes += size
+	if v.bytes > maxSQLBytes {
 		return refuse.TooLarge("the statement's data", maxSQLBytes)
-	case isNamed:
+	}
+	if isNamed {
 		value = sql.Named(named.Name, value)
 	}
 	v.flat = append(v.flat, cloneValue(value))
 	return nil
 }
 
-func cloneValue(value any) any {
-	switch x := value.(type) {
+// toSQLScalar converts arg to one of database/sql's scalar types, and returns the size of its text or bytes.
+func toSQLScalar(index int, arg any) (value driver.Value, size int, err error) {
+	const notScalar = "is not a single value that a database can hold"
+	value, err = driver.DefaultParameterConverter.ConvertValue(arg)
+	if err != nil {
+		return nil, 0, invalid(index, notScalar)
+	}
+	switch scalar := value.(type) {
+	case nil, bool, int64, time.Time:
+		return value, 0, nil
+	case float64:
+		if math.IsNaN(scalar) || math.IsInf(scalar, 0) {
+			return nil, 0, invalid(index, "must be a finite number")
+		}
+		return value, 0, nil
+	case string:
+		return value, len(scalar), checkText(index, scalar)
 	case []byte:
-		return bytes.Clone(x)
+		return value, len(scalar), nil
+	}
+	return nil, 0, invalid(index, notScalar)
+}
+
+// cloneValue returns a scalar that shares no memory with value.
+func cloneValue(value any) any {
+	switch value := value.(type) {
+	case []byte:
+		return bytes.Clone(value)
 	case sql.NamedArg:
-		return sql.Named(x.Name, cloneValue(x.Value))
+		return sql.Named(value.Name, cloneValue(value.Value))
 	}
 	return value
 }
