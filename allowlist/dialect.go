@@ -27,8 +27,9 @@ type Engine interface {
 	Check(query string) error
 
 	// Run runs one read-only statement, and nothing else even if Check was wrong. It
-	// passes each row to keep until that returns false. A mistake that the model can
-	// fix is a rejection.
+	// runs nothing unless [Run.Granted] reports true. It passes each row to keep, which
+	// takes ownership of it, until keep returns false. A mistake that the model can fix
+	// is a rejection.
 	Run(ctx context.Context, db *sql.DB, r Run, keep func(row []any) bool) (columns []string, err error)
 
 	// These are documented on [Tables].
@@ -42,8 +43,28 @@ type Run struct {
 	Query, Tenant     string
 	MaxRows, MaxBytes int // keep takes no more than this, and then sees one row more
 	Timeout           time.Duration
+
+	granted bool
 }
 
-// MaxRowBytes is the size past which an Engine refuses a row before it copies it. Text can be
-// twice the size of its value, and a row has some overhead.
-func (r Run) MaxRowBytes() int { return 2*r.MaxBytes + 1<<20 }
+// Granted reports whether r comes from a sink, which has checked a grant. A program
+// cannot make such a Run, so an Engine that it compiled itself runs no query. An Engine
+// that wraps another passes on the Run that it was given, or a changed copy.
+func (r Run) Granted() bool { return r.granted }
+
+// MaxRowBytes is the size past which an Engine refuses a row before it copies it.
+func (r Run) MaxRowBytes() int {
+	const (
+		textExpansion = 2 // bytes are sent in hexadecimal
+		rowOverhead   = 1 << 20
+	)
+	return textExpansion*r.MaxBytes + rowOverhead
+}
+
+// A sinkEngine is an Engine as the sink reads it from a [Select]. Nothing else marks a Run as granted.
+type sinkEngine struct{ Engine }
+
+func (e *sinkEngine) Run(ctx context.Context, db *sql.DB, r Run, keep func(row []any) bool) ([]string, error) {
+	r.granted = true
+	return e.Engine.Run(ctx, db, r, keep)
+}

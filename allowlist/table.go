@@ -38,12 +38,8 @@ type TablesOption struct{ apply func(*Catalog) error }
 func WithHidden(columns ...string) TablesOption {
 	return TablesOption{func(c *Catalog) error {
 		for _, name := range columns {
-			found := false
-			for i := range c.Tables {
-				found = c.Tables[i].hide(name) || found
-			}
-			if !found {
-				return fmt.Errorf("there is no column %q to hide", name)
+			if err := c.hide(name); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -58,7 +54,7 @@ func WithHidden(columns ...string) TablesOption {
 func WithFunctions(names ...string) TablesOption {
 	return TablesOption{func(c *Catalog) error {
 		c.Functions = append(c.Functions, names...)
-		return vetNames(names)
+		return validateSQLNames(names)
 	}}
 }
 
@@ -73,44 +69,105 @@ func WithFunctions(names ...string) TablesOption {
 func WithTenant(name string) TablesOption {
 	return TablesOption{func(c *Catalog) error {
 		c.Tenant = name
-		return vetNames([]string{name})
+		return validateSQLName(name)
 	}}
 }
 
-func (t *Table) hide(name string) bool {
-	named := func(column string) bool {
-		return name == t.Name+"."+column || name == t.Schema+"."+t.Name+"."+column
+// newCatalog applies the options to a copy of the tables, and then hides each column
+// that holds a hidden column's data.
+func newCatalog(tables []Table, opts []TablesOption) (Catalog, error) {
+	var c Catalog
+	for _, table := range tables {
+		table.Columns = slices.Clone(table.Columns)
+		table.Hidden = slices.Clone(table.Hidden)
+		c.Tables = append(c.Tables, table)
 	}
-	if i := slices.IndexFunc(t.Columns, named); i >= 0 {
+	for _, opt := range opts {
+		if err := opt.apply(&c); err != nil {
+			return Catalog{}, err
+		}
+	}
+	for _, table := range c.Tables {
+		if err := table.validate(); err != nil {
+			return Catalog{}, fmt.Errorf("table %q: %w", table.Name, err)
+		}
+	}
+
+	c.Hidden = hiddenColumns(c.Tables)
+	c.Tables = withCopiesHidden(c.Tables, c.Hidden)
+	if len(c.Tables) == 0 {
+		return Catalog{}, errors.New("every column that is not hidden holds the data of one that is")
+	}
+	return c, nil
+}
+
+// hide hides a column in each table that the name could mean.
+func (c *Catalog) hide(name string) error {
+	found := false
+	for i := range c.Tables {
+		if c.Tables[i].hide(name) {
+			found = true
+		}
+	}
+	if !found {
+		return fmt.Errorf("there is no column %q to hide", name)
+	}
+	return nil
+}
+
+// hide hides the column that a dotted name means, and reports whether t has such a column.
+func (t *Table) hide(name string) bool {
+	isNamed := func(column string) bool {
+		withTable := t.Name + "." + column
+		return name == withTable || name == t.Schema+"."+withTable
+	}
+	i := slices.IndexFunc(t.Columns, isNamed)
+	if i >= 0 {
 		t.Hidden = append(t.Hidden, t.Columns[i])
 		t.Columns = slices.Delete(t.Columns, i, i+1)
 	}
-	return slices.ContainsFunc(t.Hidden, named)
+	return slices.ContainsFunc(t.Hidden, isNamed)
 }
 
 // hiddenColumns returns the hidden columns of all the tables.
 func hiddenColumns(tables []Table) []Column {
 	var hidden []Column
-	for _, t := range tables {
-		for _, name := range t.Hidden {
-			hidden = append(hidden, Column{t.Schema, t.Name, name})
+	for _, table := range tables {
+		for _, name := range table.Hidden {
+			hidden = append(hidden, Column{table.Schema, table.Name, name})
 		}
 	}
 	return hidden
 }
 
-// hideCopies hides each column that holds the data of a hidden one.
-func (t *Table) hideCopies(hidden []Column) {
-	isHidden := func(source Column) bool { return slices.ContainsFunc(hidden, source.covers) }
-	var visible []string
-	for _, name := range t.Columns {
-		if slices.ContainsFunc(t.Sources[name], isHidden) {
-			t.Hidden = append(t.Hidden, name)
-		} else {
-			visible = append(visible, name)
+// withCopiesHidden hides each column that has a hidden one among its sources, and leaves
+// out the tables that then have no visible column.
+func withCopiesHidden(tables []Table, hidden []Column) []Table {
+	var listed []Table
+	for _, table := range tables {
+		var visible []string
+		for _, name := range table.Columns {
+			if anyHidden(table.Sources[name], hidden) {
+				table.Hidden = append(table.Hidden, name)
+			} else {
+				visible = append(visible, name)
+			}
+		}
+		table.Columns = visible
+		if len(visible) > 0 {
+			listed = append(listed, table)
 		}
 	}
-	t.Columns = visible
+	return listed
+}
+
+func anyHidden(sources, hidden []Column) bool {
+	for _, source := range sources {
+		if slices.ContainsFunc(hidden, source.covers) {
+			return true
+		}
+	}
+	return false
 }
 
 // covers reports whether c is or stands for a listed column, whose schema may be left out.
@@ -118,10 +175,11 @@ func (c Column) covers(listed Column) bool {
 	if listed.Schema == "" {
 		listed.Schema = c.Schema
 	}
-	return c == listed || c == Column{}
+	isEveryColumn := c == Column{}
+	return isEveryColumn || c == listed
 }
 
-func (t *Table) vet() error {
+func (t *Table) validate() error {
 	if len(t.Columns) == 0 {
 		return errors.New("it has no column that may be used; list some, or leave the table out")
 	}
@@ -132,17 +190,31 @@ func (t *Table) vet() error {
 			return fmt.Errorf("the column %q is listed twice", all[i])
 		}
 	}
-	return vetNames(append(all, t.Name, t.Schema+t.Name))
+	all = append(all, t.Name)
+	if t.Schema != "" {
+		all = append(all, t.Schema)
+	}
+	return validateSQLNames(all)
 }
 
-func vetNames(names []string) error {
+func validateSQLNames(names []string) error {
 	for _, name := range names {
-		if name == "" || !isText(name) {
-			return fmt.Errorf("%q is not a name", name)
+		if err := validateSQLName(name); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// isText reports whether a parser written in C would see all of s, and as Go does.
-func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
+func validateSQLName(name string) error {
+	if name == "" {
+		return errors.New("a name is empty")
+	}
+	if !isSQLText(name) {
+		return fmt.Errorf("the name %q has a NUL or invalid UTF-8", name)
+	}
+	return nil
+}
+
+// isSQLText reports whether a parser written in C would read all of s, and as Go does.
+func isSQLText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }

@@ -5,10 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -20,13 +20,13 @@ const maxQueryBytes = 64 << 10
 // on, joined on or sorted by.
 //
 // It judges the query's text, and trusts what a view or a function that the program
-// names computes.
-// Every row of a listed table can be read, unless the database says otherwise; see
-// [WithTenant].
+// names computes. Every row of a listed table can be read, unless the database says
+// otherwise; see [WithTenant].
 type Tables struct{ r *tableRules }
 
 type tableRules struct {
 	engine   Engine
+	forSink  engineView
 	byTenant bool
 }
 
@@ -46,35 +46,25 @@ func MustTables(d Dialect, tables []Table, opts ...TablesOption) Tables {
 }
 
 func newTableRules(d Dialect, tables []Table, opts []TablesOption) (*tableRules, error) {
-	if d == nil || len(tables) == 0 {
-		return nil, errors.New("a dialect and at least one table are needed")
+	if d == nil {
+		return nil, errors.New("the dialect is nil")
 	}
-	var c Catalog
-	for _, t := range tables {
-		t.Columns = slices.Clone(t.Columns)
-		t.Hidden = slices.Clone(t.Hidden)
-		c.Tables = append(c.Tables, t)
+	if len(tables) == 0 {
+		return nil, errors.New("at least one table is needed")
 	}
-	for _, opt := range opts {
-		if err := opt.apply(&c); err != nil {
-			return nil, err
-		}
+	catalog, err := newCatalog(tables, opts)
+	if err != nil {
+		return nil, err
 	}
-	for _, t := range c.Tables {
-		if err := t.vet(); err != nil {
-			return nil, fmt.Errorf("table %q: %w", t.Name, err)
-		}
+	engine, err := d.Compile(catalog)
+	if err != nil {
+		return nil, err
 	}
-	c.Hidden = hiddenColumns(c.Tables)
-	for i := range c.Tables {
-		c.Tables[i].hideCopies(c.Hidden)
-	}
-	c.Tables = slices.DeleteFunc(c.Tables, func(t Table) bool { return len(t.Columns) == 0 })
-	if len(c.Tables) == 0 {
-		return nil, errors.New("every column is hidden, or holds the data of one that is")
-	}
-	engine, err := d.Compile(c)
-	return &tableRules{engine, c.Tenant != ""}, err
+	return &tableRules{
+		engine:   engine,
+		forSink:  access.ViewOf[Engine](&sinkEngine{engine}),
+		byTenant: catalog.Tenant != "",
+	}, nil
 }
 
 // Check accepts a query of at most 64 KiB. A refusal says what may be used, and
@@ -85,16 +75,17 @@ func (t Tables) Check(sql string) (Select, error) {
 		return Select{}, refuse.Zero()
 	case len(sql) > maxQueryBytes:
 		return Select{}, refuse.TooLarge("the query", maxQueryBytes)
-	case !isText(sql):
+	case !isSQLText(sql):
 		return Select{}, refuse.New(sinksafe.CodeSyntax, "the query has a NUL or invalid UTF-8")
 	case strings.HasPrefix(strings.TrimSpace(sql), "```"):
 		return Select{}, refuse.New(sinksafe.CodeSyntax, "the query is in a code fence; send it without one")
 	}
-	sql = strings.TrimPrefix(sql, "\uFEFF")
+	const byteOrderMark = "\uFEFF"
+	sql = strings.TrimPrefix(sql, byteOrderMark)
 	if err := t.r.engine.Check(sql); err != nil {
 		return Select{}, err
 	}
-	return Select{t.r, sql}, nil
+	return Select{t.r.forSink, t.r, sql}, nil
 }
 
 // Describe returns text for a prompt: the dialect, and a line for each table with
@@ -112,7 +103,7 @@ func (t Tables) Grants(role string) (string, error) {
 	if t.r == nil {
 		return "", refuse.Zero()
 	}
-	if err := vetNames([]string{role}); err != nil {
+	if err := validateSQLName(role); err != nil {
 		return "", fmt.Errorf("allowlist: role: %w", err)
 	}
 	return t.r.engine.Grants(role)
@@ -133,19 +124,20 @@ func (t Tables) Verify(ctx context.Context, db *sql.DB) error {
 // ByTenant reports whether t was made [WithTenant].
 func (t Tables) ByTenant() bool { return t.r != nil && t.r.byTenant }
 
-// Engine is how a sink runs the queries of t. It is nil for the zero Tables.
-func (t Tables) Engine() Engine {
-	if t.r == nil {
-		return nil
-	}
-	return t.r.engine
-}
-
-// A Select is the proof that [Tables] accepted a query.
+// A Select is the proof that [Tables] accepted a query. It guarantees that the text is
+// one read-only statement, and that it uses only listed tables, columns and functions.
+//
+// It does not promise that the query is cheap or will succeed, that the database still
+// matches the policy, or that the rows are the user's own. The sink's limits,
+// [Tables.Verify] and [WithTenant] are for those.
 type Select struct {
+	engineView
 	by    *tableRules
 	query string
 }
+
+// engineView gives the sink the Engine that runs the query.
+type engineView = access.View[Engine]
 
 // Policy returns the policy that accepted s.
 func (s Select) Policy() Tables { return Tables{s.by} }

@@ -28,16 +28,33 @@ func TestTablesHideInACopy(t *testing.T) {
 }
 
 func TestBadTables(t *testing.T) {
-	for _, tables := range [][]allowlist.Table{
-		nil, {{Name: "a"}}, {{Columns: []string{"b"}}}, {{Name: "a", Columns: []string{"b\x00"}}}, {{Name: "a", Columns: []string{"b"}, Hidden: []string{"b"}}},
+	one := []allowlist.Table{{Name: "a", Columns: []string{"b"}}}
+	with := func(opt allowlist.TablesOption) []allowlist.TablesOption { return []allowlist.TablesOption{opt} }
+	for _, row := range []struct {
+		name   string
+		tables []allowlist.Table
+		opts   []allowlist.TablesOption
+		want   string
+	}{
+		{"no table", nil, nil, "at least one table"},
+		{"no column", []allowlist.Table{{Name: "a"}}, nil, "no column that may be used"},
+		{"no name", []allowlist.Table{{Columns: []string{"b"}}}, nil, "a name is empty"},
+		{"a NUL in a column", []allowlist.Table{{Name: "a", Columns: []string{"b\x00"}}}, nil, "has a NUL"},
+		{"a NUL in a schema", []allowlist.Table{{Schema: "\x00", Name: "a", Columns: []string{"b"}}}, nil, "has a NUL"},
+		{"both visible and hidden", []allowlist.Table{{Name: "a", Columns: []string{"b"}, Hidden: []string{"b"}}}, nil, "listed twice"},
+		{"a typo in a hidden name", one, with(allowlist.WithHidden("a.typo")), "no column \"a.typo\" to hide"},
+		{"the only column is hidden", one, with(allowlist.WithHidden("a.b")), "no column that may be used"},
+		{"a tenant with no name", one, with(allowlist.WithTenant("")), "a name is empty"},
+		{"a function with no name", one, with(allowlist.WithFunctions("")), "a name is empty"},
 	} {
-		_, err := allowlist.NewTables(new(recorder), tables)
-		require.Error(t, err, tables)
+		t.Run(row.name, func(t *testing.T) {
+			_, err := allowlist.NewTables(new(recorder), row.tables, row.opts...)
+			require.ErrorContains(t, err, row.want)
+		})
 	}
-	for i, opt := range []allowlist.TablesOption{allowlist.WithHidden("a.typo"), allowlist.WithHidden("a.b"), allowlist.WithTenant(""), allowlist.WithFunctions("")} {
-		_, err := allowlist.NewTables(new(recorder), []allowlist.Table{{Name: "a", Columns: []string{"b"}}}, opt)
-		require.Error(t, err, i)
-	}
+}
+
+func TestTheZeroTablesAcceptsNothing(t *testing.T) {
 	_, err := allowlist.Tables{}.Check("SELECT 1")
 	testenv.Refused(t, err, sinksafe.CodeNoProof)
 }

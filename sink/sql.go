@@ -23,6 +23,11 @@ type SQL struct {
 	maxRows, maxBytes int
 }
 
+const (
+	defaultMaxRows        = 10_000
+	defaultMaxResultBytes = 4 << 20
+)
+
 // An SQLOption is an [Option] or a setting for [SQL] alone.
 type SQLOption interface{ applySQL(*SQL) }
 
@@ -33,7 +38,7 @@ func (o Option) applySQL(s *SQL)    { o.apply(s.core) }
 
 // NewSQL returns a sink for db.
 func NewSQL(db DB, opts ...SQLOption) *SQL {
-	s := &SQL{core: newCore(nil), db: db, maxRows: 10_000, maxBytes: 4 << 20}
+	s := &SQL{core: newCore(nil), db: db, maxRows: defaultMaxRows, maxBytes: defaultMaxResultBytes}
 	for _, opt := range opts {
 		opt.applySQL(s)
 	}
@@ -62,13 +67,14 @@ func (s *SQL) AllowExec(q param.SQL) capability.Permit {
 // Query runs a statement that returns rows. The caller must close them. The
 // timeout covers reading them too, so check their Err.
 func (s *SQL) Query(ctx context.Context, g capability.Grant, stmt param.Statement) (*sql.Rows, error) {
-	q := stmt.Policy()
-	return run(ctx, call{s.core, g, s.AllowQuery(q), q.String()}, func() (*sql.Rows, error) {
+	policy := stmt.Policy()
+	return run(ctx, call{s.core, g, s.AllowQuery(policy), policy.String()}, func() (*sql.Rows, error) {
 		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
 		rows, err := s.db.QueryContext(ctx, stmt.String(), stmt.Args()...)
 		if err != nil {
-			defer cancel()
-			return nil, interrupted(ctx, err)
+			err = interrupted(ctx, err)
+			cancel()
+			return nil, err
 		}
 		// Rows have no hook on Close, so their timer is freed once they are garbage.
 		runtime.AddCleanup(rows, func(cancel context.CancelFunc) { cancel() }, cancel)
@@ -78,8 +84,8 @@ func (s *SQL) Query(ctx context.Context, g capability.Grant, stmt param.Statemen
 
 // Exec runs a statement that returns no rows.
 func (s *SQL) Exec(ctx context.Context, g capability.Grant, stmt param.Statement) (sql.Result, error) {
-	q := stmt.Policy()
-	return run(ctx, call{s.core, g, s.AllowExec(q), q.String()}, func() (sql.Result, error) {
+	policy := stmt.Policy()
+	return run(ctx, call{s.core, g, s.AllowExec(policy), policy.String()}, func() (sql.Result, error) {
 		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
 		defer cancel()
 		result, err := s.db.ExecContext(ctx, stmt.String(), stmt.Args()...)

@@ -11,17 +11,28 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+const (
+	// maxResultLimit caps both options, so that a dialect's sums of them fit in 32 bits.
+	maxResultLimit = 1 << 29
+
+	// engineGrace lets the database's own timeout come first, which keeps the connection usable.
+	engineGrace = time.Second
+
+	maxLoggedQueryBytes = 4096
 )
 
 // WithMaxRows replaces the limit of 10,000 rows from one Select.
 func WithMaxRows(n int) SQLOption {
-	return sqlOption(func(s *SQL) { setLimit(&s.maxRows, min(n, 1<<29)) })
+	return sqlOption(func(s *SQL) { setLimit(&s.maxRows, min(n, maxResultLimit)) })
 }
 
 // WithMaxResultBytes replaces the limit of 4 MiB on the values from one Select.
 func WithMaxResultBytes(n int) SQLOption {
-	return sqlOption(func(s *SQL) { setLimit(&s.maxBytes, min(n, 1<<29)) })
+	return sqlOption(func(s *SQL) { setLimit(&s.maxBytes, min(n, maxResultLimit)) })
 }
 
 // AllowSelect permits Select on the queries of t, unless t has tenants.
@@ -55,86 +66,109 @@ type Result struct {
 // Rejection, and so is one value that is far over the limit.
 func (s *SQL) Select(ctx context.Context, g capability.Grant, query allowlist.Select) (Result, error) {
 	tables := query.Policy()
-	c := call{s.core, g, s.AllowSelect(tables), refuse.Clip(query.String(), 4096)}
+	permit := s.AllowSelect(tables)
 	var tenant string
 	if tables.ByTenant() {
-		if tenant = g.Tenant(c.permit); tenant != "" {
-			c.permit = c.permit.ForTenant(tenant)
-		}
+		tenant = g.Tenant(permit)
 	}
-	return run(ctx, c, func() (Result, error) {
-		if tables.ByTenant() && tenant == "" {
-			r := refuse.New(sinksafe.CodeNotGranted, "this conversation has no tenant; do not retry")
-			r.Detail = "a policy with tenants needs one permit from AllowTenantSelect"
-			return Result{}, r
-		}
-		db, ok := s.db.(*sql.DB)
-		if !ok {
-			return Result{}, errors.New("sink: Select needs a *sql.DB, since it makes its own transaction")
-		}
-		return s.collect(ctx, db, tables.Engine(), allowlist.Run{
-			Query: query.String(), Tenant: tenant, MaxRows: s.maxRows, MaxBytes: s.maxBytes, Timeout: s.core.timeout,
-		})
+	if tenant != "" {
+		permit = permit.ForTenant(tenant)
+	}
+	subject := refuse.Clip(query.String(), maxLoggedQueryBytes)
+	return run(ctx, call{s.core, g, permit, subject}, func() (Result, error) {
+		return s.selectFor(ctx, tenant, query)
 	})
 }
 
-func (s *SQL) collect(ctx context.Context, db *sql.DB, engine allowlist.Engine, r allowlist.Run) (Result, error) {
-	// The engine's own timeout comes first, since that keeps the connection usable.
-	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(r.Timeout).Add(time.Second))
+// selectFor runs a query that the grant allows.
+func (s *SQL) selectFor(ctx context.Context, tenant string, query allowlist.Select) (Result, error) {
+	if query.Policy().ByTenant() && tenant == "" {
+		refusal := refuse.New(sinksafe.CodeNotGranted, "this conversation has no tenant; do not retry")
+		refusal.Detail = "a policy with tenants needs one permit from AllowTenantSelect"
+		return Result{}, refusal
+	}
+	db, isPool := s.db.(*sql.DB)
+	if !isPool {
+		return Result{}, errors.New("sink: Select needs a *sql.DB, since it makes its own transaction")
+	}
+
+	timeout := s.core.timeout
+	deadline := time.Now().Add(timeout).Add(engineGrace) // in two steps, since the sum could overflow
+	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	result, size := Result{Rows: [][]any{}}, 0
-	columns, err := engine.Run(ctx, db, r, func(row []any) bool {
-		for i, value := range row {
-			row[i] = marshalable(value)
-			size += sizeOf(row[i])
-		}
-		result.Truncated = len(result.Rows) == r.MaxRows || size > r.MaxBytes
-		if !result.Truncated {
-			result.Rows = append(result.Rows, row)
-		}
-		return !result.Truncated
-	})
-	err = interrupted(ctx, err)
+
+	request := allowlist.Run{Query: query.String(), Tenant: tenant, MaxRows: s.maxRows, MaxBytes: s.maxBytes, Timeout: timeout}
+	kept := rowCollector{rows: [][]any{}, maxRows: s.maxRows, bytesLeft: s.maxBytes}
+	columns, err := access.Read(query).Run(ctx, db, request, kept.add)
+	if err != nil {
+		return Result{}, selectError(interrupted(ctx, err))
+	}
+	return Result{Columns: columns, Rows: kept.rows, Truncated: kept.truncated}, nil
+}
+
+// selectError returns an error whose text is fit for the model. A driver's can name tables and hosts.
+func selectError(err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return Result{}, &plainError{"the query took too long; make it read fewer rows", err}
+		return &plainError{"the query took too long; make it read fewer rows", err}
 	case sinksafe.Code(err) != "":
-		return Result{}, err
+		return err
 	case errors.Is(err, context.Canceled):
-		return Result{}, &plainError{"the query was cancelled", err}
-	case err != nil:
-		return Result{}, &plainError{"the database could not run the query", err}
+		return &plainError{"the query was cancelled", err}
 	}
-	result.Columns = columns
-	return result, nil
+	return &plainError{"the database could not run the query", err}
 }
 
-// marshalable turns what package json would refuse into text, and keeps empty bytes from null.
+// A rowCollector keeps the rows of a result, up to the limits.
+type rowCollector struct {
+	rows      [][]any
+	maxRows   int
+	bytesLeft int
+	truncated bool
+}
+
+// add keeps a row if it is within the limits, and reports whether it was.
+func (c *rowCollector) add(row []any) bool {
+	for i, value := range row {
+		row[i] = marshalable(value)
+		c.bytesLeft -= sizeOf(row[i])
+	}
+	if len(c.rows) == c.maxRows || c.bytesLeft < 0 {
+		c.truncated = true
+		return false
+	}
+	c.rows = append(c.rows, row)
+	return true
+}
+
+// marshalable turns what package json would refuse into text, and keeps empty bytes apart from null.
 func marshalable(value any) any {
-	switch v := value.(type) {
+	const lastRFC3339Year = 9999
+	switch value := value.(type) {
 	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return strconv.FormatFloat(v, 'g', -1, 64)
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return strconv.FormatFloat(value, 'g', -1, 64)
 		}
 	case []byte:
-		if v == nil {
+		if value == nil {
 			return []byte{}
 		}
 	case time.Time:
-		if v.Year() < 0 || v.Year() > 9999 {
-			return v.Format(time.RFC3339Nano)
+		if value.Year() < 0 || value.Year() > lastRFC3339Year {
+			return value.Format(time.RFC3339Nano)
 		}
 	}
 	return value
 }
 
-// sizeOf counts at least 8 bytes, so that the limit bounds the number of values too.
+// sizeOf returns how many bytes a value counts for.
 func sizeOf(value any) int {
-	switch v := value.(type) {
+	const least = 8 // so that the limit on bytes bounds the number of values too
+	switch value := value.(type) {
 	case string:
-		return max(len(v), 8)
+		return max(len(value), least)
 	case []byte:
-		return max(len(v), 8)
+		return max(len(value), least)
 	}
-	return 8
+	return least
 }
