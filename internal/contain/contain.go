@@ -1,4 +1,4 @@
-// Package contain calls the functions of others, so that one which panics or hangs fails closed.
+// Package contain calls code from outside the library, so that a function that panics or hangs fails closed.
 package contain
 
 import (
@@ -34,8 +34,9 @@ func Do(f func()) error {
 	return err
 }
 
-// Until is Call for a function that may not heed ctx. It returns when ctx ends, and leaves f running.
-func Until[R any](ctx context.Context, f func() (R, error)) (none R, _ error) {
+// Until is Call for a function that may ignore ctx. It returns when ctx ends, and leaves f running.
+func Until[R any](ctx context.Context, f func() (R, error)) (R, error) {
+	var none R
 	if err := ctx.Err(); err != nil {
 		return none, err
 	}

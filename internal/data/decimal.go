@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// A Decimal is the exact value of a number. Equal numbers give equal Decimals, and nothing
-// that is done with one writes an exponent's zeros out.
+// A Decimal is the exact value of a number. Equal numbers give equal Decimals, and to compare
+// two costs no more than their digits, however large their exponents.
 type Decimal struct {
 	sign     int    // -1, 0 or 1
 	digits   string // with no zero at either end
@@ -30,7 +30,8 @@ func ParseDecimal(literal string) Decimal {
 	if digits == "" {
 		return Decimal{}
 	}
-	d := Decimal{sign: 1, digits: digits, exponent: exponent - len(fraction) + len(padded) - len(digits)}
+	trailingZeros := len(padded) - len(digits)
+	d := Decimal{sign: 1, digits: digits, exponent: exponent - len(fraction) + trailingZeros}
 	if negative {
 		d.sign = -1
 	}
@@ -38,10 +39,25 @@ func ParseDecimal(literal string) Decimal {
 }
 
 func (d Decimal) canonical() string {
-	if d.sign == 0 {
+	if d.IsZero() {
 		return "0"
 	}
 	text := d.digits + "e" + strconv.Itoa(d.exponent)
+	if d.sign < 0 {
+		return "-" + text
+	}
+	return text
+}
+
+// IsZero reports whether d is 0.
+func (d Decimal) IsZero() bool { return d.sign == 0 }
+
+// IntegerText returns an integer in plain digits, so 4.2e3 is 4200. d must have no fraction.
+func (d Decimal) IntegerText() string {
+	if d.IsZero() {
+		return "0"
+	}
+	text := d.digits + strings.Repeat("0", d.exponent)
 	if d.sign < 0 {
 		return "-" + text
 	}
@@ -56,13 +72,14 @@ func (d Decimal) Compare(other Decimal) int {
 	if d.sign != other.sign {
 		return cmp.Compare(d.sign, other.sign)
 	}
-	magnitude := cmp.Compare(len(d.digits)+d.exponent, len(other.digits)+other.exponent)
-	return d.sign * cmp.Or(magnitude, strings.Compare(d.digits, other.digits))
+	byFirstPlace := cmp.Compare(len(d.digits)+d.exponent, len(other.digits)+other.exponent)
+	byMagnitude := cmp.Or(byFirstPlace, strings.Compare(d.digits, other.digits))
+	return d.sign * byMagnitude
 }
 
 // IsMultipleOf reports whether d is a whole number of steps. The step must not be zero.
 func (d Decimal) IsMultipleOf(step Decimal) bool {
-	if d.sign == 0 {
+	if d.IsZero() {
 		return true
 	}
 	if d.exponent < step.exponent { // d has a digit in a place where no multiple has one
@@ -70,7 +87,8 @@ func (d Decimal) IsMultipleOf(step Decimal) bool {
 	}
 	dividend, _ := new(big.Int).SetString(d.digits, 10)
 	divisor, _ := new(big.Int).SetString(step.digits, 10)
-	scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(d.exponent-step.exponent)), divisor)
+	zeros := big.NewInt(int64(d.exponent - step.exponent))
+	scale := new(big.Int).Exp(big.NewInt(10), zeros, divisor) // modulo the divisor, so that it stays small
 	dividend.Mul(dividend, scale)
 	return dividend.Mod(dividend, divisor).Sign() == 0
 }
@@ -81,7 +99,8 @@ func (d Decimal) IsMultipleOf(step Decimal) bool {
 func Rounded(literal string, bits int) (rounded string, differs bool) {
 	written := ParseDecimal(literal)
 	x, err := strconv.ParseFloat(literal, bits)
-	if err != nil || bits == 64 && written.IsInteger() {
+	isKeptInteger := bits == 64 && written.IsInteger()
+	if err != nil || isKeptInteger {
 		return literal, false
 	}
 	rounded = strconv.FormatFloat(x, 'g', -1, bits)

@@ -9,7 +9,10 @@ import (
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-const space = " \t\r\n"
+const (
+	space         = " \t\r\n"
+	byteOrderMark = "\uFEFF"
+)
 
 // Unwrap checks the size of src and returns the document in it: what follows a
 // byte order mark and, by option, what lies in one whole code fence that is
@@ -18,7 +21,7 @@ func (o *Options) Unwrap(src []byte, languages ...string) ([]byte, error) {
 	if len(src) > o.MaxBytes {
 		return nil, refuse.TooLarge("the document", int64(o.MaxBytes))
 	}
-	src = bytes.TrimPrefix(src, []byte("\uFEFF"))
+	src = bytes.TrimPrefix(src, []byte(byteOrderMark))
 	text := bytes.Trim(src, space)
 	if !bytes.HasPrefix(text, []byte("```")) {
 		return src, nil
@@ -26,25 +29,43 @@ func (o *Options) Unwrap(src []byte, languages ...string) ([]byte, error) {
 	if !o.CodeFence {
 		return nil, refuse.New(sinksafe.CodeSyntax, "the document is in a code fence; send it without one")
 	}
+	return unfence(text, languages)
+}
 
+// unfence returns what lies in the code fence that text starts with.
+func unfence(text []byte, languages []string) ([]byte, error) {
 	opening, body, _ := bytes.Cut(text, []byte("\n"))
 	label := bytes.TrimLeft(opening, "`")
 	fence := opening[:len(opening)-len(label)]
-	if l := strings.ToLower(strings.Trim(string(label), space)); l != "" && !slices.Contains(languages, l) {
+	language := strings.ToLower(strings.Trim(string(label), space))
+	if language != "" && !slices.Contains(languages, language) {
 		return nil, refuse.New(sinksafe.CodeSyntax, "the code fence must open with ```%s on a line of its own", languages[0])
 	}
-	// Backticks further in than the start of a line belong to the document.
-	end := 0
-	for line := range bytes.Lines(body) {
-		if bytes.HasPrefix(line, fence) || end+len(line) == len(body) && bytes.HasPrefix(bytes.TrimLeft(line, space), fence) {
-			if len(bytes.Trim(body[end:], space+"`")) > 0 {
-				return nil, refuse.New(sinksafe.CodeSyntax, "there is text after the code fence; send only the document")
-			}
-			return body[:end], nil
-		}
-		end += len(line)
+	end := closingFence(body, fence)
+	if end < 0 {
+		return nil, refuse.New(sinksafe.CodeTruncated, "the code fence is not closed on a line of its own; send the whole document again")
 	}
-	return nil, refuse.New(sinksafe.CodeTruncated, "the code fence is not closed on a line of its own; send the whole document again")
+	if after := bytes.Trim(body[end:], space+"`"); len(after) > 0 {
+		return nil, refuse.New(sinksafe.CodeSyntax, "there is text after the code fence; send only the document")
+	}
+	return body[:end], nil
+}
+
+// closingFence returns the offset of the line that closes a fence, or -1. Backticks that are
+// indented belong to the document, unless they are on its last line.
+func closingFence(body, fence []byte) int {
+	offset := 0
+	for line := range bytes.Lines(body) {
+		start := line
+		if isLast := offset+len(line) == len(body); isLast {
+			start = bytes.TrimLeft(line, space)
+		}
+		if bytes.HasPrefix(start, fence) {
+			return offset
+		}
+		offset += len(line)
+	}
+	return -1
 }
 
 // Blank reports whether src holds nothing but white space.

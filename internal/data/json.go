@@ -16,9 +16,14 @@ import (
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// maxPooled is the largest input whose parser is kept for reuse.
-const maxPooled = 16 << 10
+const (
+	// maxPooled is the largest input whose parser is kept for reuse.
+	maxPooled = 16 << 10
+	// maxJSONCauseBytes bounds what a refusal repeats of the decoder's message.
+	maxJSONCauseBytes = 120
+)
 
+// A jsonParser builds a tree from the tokens of a jsontext.Decoder, which checks the syntax.
 type jsonParser struct {
 	opts  *Options
 	src   string // strings in the tree are slices of this one copy
@@ -33,8 +38,8 @@ var jsonParsers = sync.Pool{New: func() any { return new(jsonParser) }}
 // keys and invalid Unicode are refused.
 func (o *Options) ParseJSON(src []byte) (Value, error) {
 	p := jsonParsers.Get().(*jsonParser)
-	p.opts, p.src, p.buf = o, string(src), *bytes.NewBuffer(src)
-	p.dec.Reset(&p.buf)
+	p.opts = o
+	p.setInput(src)
 
 	v, err := p.value(0)
 	if err != nil {
@@ -44,71 +49,83 @@ func (o *Options) ParseJSON(src []byte) (Value, error) {
 		return Value{}, refuse.New(sinksafe.CodeSyntax, "there is text after the JSON value; send one value and nothing else")
 	}
 	if len(src) <= maxPooled {
-		p.src, p.buf = "", bytes.Buffer{}
-		p.dec.Reset(&p.buf)
+		p.setInput(nil) // so that the pool does not keep the document alive
 		jsonParsers.Put(p)
 	}
 	return v, nil
 }
 
+func (p *jsonParser) setInput(src []byte) {
+	p.src = string(src)
+	p.buf = *bytes.NewBuffer(src)
+	p.dec.Reset(&p.buf)
+}
+
+// value reads the next value, which lies within depth containers.
 func (p *jsonParser) value(depth int) (Value, error) {
 	kind := Number
 	switch p.dec.PeekKind() {
-	case '{':
-		return p.container(Object, '}', depth+1)
-	case '[':
-		return p.container(Array, ']', depth+1)
-	case '"':
+	case jsontext.KindBeginObject:
+		return p.container(Object, jsontext.KindEndObject, depth+1)
+	case jsontext.KindBeginArray:
+		return p.container(Array, jsontext.KindEndArray, depth+1)
+	case jsontext.KindString:
 		text, err := p.string()
 		return Value{Kind: String, Text: text}, err
-	case 't', 'f':
+	case jsontext.KindTrue, jsontext.KindFalse:
 		kind = Bool
-	case 'n':
+	case jsontext.KindNull:
 		kind = Null
 	}
 	text, err := p.literal()
-	if err == nil && kind == Number && checkSize(text) != nil {
-		err = refuse.New(sinksafe.CodeTooLarge, "%s %v", refuse.Quote(text), errHugeNumber)
+	if err != nil {
+		return Value{}, err
 	}
-	return Value{Kind: kind, Text: text}, err
+	if kind == Number && checkSize(text) != nil {
+		return Value{}, refuse.New(sinksafe.CodeTooLarge, "%s %v", refuse.Quote(text), errHugeNumber)
+	}
+	return Value{Kind: kind, Text: text}, nil
 }
 
 func (p *jsonParser) container(kind Kind, closer jsontext.Kind, depth int) (Value, error) {
 	if depth > p.opts.MaxDepth {
 		return Value{}, p.opts.tooDeep()
 	}
-	_, err := p.dec.ReadToken()
-	start := len(p.stack)
-	for err == nil && p.dec.PeekKind() != closer {
-		err = p.item(kind, depth)
-	}
-	if err != nil {
+	if _, err := p.dec.ReadToken(); err != nil { // the opening bracket
 		return Value{}, err
+	}
+	start := len(p.stack)
+	for p.dec.PeekKind() != closer {
+		item, err := p.item(kind, depth)
+		if err != nil {
+			return Value{}, err
+		}
+		p.stack = append(p.stack, item)
 	}
 	items := slices.Clone(p.stack[start:])
 	p.stack = slices.Delete(p.stack, start, len(p.stack))
-	_, err = p.dec.ReadToken()
+	_, err := p.dec.ReadToken() // the closing bracket
 	return Value{Kind: kind, Items: items}, err
 }
 
-func (p *jsonParser) item(of Kind, depth int) (err error) {
-	var key string
-	if of == Object {
-		key, err = p.key()
-		if err != nil {
-			return err
-		}
+// item reads an element of an array, or a member of an object.
+func (p *jsonParser) item(container Kind, depth int) (Value, error) {
+	if container == Array {
+		return p.value(depth)
 	}
-	item, err := p.value(depth)
-	item.Key = key
-	p.stack = append(p.stack, item)
-	return err
+	key, err := p.key()
+	if err != nil {
+		return Value{}, err
+	}
+	member, err := p.value(depth)
+	member.Key = key
+	return member, err
 }
 
 // key reads a member's name. Anything else is read as one token, for the decoder's error:
 // read as a value, a container there would be entered without its depth being counted.
 func (p *jsonParser) key() (string, error) {
-	if p.dec.PeekKind() == '"' {
+	if p.dec.PeekKind() == jsontext.KindString {
 		return p.string()
 	}
 	_, err := p.dec.ReadToken()
@@ -136,13 +153,13 @@ func (p *jsonParser) string() (string, error) {
 
 // explain turns the decoder's error into a rejection.
 func (p *jsonParser) explain(err error) error {
-	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, io.EOF):
 		return refuse.New(sinksafe.CodeSyntax, "the document is empty")
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return refuse.New(sinksafe.CodeTruncated, "the JSON is cut short; send all of it again, shorter if need be")
-	case !ok:
+	case !isSyntax:
 		return err
 	case !utf8.ValidString(p.src):
 		return refuse.New(sinksafe.CodeSyntax, "the JSON is not UTF-8 text")
@@ -152,16 +169,20 @@ func (p *jsonParser) explain(err error) error {
 		return r
 	}
 	before := p.src[:min(int(syntax.ByteOffset), len(p.src))]
-	return refuse.New(sinksafe.CodeSyntax, "invalid JSON at line %d, column %d: %s; send one JSON value and nothing else",
-		strings.Count(before, "\n")+1, len(before)-strings.LastIndexByte(before, '\n'), refuse.Clip(syntax.Err.Error(), 120))
+	line := strings.Count(before, "\n") + 1
+	column := len(before) - strings.LastIndexByte(before, '\n')
+	cause := refuse.Clip(syntax.Err.Error(), maxJSONCauseBytes)
+	return refuse.New(sinksafe.CodeSyntax, "invalid JSON at line %d, column %d: %s; send one JSON value and nothing else", line, column, cause)
 }
 
 // path converts a pointer to where the decoder stopped.
-func (p *jsonParser) path(pointer jsontext.Pointer) (path Path) {
+func (p *jsonParser) path(pointer jsontext.Pointer) Path {
+	var path Path
 	for token := range pointer.Tokens() {
 		step := Step{Key: token}
-		kind, length := p.dec.StackIndex(min(len(path)+1, p.dec.StackDepth()))
-		if kind == '[' {
+		level := min(len(path)+1, p.dec.StackDepth())
+		kind, length := p.dec.StackIndex(level)
+		if kind == jsontext.KindBeginArray {
 			step = Step{InArray: true, Index: int(length) - 1}
 		}
 		path = append(path, step)

@@ -20,41 +20,54 @@ var errHugeNumber = errors.New("is a number over the limit of 400 characters or 
 
 // IsNumber reports whether s is exactly one number in JSON's syntax.
 func IsNumber(s string) bool {
-	s = strings.TrimPrefix(s, "-")
-	rest, ok := cutDigits(s)
-	if !ok || s[0] == '0' && len(s)-len(rest) > 1 {
+	whole, rest := cutDigits(strings.TrimPrefix(s, "-"))
+	hasLeadingZero := len(whole) > 1 && whole[0] == '0'
+	if whole == "" || hasLeadingZero {
 		return false
 	}
-	if fraction, found := strings.CutPrefix(rest, "."); found {
-		if rest, ok = cutDigits(fraction); !ok {
+	if afterPoint, ok := strings.CutPrefix(rest, "."); ok {
+		var fraction string
+		fraction, rest = cutDigits(afterPoint)
+		if fraction == "" {
 			return false
 		}
 	}
-	if len(rest) > 1 && (rest[0] == 'e' || rest[0] == 'E') {
-		if rest = rest[1:]; rest[0] == '+' || rest[0] == '-' {
-			rest = rest[1:]
-		}
-		rest, ok = cutDigits(rest)
-	}
-	return ok && rest == ""
+	return rest == "" || isExponent(rest)
 }
 
-func cutDigits(s string) (rest string, found bool) {
+// isExponent reports whether s, which is not empty, is exactly an exponent such as e-5.
+func isExponent(s string) bool {
+	if s[0] != 'e' && s[0] != 'E' {
+		return false
+	}
+	s = s[1:]
+	if strings.HasPrefix(s, "+") || strings.HasPrefix(s, "-") {
+		s = s[1:]
+	}
+	digits, rest := cutDigits(s)
+	return digits != "" && rest == ""
+}
+
+// cutDigits splits s after the digits that it starts with.
+func cutDigits(s string) (digits, rest string) {
 	i := 0
 	for i < len(s) && '0' <= s[i] && s[i] <= '9' {
 		i++
 	}
-	return s[i:], i > 0
+	return s[:i], s[i:]
 }
 
 func checkSize(number string) error {
 	if len(number) > maxNumberBytes {
 		return errHugeNumber
 	}
-	if i := strings.IndexAny(number, "eE"); i >= 0 {
-		if exp, err := strconv.Atoi(number[i+1:]); err != nil || exp > maxExponent || exp < -maxExponent {
-			return errHugeNumber
-		}
+	i := strings.IndexAny(number, "eE")
+	if i < 0 {
+		return nil
+	}
+	exponent, err := strconv.Atoi(number[i+1:])
+	if err != nil || exponent > maxExponent || exponent < -maxExponent {
+		return errHugeNumber
 	}
 	return nil
 }
@@ -68,9 +81,15 @@ var (
 	yamlAmbiguous = regexp.MustCompile(`^[-+]?0+[1-7][0-7]+$`)
 )
 
+// isYAMLNumber reports whether s, which is not empty, is a number in YAML's syntax.
 func isYAMLNumber(s string) bool {
-	return IsNumber(s) || strings.IndexByte("+-.0123456789", s[0]) >= 0 &&
-		(yamlDecimal.MatchString(s) || yamlRadix.MatchString(s) || yamlNonFinite.MatchString(s))
+	if IsNumber(s) {
+		return true
+	}
+	if strings.IndexByte("+-.0123456789", s[0]) < 0 { // which spares most text the patterns
+		return false
+	}
+	return yamlDecimal.MatchString(s) || yamlRadix.MatchString(s) || yamlNonFinite.MatchString(s)
 }
 
 // yamlNumber respells a YAML number for JSON.
@@ -84,14 +103,17 @@ func yamlNumber(s string) (json.Number, error) {
 		n, _ := new(big.Int).SetString(s, 0)
 		return json.Number(n.String()), nil
 	}
-	m := yamlDecimal.FindStringSubmatch(s)
-	if m == nil {
+	groups := yamlDecimal.FindStringSubmatch(s)
+	if groups == nil {
 		return "", errors.New("must be a finite number")
 	}
-	number := strings.TrimPrefix(m[1], "+") + cmp.Or(strings.TrimLeft(m[2], "0"), "0")
-	if fraction := m[3] + m[4]; fraction != "" {
-		number += "." + fraction
+	sign := strings.TrimPrefix(groups[1], "+")
+	whole := cmp.Or(strings.TrimLeft(groups[2], "0"), "0")
+	fraction := groups[3] + groups[4] // after digits, or after none
+	exponent := groups[5]
+	if fraction != "" {
+		fraction = "." + fraction
 	}
-	number += m[5]
+	number := sign + whole + fraction + exponent
 	return json.Number(number), checkSize(number)
 }

@@ -22,17 +22,19 @@ type Step struct {
 
 // String returns a bounded text such as items[0].qty or labels["a b"].
 func (p Path) String() string {
-	const maxPath, maxKey = 200, 60
+	const maxPath = 200 // bytes
 	if len(p) == 0 {
 		return "$"
 	}
 	var b strings.Builder
 	for _, step := range p {
+		if b.Len() > maxPath {
+			break
+		}
 		switch {
-		case b.Len() > maxPath:
 		case step.InArray:
 			b.WriteString("[" + strconv.Itoa(step.Index) + "]")
-		case step.Key == "" || len(step.Key) > maxKey || strings.ContainsFunc(step.Key, needsQuotes):
+		case !isPlainKey(step.Key):
 			b.WriteString("[" + refuse.Quote(step.Key) + "]")
 		case b.Len() > 0:
 			b.WriteString("." + step.Key)
@@ -57,6 +59,12 @@ func ParseSteps(written string) (steps []string, optional bool, err error) {
 		steps = append(steps, strings.TrimSuffix(step, "[]"))
 	}
 	return steps, strings.HasSuffix(written, "?"), nil
+}
+
+// isPlainKey reports whether a key can stand in a path without quotes.
+func isPlainKey(key string) bool {
+	const maxKey = 60 // bytes
+	return key != "" && len(key) <= maxKey && !strings.ContainsFunc(key, needsQuotes)
 }
 
 func needsQuotes(r rune) bool {

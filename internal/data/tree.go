@@ -9,9 +9,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Get returns an object's member, or nil.
+// Get returns an object's member, or nil. v may be nil, or no object.
 func (v *Value) Get(key string) *Value {
-	for i := 0; v != nil && v.Kind == Object && i < len(v.Items); i++ {
+	if v == nil || v.Kind != Object {
+		return nil
+	}
+	for i := range v.Items {
 		if v.Items[i].Key == key {
 			return &v.Items[i]
 		}
@@ -21,7 +24,8 @@ func (v *Value) Get(key string) *Value {
 
 // Exact returns the value of a number, or of a string that is exactly one, or nil.
 func (v *Value) Exact() *big.Rat {
-	if v.Kind != Number && (v.Kind != String || !IsNumber(v.Text)) {
+	isQuotedNumber := v.Kind == String && IsNumber(v.Text)
+	if v.Kind != Number && !isQuotedNumber {
 		return nil
 	}
 	literal, err := v.Literal()
@@ -43,37 +47,60 @@ func (v *Value) appendJSON(b []byte, canonical bool) []byte {
 	if canonical && v.unrounded != nil {
 		v = &Value{Kind: v.Kind, Text: *v.unrounded}
 	}
-	items, brackets := v.Items, "[]"
 	switch v.Kind {
-	case Null:
-		return append(b, "null"...)
 	case Bool:
 		return strconv.AppendBool(b, v.True())
+	case Number:
+		return v.appendNumber(b, canonical)
 	case String:
 		return appendQuoted(b, v.Text)
-	case Number:
-		literal, err := v.Literal()
-		if canonical && err == nil {
-			return append(b, ParseDecimal(string(literal)).canonical()...)
-		}
-		return append(b, literal...)
+	case Array:
+		return v.appendArray(b, canonical)
 	case Object:
-		if brackets = "{}"; canonical {
-			items = slices.SortedFunc(slices.Values(items), func(a, b Value) int { return strings.Compare(a.Key, b.Key) })
-		}
+		return v.appendObject(b, canonical)
 	}
-	b = append(b, brackets[0])
-	for i := range items {
+	return append(b, "null"...)
+}
+
+func (v *Value) appendNumber(b []byte, canonical bool) []byte {
+	literal, err := v.Literal()
+	if !canonical || err != nil {
+		return append(b, literal...)
+	}
+	exact := ParseDecimal(string(literal))
+	return append(b, exact.canonical()...)
+}
+
+func (v *Value) appendArray(b []byte, canonical bool) []byte {
+	b = append(b, '[')
+	for i := range v.Items {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		if v.Kind == Object {
-			b = append(appendQuoted(b, items[i].Key), ':')
-		}
-		b = items[i].appendJSON(b, canonical)
+		b = v.Items[i].appendJSON(b, canonical)
 	}
-	return append(b, brackets[1])
+	return append(b, ']')
 }
+
+func (v *Value) appendObject(b []byte, canonical bool) []byte {
+	members := v.Items
+	if canonical {
+		members = slices.Clone(members)
+		slices.SortFunc(members, compareKeys)
+	}
+	b = append(b, '{')
+	for i := range members {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendQuoted(b, members[i].Key)
+		b = append(b, ':')
+		b = members[i].appendJSON(b, canonical)
+	}
+	return append(b, '}')
+}
+
+func compareKeys(a, b Value) int { return strings.Compare(a.Key, b.Key) }
 
 func appendQuoted(b []byte, s string) []byte {
 	b, _ = jsontext.AppendQuote(b, s) // fails only on invalid UTF-8, which no parser lets in

@@ -1,5 +1,9 @@
 // Package data parses JSON and YAML into one bounded tree of plain values. It is
-// the only decoder behind packages schema and codec.
+// the one decoder behind schemas, documents and files of rules, so that a rule and
+// a tool never read a call in two ways.
+//
+// Start at [Value], then [Options.Unwrap] and [Options.ParseJSON]. A number stays the text
+// that was written, and [Decimal] gives its exact value.
 package data
 
 import (
@@ -22,7 +26,8 @@ const (
 	Object
 )
 
-// A Value is a node of a parsed document. Nothing changes it after parsing.
+// A Value is a node of a parsed document. Only the check of a schema changes it, to make it
+// say what the tool will get; after that it is shared, and read only.
 type Value struct {
 	Kind Kind
 	// Bare marks a YAML scalar with neither quotes nor a tag. Its Kind is only

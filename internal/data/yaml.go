@@ -3,6 +3,7 @@ package data
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -14,6 +15,16 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+const (
+	// The library takes up to 2 KB for each item between brackets, and has no limit. So a
+	// document may have one comma for each bytesPerComma of the size limit, or minCommaLimit.
+	bytesPerComma = 10
+	minCommaLimit = 1000
+
+	// maxYAMLCauseBytes bounds what a refusal repeats of the library's message.
+	maxYAMLCauseBytes = 160
 )
 
 var (
@@ -32,80 +43,110 @@ var (
 // The library is asked only for its syntax tree: building Go values from that is
 // where its aliases and duplicate keys become costly.
 func (o *Options) ParseYAML(src []byte) (Value, error) {
-	// The library takes up to 2 KB for each item between brackets, and has no limit.
-	if limit := max(o.MaxBytes/10, 1000); bytes.Count(src, []byte(",")) > limit {
-		return Value{}, refuse.New(sinksafe.CodeTooLarge, "the YAML is over the limit of %d commas", limit)
+	maxCommas := max(o.MaxBytes/bytesPerComma, minCommaLimit)
+	if bytes.Count(src, []byte(",")) > maxCommas {
+		return Value{}, refuse.New(sinksafe.CodeTooLarge, "the YAML is over the limit of %d commas", maxCommas)
 	}
-	if m := version12.FindIndex(src); m != nil {
-		src = slices.Clone(src)
-		src[m[1]-1] = '1'
+	root, err := o.loadYAML(asVersion11(src))
+	if err != nil || root == nil {
+		return Value{}, err
 	}
-	deep := false
-	limits := loaderlimits.New(loaderlimits.DepthFunc(func(depth int, _ *loaderlimits.DepthContext) error {
-		if deep = depth > o.MaxDepth; deep {
+	c := yamlConverter{opts: o, anchors: map[*yaml.Node]converted{}}
+	tree, err := c.convert(root, 0)
+	return tree.Value, err
+}
+
+// asVersion11 returns src with a directive for YAML 1.2 changed to one for 1.1.
+func asVersion11(src []byte) []byte {
+	directive := version12.Find(src)
+	if directive == nil {
+		return src
+	}
+	changed := slices.Clone(src)
+	changed[len(directive)-1] = '1'
+	return changed
+}
+
+// loadYAML returns the syntax tree of the one document in src, or nil if there is none.
+func (o *Options) loadYAML(src []byte) (*yaml.Node, error) {
+	isTooDeep := false // kept here, since the library rewords the error
+	limitDepth := func(depth int, _ *loaderlimits.DepthContext) error {
+		isTooDeep = depth > o.MaxDepth
+		if isTooDeep {
 			return o.tooDeep()
 		}
 		return nil
-	}))
+	}
+	limits := loaderlimits.New(loaderlimits.DepthFunc(limitDepth))
 	loader, err := yaml.NewLoader(bytes.NewReader(src), yaml.WithPlugin(limits))
 	if err != nil {
-		return Value{}, err
+		return nil, err
 	}
 
 	var root *yaml.Node
 	for {
-		var doc yaml.Node
-		switch err := loader.Load(&doc); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return Value{}, nil
+		var document yaml.Node
+		err := loader.Load(&document)
+		switch {
 		case errors.Is(err, io.EOF):
-			c := yamlConverter{opts: o, anchors: map[*yaml.Node]converted{}}
-			tree, err := c.convert(root, 0)
-			return tree.Value, err
-		case deep:
-			return Value{}, o.tooDeep()
+			return root, nil
+		case isTooDeep:
+			return nil, o.tooDeep()
 		case err != nil:
-			return Value{}, explainYAML(err, src)
+			return nil, explainYAML(err, src)
 		case root != nil:
-			return Value{}, at(&doc, sinksafe.CodeSyntax, "a second document starts here; send only one")
+			return nil, refuseAt(&document, sinksafe.CodeSyntax, "a second document starts here; send only one")
 		}
-		root = doc.Content[0]
-		if root.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && documentMarker.MatchString(root.Value+"\n") {
-			return Value{}, at(root, sinksafe.CodeUnsupported, "a document that is one block of text cannot hold --- or ...; put the text under a key")
+		root = document.Content[0]
+		if isBlockText(root) && documentMarker.MatchString(root.Value+"\n") {
+			return nil, refuseAt(root, sinksafe.CodeUnsupported, "a document that is one block of text cannot hold --- or ...; put the text under a key")
 		}
 	}
 }
 
+// isBlockText reports whether n is a scalar that starts with | or >.
+func isBlockText(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
+
+// explainYAML turns the library's error into a rejection.
 func explainYAML(err error, src []byte) error {
-	e, ok := errors.AsType[*yaml.LoadError](err)
-	switch {
-	case !ok:
-		r := refuse.New(sinksafe.CodeSyntax, "invalid YAML")
-		r.Detail = err.Error()
-		return r
-	case e.Stage == yaml.ReaderStage:
-		return refuse.New(sinksafe.CodeSyntax, "the YAML is not plain UTF-8 text: %s", e.Message)
-	case e.Mark.Index >= utf8.RuneCount(src) && (strings.Contains(e.ContextMsg, "flow") || strings.Contains(e.ContextMsg, "quoted")):
-		return refuse.New(sinksafe.CodeTruncated, "the YAML is cut short, with a quote or bracket open; send all of it again")
-	case strings.Contains(e.Message, "incompatible YAML document"), strings.Contains(e.Message, "unknown directive"):
-		return refuse.New(sinksafe.CodeUnsupported, "YAML line %d: this directive is not supported; remove the line", e.Mark.Line)
+	loadErr, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		rejection := refuse.New(sinksafe.CodeSyntax, "invalid YAML")
+		rejection.Detail = err.Error()
+		return rejection
 	}
-	cause := refuse.Clip(strings.TrimSpace(e.Message+" "+e.ContextMsg), 160)
-	if oddAnchor.Match(lineOf(src, e.Mark.Line)) {
+	isAtEnd := loadErr.Mark.Index >= utf8.RuneCount(src)
+	isUnclosed := strings.Contains(loadErr.ContextMsg, "flow") || strings.Contains(loadErr.ContextMsg, "quoted")
+	isDirective := strings.Contains(loadErr.Message, "incompatible YAML document") || strings.Contains(loadErr.Message, "unknown directive")
+	switch {
+	case loadErr.Stage == yaml.ReaderStage:
+		return refuse.New(sinksafe.CodeSyntax, "the YAML is not plain UTF-8 text: %s", loadErr.Message)
+	case isAtEnd && isUnclosed:
+		return refuse.New(sinksafe.CodeTruncated, "the YAML is cut short, with a quote or bracket open; send all of it again")
+	case isDirective:
+		return refuse.New(sinksafe.CodeUnsupported, "YAML line %d: this directive is not supported; remove the line", loadErr.Mark.Line)
+	}
+	message := strings.TrimSpace(loadErr.Message + " " + loadErr.ContextMsg)
+	cause := refuse.Clip(message, maxYAMLCauseBytes)
+	if oddAnchor.Match(lineOf(src, loadErr.Mark.Line)) {
 		cause += "; quote text that starts with & or *, and name anchors with letters, digits, - and _"
 	}
-	return refuse.New(sinksafe.CodeSyntax, "invalid YAML at line %d, column %d: %s", e.Mark.Line, e.Mark.Column, cause)
+	return refuse.New(sinksafe.CodeSyntax, "invalid YAML at line %d, column %d: %s", loadErr.Mark.Line, loadErr.Mark.Column, cause)
 }
 
+// lineOf returns the line with that number, counted from 1, or nil.
 func lineOf(src []byte, number int) []byte {
+	current := 0
 	for line := range bytes.Lines(src) {
-		if number--; number == 0 {
+		current++
+		if current == number {
 			return line
 		}
 	}
 	return nil
 }
 
-func at(n *yaml.Node, code, format string, args ...any) error {
-	return refuse.New(code, "YAML line %d: "+format, append([]any{n.Line}, args...)...)
+// refuseAt returns a rejection that names the line of n.
+func refuseAt(n *yaml.Node, code, format string, args ...any) error {
+	return refuse.New(code, "YAML line %d: %s", n.Line, fmt.Sprintf(format, args...))
 }

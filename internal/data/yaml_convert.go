@@ -18,33 +18,45 @@ type yamlConverter struct {
 	aliased int // bytes that aliases have added so far
 }
 
+// A converted is a value with the measures that an alias of it counts for.
 type converted struct {
 	Value
 	size   int // roughly its length as JSON
 	height int // levels of nesting in it
 }
 
-func (c *yamlConverter) convert(n *yaml.Node, depth int) (v converted, err error) {
-	switch {
-	case n.Kind == yaml.AliasNode:
+// convert converts a node that lies within depth containers.
+func (c *yamlConverter) convert(n *yaml.Node, depth int) (converted, error) {
+	if n.Kind == yaml.AliasNode {
 		return c.alias(n, depth)
-	case n.Kind == yaml.ScalarNode:
-		v.Value, err = yamlScalar(n)
-		v.size = len(n.Value) + len(`"",`)
-	case depth >= c.opts.MaxDepth:
-		err = c.opts.tooDeep()
-	case n.Kind == yaml.SequenceNode && (n.Tag == "!!seq" || n.Tag == "!"):
-		v, err = c.sequence(n, depth+1)
-	case n.Kind == yaml.MappingNode && (n.Tag == "!!map" || n.Tag == "!"):
-		v, err = c.mapping(n, depth+1)
-	default:
-		err = unsupportedTag(n)
+	}
+	v, err := c.content(n, depth)
+	if err != nil {
+		return converted{}, err
 	}
 	v.Line = int32(n.Line) //nolint:gosec // the document's size is bounded
 	if n.Anchor != "" {
 		c.anchors[n] = v
 	}
-	return v, err
+	return v, nil
+}
+
+// nonSpecificTag leaves a container as it is, and makes a string of a scalar.
+const nonSpecificTag = "!"
+
+func (c *yamlConverter) content(n *yaml.Node, depth int) (converted, error) {
+	switch {
+	case n.Kind == yaml.ScalarNode:
+		scalar, err := yamlScalar(n)
+		return converted{Value: scalar, size: len(n.Value) + len(`"",`)}, err
+	case depth >= c.opts.MaxDepth:
+		return converted{}, c.opts.tooDeep()
+	case n.Kind == yaml.SequenceNode && (n.Tag == "!!seq" || n.Tag == nonSpecificTag):
+		return c.sequence(n, depth+1)
+	case n.Kind == yaml.MappingNode && (n.Tag == "!!map" || n.Tag == nonSpecificTag):
+		return c.mapping(n, depth+1)
+	}
+	return converted{}, unsupportedTag(n)
 }
 
 func (c *yamlConverter) alias(n *yaml.Node, depth int) (converted, error) {
@@ -52,7 +64,7 @@ func (c *yamlConverter) alias(n *yaml.Node, depth int) (converted, error) {
 	c.aliased += v.size
 	switch {
 	case !done:
-		return v, at(n, sinksafe.CodeUnsupported, "an alias refers to the value that holds it")
+		return v, refuseAt(n, sinksafe.CodeUnsupported, "an alias refers to the value that holds it")
 	case c.aliased > c.opts.MaxBytes:
 		return v, refuse.TooLarge("what the aliases expand to", int64(c.opts.MaxBytes))
 	case depth+v.height > c.opts.MaxDepth:
@@ -88,18 +100,13 @@ func (c *yamlConverter) mapping(n *yaml.Node, depth int) (converted, error) {
 	v := container(Object, len(n.Content)/2)
 	seen := make(map[string]bool)
 	var merged []Value
-	for i := 0; i < len(n.Content); i += 2 {
-		keyNode := n.Content[i]
-		key, err := c.convert(keyNode, depth)
-		switch {
-		case err != nil:
+	for i := 0; i < len(n.Content); i += 2 { // keys and values alternate
+		key, err := c.key(n.Content[i], depth)
+		if err != nil {
 			return v, err
-		case key.Kind == Array || key.Kind == Object:
-			return v, at(keyNode, sinksafe.CodeUnsupported, "a key must be text, not a list or a mapping")
-		case key.Kind == Null && key.Text == "":
-			return v, at(keyNode, sinksafe.CodeUnsupported, "a key is missing")
-		case seen[key.Text]:
-			return v, at(keyNode, sinksafe.CodeSyntax, "duplicate key %s; give each key once", refuse.Quote(key.Text))
+		}
+		if seen[key.Text] {
+			return v, refuseAt(n.Content[i], sinksafe.CodeSyntax, "duplicate key %s; give each key once", refuse.Quote(key.Text))
 		}
 		seen[key.Text] = true
 
@@ -109,9 +116,11 @@ func (c *yamlConverter) mapping(n *yaml.Node, depth int) (converted, error) {
 		}
 		v.count(key)
 		v.count(item)
-		item.Key, item.Line = key.Text, key.Line
+		item.Key = key.Text
+		item.Line = key.Line
+		isMergeKey := key.Bare && key.Text == "<<"
 		switch {
-		case !key.Bare || key.Text != "<<":
+		case !isMergeKey:
 			v.Items = append(v.Items, item.Value)
 		case item.Kind == Array:
 			merged = item.Items
@@ -123,7 +132,7 @@ func (c *yamlConverter) mapping(n *yaml.Node, depth int) (converted, error) {
 	// The mapping's own keys win over merged ones, and earlier merges over later.
 	for _, source := range merged {
 		if source.Kind != Object {
-			return v, at(n, sinksafe.CodeSyntax, "the merge key << takes a mapping or a list of mappings")
+			return v, refuseAt(n, sinksafe.CodeSyntax, "the merge key << takes a mapping or a list of mappings")
 		}
 		for _, member := range source.Items {
 			if !seen[member.Key] {
@@ -135,12 +144,26 @@ func (c *yamlConverter) mapping(n *yaml.Node, depth int) (converted, error) {
 	return v, nil
 }
 
+func (c *yamlConverter) key(n *yaml.Node, depth int) (converted, error) {
+	key, err := c.convert(n, depth)
+	switch {
+	case err != nil:
+		return key, err
+	case key.Kind == Array, key.Kind == Object:
+		return key, refuseAt(n, sinksafe.CodeUnsupported, "a key must be text, not a list or a mapping")
+	case key.Kind == Null && key.Text == "":
+		return key, refuseAt(n, sinksafe.CodeUnsupported, "a key is missing")
+	}
+	return key, nil
+}
+
 var scalarTags = map[string]Kind{"!!null": Null, "!!bool": Bool, "!!int": Number, "!!float": Number}
 
 func yamlScalar(n *yaml.Node) (Value, error) {
 	tagged := n.Style&yaml.TaggedStyle != 0
+	isQuotedOrBlock := !tagged && n.Style != 0
 	switch {
-	case n.Tag == "!", tagged && n.Tag == "!!str", !tagged && n.Style != 0:
+	case n.Tag == nonSpecificTag, tagged && n.Tag == "!!str", isQuotedOrBlock:
 		return Value{Kind: String, Text: n.Value}, nil
 	case !tagged:
 		return Value{Kind: looksLike(n.Value), Text: n.Value, Bare: true}, nil
@@ -149,8 +172,9 @@ func yamlScalar(n *yaml.Node) (Value, error) {
 	if !ok {
 		return Value{}, unsupportedTag(n)
 	}
-	if kind != looksLike(n.Value) || n.Tag == "!!int" && strings.Contains(n.Value, ".") {
-		return Value{}, at(n, sinksafe.CodeSyntax, "%s does not fit its tag %s", refuse.Quote(n.Value), n.Tag)
+	isFractionalInt := n.Tag == "!!int" && strings.Contains(n.Value, ".")
+	if kind != looksLike(n.Value) || isFractionalInt {
+		return Value{}, refuseAt(n, sinksafe.CodeSyntax, "%s does not fit its tag %s", refuse.Quote(n.Value), n.Tag)
 	}
 	return Value{Kind: kind, Text: n.Value}, nil
 }
@@ -170,5 +194,5 @@ func looksLike(text string) Kind {
 }
 
 func unsupportedTag(n *yaml.Node) error {
-	return at(n, sinksafe.CodeUnsupported, "the tag %s is not supported; send plain data without tags", refuse.Quote(n.Tag))
+	return refuseAt(n, sinksafe.CodeUnsupported, "the tag %s is not supported; send plain data without tags", refuse.Quote(n.Tag))
 }

@@ -13,6 +13,7 @@ import (
 
 // writeCustom writes what a value's MarshalJSON gives. Such a method usually calls encoding/json,
 // which makes base64 of the value's bytes, so each string that is one of those is written as text.
+// errors.ErrUnsupported tells the encoder to write the value in its usual way.
 func writeCustom(enc *jsontext.Encoder, value stdjson.Marshaler) error {
 	if _, isJSON := value.(*stdjson.RawMessage); isJSON {
 		return errors.ErrUnsupported
@@ -53,8 +54,9 @@ type reference struct {
 	to      reflect.Type
 }
 
+// decode returns the text of the bytes if a token is the base64 of one of the slices, or else the token.
 func (s byteSlices) decode(token jsontext.Token) jsontext.Token {
-	if token.Kind() != '"' {
+	if token.Kind() != jsontext.KindString {
 		return token
 	}
 	original, ok := s.byBase64[token.String()]
@@ -64,6 +66,7 @@ func (s byteSlices) decode(token jsontext.Token) jsontext.Token {
 	return jsontext.String(escapeInvalid(original))
 }
 
+// gather adds the byte slices in v, at any depth.
 func (s byteSlices) gather(v reflect.Value) {
 	switch {
 	case isBytes(v):
@@ -78,9 +81,21 @@ func (s byteSlices) gather(v reflect.Value) {
 		s.gather(v.Elem())
 	case v.Kind() == reflect.Array:
 		s.gatherItems(v)
-	case v.Kind() == reflect.Pointer && s.firstVisit(v):
+	case v.Kind() == reflect.Pointer, v.Kind() == reflect.Slice, v.Kind() == reflect.Map:
+		s.gatherReferenced(v)
+	}
+}
+
+// gatherReferenced follows a pointer, a slice or a map, unless it has done so before.
+func (s byteSlices) gatherReferenced(v reflect.Value) {
+	ref := reference{address: v.Pointer(), to: v.Type()}
+	if s.visited[ref] {
+		return
+	}
+	s.visited[ref] = true
+	if v.Kind() == reflect.Pointer {
 		s.gather(v.Elem())
-	case (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && s.firstVisit(v):
+	} else {
 		s.gatherItems(v)
 	}
 }
@@ -89,11 +104,4 @@ func (s byteSlices) gatherItems(v reflect.Value) {
 	for _, item := range v.Seq2() {
 		s.gather(item)
 	}
-}
-
-func (s byteSlices) firstVisit(v reflect.Value) bool {
-	ref := reference{v.Pointer(), v.Type()}
-	first := !s.visited[ref]
-	s.visited[ref] = true
-	return first
 }

@@ -1,7 +1,7 @@
 // Package modeltext turns what a tool returned into text for a model.
 //
 // It writes what encoding/json would, except that bytes are text and never base64: a model
-// can read base64, and a redactor cannot.
+// can read base64, and a redactor cannot. Start at [Of].
 package modeltext
 
 import (

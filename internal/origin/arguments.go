@@ -57,20 +57,24 @@ func (a *arguments) collect(v *data.Value) {
 
 // plainInteger returns the digits of a whole number that is written otherwise, such as 4.2e7, in quotes or not.
 func plainInteger(v *data.Value) string {
-	const largest = 1e40 // which keeps the digits from outgrowing the call
 	if !strings.ContainsAny(v.Text, ".eE") || !data.IsNumber(v.Text) {
 		return ""
 	}
+	const largest = 1e40 // which keeps the digits from outgrowing the call
 	rough, err := strconv.ParseFloat(v.Text, 64)
 	magnitude := math.Abs(rough)
 	if err != nil || magnitude < 1 || magnitude > largest {
 		return ""
 	}
-	exact := v.Exact()
-	if exact == nil || !exact.IsInt() {
+	literal, err := v.Literal()
+	if err != nil {
 		return ""
 	}
-	return exact.Num().String()
+	exact := data.ParseDecimal(string(literal))
+	if !exact.IsInteger() {
+		return ""
+	}
+	return exact.IntegerText()
 }
 
 // valuesIn returns the canonical values that a tool could take from some texts, as written or normalised.

@@ -60,8 +60,9 @@ func Clip(s string, n int) string {
 // List joins as many of the choices as fit in a short message.
 func List(choices []string) string {
 	size := 0
-	for i, c := range choices {
-		if size += len(c) + len(", "); size > maxList && i > 0 {
+	for i, choice := range choices {
+		size += len(choice) + len(", ")
+		if size > maxList && i > 0 {
 			return fmt.Sprintf("%s and %d more", List(choices[:i]), len(choices)-i)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 
 // Fields are the fields of a struct type, with those of embedded structs.
 type Fields struct {
-	list    []*Field
-	byName  map[string]int
-	unknown string // the reason given for any other key
+	list          []*Field
+	byName        map[string]int // positions in list
+	unknownReason string         // given for any other key
 }
 
 // All returns the fields in the order of their declaration.
@@ -35,79 +35,100 @@ type Field struct {
 	Presence func(present bool, parent reflect.Value) string
 }
 
-func (c *Compiler) fields(t reflect.Type) (*Fields, error) {
-	if fs, ok := c.structs[t]; ok {
-		return fs, nil
+func (c *Compiler) compileFields(t reflect.Type) (*Fields, error) {
+	if known, ok := c.structs[t]; ok {
+		return known, nil
 	}
-	fs := &Fields{byName: map[string]int{}}
-	c.structs[t] = fs
-	if err := c.collect(fs, t, nil); err != nil {
+	fields := &Fields{byName: map[string]int{}}
+	c.structs[t] = fields // before its fields, which may hold it
+	if err := c.addFields(fields, t, nil); err != nil {
 		return nil, err
 	}
 	var names []string
-	for _, f := range fs.list {
-		names = append(names, f.Name)
+	for _, field := range fields.list {
+		names = append(names, field.Name)
 		if c.Visit == nil {
 			continue
 		}
-		if err := c.Visit(t, f); err != nil {
-			return nil, fmt.Errorf("field %s: %w", f.Go.Name, err)
+		if err := c.Visit(t, field); err != nil {
+			return nil, fmt.Errorf("field %s: %w", field.Go.Name, err)
 		}
 	}
-	fs.unknown = data.UnknownField(names)
-	return fs, nil
+	fields.unknownReason = data.UnknownField(names)
+	return fields, nil
 }
 
-func (c *Compiler) collect(fs *Fields, t reflect.Type, index []int) error {
-	for sf := range t.Fields() {
-		sf.Index = slices.Concat(index, sf.Index)
-		if err := c.add(fs, sf); err != nil {
-			return fmt.Errorf("field %s: %w", sf.Name, err)
+// addFields adds the fields of t, to which index leads from the outermost struct.
+func (c *Compiler) addFields(fields *Fields, t reflect.Type, index []int) error {
+	for goField := range t.Fields() {
+		goField.Index = slices.Concat(index, goField.Index)
+		if err := c.addField(fields, goField); err != nil {
+			return fmt.Errorf("field %s: %w", goField.Name, err)
 		}
 	}
 	return nil
 }
 
-func (c *Compiler) add(fs *Fields, sf reflect.StructField) error {
-	tag := sf.Tag.Get("json")
-	if yaml, ok := sf.Tag.Lookup("yaml"); ok && c.YAML {
-		tag = yaml
+func (c *Compiler) addField(fields *Fields, goField reflect.StructField) error {
+	tag := c.nameTag(goField)
+	if tag == "-" {
+		return nil
 	}
 	name, rest, _ := strings.Cut(tag, ",")
 	options := strings.Split(rest, ",")
-	inline := sf.Anonymous && name == "" || slices.Contains(options, "inline")
-	switch {
-	case tag == "-":
-		return nil
-	case inline && sf.Type.Kind() == reflect.Struct && (sf.Anonymous || sf.IsExported()):
-		return c.collect(fs, sf.Type, sf.Index)
-	case inline && (sf.Type.Kind() == reflect.Pointer || !sf.Anonymous):
-		return fmt.Errorf("only a struct value can be embedded or inline, not %v", sf.Type)
-	case !sf.IsExported():
+
+	isEmbedded := goField.Anonymous && name == ""
+	if isEmbedded || slices.Contains(options, "inline") {
+		isVisible := goField.Anonymous || goField.IsExported()
+		switch {
+		case goField.Type.Kind() == reflect.Struct && isVisible:
+			return c.addFields(fields, goField.Type, goField.Index)
+		case goField.Type.Kind() == reflect.Pointer, !goField.Anonymous:
+			return fmt.Errorf("only a struct value can be embedded or inline, not %v", goField.Type)
+		}
+		// Any other embedded type is a field under the name of that type.
+	}
+	if !goField.IsExported() {
 		return nil
 	}
 
-	s, err := c.compile(sf.Type, nil)
+	s, err := c.compile(goField.Type, nil)
 	if err != nil {
 		return err
 	}
 	s.Deref().quoted = slices.Contains(options, "string")
-	names := []string{name}
-	if name == "" {
-		names = []string{sf.Name}
-		if lower := strings.ToLower(sf.Name); c.YAML && lower != sf.Name {
-			names = []string{lower, sf.Name} // what YAML and JSON encoders write for it
-		}
+	mayBeOmitted := slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero")
+	keys := c.keysOf(goField, name)
+	return fields.add(&Field{Name: keys[0], Go: goField, Shape: s, Optional: s.Kind == Pointer || mayBeOmitted}, keys)
+}
+
+// nameTag returns the tag that names a field.
+func (c *Compiler) nameTag(goField reflect.StructField) string {
+	if tag, ok := goField.Tag.Lookup("yaml"); ok && c.YAML {
+		return tag
 	}
-	for _, name := range names {
-		if _, taken := fs.byName[name]; taken {
-			return fmt.Errorf("another field is also named %q", name)
-		}
-		fs.byName[name] = len(fs.list)
+	return goField.Tag.Get("json")
+}
+
+// keysOf returns the keys under which a document may have a field, the usual one first.
+func (c *Compiler) keysOf(goField reflect.StructField, taggedName string) []string {
+	if taggedName != "" {
+		return []string{taggedName}
 	}
-	fs.list = append(fs.list, &Field{
-		Name: names[0], Go: sf, Shape: s,
-		Optional: s.Kind == Pointer || slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero"),
-	})
+	lower := strings.ToLower(goField.Name)
+	if c.YAML && lower != goField.Name {
+		return []string{lower, goField.Name} // what YAML and JSON encoders write for it
+	}
+	return []string{goField.Name}
+}
+
+func (fs *Fields) add(field *Field, keys []string) error {
+	for _, key := range keys {
+		if _, taken := fs.byName[key]; taken {
+			return fmt.Errorf("another field is also named %q", key)
+		}
+		fs.byName[key] = len(fs.list)
+	}
+	fs.list = append(fs.list, field)
 	return nil
 }

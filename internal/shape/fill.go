@@ -30,6 +30,10 @@ type Mode struct {
 	QuotedNumbers bool
 }
 
+// A filler walks a tree beside a Go value, and collects the faults that it meets.
+//
+// Its fill methods report whether the tree's value had the right type, so that the rules on it
+// can run. What that value holds may still have faults.
 type filler struct {
 	Mode
 	path   data.Path
@@ -40,10 +44,9 @@ type filler struct {
 // that v lacks keep their values. Fill never writes through a pointer, slice or
 // map that dst already holds, so a shallow copy of dst is enough to undo it.
 func (s *Shape) Fill(dst reflect.Value, v *data.Value, mode Mode) error {
-	f := filler{Mode: mode, path: make(data.Path, 0, 4)}
-	if f.fill(s, dst, v) {
-		f.check(s, dst, reflect.Value{})
-	}
+	const usualDepth = 4
+	f := filler{Mode: mode, path: make(data.Path, 0, usualDepth)}
+	f.fillAndCheck(s, dst, v)
 	if f.faults == nil {
 		return nil
 	}
@@ -51,120 +54,136 @@ func (s *Shape) Fill(dst reflect.Value, v *data.Value, mode Mode) error {
 }
 
 func (f *filler) enter(step data.Step) { f.path = append(f.path, step) }
-func (f *filler) leave()               { f.path = f.path[:len(f.path)-1] }
 
-// judge records the reason as a fault at the current path, unless it is empty.
-func (f *filler) judge(reason string) (ok bool) {
-	if reason != "" && !f.full() {
+func (f *filler) leave() { f.path = f.path[:len(f.path)-1] }
+
+// hasEnoughFaults reports whether the walk should stop.
+func (f *filler) hasEnoughFaults() bool { return len(f.faults) >= data.MaxFaults }
+
+// fail records a fault at the current path.
+func (f *filler) fail(reason string) {
+	if !f.hasEnoughFaults() {
 		f.faults = append(f.faults, sinksafe.FieldError{Path: f.path.String(), Reason: reason})
 	}
-	return reason == ""
 }
 
-func (f *filler) full() bool { return len(f.faults) >= data.MaxFaults }
-
-func (f *filler) check(s *Shape, value, parent reflect.Value) {
-	if f.Purpose != Copy && s.Check != nil && !f.full() {
-		f.judge(s.Check(value, parent))
+// checkRules runs the rules of s on a filled value. For a field, parent is its struct.
+func (f *filler) checkRules(s *Shape, value, parent reflect.Value) {
+	if s.Check == nil || f.Purpose == Copy || f.hasEnoughFaults() {
+		return
+	}
+	if reason := s.Check(value, parent); reason != "" {
+		f.fail(reason)
 	}
 }
 
-// fill reports whether v had the right type, though what it holds may not.
-func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
-	if f.full() {
+// fillAndCheck is for a value that is no field of a struct, so that its rules can run at once.
+func (f *filler) fillAndCheck(s *Shape, dst reflect.Value, v *data.Value) bool {
+	if !f.fill(s, dst, v) {
 		return false
 	}
-	if f.isNil(s, v) {
+	f.checkRules(s, dst, reflect.Value{})
+	return true
+}
+
+func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
+	if f.hasEnoughFaults() {
+		return false
+	}
+	if f.meansNil(s, v) {
 		dst.SetZero()
 		return true
 	}
 	switch s.Kind {
 	case Pointer:
-		fresh := reflect.New(s.Elem.Type)
-		if !dst.IsNil() {
-			fresh.Elem().Set(dst.Elem())
-		}
-		dst.Set(fresh)
-		return f.fill(s.Elem, fresh.Elem(), v)
+		return f.fillPointer(s, dst, v)
 	case Struct:
-		if !f.is(data.Object, v, "must be an object") {
-			return false
-		}
-		f.structure(s.Fields, dst, v)
-		return true
+		return f.fillStruct(s.Fields, dst, v)
 	case Map:
-		return f.is(data.Object, v, "must be an object") && f.mapping(s, dst, v)
+		return f.fillMap(s, dst, v)
 	case List:
-		return f.is(data.Array, v, "must be a list") && f.list(s, dst, v)
+		return f.fillList(s, dst, v)
 	case Any:
-		dst.SetZero()
-		if plain := f.plain(v); plain != nil {
-			dst.Set(reflect.ValueOf(plain))
-		}
-		return true
+		return f.fillAny(dst, v)
 	case Custom:
-		return f.custom(dst, v)
+		return f.fillCustom(dst, v)
 	}
-	if !f.judge(scalar(s, dst, v, f.QuotedNumbers || s.quoted)) {
-		return false
-	}
-	if f.Purpose == Call && s.Kind == Float {
-		v.Round(s.Type.Bits())
-	}
-	return true
+	return f.fillScalar(s, dst, v)
 }
 
-// isNil reports whether v is a null that stands for the nil value of s.
-func (f *filler) isNil(s *Shape, v *data.Value) bool {
+// meansNil reports whether v is a null that stands for the nil value of s.
+func (f *filler) meansNil(s *Shape, v *data.Value) bool {
 	if v.Kind != data.Null {
 		return false
 	}
-	collection := s.Kind != Custom && (s.Type.Kind() == reflect.Slice || s.Type.Kind() == reflect.Map)
-	spelt := v.Text != "" // a YAML key with nothing after it is an empty collection
-	return s.Kind == Pointer || f.Purpose == Document && collection && spelt
+	if s.Kind == Pointer {
+		return true
+	}
+	isCollection := s.Kind != Custom && (s.Type.Kind() == reflect.Slice || s.Type.Kind() == reflect.Map)
+	isSpeltOut := v.Text != "" // a YAML key with nothing after it is an empty collection
+	return f.Purpose == Document && isCollection && isSpeltOut
 }
 
-// is reports whether v is a container of the kind. A YAML key with nothing
-// after it is an empty one.
-func (f *filler) is(kind data.Kind, v *data.Value, otherwise string) bool {
-	return v.Kind == kind || v.Bare && v.Text == "" || f.judge(otherwise)
+// isContainer reports whether v is a container of the kind. A YAML key with nothing after it
+// is an empty one.
+func isContainer(v *data.Value, kind data.Kind) bool {
+	isBlank := v.Bare && v.Text == ""
+	return v.Kind == kind || isBlank
 }
 
-func (f *filler) list(s *Shape, dst reflect.Value, v *data.Value) bool {
-	switch n := len(v.Items); {
-	case s.Type.Kind() == reflect.Array && n != dst.Len():
-		return f.judge(fmt.Sprintf("must have exactly %d items", dst.Len()))
-	case s.Type.Kind() == reflect.Slice:
-		dst.Set(reflect.MakeSlice(s.Type, n, n))
+// fillPointer fills a copy of what dst points to, which its caller may share.
+func (f *filler) fillPointer(s *Shape, dst reflect.Value, v *data.Value) bool {
+	fresh := reflect.New(s.Elem.Type)
+	if !dst.IsNil() {
+		fresh.Elem().Set(dst.Elem())
+	}
+	dst.Set(fresh)
+	return f.fill(s.Elem, fresh.Elem(), v)
+}
+
+func (f *filler) fillList(s *Shape, dst reflect.Value, v *data.Value) bool {
+	if !isContainer(v, data.Array) {
+		f.fail("must be a list")
+		return false
+	}
+	length := len(v.Items)
+	if s.Type.Kind() == reflect.Slice {
+		dst.Set(reflect.MakeSlice(s.Type, length, length))
+	}
+	if dst.Len() != length { // an array's length is fixed
+		f.fail(fmt.Sprintf("must have exactly %d items", dst.Len()))
+		return false
 	}
 	for i := range v.Items {
 		f.enter(data.Step{InArray: true, Index: i})
-		if elem := dst.Index(i); f.fill(s.Elem, elem, &v.Items[i]) {
-			f.check(s.Elem, elem, reflect.Value{})
-		}
+		f.fillAndCheck(s.Elem, dst.Index(i), &v.Items[i])
 		f.leave()
 	}
 	return true
 }
 
-func (f *filler) mapping(s *Shape, dst reflect.Value, v *data.Value) bool {
+const (
+	reasonNotObject = "must be an object"
+	reasonRepeated  = "repeats another key in a different spelling"
+)
+
+func (f *filler) fillMap(s *Shape, dst reflect.Value, v *data.Value) bool {
+	if !isContainer(v, data.Object) {
+		f.fail(reasonNotObject)
+		return false
+	}
 	dst.Set(reflect.MakeMapWithSize(s.Type, len(v.Items)))
-	key, elem := reflect.New(s.Key.Type).Elem(), reflect.New(s.Elem.Type).Elem()
+	key := reflect.New(s.Key.Type).Elem()
+	elem := reflect.New(s.Elem.Type).Elem()
 	for i := range v.Items {
 		member := &v.Items[i]
 		f.enter(data.Step{Key: member.Key})
-		if f.fill(s.Key, key, &data.Value{Kind: data.String, Text: member.Key}) {
-			f.check(s.Key, key, reflect.Value{})
-			if f.Purpose == Call && (s.Key.Kind == Int || s.Key.Kind == Uint) {
-				member.Key = integerText(key) // 7.0 is the key 7
-			}
+		if f.fillKey(s.Key, key, member) {
 			if dst.MapIndex(key).IsValid() {
-				f.judge(reasonTwice)
+				f.fail(reasonRepeated)
 			}
 			elem.SetZero()
-			if f.fill(s.Elem, elem, member) {
-				f.check(s.Elem, elem, reflect.Value{})
-			}
+			f.fillAndCheck(s.Elem, elem, member)
 			dst.SetMapIndex(key, elem)
 		}
 		f.leave()
@@ -172,11 +191,20 @@ func (f *filler) mapping(s *Shape, dst reflect.Value, v *data.Value) bool {
 	return true
 }
 
-const reasonTwice = "repeats another key in a different spelling"
-
-func integerText(v reflect.Value) string {
-	if v.CanUint() {
-		return strconv.FormatUint(v.Uint(), 10)
+// fillKey sets a map's key from a member's. In a call it rewrites the member's key to the one
+// that the map holds: "7.0" is the key 7.
+func (f *filler) fillKey(s *Shape, key reflect.Value, member *data.Value) bool {
+	if !f.fillAndCheck(s, key, &data.Value{Kind: data.String, Text: member.Key}) {
+		return false
 	}
-	return strconv.FormatInt(v.Int(), 10)
+	if f.Purpose != Call {
+		return true
+	}
+	switch s.Kind {
+	case Int:
+		member.Key = strconv.FormatInt(key.Int(), 10)
+	case Uint:
+		member.Key = strconv.FormatUint(key.Uint(), 10)
+	}
+	return true
 }

@@ -9,17 +9,28 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
-// plain returns v as nil, bool, json.Number, string, []any or map[string]any.
+// This file fills the types whose shape is not known: any, and those that decode themselves.
+
+func (f *filler) fillAny(dst reflect.Value, v *data.Value) bool {
+	dst.SetZero()
+	if plain := f.plain(v); plain != nil {
+		dst.Set(reflect.ValueOf(plain))
+	}
+	return true
+}
+
+// plain returns v as nil, bool, json.Number, string, []any or map[string]any. It records a
+// fault for each number of YAML's that JSON lacks.
 func (f *filler) plain(v *data.Value) any {
 	switch v.Kind {
 	case data.Bool:
 		return v.True()
 	case data.Number:
-		n, err := v.Literal()
+		number, err := v.Literal()
 		if err != nil {
-			f.judge(err.Error())
+			f.fail(err.Error())
 		}
-		return n
+		return number
 	case data.String:
 		return v.Text
 	case data.Array:
@@ -33,8 +44,9 @@ func (f *filler) plain(v *data.Value) any {
 	case data.Object:
 		object := make(map[string]any, len(v.Items))
 		for i := range v.Items {
-			f.enter(data.Step{Key: v.Items[i].Key})
-			object[v.Items[i].Key] = f.plain(&v.Items[i])
+			member := &v.Items[i]
+			f.enter(data.Step{Key: member.Key})
+			object[member.Key] = f.plain(member)
 			f.leave()
 		}
 		return object
@@ -42,30 +54,39 @@ func (f *filler) plain(v *data.Value) any {
 	return nil
 }
 
-// custom lets a type read itself. Its error is not passed on, since nothing says
+// fillCustom lets a type decode itself. Its error is not passed on, since nothing says
 // that the text is short or fit for the model.
-func (f *filler) custom(dst reflect.Value, v *data.Value) bool {
+func (f *filler) fillCustom(dst reflect.Value, v *data.Value) bool {
 	dst.SetZero()
+	if f.unmarshal(dst, v) {
+		return true
+	}
+	if dst.Type() == timeType {
+		f.fail("must be a time such as 2006-01-02T15:04:05Z")
+	} else {
+		f.fail("must be a valid " + dst.Type().Name())
+	}
+	return false
+}
+
+// unmarshal calls the method of dst that suits v, and reports whether there is one and it succeeded.
+func (f *filler) unmarshal(dst reflect.Value, v *data.Value) bool {
 	target := dst.Addr().Interface()
 	fromText, readsText := target.(encoding.TextUnmarshaler)
 	fromJSON, readsJSON := target.(json.Unmarshaler)
-	switch text, isText := textOf(v); {
-	case v.Bare && len(text) == len(time.DateOnly) && dst.Type() == reflect.TypeFor[time.Time](): // in YAML, a date is midnight UTC
-		if fromText.UnmarshalText([]byte(text+"T00:00:00Z")) == nil {
-			return true
-		}
-	case readsText && isText && (!readsJSON || v.Bare):
-		if fromText.UnmarshalText([]byte(text)) == nil {
-			return true
-		}
-	case readsJSON && (v.Kind != data.Null || dst.Type() == reflect.TypeFor[json.RawMessage]()):
-		f.plain(v) // for its refusals of YAML's numbers
-		if fromJSON.UnmarshalJSON(v.JSON()) == nil {
-			return true
-		}
+	text, isText := textOf(v)
+
+	isYAMLDate := dst.Type() == timeType && v.Bare && len(text) == len(time.DateOnly)
+	prefersText := !readsJSON || v.Bare
+	isRefusedNull := v.Kind == data.Null && dst.Type() != rawMessageType
+	switch {
+	case isYAMLDate: // which is midnight UTC
+		return fromText.UnmarshalText([]byte(text+"T00:00:00Z")) == nil
+	case readsText && isText && prefersText:
+		return fromText.UnmarshalText([]byte(text)) == nil
+	case readsJSON && !isRefusedNull:
+		f.plain(v) // for the faults of its numbers
+		return fromJSON.UnmarshalJSON(v.JSON()) == nil
 	}
-	if dst.Type() == reflect.TypeFor[time.Time]() {
-		return f.judge("must be a time such as 2006-01-02T15:04:05Z")
-	}
-	return f.judge("must be a valid " + dst.Type().Name())
+	return false
 }

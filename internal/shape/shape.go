@@ -1,5 +1,8 @@
 // Package shape fills Go values from a parsed document, strictly: no unknown
 // key, no change of case, no conversion between types and no rounding.
+//
+// A [Compiler] reads a Go type once, into a [Shape]. [Shape.Fill] then walks a document beside
+// it; start there. Package tags adds the rules that Fill runs.
 package shape
 
 import (
@@ -64,6 +67,8 @@ type Compiler struct {
 var (
 	jsonUnmarshaler = reflect.TypeFor[json.Unmarshaler]()
 	textUnmarshaler = reflect.TypeFor[encoding.TextUnmarshaler]()
+	timeType        = reflect.TypeFor[time.Time]()
+	rawMessageType  = reflect.TypeFor[json.RawMessage]()
 )
 
 // ReadsText reports whether the type has an UnmarshalText method.
@@ -83,38 +88,56 @@ func (c *Compiler) Compile(t reflect.Type) (*Shape, error) {
 	return c.compile(t, nil)
 }
 
-// compile is given the containers that enclose t within one field.
-func (c *Compiler) compile(t reflect.Type, within []reflect.Type) (s *Shape, err error) {
+// compile is given the containers that enclose t within one field. A type that is among them
+// has no end, as in type T []T.
+func (c *Compiler) compile(t reflect.Type, enclosing []reflect.Type) (*Shape, error) {
 	kind, ok := kindOf(t)
-	if !ok || slices.Contains(within, t) {
+	if !ok || slices.Contains(enclosing, t) {
 		return nil, fmt.Errorf("type %v cannot hold plain data", t)
 	}
-	s = &Shape{Kind: kind, Type: t}
-	switch kind {
-	case Struct:
-		s.Fields, err = c.fields(t)
-	case Map:
-		if s.Key, err = c.compile(t.Key(), nil); err != nil {
+	s := &Shape{Kind: kind, Type: t}
+	var err error
+	if kind == Map {
+		s.Key, err = c.compileKey(t)
+		if err != nil {
 			return nil, err
 		}
-		if k := s.Key.Kind; k != String && k != Int && k != Uint && (k != Custom || !s.Key.ReadsText()) {
-			return nil, fmt.Errorf("the keys of %v are neither text nor integers", t)
-		}
-		s.Key.quoted = true
-		fallthrough
-	case Pointer, List:
-		s.Elem, err = c.compile(t.Elem(), append(within, t))
 	}
-	return s, err
+	switch kind {
+	case Struct:
+		s.Fields, err = c.compileFields(t)
+	case Pointer, List, Map:
+		s.Elem, err = c.compile(t.Elem(), append(enclosing, t))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
+func (c *Compiler) compileKey(mapType reflect.Type) (*Shape, error) {
+	key, err := c.compile(mapType.Key(), nil)
+	if err != nil {
+		return nil, err
+	}
+	isText := key.Kind == String || key.Kind == Custom && key.ReadsText()
+	isInteger := key.Kind == Int || key.Kind == Uint
+	if !isText && !isInteger {
+		return nil, fmt.Errorf("the keys of %v are neither text nor integers", mapType)
+	}
+	key.quoted = true // as every key is
+	return key, nil
+}
+
+// kindOf returns how t is read, and reports whether it can hold plain data.
 func kindOf(t reflect.Type) (Kind, bool) {
-	switch p := reflect.PointerTo(t); {
+	pointer := reflect.PointerTo(t)
+	switch {
 	case t == reflect.TypeFor[json.Number]():
 		return Number, true
 	case t == reflect.TypeFor[time.Duration]():
 		return Duration, true
-	case p.Implements(jsonUnmarshaler), p.Implements(textUnmarshaler):
+	case pointer.Implements(jsonUnmarshaler), pointer.Implements(textUnmarshaler):
 		return Custom, true
 	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]():
 		return Bytes, true

@@ -6,86 +6,96 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
-// What the document had for a field.
+// A state is what the document had for a field.
 type state uint8
 
 const (
 	missing state = iota
 	null
-	bad
+	wrongType
 	filled
 )
 
-const reasonRequired = "is required"
-
-func (f *filler) structure(fs *Fields, dst reflect.Value, v *data.Value) {
-	states := make([]state, len(fs.list))
+func (f *filler) fillStruct(fields *Fields, dst reflect.Value, v *data.Value) bool {
+	if !isContainer(v, data.Object) {
+		f.fail(reasonNotObject)
+		return false
+	}
+	states := make([]state, len(fields.list))
 	for i := range v.Items {
 		member := &v.Items[i]
 		f.enter(data.Step{Key: member.Key})
-		n, known := fs.byName[member.Key]
+		position, known := fields.byName[member.Key]
 		switch {
 		case !known:
-			f.judge(fs.unknown)
-		case states[n] != missing:
-			f.judge(reasonTwice)
+			f.fail(fields.unknownReason)
+		case states[position] != missing:
+			f.fail(reasonRepeated)
 		default:
-			states[n] = f.field(fs.list[n], dst.FieldByIndex(fs.list[n].Go.Index), member)
+			field := fields.list[position]
+			states[position] = f.fillField(field, dst.FieldByIndex(field.Go.Index), member)
 		}
 		f.leave()
 	}
 	if f.Purpose == Copy {
-		return
+		return true
 	}
 
 	// Rules run once the struct is whole, because some compare its fields.
-	for n, field := range fs.list {
+	for position, field := range fields.list {
 		f.enter(data.Step{Key: field.Name})
-		f.checkField(field, states[n], dst)
+		f.checkField(field, states[position], dst)
 		f.leave()
 	}
+	return true
 }
 
-func (f *filler) field(field *Field, dst reflect.Value, v *data.Value) state {
-	isNull := v.Kind == data.Null
-	if f.isNil(field.Shape, v) || isNull && field.Optional && field.Shape.Kind == Any {
+func (f *filler) fillField(field *Field, dst reflect.Value, v *data.Value) state {
+	isLeftOut := v.Kind == data.Null && field.Optional
+	switch {
+	case f.meansNil(field.Shape, v), isLeftOut && field.Shape.Kind == Any:
 		dst.SetZero()
 		return null
-	}
-	if isNull && field.Optional {
+	case isLeftOut:
 		return null
 	}
 	if !f.fill(field.Shape, dst, v) {
-		return bad
+		return wrongType
 	}
 	return filled
 }
 
 func (f *filler) checkField(field *Field, had state, parent reflect.Value) {
-	if had == bad {
-		return
+	if had == wrongType {
+		return // that is its fault already
 	}
 	value := parent.FieldByIndex(field.Go.Index)
-	if had != filled && !f.mayLack(field, value, parent) {
-		f.judge(reasonRequired)
+	if had != filled && !f.mayBeAbsent(field, value, parent) {
+		f.fail("is required")
 		return
 	}
 	if field.Presence != nil {
-		f.judge(field.Presence(had == filled || !value.IsZero(), parent))
+		isPresent := had == filled || !value.IsZero()
+		if reason := field.Presence(isPresent, parent); reason != "" {
+			f.fail(reason)
+		}
 	}
-	if had == filled {
-		f.check(field.Shape, value, parent)
-	} else if !field.Optional && field.Shape.Kind == Struct {
-		f.structure(field.Shape.Fields, value, &data.Value{Kind: data.Object}) // for the rules of its fields
+	switch {
+	case had == filled:
+		f.checkRules(field.Shape, value, parent)
+	case !field.Optional && field.Shape.Kind == Struct:
+		f.fillStruct(field.Shape.Fields, value, &data.Value{Kind: data.Object}) // for the rules of its fields
 	}
 }
 
-// mayLack reports whether a field can do without a value, and keep the one that it has.
-func (f *filler) mayLack(field *Field, kept, parent reflect.Value) bool {
+// mayBeAbsent reports whether a field can do without a value, and keep the one that it has.
+func (f *filler) mayBeAbsent(field *Field, kept, parent reflect.Value) bool {
 	switch {
 	case field.Optional:
 		return true
-	case f.Purpose != Document, field.Required && kept.IsZero():
+	case f.Purpose != Document:
+		return false
+	case field.Required && kept.IsZero():
 		return false
 	}
 	return field.Shape.Check == nil || field.Shape.Check(kept, parent) == ""

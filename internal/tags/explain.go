@@ -17,29 +17,20 @@ var comparisons = map[string]string{
 	"len": "exactly", "eq": "exactly", "ne": "other than",
 }
 
-// explain words a broken rule for the model, which knows fields by their JSON names.
-func explain(e validator.FieldError, parent reflect.Value) string {
-	name, param := e.Tag(), e.Param()
+// maxParamBytes bounds what a refusal shows of a rule's parameter.
+const maxParamBytes = 200
+
+// explain words a broken rule for the model. The parent is the struct that holds the value, if any.
+func explain(broken validator.FieldError, parent reflect.Value) string {
+	name := broken.Tag()
 	if strings.Contains(name, "|") {
 		return "must satisfy one of " + refuse.List(strings.Split(name, "|"))
 	}
-	params := SplitParam(param)
-	for _, other := range fieldsNamed(name, param) {
-		f, _ := parent.Type().FieldByName(other)
-		if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" {
-			params[slices.Index(params, other)] = key
-		}
-	}
-	param = refuse.Clip(strings.Join(params, " "), 200)
+	params := paramsForModel(broken, parent)
+	param := refuse.Clip(strings.Join(params, " "), maxParamBytes)
 
 	if relation, ok := comparisons[name]; ok && param != "" {
-		switch kind := e.Kind(); {
-		case kind == reflect.String && name != "eq" && name != "ne":
-			return fmt.Sprintf("must have %s %s characters", relation, param)
-		case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map:
-			return fmt.Sprintf("must have %s %s items", relation, param)
-		}
-		return fmt.Sprintf("must be %s %s", relation, param)
+		return explainComparison(broken, relation, param)
 	}
 	if relation, ok := comparisons[strings.TrimSuffix(name, "field")]; ok && param != "" {
 		return fmt.Sprintf("must be %s %s", relation, param)
@@ -51,7 +42,7 @@ func explain(e validator.FieldError, parent reflect.Value) string {
 		return fmt.Sprintf("must be left out (%s %s)", strings.ReplaceAll(condition, "_", " "), param)
 	}
 	switch {
-	case name == "oneof" || name == "oneofci":
+	case name == "oneof", name == "oneofci":
 		return "must be one of " + refuse.List(params)
 	case name == "unique":
 		return "must not repeat an item"
@@ -63,4 +54,30 @@ func explain(e validator.FieldError, parent reflect.Value) string {
 		return "must be in the format " + name
 	}
 	return "must satisfy " + name
+}
+
+// paramsForModel returns the words of a rule's parameter, with other fields under their JSON names.
+func paramsForModel(broken validator.FieldError, parent reflect.Value) []string {
+	params := SplitParam(broken.Param())
+	for _, goName := range fieldsNamed(broken.Tag(), broken.Param()) {
+		field, _ := parent.Type().FieldByName(goName)
+		jsonName, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if jsonName != "" {
+			params[slices.Index(params, goName)] = jsonName
+		}
+	}
+	return params
+}
+
+// explainComparison says what is compared: a string's length, a collection's size, or the value.
+func explainComparison(broken validator.FieldError, relation, param string) string {
+	switch broken.Kind() {
+	case reflect.String:
+		if broken.Tag() != "eq" && broken.Tag() != "ne" {
+			return fmt.Sprintf("must have %s %s characters", relation, param)
+		}
+	case reflect.Slice, reflect.Array, reflect.Map:
+		return fmt.Sprintf("must have %s %s items", relation, param)
+	}
+	return fmt.Sprintf("must be %s %s", relation, param)
 }

@@ -44,11 +44,12 @@ var rulesWithIO = strings.Fields(`
 // rulesOfFlow steer the validator's own walk, which is not used.
 var rulesOfFlow = strings.Fields(`structonly nostructlevel skip_unless keys endkeys`)
 
-// isFormat reports whether every alternative of tag is a format. "len=0" and
-// the like are alternatives that admit only the empty string.
+// isFormat reports whether every alternative of tag is a format.
 func isFormat(tag string) bool {
 	for rule := range strings.SplitSeq(tag, "|") {
-		if name, _, _ := strings.Cut(rule, "="); !slices.Contains(formats, name) && rule != "len=0" && rule != "isdefault" {
+		name, _, _ := strings.Cut(rule, "=")
+		admitsOnlyEmpty := rule == "len=0" || rule == "isdefault"
+		if !slices.Contains(formats, name) && !admitsOnlyEmpty {
 			return false
 		}
 	}
@@ -65,7 +66,7 @@ func compileTags(tags []string, t, parent reflect.Type) (tagCheck, error) {
 	}
 	for _, tag := range tags {
 		for rule := range strings.SplitSeq(tag, "|") {
-			if err := vetRule(rule, t, parent); err != nil {
+			if err := checkRule(rule, t, parent); err != nil {
 				return nil, fmt.Errorf("rule %q: %w", rule, err)
 			}
 		}
@@ -125,8 +126,8 @@ func run(tags string, value any, parent reflect.Value) (broken validator.FieldEr
 	return nil, err
 }
 
-// vetRule finds at start-up what would otherwise panic, or pass, on every call.
-func vetRule(rule string, t, parent reflect.Type) error {
+// checkRule returns an error at start-up for a rule that would otherwise panic, or pass, on every call.
+func checkRule(rule string, t, parent reflect.Type) error {
 	name, param, _ := strings.Cut(rule, "=")
 	switch {
 	case slices.Contains(rulesWithIO, name):
@@ -143,6 +144,11 @@ func vetRule(rule string, t, parent reflect.Type) error {
 			return fmt.Errorf("there is no field %s beside this one", other)
 		}
 	}
+	return tryRule(rule, t, parent)
+}
+
+// tryRule runs a rule on a zero value, which makes the validator report one that does not fit the type.
+func tryRule(rule string, t, parent reflect.Type) error {
 	sample := reflect.New(t)
 	if t.Kind() == reflect.Slice {
 		sample.Elem().Set(reflect.MakeSlice(t, 1, 1))
@@ -175,6 +181,7 @@ var paramWord = regexp.MustCompile(`'[^']*'|\S+`)
 // SplitParam splits a rule's parameter into words as the validator does. A word keeps its quotes.
 func SplitParam(param string) []string { return paramWord.FindAllString(param, -1) }
 
+// hasField reports whether a path such as A.B leads to a field of t, which may be nil.
 func hasField(t reflect.Type, path string) bool {
 	for name := range strings.SplitSeq(path, ".") {
 		for t != nil && t.Kind() == reflect.Pointer {
@@ -183,8 +190,8 @@ func hasField(t reflect.Type, path string) bool {
 		if t == nil || t.Kind() != reflect.Struct {
 			return false
 		}
-		f, _ := t.FieldByName(name)
-		t = f.Type
+		field, _ := t.FieldByName(name)
+		t = field.Type // nil if there is none
 	}
 	return t != nil
 }
