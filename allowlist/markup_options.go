@@ -5,22 +5,25 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/limit"
+	"github.com/sinksafe/sinksafe/internal/markdown"
 	"github.com/sinksafe/sinksafe/internal/netname"
 )
 
 // A MarkupOption changes what a [Markup] lets through.
-type MarkupOption struct{ apply func(*markupRules) error }
+type MarkupOption struct{ apply func(*markdown.Config) error }
 
 var errZeroHosts = errors.New("the Hosts is zero; look for an ignored error")
 
 // WithLinks keeps the links that hosts accepts. Links within the page, such as
 // #usage, are always kept.
 func WithLinks(hosts Hosts) MarkupOption {
-	return MarkupOption{func(r *markupRules) error {
-		if r.links = hosts; hosts == (Hosts{}) {
+	return MarkupOption{func(config *markdown.Config) error {
+		if hosts == (Hosts{}) {
 			return errZeroHosts
 		}
+		config.Links = access.Read(hosts)
 		return nil
 	}}
 }
@@ -28,10 +31,11 @@ func WithLinks(hosts Hosts) MarkupOption {
 // WithImages keeps the images that hosts accepts. List only hosts that do not redirect,
 // and whose logs the authors of the model's input cannot read.
 func WithImages(hosts Hosts) MarkupOption {
-	return MarkupOption{func(r *markupRules) error {
-		if r.images = hosts; hosts == (Hosts{}) {
+	return MarkupOption{func(config *markdown.Config) error {
+		if hosts == (Hosts{}) {
 			return errZeroHosts
 		}
+		config.Images = access.Read(hosts)
 		return nil
 	}}
 }
@@ -39,19 +43,20 @@ func WithImages(hosts Hosts) MarkupOption {
 // WithBaseURL resolves relative destinations against base, and then judges them.
 // Without it they are unlisted.
 func WithBaseURL(base string) MarkupOption {
-	return MarkupOption{func(r *markupRules) error {
-		u, err := netname.ParseURL(base)
-		if err == nil {
-			r.base, err = url.Parse(u.String())
+	return MarkupOption{func(config *markdown.Config) error {
+		canonical, err := netname.ParseURL(base)
+		if err != nil {
+			return err
 		}
+		config.Base, err = url.Parse(canonical.String())
 		return err
 	}}
 }
 
 // WithoutQueries drops the query string from every link and image.
 func WithoutQueries() MarkupOption {
-	return MarkupOption{func(r *markupRules) error {
-		r.dropQueries = true
+	return MarkupOption{func(config *markdown.Config) error {
+		config.DropQueries = true
 		return nil
 	}}
 }
@@ -59,17 +64,25 @@ func WithoutQueries() MarkupOption {
 // WithImageProxy sends listed images through a proxy. The image's URL is escaped and
 // put after prefix, such as "https://img.example.com/fetch?url=".
 func WithImageProxy(prefix string) MarkupOption {
-	return MarkupOption{func(r *markupRules) error {
-		u, err := netname.ParseURL(prefix)
-		if err == nil && strings.Contains(prefix, "#") {
-			err = errors.New("the proxy's URL has a fragment")
+	return MarkupOption{func(config *markdown.Config) error {
+		proxy, err := netname.ParseURL(prefix)
+		if err != nil {
+			return err
 		}
-		r.proxy = &u
-		return err
+		if strings.Contains(prefix, "#") {
+			return errors.New("the proxy's URL has a fragment")
+		}
+		config.ImageProxy = &proxy
+		return nil
 	}}
 }
 
+// highestMaxMarkupBytes keeps the limit on output, which is eight times as much, within 32 bits.
+const highestMaxMarkupBytes = 1 << 27
+
 // WithMaxMarkupBytes replaces the limit of 1 MiB on a text or a stream.
 func WithMaxMarkupBytes(n int) MarkupOption {
-	return MarkupOption{func(r *markupRules) error { return limit.Set(&r.policy.MaxBytes, min(n, 1<<27)) }}
+	return MarkupOption{func(config *markdown.Config) error {
+		return limit.Set(&config.MaxBytes, min(n, highestMaxMarkupBytes))
+	}}
 }

@@ -5,130 +5,103 @@ import (
 	"strings"
 )
 
-// maxHold bounds how far ahead one step looks, and so what a stream holds back.
-const maxHold = 4096
+// maxLookahead bounds how far ahead one step looks, and so what a stream holds back.
+const maxLookahead = 4096
 
-// A filter works in steps. A step that looks past the input is undone, and made again
-// when there is more, so the result cannot depend on how the input was split.
+// A filter rewrites markdown in steps. Each step handles the prefix of a line (filter_blocks.go),
+// a piece of code, or one inline construct (filter_inline.go). A step that looks past the input
+// is undone, and made again when there is more, so the result cannot depend on how the input
+// was split.
+//
+// Unless they say otherwise, its methods take indexes into the window's text, append to out,
+// and return the index at which the input goes on.
 type filter struct {
+	window
 	state
 	policy      *Policy
-	definitions map[string]string // destinations by label
+	definitions map[string]string // the destination of each link definition, by its label
 	out         []byte
 
-	text    string // what the step can see
-	beyond  byte   // what lies past it: a line's end, cut, or pending
-	starved bool
-	inLink  bool // text is that of a link, where no renderer makes another
-	nested  bool // text is what stands between brackets
+	inBrackets bool // the window is the text between a pair of brackets
+	inLink     bool // that text is certainly a link's, so no renderer makes another link in it
 }
 
-// These stand past the end of a step's text. Clean text has no NUL and no 0xFF.
-const (
-	cut     = 0    // there is more, but it is too far ahead
-	pending = 0xFF // there may be more
-)
-
-// state is all that a step can change. It shares nothing that is changed in place.
+// state is what a step changes, and what undoing it restores. It shares nothing that is
+// changed in place.
 type state struct {
 	blocks
-	mode       mode
-	last       byte // of the output
-	mailbox    bool // the output ends in what could start an email address
-	startsLine bool // nothing but the marks of quotes and lists comes before, on this line
+	mode mode
+	// last is the last byte of the output.
+	last byte
+	// afterLocalPart is set if the output ends in what could start an email address.
+	afterLocalPart bool
+	// startsLine is set if only the markers of quotes and lists come before, on this line.
+	startsLine bool
 }
 
+// A mode says what the next step reads.
 type mode uint8
 
 const (
-	atLine mode = iota
+	atLineStart mode = iota
 	inText
 	inCode
 )
 
-// try makes one step, and returns how much of text that used, or 0 if it needs more.
-func (f *filter) try(text string, final bool) int {
-	switch f.text, f.starved = text, false; {
-	case len(text) > maxHold:
-		f.text, f.beyond = text[:maxHold], cut
-	case final:
-		f.beyond = '\n'
-	default:
-		f.beyond = pending
-	}
-	before, mark := f.state, len(f.out)
-	n := 0
-	if f.mode == atLine {
-		n = f.startLine()
-	}
-	switch {
-	case n > 0:
-	case f.mode == inCode:
-		n = f.restOfCode()
-	default:
-		n = f.inline(0)
-	}
+func newFilter(policy *Policy) filter {
+	f := filter{policy: policy}
+	f.afterBlank = true
+	f.last = '\n'
+	return f
+}
+
+// step makes one step, and returns how many bytes of text that used, or 0 if it needs more.
+// If final is set, there will be no more.
+func (f *filter) step(text string, final bool) int {
+	f.window = newWindow(text, final)
+	savedState := f.state
+	savedLength := len(f.out)
+
+	used := f.advance()
 	if f.starved {
-		f.state, f.out = before, f.out[:mark]
+		f.state = savedState
+		f.out = f.out[:savedLength]
 		return 0
 	}
-	return n
+	return used
 }
 
-// at returns a byte of the text, with a line's end as LF.
-func (f *filter) at(i int) byte {
+func newWindow(text string, final bool) window {
 	switch {
-	case i < len(f.text) && f.text[i] == '\r':
-		return '\n'
-	case i < len(f.text):
-		return f.text[i]
-	case f.beyond == pending:
-		f.starved = true
-		return cut
+	case len(text) > maxLookahead:
+		return window{text: text[:maxLookahead], beyond: truncated}
+	case final:
+		return window{text: text, beyond: '\n'}
+	default:
+		return window{text: text, beyond: pending}
 	}
-	return f.beyond
 }
 
-// skip returns the index of the first byte from i on that is not in set.
-func (f *filter) skip(i int, set string) int {
-	for strings.IndexByte(set, f.at(i)) >= 0 {
-		i++
-	}
-	return i
-}
-
-// until returns the index of the first byte from i on that is in set or ends the line.
-func (f *filter) until(i int, set string) int {
-	for c := f.at(i); !ends(c) && strings.IndexByte(set, c) < 0; c = f.at(i) {
-		i++
-	}
-	return i
-}
-
-// nextLine takes the index of a line's end.
-func (f *filter) nextLine(i int) int {
-	if i < len(f.text) && f.text[i] == '\r' {
-		i++
-	}
-	return i + 1
-}
-
-func (f *filter) emit(parts ...string) {
-	for _, s := range parts {
-		if s != "" {
-			f.out, f.last = append(f.out, s...), s[len(s)-1]
-			f.noteMailbox(s)
+func (f *filter) advance() int {
+	if f.mode == atLineStart {
+		if prefixEnd := f.startLine(); prefixEnd > 0 {
+			return prefixEnd
 		}
 	}
+	if f.mode == inCode {
+		return f.restOfCodeLine()
+	}
+	return f.inline(0)
 }
 
-func (f *filter) noteMailbox(emitted string) {
-	for _, c := range slices.Backward([]byte(emitted)) {
-		if !isMailbox(c) || isAlnum(c) {
-			f.mailbox = isAlnum(c) || c == '<'
-			return
-		}
+// restOfCodeLine passes code on as it comes.
+func (f *filter) restOfCodeLine() int {
+	newline := strings.IndexByte(f.text, '\n')
+	if newline < 0 {
+		return f.keep(0, len(f.text))
 	}
+	f.mode = atLineStart
+	return f.keep(0, newline+1)
 }
 
 // keep emits text[from:to] as it is, and returns to.
@@ -137,25 +110,37 @@ func (f *filter) keep(from, to int) int {
 	return to
 }
 
-// restOfCode lets code flow as it comes.
-func (f *filter) restOfCode() int {
-	if i := strings.IndexByte(f.text, '\n'); i >= 0 {
-		f.mode = atLine
-		return f.keep(0, i+1)
+// escapeEach emits text[from:to] with a backslash before each byte, and returns to.
+func (f *filter) escapeEach(from, to int) int {
+	f.startsLine = false
+	for i := from; i < to; i++ {
+		f.emit(`\`, f.text[i:i+1])
 	}
-	return f.keep(0, len(f.text))
+	return to
 }
 
-func ends(c byte) bool     { return c == '\n' || c == cut }
-func isSpace(c byte) bool  { return c == ' ' || c == '\t' || c == '\n' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-func isPunct(c byte) bool  { return '!' <= c && c <= '~' && !isAlnum(c) }
+func (f *filter) emit(parts ...string) {
+	for _, part := range parts {
+		if part == "" {
+			continue
+		}
+		f.out = append(f.out, part...)
+		f.last = part[len(part)-1]
+		f.trackLocalPart(part)
+	}
+}
 
-func isMailbox(c byte) bool { return isAlnum(c) || oneOf(c, ".!#$%&'*+/=?^_`{|}~-") }
-
-// isWordy takes any byte of a character beyond ASCII as a letter.
-func isWordy(c byte) bool { return isAlnum(c) || c >= 0x80 }
-
-func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+// trackLocalPart updates afterLocalPart. The punctuation that an address can have leaves it
+// as it is.
+func (f *filter) trackLocalPart(emitted string) {
+	for _, c := range slices.Backward([]byte(emitted)) {
+		if isAlnum(c) || c == '<' {
+			f.afterLocalPart = true
+			return
+		}
+		if !isLocalPartByte(c) {
+			f.afterLocalPart = false
+			return
+		}
+	}
+}

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"cmp"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -12,162 +11,245 @@ import (
 )
 
 // Render returns HTML to which the policy has been applied.
-func (p *Policy) Render(markdown string) ([]byte, error) {
+func (p *Policy) Render(markdown string) (string, error) {
 	if err := p.checkInput(len(markdown)); err != nil {
-		return nil, err
+		return "", err
 	}
 	source := invisible.Clean(markdown)
-	if err := checkShape(source); err != nil {
-		return nil, err
+	if err := checkParseCost(source); err != nil {
+		return "", err
 	}
-	doc := parse(source)
-	if err := (&judge{Policy: p, source: source}).children(doc); err != nil {
-		return nil, err
+
+	document := parse(source)
+	editor := treeEditor{policy: p, source: source}
+	if err := editor.editChildren(document); err != nil {
+		return "", err
 	}
+
 	out := bytes.NewBuffer(make([]byte, 0, len(source)+len(source)/2))
-	if err := toHTML.Render(out, source, doc); err != nil {
-		return nil, err
+	if err := htmlRenderer.Render(out, source, document); err != nil {
+		return "", err
 	}
-	if bytes.Contains(source, []byte("&#")) { // an entity can stand for a hiding character
-		return invisible.Clean(out.String()), p.checkOutput(out.Len())
+	if err := p.checkOutput(out.Len()); err != nil {
+		return "", err
 	}
-	return out.Bytes(), p.checkOutput(out.Len())
+	html := out.Bytes()
+	if bytes.Contains(source, []byte("&#")) { // an entity can stand for a character that hides text
+		html = invisible.Clean(out.String())
+	}
+	return p.recheck(html)
 }
 
-// A judge applies the policy to a tree.
-type judge struct {
-	*Policy
-	source   []byte
-	expanded int // bytes of destinations and titles, which references repeat
+// A treeEditor applies the policy to parsed markdown.
+type treeEditor struct {
+	policy *Policy
+	source []byte
+	// expanded counts the bytes of destinations and titles. References repeat them, so they
+	// can grow far beyond the source before any HTML is written.
+	expanded int
 }
 
-func (j *judge) children(parent ast.Node) (err error) {
-	var open []*ast.RawHTML
-	for n, next := parent.FirstChild(), ast.Node(nil); n != nil && err == nil; n = next {
-		if next, err = n.NextSibling(), j.children(n); err != nil {
-			break
+// editChildren edits all that is within parent, from the leaves up.
+func (e *treeEditor) editChildren(parent ast.Node) error {
+	var openTags []*ast.RawHTML
+	for child := parent.FirstChild(); child != nil; {
+		next := child.NextSibling() // first, since an edit may remove the child
+		if err := e.editChildren(child); err != nil {
+			return err
 		}
-		switch n := n.(type) {
+
+		var err error
+		switch node := child.(type) {
 		case *ast.Link:
-			err = j.target(n, &n.Destination, n.Title, j.Link)
+			err = e.editLink(node)
 		case *ast.Image:
-			err = j.target(n, &n.Destination, n.Title, j.Image)
+			err = e.editImage(node)
 		case *ast.AutoLink:
-			j.autoLink(n)
+			e.editAutoLink(node)
 		case *ast.Text:
-			j.trimBeforeBreak(n)
-			j.urlsIn(n)
+			e.trimBeforeHardBreak(node)
+			e.editBareURLs(node)
 		case *ast.RawHTML:
-			open = j.pair(open, n)
+			openTags = e.pairTag(openTags, node)
 		}
+		if err != nil {
+			return err
+		}
+		child = next
 	}
-	for _, tag := range open {
-		j.show(tag)
+	for _, unclosed := range openTags {
+		e.showAsText(unclosed)
 	}
-	return err
+	return nil
 }
 
-// target leaves only the text of a link or an image that is not listed.
-func (j *judge) target(n ast.Node, destination *text.SingleLineValue, title text.MultiLineValue, listed func(string) string) error {
-	written := destination.Value(j.source)
-	url := listed(written)
-	if j.expanded += len(written) + len(url) + len(title.Value(j.source)); url != "" {
-		*destination = plain(url)
-		return j.checkOutput(j.expanded)
+// editLink replaces an unlisted link by its text and its host.
+func (e *treeEditor) editLink(link *ast.Link) error {
+	destination := link.Destination.Value(e.source)
+	listed := e.policy.linkURL(destination)
+	if listed == "" {
+		unwrap(link, hostToShow(destination))
+	} else {
+		link.Destination = literal(listed)
 	}
-	parent, before := n.Parent(), " ("
-	if !n.HasChildren() {
-		before = "("
-	}
-	for child := n.FirstChild(); child != nil; child = n.FirstChild() {
-		n.RemoveChild(child)
-		parent.InsertBefore(n, child)
-	}
-	if host := hostOf(written); host != "" && n.Kind() == ast.KindLink {
-		parent.InsertBefore(n, ast.NewText(plain(before)))
-		parent.InsertBefore(n, ast.NewCodeSpan(plain(host)))
-		parent.InsertBefore(n, ast.NewText(plain(")")))
-	}
-	parent.RemoveChild(n)
-	return j.checkOutput(j.expanded)
+	return e.countExpansion(destination, listed, link.Title)
 }
 
-func (j *judge) autoLink(n *ast.AutoLink) {
-	label, written := n.Label.Value(j.source), n.Text.Value(j.source)
-	switch url := j.bareLink(label); {
-	case label == written && startOfURL(label) == 0 && strings.ContainsFunc(label, func(r rune) bool { return r >= 0x2E80 }):
-		rest := ast.NewText(plain(label)) // goldmark takes in the Chinese that follows a URL
-		n.Parent().ReplaceChild(n, rest)
-		j.urlsIn(rest)
-	case url != "":
-		n.Destination = plain(url)
-	case startOfURL(label) == 0 && hostOf(label) != "":
-		n.Parent().ReplaceChild(n, ast.NewCodeSpan(plain(hostOf(label))))
-	default: // an email address, or a scheme such as std: in <std::string>
-		n.Parent().ReplaceChild(n, ast.NewText(plain(written)))
+// editImage replaces an unlisted image by its alt text.
+func (e *treeEditor) editImage(image *ast.Image) error {
+	destination := image.Destination.Value(e.source)
+	listed := e.policy.imageURL(destination)
+	if listed == "" {
+		unwrap(image, "")
+	} else {
+		image.Destination = literal(listed)
 	}
+	return e.countExpansion(destination, listed, image.Title)
 }
 
-// urlsIn handles the URLs that GFM leaves as text, such as one that follows a colon or a
-// Han character. A mail reader would link them.
-func (j *judge) urlsIn(n *ast.Text) {
-	if raw := n.Value.Bytes(j.source); !bytes.Contains(raw, []byte("://")) && !bytes.HasPrefix(raw, []byte("www.")) {
+func (e *treeEditor) countExpansion(destination, listed string, title text.MultiLineValue) error {
+	e.expanded += len(destination) + len(listed) + len(title.Value(e.source))
+	return e.policy.checkOutput(e.expanded)
+}
+
+// unwrap replaces a node by its children, and shows the host after them unless it is "".
+func unwrap(node ast.Node, host string) {
+	parent := node.Parent()
+	beforeHost := "("
+	if node.HasChildren() {
+		beforeHost = " ("
+	}
+	for node.HasChildren() {
+		child := node.FirstChild()
+		node.RemoveChild(child)
+		parent.InsertBefore(node, child)
+	}
+	if host != "" {
+		parent.InsertBefore(node, newText(beforeHost))
+		parent.InsertBefore(node, newCode(host))
+		parent.InsertBefore(node, newText(")"))
+	}
+	parent.RemoveChild(node)
+}
+
+// editAutoLink handles what is in angle brackets, and the bare URLs that goldmark finds.
+func (e *treeEditor) editAutoLink(link *ast.AutoLink) {
+	label := link.Label.Value(e.source)
+	written := link.Text.Value(e.source) // with any angle brackets
+	isWebURL := bareURLIndex(label) == 0
+
+	// goldmark takes the Chinese that follows a bare URL as part of it, so find its end anew.
+	if isWebURL && label == written && strings.ContainsFunc(label, isCJK) {
+		asText := newText(label)
+		replace(link, asText)
+		e.editBareURLs(asText)
 		return
 	}
-	rest, parent := n.Value.Value(j.source), n.Parent()
-	for start := startOfURL(rest); start >= 0; start = startOfURL(rest) {
-		end := (&filter{text: rest, beyond: '\n'}).endOfURL(start)
-		label := rest[start:end]
-		var found ast.Node = ast.NewCodeSpan(plain(cmp.Or(hostOf(label), "link")))
-		if url := j.bareLink(label); url != "" && withinLink(parent) {
-			found = ast.NewText(plain(label))
-		} else if url != "" {
-			found = ast.NewAutoLink(plain(url), plain(label))
-		}
-		parent.InsertBefore(n, ast.NewText(plain(rest[:start])))
-		parent.InsertBefore(n, found)
-		rest = rest[end:]
+	if listed := e.policy.bareLinkURL(label); listed != "" {
+		link.Destination = literal(listed)
+		return
 	}
-	n.Value = plain(rest)
+	if host := hostToShow(label); isWebURL && host != "" {
+		replace(link, newCode(host))
+		return
+	}
+	replace(link, newText(written)) // an email address, or a scheme such as that of <std::string>
 }
 
-func withinLink(n ast.Node) bool {
-	for levels := 0; n != nil && levels < maxDepth; n, levels = n.Parent(), levels+1 {
-		if n.Kind() == ast.KindLink || n.Kind() == ast.KindImage {
+// editBareURLs handles the URLs that GFM leaves as text, such as one that follows a colon or a
+// Han character. A mail reader would link them.
+func (e *treeEditor) editBareURLs(node *ast.Text) {
+	raw := node.Value.Bytes(e.source)
+	if !bytes.Contains(raw, []byte("://")) && !bytes.HasPrefix(raw, []byte(www)) {
+		return
+	}
+	parent := node.Parent()
+	rest := node.Value.Value(e.source)
+	for {
+		start := bareURLIndex(rest)
+		if start < 0 {
+			break
+		}
+		whole := window{text: rest, beyond: '\n'}
+		end := whole.bareURLEnd(start)
+		parent.InsertBefore(node, newText(rest[:start]))
+		parent.InsertBefore(node, e.nodeForBareURL(rest[start:end], parent))
+		rest = rest[end:]
+	}
+	node.Value = literal(rest)
+}
+
+func (e *treeEditor) nodeForBareURL(url string, parent ast.Node) ast.Node {
+	listed := e.policy.bareLinkURL(url)
+	switch {
+	case listed == "":
+		return newCode(labelForURL(url))
+	case isWithinLink(parent): // links cannot nest
+		return newText(url)
+	default:
+		return ast.NewAutoLink(literal(listed), literal(url))
+	}
+}
+
+// isWithinLink reports whether node or a near ancestor is a link or an image.
+func isWithinLink(node ast.Node) bool {
+	for levels := 0; node != nil && levels < maxDepth; levels++ {
+		if node.Kind() == ast.KindLink || node.Kind() == ast.KindImage {
 			return true
 		}
+		node = node.Parent()
 	}
 	return false
 }
 
-// trimBeforeBreak removes the spaces that goldmark leaves when it also looks for bare URLs.
-func (j *judge) trimBeforeBreak(n *ast.Text) {
-	for ok := n.HardLineBreak(); ok; n, ok = n.PreviousSibling().(*ast.Text) {
-		kept := strings.TrimRight(n.Value.Value(j.source), " ")
-		if n.Value = plain(kept); kept != "" {
+// trimBeforeHardBreak removes the spaces that make a line break. goldmark leaves them, split
+// over several nodes, when it also looks for bare URLs.
+func (e *treeEditor) trimBeforeHardBreak(node *ast.Text) {
+	if !node.HardLineBreak() {
+		return
+	}
+	for {
+		trimmed := strings.TrimRight(node.Value.Value(e.source), " ")
+		node.Value = literal(trimmed)
+		previous, isText := node.PreviousSibling().(*ast.Text)
+		if trimmed != "" || !isText {
 			return
 		}
+		node = previous
 	}
 }
 
-// pair keeps a tag only with its partner, so that none reaches into the page around.
-func (j *judge) pair(open []*ast.RawHTML, tag *ast.RawHTML) []*ast.RawHTML {
-	switch written := tag.Value.Value(j.source); {
-	case hasPrefixFold(written, "<br"):
-	case written[1] != '/':
-		return append(open, tag)
-	case len(open) > 0 && strings.EqualFold(open[len(open)-1].Value.Value(j.source)[1:], written[2:]):
-		return open[:len(open)-1]
-	default:
-		j.show(tag)
+// pairTag keeps a tag only together with its partner, so that none affects the page around.
+// It takes and returns the start tags that are still open.
+func (e *treeEditor) pairTag(openTags []*ast.RawHTML, tag *ast.RawHTML) []*ast.RawHTML {
+	written := tag.Value.Value(e.source)
+	if hasPrefixFold(written, "<br") { // it has no end tag
+		return openTags
 	}
-	return open
+	name, isEndTag := strings.CutPrefix(written, "</")
+	if !isEndTag {
+		return append(openTags, tag)
+	}
+	if innermost := len(openTags) - 1; innermost >= 0 {
+		startTag := openTags[innermost].Value.Value(e.source)
+		if strings.EqualFold(strings.TrimPrefix(startTag, "<"), name) {
+			return openTags[:innermost]
+		}
+	}
+	e.showAsText(tag)
+	return openTags
 }
 
-func (j *judge) show(tag *ast.RawHTML) {
-	tag.Parent().ReplaceChild(tag, ast.NewText(plain(tag.Value.Value(j.source))))
+func (e *treeEditor) showAsText(tag *ast.RawHTML) {
+	replace(tag, newText(tag.Value.Value(e.source)))
 }
 
-func plain(s string) text.SingleLineValue {
+func replace(old, with ast.Node) { old.Parent().ReplaceChild(old, with) }
+
+func newText(s string) *ast.Text     { return ast.NewText(literal(s)) }
+func newCode(s string) *ast.CodeSpan { return ast.NewCodeSpan(literal(s)) }
+
+// literal returns a value in which goldmark decodes no escape or entity.
+func literal(s string) text.SingleLineValue {
 	return text.NewSingleLineValueFromString(s, text.IdentityDecoder)
 }

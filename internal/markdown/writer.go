@@ -7,67 +7,83 @@ import (
 	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
-// A Writer filters markdown as it arrives.
-type Writer struct {
-	w           io.Writer
-	filter      filter
-	cleaner     invisible.Cleaner
-	unclean     string // the end of the input, if it may be part of a character
-	held        []byte // clean, but undecided
-	read, wrote int
-	err         error
-}
-
-// NewWriter returns a writer that writes to w what it has decided.
-func NewWriter(w io.Writer, p *Policy) *Writer {
-	return &Writer{w: w, filter: filter{policy: p, state: state{blocks: blocks{afterBlank: true}, last: '\n'}}}
-}
-
 var errClosed = errors.New("the markdown stream is closed")
 
+// A Writer filters markdown as it arrives. After an error it writes nothing more.
+type Writer struct {
+	dst     io.Writer
+	policy  *Policy
+	cleaner invisible.Cleaner
+	filter  filter
+
+	uncleaned string // the end of the input, if it may be part of a character
+	undecided []byte // input that is cleaned, and that the filter has yet to use
+	bytesIn   int
+	bytesOut  int
+	err       error
+}
+
+// NewWriter returns a writer that passes on to dst as much as it has decided.
+func (p *Policy) NewWriter(dst io.Writer) *Writer {
+	return &Writer{dst: dst, policy: p, filter: newFilter(p)}
+}
+
 func (w *Writer) Write(p []byte) (int, error) {
-	if err := w.feed(p, false); err != nil {
-		return 0, err
+	if w.err == nil {
+		w.err = w.feed(p, false)
+	}
+	if w.err != nil {
+		return 0, w.err
 	}
 	return len(p), nil
 }
 
-// Close decides what is still held. It does not close the writer beneath.
+// Close decides what is still held back. It does not close the underlying writer.
 func (w *Writer) Close() error {
-	if errors.Is(w.err, errClosed) {
-		return nil
+	if w.err == nil {
+		w.err = w.feed(nil, true)
 	}
-	err := w.feed(nil, true)
-	if err == nil {
-		w.err = errClosed
+	if w.err != nil && !errors.Is(w.err, errClosed) {
+		return w.err
 	}
-	return err
+	w.err = errClosed
+	return nil
 }
 
 // Held returns how many bytes have been written to w but are undecided.
-func (w *Writer) Held() int { return len(w.held) + len(w.unclean) }
+func (w *Writer) Held() int { return len(w.undecided) + len(w.uncleaned) }
 
+// feed cleans p, filters as much as can be decided, and writes that. If final is set, there is
+// no more input.
 func (w *Writer) feed(p []byte, final bool) error {
-	f := &w.filter
-	if w.read += len(p); w.err == nil {
-		w.err = f.policy.checkInput(w.read)
+	w.bytesIn += len(p)
+	if err := w.policy.checkInput(w.bytesIn); err != nil {
+		return err
 	}
-	if w.err != nil {
-		return w.err
-	}
-	w.held, w.unclean = w.cleaner.Clean(w.held, w.unclean+string(p), final)
-	text := string(w.held)
-	for text != "" && w.err == nil {
-		n := f.try(text, final)
-		if n == 0 {
+	w.undecided, w.uncleaned = w.cleaner.Clean(w.undecided, w.uncleaned+string(p), final)
+
+	text := string(w.undecided)
+	for text != "" {
+		used := w.filter.step(text, final)
+		if used == 0 {
 			break
 		}
-		text, w.err = text[n:], f.policy.checkOutput(w.wrote+len(f.out))
+		text = text[used:]
+		if err := w.policy.checkOutput(w.bytesOut + len(w.filter.out)); err != nil {
+			return err
+		}
 	}
-	w.held = append(w.held[:0], text...)
-	if len(f.out) > 0 && w.err == nil {
-		_, w.err = w.w.Write(f.out)
-		w.wrote, f.out = w.wrote+len(f.out), f.out[:0]
+	w.undecided = append(w.undecided[:0], text...)
+	return w.flush()
+}
+
+func (w *Writer) flush() error {
+	out := w.filter.out
+	if len(out) == 0 {
+		return nil
 	}
-	return w.err
+	w.filter.out = out[:0]
+	w.bytesOut += len(out)
+	_, err := w.dst.Write(out)
+	return err
 }

@@ -54,6 +54,12 @@ func Unescape(s string) string {
 	return decoded
 }
 
+// EscapeValue escapes all but the unreserved characters, so that the result is one value in a
+// path or a query. url.PathEscape would keep such characters as : @ & and =.
+func EscapeValue(value string) string {
+	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+}
+
 // splitPath returns the segments of a path that is empty or starts with a slash.
 func splitPath(path string) []string {
 	return strings.Split(strings.TrimPrefix(path, "/"), "/")

@@ -12,18 +12,23 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// Looking for bare URLs stops at every space, so a text with none is spared that.
-var withURLs, withoutURLs = newParser(extension.NewLinkifyParser()), newParser()
+// Looking for bare URLs slows the parser at every space, so a text with none is spared that.
+var (
+	linkifyingParser = newParser(extension.NewLinkifyParser())
+	plainParser      = newParser()
+)
 
 func parse(source []byte) ast.Node {
-	if bytes.Contains(source, []byte("://")) || bytes.Contains(source, []byte("www.")) {
-		return withURLs.Parse(source)
+	if bytes.Contains(source, []byte("://")) || bytes.Contains(source, []byte(www)) {
+		return linkifyingParser.Parse(source)
 	}
-	return withoutURLs.Parse(source)
+	return plainParser.Parse(source)
 }
 
-// newParser has no parser for HTML but that of bare tags, so all other HTML is text.
+// newParser returns goldmark's default parser for GFM, at its default priorities, but with no
+// HTML blocks and no inline HTML except bare tags. All other HTML is therefore text.
 func newParser(extensions ...parser.Extension) parser.Parser {
+	extensions = append(extensions, extension.NewTableParser(), extension.NewTaskListItemParser())
 	return parser.New(
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
@@ -46,18 +51,27 @@ func newParser(extensions ...parser.Extension) parser.Parser {
 			util.Prioritized[parser.InlineParser](strikethrough{}, 500),
 		),
 		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
-		parser.WithExtensions(append(extensions, extension.NewTableParser(), extension.NewTaskListItemParser())...),
+		parser.WithExtensions(extensions...),
 	)
 }
 
-var toHTML = html.New(html.WithUnsafe(), html.WithExtensions(
-	extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
-	extension.NewStrikethroughHTMLRenderer(), extension.NewTaskListItemHTMLRenderer()))
+// htmlRenderer is "unsafe" in that it writes the raw HTML and the URLs in a tree as they are.
+// By then the tree has only bare tags and listed URLs.
+var htmlRenderer = html.New(
+	html.WithUnsafe(),
+	html.WithExtensions(
+		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+		extension.NewStrikethroughHTMLRenderer(),
+		extension.NewTaskListItemHTMLRenderer(),
+	),
+)
 
+// A bareTagParser lets the parser of raw HTML see only what bareTag matches.
 type bareTagParser struct{ parser.InlineParser }
 
 func (p bareTagParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	if line, _ := block.PeekLine(); !bareTag.Match(line) {
+	line, _ := block.PeekLine()
+	if !bareTag.Match(line) {
 		return nil
 	}
 	return p.InlineParser.Parse(parent, block, pc)
@@ -75,7 +89,9 @@ func (strikethrough) CanOpenCloser(opener, closer *parser.Delimiter) bool {
 }
 
 func (s strikethrough) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	if line, _ := block.PeekLine(); block.PrecedingCharacter() == '~' || bytes.HasPrefix(line, []byte("~~~")) {
+	line, _ := block.PeekLine()
+	isInLongRun := block.PrecedingCharacter() == '~' || bytes.HasPrefix(line, []byte("~~~"))
+	if isInLongRun {
 		return nil
 	}
 	return parser.ParseDelimiter(block, 1, s, pc)

@@ -1,0 +1,244 @@
+package markdown
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// maxWordBytes is how much of a word one step reads. Of a longer word it emits only half of
+// this, so that the start of a URL is never split between steps.
+const maxWordBytes = 512
+
+// noURL stands for the index of a bare URL, in a word that has none.
+const noURL = -1
+
+// word handles a run of visible ASCII that holds no other construct. A renderer could still
+// find a link in it: a bare URL, a host name or an email address.
+func (f *filter) word(start int) int {
+	end := f.wordEnd(start)
+	stop := end // of what this step emits
+	if end >= start+maxWordBytes {
+		stop = start + maxWordBytes/2
+	}
+	mayHoldLink := strings.ContainsAny(f.text[start:end], `.:/@&\`)
+	if !mayHoldLink || f.starved {
+		return f.keep(start, stop)
+	}
+
+	urlStart := f.bareURLInWord(start, end)
+	if urlStart != noURL {
+		end = urlStart
+		stop = min(stop, urlStart)
+	}
+	if encoded, ok := encodedURLIn(f.text[start:end]); ok {
+		return f.showAsCode(labelForURL(encoded), end)
+	}
+
+	next := f.escapeLinkTriggers(start, stop, urlStart)
+	if next != urlStart {
+		return next
+	}
+	if endsInLoneBackslash(f.text[start:next]) {
+		f.emit(`\`) // or it would escape the first byte of what stands for the URL
+	}
+	return f.bareURL(urlStart)
+}
+
+func (w *window) wordEnd(start int) int {
+	const otherConstructs = "`<[]!"
+	end := start
+	for {
+		c := w.at(end)
+		if end >= start+maxWordBytes || !isVisibleASCII(c) || oneOf(c, otherConstructs) {
+			return end
+		}
+		if w.isEscapeAt(end) {
+			end++
+		}
+		end++
+	}
+}
+
+// bareURLInWord returns the index of the first bare URL in a word, or noURL.
+func (w *window) bareURLInWord(start, end int) int {
+	end = min(end+1, len(w.text)) // the host may start with the next byte, beyond ASCII
+	offset := bareURLIndex(w.text[start:end])
+	if offset < 0 {
+		return noURL
+	}
+	return start + offset
+}
+
+// encodedURLIn finds a URL that escapes or entities hide in a word, as in &#104;ttps://. Some
+// renderers look for URLs after they have decoded the text.
+func encodedURLIn(word string) (string, bool) {
+	decoded := decode(word)
+	if decoded == word {
+		return "", false
+	}
+	i := bareURLIndex(decoded + "a") // the host may start after the word
+	if i < 0 {
+		return "", false
+	}
+	return decoded[i:], true
+}
+
+func endsInLoneBackslash(s string) bool {
+	count := len(s) - len(strings.TrimRight(s, `\`))
+	return count%2 == 1
+}
+
+// escapeLinkTriggers emits text[from:to] with a backslash wherever a renderer might find an
+// email address or a link with no scheme. That changes nothing that is shown.
+func (f *filter) escapeLinkTriggers(from, to, urlStart int) int {
+	i := from
+	for i < to {
+		switch f.text[i] {
+		case '\\':
+			i = f.backslash(i)
+		case '&':
+			i = f.ampersand(i)
+		default:
+			if f.triggersLink(i, urlStart) {
+				f.emit(`\`)
+			}
+			i = f.keep(i, i+1)
+		}
+	}
+	return i
+}
+
+func (f *filter) backslash(i int) int {
+	next := f.at(i + 1)
+	switch {
+	case isPunct(next):
+		return f.keep(i, i+2)
+	case next == '\n' && f.last == '\\':
+		f.emit(" ") // or goldmark would take the first byte of the next line as escaped
+	case next == truncated:
+		f.emit(`\`) // or it could escape a byte that a later step emits
+	}
+	return f.keep(i, i+1)
+}
+
+func (f *filter) ampersand(i int) int {
+	length := hidingEntityLength(f.text[i:])
+	if length == 0 {
+		return f.keep(i, i+1)
+	}
+	f.emit("\uFFFD")
+	return i + length
+}
+
+// triggersLink reports whether the byte at i is one by which a renderer could find a link.
+func (f *filter) triggersLink(i, urlStart int) bool {
+	switch f.text[i] {
+	case '@':
+		return !isSpace(f.last) && !isSpace(f.at(i+1))
+	case '.':
+		return !isSpace(f.last) && (f.mayStartTLD(i+1, urlStart) || f.isDotOfWWW(i))
+	case '/':
+		return f.last == '/' && !isSpace(f.at(i+1)) && !f.endsOtherScheme(i)
+	default:
+		return false
+	}
+}
+
+// isDotOfWWW reports whether the dot at i is that of "www.", with more after it.
+func (w *window) isDotOfWWW(i int) bool {
+	start := i - len("www")
+	return start >= 0 && hasPrefixFold(w.text[start:], www) && !isSpace(w.at(i+1))
+}
+
+// endsOtherScheme reports whether the slash at i ends a :// whose scheme cannot be http, https
+// or ftp, as in file://. No renderer links those.
+func (w *window) endsOtherScheme(i int) bool {
+	colon := i - len(":/")
+	if colon < 1 || w.text[colon] != ':' {
+		return false
+	}
+	lastLetter := w.text[colon-1]
+	return !oneOf(lastLetter, "psPS")
+}
+
+// markdown-it links a host with no scheme if it ends in one of these, or in a country's code.
+var (
+	genericTLDs = strings.Fields("biz com edu gov net org pro web xxx aero asia coop info museum name shop")
+	// otherTwoLetterTLDs are those that the Public Suffix List lacks. "xn" starts Punycode.
+	otherTwoLetterTLDs = strings.Fields("xn an bl bq eh mf tp um za")
+)
+
+// mayStartTLD reports whether a renderer could find a top-level domain at start. A bare URL
+// that follows is replaced, so the name ends there.
+func (w *window) mayStartTLD(start, urlStart int) bool {
+	const longerThanAnyTLD = 8
+	end := start
+	for isAlnum(w.at(end)) && end-start < longerThanAnyTLD {
+		if end == urlStart && end > start {
+			break
+		}
+		end++
+	}
+
+	name := strings.ToLower(w.text[start:end])
+	switch len(name) {
+	case 0:
+		return mayStartNonASCIITLD(w.at(start))
+	case 2:
+		_, isCountry := publicsuffix.PublicSuffix("a." + name)
+		return isCountry || slices.Contains(otherTwoLetterTLDs, name)
+	default:
+		return slices.Contains(genericTLDs, name)
+	}
+}
+
+func mayStartNonASCIITLD(c byte) bool {
+	const (
+		leadCyrillic     = 0xD0 // .рф, in upper case
+		leadMoreCyrillic = 0xD1 // and in lower
+		leadLongS        = 0xC5 // ſ, which folds to s
+	)
+	return c == leadCyrillic || c == leadMoreCyrillic || c == leadLongS || c == truncated
+}
+
+// simpleURL matches a URL that every renderer links whole.
+var simpleURL = regexp.MustCompile(`\A(?:https?://)?` +
+	`(?:[a-z0-9]+(?:[-.][a-z0-9]+)*)(?::[0-9]+)?` + // the host and port
+	`(?:/|/(?:[/?]?[-+=&#%]*[A-Za-z0-9]+(?:[._][A-Za-z0-9]+)*)+/?)?\z`) // words, and single marks between them
+
+// maxSimpleHost is the longest host in which no label can be too long for a renderer to link.
+const maxSimpleHost = 63
+
+// bareURL handles the bare URL at start. A listed one is kept, in angle brackets unless its
+// ends are beyond doubt.
+func (f *filter) bareURL(start int) int {
+	end := f.bareURLEnd(start)
+	written := f.text[start:end]
+	following := f.peekPast(end, ".,:;!?)*")
+
+	decoded := decode(written)
+	listed := f.policy.bareLinkURL(decoded)
+	if listed == "" || f.at(end) == truncated {
+		return f.showAsCode(labelForURL(decoded), end)
+	}
+
+	isUnchanged := listed == written || listed == "http://"+written
+	if isUnchanged && (f.inLink || f.allLinkWhole(written, following)) {
+		return f.keep(start, end)
+	}
+	f.emit("<", encodeURL(listed), ">")
+	return end
+}
+
+// allLinkWhole reports whether every renderer finds the same ends of a bare URL that is
+// emitted next, given the byte after it and its punctuation.
+func (f *filter) allLinkWhole(url string, following byte) bool {
+	startIsClear := isSpace(f.last) || oneOf(f.last, "(*")
+	if f.inBrackets || !startIsClear || !isSpace(following) {
+		return false
+	}
+	return simpleURL.MatchString(url) && len(hostToShow(url)) <= maxSimpleHost
+}

@@ -1,0 +1,49 @@
+package markdown
+
+import (
+	"bytes"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/microcosm-cc/bluemonday"
+)
+
+var (
+	webURLOrFragment = regexp.MustCompile(`\A(?:(?i)https?://|#)`)
+	checkboxType     = regexp.MustCompile(`\Acheckbox\z`)
+)
+
+// newRechecker returns the second layer of defence for what Render and Sanitize write. It lets
+// through only the elements that they are meant to write, and only the URLs that mayAppear.
+func newRechecker(mayAppear func(rawURL string) bool) *bluemonday.Policy {
+	p := bluemonday.NewPolicy()
+	p.AllowElements(textElements...)
+	for name, rule := range textAttributes {
+		p.AllowAttrs(name).Matching(rule.value).OnElements(rule.elements...)
+	}
+
+	// Links and images.
+	isListed := func(u *url.URL) bool { return mayAppear(u.String()) }
+	p.AllowURLSchemeWithCustomPolicy("http", isListed)
+	p.AllowURLSchemeWithCustomPolicy("https", isListed)
+	p.AllowRelativeURLs(true) // webURLOrFragment admits no relative URL but a #fragment
+	p.AllowAttrs("href").Matching(webURLOrFragment).OnElements("a")
+	p.AllowAttrs("src").Matching(webURLOrFragment).OnElements("img")
+	p.AllowAttrs("alt", "title").OnElements("a", "img")
+
+	// Task lists.
+	p.AllowAttrs("type").Matching(checkboxType).OnElements("input")
+	p.AllowAttrs("checked", "disabled").OnElements("input")
+	return p
+}
+
+// recheck passes the whole of html through the second layer.
+func (p *Policy) recheck(html []byte) (string, error) {
+	var out strings.Builder
+	out.Grow(len(html) + len(html)/16) // bluemonday escapes a little more than its input has
+	if err := p.rechecker.SanitizeReaderToWriter(bytes.NewReader(html), &out); err != nil {
+		return "", err
+	}
+	return out.String(), nil
+}
