@@ -13,15 +13,21 @@ import (
 // capabilities are a thread's sets, in the kernel's form.
 type capabilities [2]unix.CapUserData
 
-func heldCapabilities() (held capabilities, err error) {
-	err = unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &held[0])
+// capabilityHeader names the calling thread, for capget(2) and capset(2).
+func capabilityHeader() *unix.CapUserHeader {
+	return &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+}
+
+func heldCapabilities() (capabilities, error) {
+	var held capabilities
+	err := unix.Capget(capabilityHeader(), &held[0])
 	if err != nil {
 		return held, fmt.Errorf("capget: %w", err)
 	}
 	return held, nil
 }
 
-// has takes one of the first 32 capabilities.
+// has reports whether a capability, which must be one of the first 32, is in effect.
 func (c capabilities) has(capability int) bool { return c[0].Effective&(1<<capability) != 0 }
 
 // rootNeeds are what it takes to run a program as another user. Docker grants them all by default.
@@ -54,9 +60,10 @@ func checkRoot(held capabilities) error {
 
 // asUser runs f with the cell's user as this thread's owner of files. That opens the
 // program's entries in /proc without CAP_SYS_PTRACE, which Docker withholds, and takes
-// away root's right to change the files of others.
+// away root's right to change the files of others. If it cannot read this thread's
+// capabilities, it does not run f.
 func (c *Cell) asUser(f func()) {
-	if c.uid == 0 {
+	if c.uid == sameUser {
 		f()
 		return
 	}
@@ -66,7 +73,7 @@ func (c *Cell) asUser(f func()) {
 	if err != nil {
 		return
 	}
-	header := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	header := capabilityHeader()
 	defer func() {
 		_ = unix.Setfsuid(unix.Geteuid())
 		_ = unix.Setfsgid(unix.Getegid())
@@ -75,8 +82,9 @@ func (c *Cell) asUser(f func()) {
 	_ = unix.Setfsgid(c.uid)
 	_ = unix.Setfsuid(c.uid)
 	// That has cleared the capabilities over files, but /proc wants all that the program has.
+	const changeOthersFiles = 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID | 1<<unix.CAP_CHOWN
 	reading := held
-	reading[0].Effective &^= 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID | 1<<unix.CAP_CHOWN
+	reading[0].Effective &^= changeOthersFiles
 	_ = unix.Capset(header, &reading[0])
 	f()
 }

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +19,7 @@ import (
 )
 
 const (
+	sameUser = 0 // in place of a uid: the program runs as this process's user
 	nobody   = 65534
 	firstUID = 0x70000000 // no distribution assigns from here to lastUID
 	lastUID  = 0x7ff00000
@@ -27,17 +29,21 @@ const (
 type Cell struct {
 	Scratch string
 	scratch *scratch.Dir
-	uid     int          // to change to, or 0
+	uid     int          // for its programs, or sameUser
 	held    capabilities // by this process, if it changes to uid
 }
 
 // ownUser reports whether nothing else runs as, or belongs to, the cell's user.
 func (c *Cell) ownUser() bool { return c.uid >= firstUID }
 
-// hasEveryUID is false in a container that maps only some.
+// hasEveryUID reports whether every uid can be used. A container may map only some.
 var hasEveryUID = sync.OnceValue(func() bool {
 	ranges, err := os.ReadFile("/proc/self/uid_map")
-	return errors.Is(err, fs.ErrNotExist) || strings.Join(strings.Fields(string(ranges)), " ") == "0 0 4294967295"
+	if errors.Is(err, fs.ErrNotExist) { // the kernel has no user namespaces
+		return true
+	}
+	identityMap := []string{"0", "0", "4294967295"}
+	return slices.Equal(strings.Fields(string(ranges)), identityMap)
 })
 
 // Open makes a cell, or names what the system lacks. The caller closes it once its
@@ -65,7 +71,7 @@ func Open() (*Cell, error) {
 }
 
 // chooseUser finds another user for root's programs, since the limit on processes does not bind root.
-func (c *Cell) chooseUser() (err error) {
+func (c *Cell) chooseUser() error {
 	if os.Getuid() != 0 && os.Geteuid() != 0 {
 		return nil
 	}
@@ -73,15 +79,17 @@ func (c *Cell) chooseUser() (err error) {
 	if hasEveryUID() {
 		c.uid = firstUID + rand.IntN(lastUID-firstUID) //nolint:gosec // it must only differ from other calls'
 	}
-	c.held, err = heldCapabilities()
+	held, err := heldCapabilities()
 	if err != nil {
 		return err
 	}
-	return checkRoot(c.held)
+	c.held = held
+	return checkRoot(held)
 }
 
+// giveScratch makes the cell's user the owner of the scratch directory.
 func (c *Cell) giveScratch() error {
-	if c.uid == 0 {
+	if c.uid == sameUser {
 		return nil
 	}
 	err := os.Chown(c.Scratch, c.uid, c.uid)
@@ -103,10 +111,23 @@ func (c *Cell) WriteFile(name string, data []byte) error {
 		return err
 	}
 	err = root.WriteFile(name, data, 0o600)
-	for ; c.uid != 0 && name != "." && err == nil; name = path.Dir(name) {
-		err = root.Lchown(name, c.uid, c.uid)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.givePath(root, name)
+}
+
+// givePath makes the cell's user the owner of a file, and of the directories that lead to it.
+func (c *Cell) givePath(root *os.Root, name string) error {
+	if c.uid == sameUser {
+		return nil
+	}
+	for ; name != "."; name = path.Dir(name) {
+		if err := root.Lchown(name, c.uid, c.uid); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close removes the scratch directory, whatever was done to it.

@@ -36,7 +36,7 @@ const (
 	fileTimes
 )
 
-// readChange copies the arguments of a call that metadataRules refers.
+// readChange copies the arguments of a call that the filter has referred to the supervisor.
 //
 //nolint:gosec // the kernel reads these arguments as 32 bits too
 func readChange(call notification) (change, error) {
@@ -63,7 +63,7 @@ func readChange(call notification) (change, error) {
 	case unix.SYS_UTIMENSAT:
 		c.sets = fileTimes
 		c.times, err = readTimes(c.caller, args[2])
-		if err == nil && args[1] != 0 {
+		if err == nil && args[1] != nullPointer {
 			err = c.readName(args[1], uint32(args[3]))
 		}
 	default:
@@ -72,20 +72,26 @@ func readChange(call notification) (change, error) {
 	return c, err
 }
 
-func (c *change) readName(address uint64, flags uint32) (err error) {
-	if flags&^(unix.AT_SYMLINK_NOFOLLOW|unix.AT_EMPTY_PATH) != 0 {
+// readName sets the path from the caller's memory, and checks the flags as the kernel would.
+func (c *change) readName(address uint64, flags uint32) error {
+	const knownFlags = unix.AT_SYMLINK_NOFOLLOW | unix.AT_EMPTY_PATH
+	if flags&^knownFlags != 0 {
 		return unix.EINVAL
 	}
-	c.noFollow = flags&unix.AT_SYMLINK_NOFOLLOW != 0
-	c.path, err = readPath(c.caller, address)
-	if err == nil && c.path == "" && flags&unix.AT_EMPTY_PATH == 0 {
+	path, err := readPath(c.caller, address)
+	if err != nil {
+		return err
+	}
+	if path == "" && flags&unix.AT_EMPTY_PATH == 0 {
 		return unix.ENOENT
 	}
-	return err
+	c.path = path
+	c.noFollow = flags&unix.AT_SYMLINK_NOFOLLOW != 0
+	return nil
 }
 
 func readTimes(caller string, address uint64) ([]unix.Timespec, error) {
-	if address == 0 {
+	if address == nullPointer {
 		return nil, nil
 	}
 	times := make([]unix.Timespec, 2)
@@ -109,14 +115,15 @@ func readPath(caller string, address uint64) (string, error) {
 	return string(path), nil
 }
 
-// readMemory returns fewer bytes where the mapping ends.
+// readMemory reads the caller's memory. It returns fewer than size bytes where the mapping ends.
 func readMemory(caller string, address uint64, size int) ([]byte, error) {
 	memory, err := os.Open(caller + "/mem") //nolint:gosec // in /proc
 	if err != nil {
 		return nil, unix.EPERM
 	}
 	defer memory.Close()
-	data, _ := io.ReadAll(io.NewSectionReader(memory, int64(address), int64(size))) //nolint:gosec // a negative one reads nothing
+	section := io.NewSectionReader(memory, int64(address), int64(size)) //nolint:gosec // a negative offset reads nothing
+	data, _ := io.ReadAll(section)
 	if len(data) == 0 {
 		return nil, unix.EFAULT
 	}

@@ -12,8 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// applyWithin opens the file once, and both judges and changes what it has opened.
-// Landlock lets no file be linked or moved into the scratch directory, or out of it.
+// applyWithin makes the change if the file is in scratch. It opens the file once, and both judges
+// and changes what it has opened, so a symlink that is swapped meanwhile cannot mislead it.
+// Landlock lets no file be hard-linked or moved into the scratch directory, or out of it.
 func (c change) applyWithin(scratch string) error {
 	file, err := c.open()
 	if err != nil {
@@ -30,8 +31,8 @@ func (c change) applyWithin(scratch string) error {
 		return err
 	}
 	switch {
-	case !covered([]string{scratch}, location):
-		return c.refusal()
+	case !isWithin(scratch, location):
+		return c.answerOutside()
 	case c.sets == fileOwner:
 		return c.keepOwner(file)
 	case c.sets == fileTimes:
@@ -51,17 +52,19 @@ func (c change) keepOwner(file int) error {
 	if err != nil {
 		return err
 	}
-	sameUser := c.uid == unchanged || c.uid == status.Uid
-	sameGroup := c.gid == unchanged || c.gid == status.Gid
-	if !sameUser || !sameGroup {
+	keepsUser := c.uid == unchanged || c.uid == status.Uid
+	keepsGroup := c.gid == unchanged || c.gid == status.Gid
+	if !keepsUser || !keepsGroup {
 		return unix.EPERM
 	}
 	return nil
 }
 
-// refusal lets touch succeed, and do nothing, on a file that it has opened, such as /dev/null.
-func (c change) refusal() error {
-	if c.sets == fileTimes && c.path == "" && c.times == nil {
+// answerOutside refuses a change outside the scratch directory. It lets touch(1) succeed, and do
+// nothing, on a file that it has opened, such as /dev/null.
+func (c change) answerOutside() error {
+	isTouch := c.sets == fileTimes && c.path == "" && c.times == nil
+	if isTouch {
 		return nil
 	}
 	return unix.EPERM
@@ -71,8 +74,8 @@ func (c change) refusal() error {
 func (c change) open() (int, error) {
 	const flags = unix.O_PATH | unix.O_CLOEXEC
 	// C libraries spell a descriptor this way, to change a file without following a symlink.
-	number, spelled := strings.CutPrefix(c.path, "/proc/self/fd/")
-	if spelled && !strings.Contains(number, "/") {
+	number, namesDescriptor := strings.CutPrefix(c.path, "/proc/self/fd/")
+	if namesDescriptor && !strings.Contains(number, "/") {
 		return unix.Open(c.caller+"/fd/"+number, flags, 0)
 	}
 
@@ -88,7 +91,7 @@ func (c change) open() (int, error) {
 		return from, nil
 	}
 	defer unix.Close(from)
-	// The links in /proc would lead to this process's files.
+	// The magic symlinks in /proc would lead to this process's files.
 	how := &unix.OpenHow{Flags: flags, Resolve: unix.RESOLVE_NO_MAGICLINKS}
 	if c.noFollow {
 		how.Flags |= unix.O_NOFOLLOW

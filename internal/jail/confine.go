@@ -25,15 +25,15 @@ func (p *plan) tieGroup(lifeline [2]int, group *signalOwner) {
 	}
 }
 
-// noSetuidFixup keeps capabilities across a change of user, and within access(2).
+// noSetuidFixup is SECBIT_NO_SETUID_FIXUP. It keeps capabilities across a change of user, and within access(2).
 const noSetuidFixup = 1 << 2
 
 // dropPrivileges leaves an ordinary user no capability. Root becomes uid, and keeps
 // just the right to read its own files, so that Landlock alone says which.
 func (p *plan) dropPrivileges(uid int, held capabilities) {
-	header := pin(p, &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3})
+	header := pin(p, capabilityHeader())
 	p.add("prctl(PR_SET_NO_NEW_PRIVS)", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
-	if uid == 0 {
+	if uid == sameUser {
 		p.add("capset", unix.SYS_CAPSET, header, pin(p, &capabilities{}))
 		return
 	}
@@ -41,7 +41,8 @@ func (p *plan) dropPrivileges(uid int, held capabilities) {
 	if !held.has(unix.CAP_DAC_READ_SEARCH) { // as in Docker
 		reading = unix.CAP_DAC_OVERRIDE
 	}
-	kept := &capabilities{{Effective: 1 << reading, Permitted: 1 << reading, Inheritable: 1 << reading}}
+	onlyReading := uint32(1) << reading
+	kept := &capabilities{{Effective: onlyReading, Permitted: onlyReading, Inheritable: onlyReading}}
 	id := uintptr(uid)
 	p.add("prctl(PR_SET_SECUREBITS)", unix.SYS_PRCTL, unix.PR_SET_SECUREBITS, noSetuidFixup)
 	p.add("setgroups", unix.SYS_SETGROUPS)
@@ -51,11 +52,13 @@ func (p *plan) dropPrivileges(uid int, held capabilities) {
 	p.add("prctl(PR_CAP_AMBIENT_RAISE)", unix.SYS_PRCTL, unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_RAISE, reading)
 }
 
+// restrictPaths puts the process under the Landlock rules.
 func (p *plan) restrictPaths(ruleset int) {
 	p.add("Landlock", unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset))
 }
 
-// restrictCalls returns the step whose result, for a supervised filter, is the listener.
+// restrictCalls installs the seccomp filter, and returns the index of that step. For a
+// supervised filter, the step's result is the listener.
 func (p *plan) restrictCalls(kind filterKind) int {
 	filter := kind.filter()
 	program := &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]} //nolint:gosec // a few hundred
@@ -68,10 +71,11 @@ func (p *plan) restrictCalls(kind filterKind) int {
 
 const firstOtherDescriptor = 3
 
-// keepOnly keeps out even the descriptors that others left open across exec.
+// keepOnly gives the program stdio and no other descriptor, not even one that lacks FD_CLOEXEC.
 // Each of stdio is at least firstOtherDescriptor, so that none overwrites another.
 func (p *plan) keepOnly(stdio [3]uintptr) {
-	p.add("close_range", unix.SYS_CLOSE_RANGE, firstOtherDescriptor, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE|unix.CLOSE_RANGE_CLOEXEC)
+	const flags = unix.CLOSE_RANGE_UNSHARE | unix.CLOSE_RANGE_CLOEXEC
+	p.add("close_range", unix.SYS_CLOSE_RANGE, firstOtherDescriptor, math.MaxUint32, flags)
 	for target, fd := range stdio {
 		p.add("dup3", unix.SYS_DUP3, fd, uintptr(target))
 	}
@@ -79,7 +83,7 @@ func (p *plan) keepOnly(stdio [3]uintptr) {
 
 func (p *plan) setLimits(limits map[uintptr]unix.Rlimit) {
 	for resource, limit := range limits {
-		p.add("prlimit", unix.SYS_PRLIMIT64, 0, resource, pin(p, &limit))
+		p.add("prlimit", unix.SYS_PRLIMIT64, callerPID, resource, pin(p, &limit))
 	}
 }
 

@@ -110,8 +110,10 @@ func TestAFailedStartNamesItsStepAndLeavesNothing(t *testing.T) {
 		{"no directory", Command{Path: "/bin/true", Dir: "/absent", Stdio: stdio}, "chdir: no such file or directory"},
 		{"a NUL", Command{Path: "/bin/true", Args: []string{"a\x00"}, Dir: cell.Scratch, Stdio: stdio}, "invalid argument"},
 	} {
-		_, err := cell.Start(smallSpec, row.cmd)
-		assert.EqualError(t, err, row.says, row.name)
+		t.Run(row.name, func(t *testing.T) {
+			_, err := cell.Start(smallSpec, row.cmd)
+			assert.EqualError(t, err, row.says)
+		})
 	}
 	assert.Len(t, namesIn("/proc/self/fd"), descriptors)
 	_, err := unix.Wait4(-1, nil, unix.WNOHANG, nil)
@@ -136,7 +138,7 @@ func TestAProcessCanBeKilledAtAnyStep(t *testing.T) {
 	}
 }
 
-func TestInstallIsNeverAWholeHome(t *testing.T) {
+func TestAnInstallationIsNeverAWholeHome(t *testing.T) {
 	top := testenv.Tree(t, map[string]string{"home/bin/python": "-> ../../opt/bin/python3", "opt/bin/python3": ""})
 	paths := Installation(top + "/home/bin/python")
 	assert.Subset(t, paths, []string{top + "/home/lib", top + "/home/pyvenv.cfg", top + "/opt/lib"})

@@ -3,7 +3,6 @@
 package jail
 
 import (
-	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -25,64 +24,90 @@ type Process struct {
 	supervisor *supervisor
 
 	mu      sync.Mutex
-	ended   bool // so the pid may be another's
-	refusal error
-	timer   *time.Timer
+	ended   bool        // the pid may since have been reused
+	refusal error       // why the watch killed the group
+	timer   *time.Timer // of the watch
 }
 
 // Kill ends the whole group.
 func (p *Process) Kill() { p.stop(nil) }
 
+// stop kills the group. Wait returns the first refusal that stop was given.
 func (p *Process) stop(refusal error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.ended {
-		p.refusal = cmp.Or(p.refusal, refusal)
-		_ = unix.Kill(-p.pid, unix.SIGKILL)
+	if p.ended {
+		return
 	}
+	if p.refusal == nil {
+		p.refusal = refusal
+	}
+	_ = unix.Kill(-p.pid, unix.SIGKILL)
 }
 
 // Wait returns the exit code, or -1 after a signal, once the whole group has ended.
 // Its error is a rejection if a limit ended it.
-func (p *Process) Wait() (code int, err error) {
+func (p *Process) Wait() (int, error) {
 	defer p.release()
 	p.watchAfter(watchEvery)
-	var status unix.WaitStatus
-	// The group can have made more of its members our children, by CLONE_PARENT,
-	// and all must be reaped.
+	status := p.reap()
+	refusal := p.markEnded()
+	p.awaitOrphans()
+
+	if status.Signal() == unix.SIGXCPU {
+		refusal = overLimit("processor time", p.spec.CPU)
+	}
+	return status.ExitStatus(), refusal
+}
+
+// reap waits for the program, kills the rest of its group, and returns the program's status.
+// It reaps the whole group, since CLONE_PARENT can make other members children of this process.
+func (p *Process) reap() unix.WaitStatus {
+	var programStatus unix.WaitStatus
 	for {
-		pid, s, err := wait(-p.pid)
-		if err != nil {
-			break
+		pid, status, err := wait(-p.pid)
+		if err != nil { // no child is left in the group
+			return programStatus
 		}
 		if pid == p.pid {
-			status = s
+			programStatus = status
 			_ = unix.Kill(-p.pid, unix.SIGKILL)
 		}
 	}
-	p.mu.Lock()
-	p.ended = true
-	err = p.refusal
-	p.timer.Stop()
-	p.mu.Unlock()
-	for range 100 { // killed, they can do nothing more, but init has yet to reap them
-		if unix.Kill(-p.pid, 0) != nil {
-			break
-		}
-		time.Sleep(2 * time.Millisecond)
-	}
-
-	if status.Signal() == unix.SIGXCPU {
-		err = overLimit("processor time", p.spec.CPU)
-	}
-	return status.ExitStatus(), err
 }
+
+// markEnded ends the watch and disarms stop. It returns the refusal that stop was given, if any.
+func (p *Process) markEnded() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ended = true
+	p.timer.Stop()
+	return p.refusal
+}
+
+// awaitOrphans gives init a moment to reap the killed members that are not this process's children.
+func (p *Process) awaitOrphans() {
+	const (
+		attempts = 100
+		pause    = 2 * time.Millisecond
+	)
+	for range attempts {
+		if err := unix.Kill(-p.pid, probeSignal); err != nil {
+			return
+		}
+		time.Sleep(pause)
+	}
+}
+
+// probeSignal has kill(2) send nothing, and only tell whether it could.
+const probeSignal = 0
 
 func (p *Process) release() {
 	p.lifeline.Close()
 	p.supervisor.stop()
 }
 
+// wait is wait4(2) for any kind of child, retried if a signal interrupts it.
 func wait(which int) (pid int, status unix.WaitStatus, err error) {
 	for {
 		pid, err = unix.Wait4(which, &status, unix.WALL, nil)

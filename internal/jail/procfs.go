@@ -37,7 +37,8 @@ func checkProc() error {
 	if err != nil {
 		return err
 	}
-	if !held.has(unix.CAP_SYS_PTRACE) && hidesProcesses(string(mounts), append(groups, os.Getegid())) {
+	groups = append(groups, os.Getegid())
+	if !held.has(unix.CAP_SYS_PTRACE) && hidesProcesses(string(mounts), groups) {
 		return errors.New("/proc is mounted with hidepid (systemd's ProtectProc), under which a program can hide from the limits on memory and processes; " +
 			"mount it without, join the group in its gid option, or grant CAP_SYS_PTRACE")
 	}
@@ -47,59 +48,71 @@ func checkProc() error {
 // hidesProcesses reports whether /proc hides from these groups a process that they may not
 // trace. Any process can become one, by running a file that it may not read.
 func hidesProcesses(mounts string, groups []int) bool {
-	var options []string
-	for line := range strings.Lines(mounts) {
-		fields := strings.Fields(line) // source, mount point, type, options
-		if len(fields) >= 4 && fields[1] == "/proc" {
-			options = strings.Split(fields[3], ",") // the last mount covers the others
-		}
-	}
-	hidepid, exempt := "", 0
-	for _, option := range options {
-		name, value, _ := strings.Cut(option, "=")
-		switch name {
-		case "hidepid":
-			hidepid = value
-		case "gid":
-			exempt, _ = strconv.Atoi(value)
-		}
-	}
-	switch hidepid {
+	options := procMountOptions(mounts)
+	switch options["hidepid"] {
 	case "":
 		return false
 	case "ptraceable":
 		return true
 	default:
-		return !slices.Contains(groups, exempt)
+		exemptGroup, _ := strconv.Atoi(options["gid"]) // without the option it is root's group, 0
+		return !slices.Contains(groups, exemptGroup)
 	}
 }
 
-// census is shared, so that many jails cost one reading of /proc.
-var census struct {
-	sync.Mutex
-	taken  time.Time
-	groups map[int][]string
-}
-
-func membersOf(group int) []string {
-	census.Lock()
-	defer census.Unlock()
-	if time.Since(census.taken) >= watchEvery/2 {
-		census.groups = map[int][]string{}
-		for _, name := range namesIn("/proc") {
-			pid, err := strconv.Atoi(name)
-			if err != nil {
-				continue
-			}
-			pgid, _ := unix.Getpgid(pid)
-			census.groups[pgid] = append(census.groups[pgid], name)
+// procMountOptions returns the options of /proc by name, from the text of /proc/self/mounts.
+func procMountOptions(mounts string) map[string]string {
+	const (
+		mountPointField = 1
+		optionsField    = 3
+	)
+	var list string
+	for line := range strings.Lines(mounts) {
+		fields := strings.Fields(line)
+		if len(fields) > optionsField && fields[mountPointField] == "/proc" {
+			list = fields[optionsField] // the last mount covers the others
 		}
-		census.taken = time.Now()
 	}
-	return census.groups[group]
+	options := map[string]string{}
+	for option := range strings.SplitSeq(list, ",") {
+		name, value, _ := strings.Cut(option, "=")
+		options[name] = value
+	}
+	return options
 }
 
-// namesIn returns nothing for the directory of a process that has ended.
+// processTable is shared, so that many jails cost one reading of /proc.
+var processTable struct {
+	sync.Mutex
+	readAt  time.Time
+	byGroup map[int][]string
+}
+
+// membersOf returns the pids of a process group, as they were a moment ago.
+func membersOf(group int) []string {
+	processTable.Lock()
+	defer processTable.Unlock()
+	if time.Since(processTable.readAt) >= watchEvery/2 {
+		processTable.byGroup = pidsByGroup()
+		processTable.readAt = time.Now()
+	}
+	return processTable.byGroup[group]
+}
+
+func pidsByGroup() map[int][]string {
+	byGroup := map[int][]string{}
+	for _, name := range namesIn("/proc") {
+		pid, err := strconv.Atoi(name)
+		if err != nil {
+			continue
+		}
+		group, _ := unix.Getpgid(pid)
+		byGroup[group] = append(byGroup[group], name)
+	}
+	return byGroup
+}
+
+// namesIn lists a directory in /proc. It returns nothing for that of a process that has ended.
 func namesIn(path string) []string {
 	directory, err := os.Open(path) //nolint:gosec // in /proc
 	if err != nil {
@@ -133,7 +146,9 @@ func usageOf(pid string) usage {
 	return first
 }
 
-func readUsage(directory string) (u usage) {
+func readUsage(directory string) usage {
+	const kibibyte = 1024
+	var u usage
 	status, _ := os.ReadFile(directory + "/status") //nolint:gosec // in /proc; it may have ended
 	for line := range strings.Lines(string(status)) {
 		name, value, _ := strings.Cut(line, ":")
@@ -141,13 +156,14 @@ func readUsage(directory string) (u usage) {
 		case "Threads":
 			u.threads = statusNumber(value)
 		case "RssAnon", "RssShmem", "VmPTE":
-			u.memory += statusNumber(value) << 10
+			u.memory += statusNumber(value) * kibibyte
 			u.directory = directory
 		}
 	}
 	return u
 }
 
+// statusNumber reads a value such as "\t  1024 kB\n".
 func statusNumber(value string) int64 {
 	n, _ := strconv.ParseInt(strings.Trim(value, " \t\nkB"), 10, 64)
 	return n
@@ -155,7 +171,8 @@ func statusNumber(value string) int64 {
 
 // deletedBytes returns the size of the files on a device that the processes hold open and
 // that have no name, such as those of tmpfile(3).
-func deletedBytes(processes []usage, device uint64) (size int64) {
+func deletedBytes(processes []usage, device uint64) int64 {
+	var size int64
 	counted := map[uint64]bool{}
 	for _, process := range processes {
 		if process.directory == "" {
@@ -165,11 +182,14 @@ func deletedBytes(processes []usage, device uint64) (size int64) {
 		for _, fd := range namesIn(descriptors) {
 			var file unix.Stat_t
 			err := unix.Stat(descriptors+fd, &file)
-			if err != nil || file.Nlink > 0 || file.Dev != device || counted[file.Ino] {
+			if err != nil {
 				continue
 			}
-			counted[file.Ino] = true
-			size += file.Size
+			isDeleted := file.Nlink == 0
+			if isDeleted && file.Dev == device && !counted[file.Ino] {
+				counted[file.Ino] = true
+				size += file.Size
+			}
 		}
 	}
 	return size

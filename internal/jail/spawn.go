@@ -46,7 +46,7 @@ func newPlan(childPID *int32) *plan {
 	return p
 }
 
-// add returns the step's index.
+// add appends a system call to the plan, and returns its index.
 func (p *plan) add(what string, number uintptr, args ...uintptr) int {
 	s := step{what: what, number: number}
 	copy(s.args[:], args)
@@ -73,7 +73,8 @@ func (e *stepError) Unwrap() error { return e.errno }
 func (p *plan) run() (pid int, err error) {
 	defer p.pinner.Unpin()
 	p.add("exit", unix.SYS_EXIT_GROUP, 1)
-	every, before := new(signalMask), new(signalMask)
+	every := new(signalMask)
+	before := new(signalMask)
 	*every = ^signalMask(0)
 	errno := p.makeStepsMasked(pin(p, every), pin(p, before))
 	if errno != 0 {
@@ -111,8 +112,9 @@ func (p *plan) makeStepsMasked(every, before uintptr) syscall.Errno {
 	return 0
 }
 
-// makeSteps is entered by this process, which the first step suspends. The new process
-// goes on with the loop, on the same stack, and this one resumes when that has left it.
+// makeSteps makes the system calls of the plan. This process enters it, and the first step,
+// a vfork, suspends the thread. The new process goes on with the loop, on the same stack.
+// The thread resumes once the new process has run the program or ended.
 //
 // Three rules make that safe:
 //   - There is one call in the function. So the new process writes only the return addresses

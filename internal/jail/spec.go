@@ -1,6 +1,3 @@
-// Package jail starts processes confined by Landlock, seccomp and resource limits.
-// It needs no namespace and no helper program. Package sandbox documents what that
-// gives, and docs/jail.md how.
 package jail
 
 import (
@@ -12,13 +9,14 @@ import (
 
 // A Spec is what a jail allows.
 type Spec struct {
-	Readable        []string // beside the system's folders
-	CPU             time.Duration
-	Memory, Scratch int64 // in bytes
-	Processes       int   // with threads
+	Readable  []string      // files and directories, beside the system's
+	CPU       time.Duration // for each process
+	Memory    int64         // in bytes
+	Scratch   int64         // in bytes
+	Processes int           // with threads
 }
 
-// WithReadable returns s with more to read.
+// WithReadable returns a copy of s that also lets a program read paths.
 func (s Spec) WithReadable(paths ...string) Spec {
 	s.Readable = slices.Concat(s.Readable, paths)
 	return s
@@ -32,17 +30,24 @@ type Command struct {
 	Stdio     [3]*os.File
 }
 
-// Installation returns where a program and its libraries are: for each link on the way
-// to it, the folders beside its bin, but never the whole of what holds them, which
-// may be someone's home.
-func Installation(program string) (paths []string) {
-	for range 40 {
+// maxSymlinks is how many Linux follows in one path.
+const maxSymlinks = 40
+
+var (
+	// systemBins are readable in every jail, and so are their libraries.
+	systemBins = []string{"/bin", "/usr/bin", "/usr/local/bin"}
+
+	// installedParts are what a program needs of the prefix that it is installed under.
+	installedParts = []string{"bin", "lib", "lib64", "libexec", "pyvenv.cfg", "share/zoneinfo"}
+)
+
+// Installation returns the paths of a program and its libraries. If the program is a symlink,
+// as in a Python virtual environment, it also returns those of each target on the way.
+func Installation(program string) []string {
+	var paths []string
+	for range maxSymlinks {
 		paths = append(paths, program)
-		if bin := filepath.Dir(program); filepath.Base(bin) == "bin" && !slices.Contains([]string{"/bin", "/usr/bin", "/usr/local/bin"}, bin) {
-			for _, name := range []string{"bin", "lib", "lib64", "libexec", "pyvenv.cfg", "share/zoneinfo"} {
-				paths = append(paths, filepath.Join(bin, "..", name))
-			}
-		}
+		paths = append(paths, installedWith(program)...)
 		target, err := os.Readlink(program)
 		if err != nil {
 			break
@@ -52,6 +57,21 @@ func Installation(program string) (paths []string) {
 			target = filepath.Join(from, target)
 		}
 		program = target
+	}
+	return paths
+}
+
+// installedWith returns the parts of the prefix of a program in a bin directory. It never
+// returns the prefix itself, which may be someone's home.
+func installedWith(program string) []string {
+	bin := filepath.Dir(program)
+	if filepath.Base(bin) != "bin" || slices.Contains(systemBins, bin) {
+		return nil
+	}
+	prefix := filepath.Dir(bin)
+	var paths []string
+	for _, part := range installedParts {
+		paths = append(paths, filepath.Join(prefix, part))
 	}
 	return paths
 }

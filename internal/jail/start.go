@@ -35,9 +35,9 @@ func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
 	supervisor.listen(started.listener)
 
 	// A security module or an outer filter can forbid what the capabilities allow.
-	err = unix.Kill(p.pid, 0)
+	err = unix.Kill(p.pid, probeSignal)
 	if err != nil {
-		p.release()    // the lifeline needs no call of kill
+		p.release()    // closing the lifeline kills it without kill(2)
 		go wait(p.pid) //nolint:errcheck // only to reap it
 		return nil, fmt.Errorf("this process may not kill the program, so no limit could stop it: %w", err)
 	}
@@ -60,13 +60,14 @@ type child struct {
 	listener int // of its filter, or noListener
 }
 
-func (c *Cell) start(spec Spec, cmd Command, line *lifeline.Lifeline) (started child, err error) {
-	l := launch{cell: c, limits: c.limits(spec), lifeline: line}
+// start prepares all that the new process needs, since that process cannot allocate.
+func (c *Cell) start(spec Spec, cmd Command, line *lifeline.Lifeline) (child, error) {
 	cmd.Env = c.environment(cmd.Env)
-	l.program, err = newProgram(cmd)
+	prog, err := newProgram(cmd)
 	if err != nil {
 		return child{}, err
 	}
+	l := launch{cell: c, program: prog, limits: c.limits(spec), lifeline: line}
 	for i, file := range cmd.Stdio {
 		c.givePipe(file)
 		fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, firstOtherDescriptor)
@@ -84,7 +85,7 @@ func (c *Cell) start(spec Spec, cmd Command, line *lifeline.Lifeline) (started c
 	defer unix.Close(l.ruleset)
 
 	kind := filterKind{scopedSignals: abi >= abiSignals, ownUser: c.ownUser(), supervised: true}
-	started, err = l.spawn(kind)
+	started, err := l.spawn(kind)
 	if errors.Is(err, unix.EBUSY) { // a process can have one supervisor, and a container's has come first
 		kind.supervised = false
 		return l.spawn(kind)
@@ -92,9 +93,9 @@ func (c *Cell) start(spec Spec, cmd Command, line *lifeline.Lifeline) (started c
 	return started, err
 }
 
-// givePipe lets the program open /dev/stdout, which takes a pipe of its user's own.
+// givePipe makes the cell's user the owner of a pipe, so that the program can open it as /dev/stdout.
 func (c *Cell) givePipe(file *os.File) {
-	if c.uid == 0 {
+	if c.uid == sameUser {
 		return
 	}
 	info, err := file.Stat()
@@ -103,6 +104,8 @@ func (c *Cell) givePipe(file *os.File) {
 	}
 }
 
+// spawn starts a process that confines itself, step by step, and then runs the program.
+// If any step fails, the program does not run.
 func (l launch) spawn(kind filterKind) (child, error) {
 	execution, err := newExecution()
 	if err != nil {
@@ -133,16 +136,22 @@ func (l launch) spawn(kind filterKind) (child, error) {
 // sooner, when /proc would still show its memory as the program's.
 type execution [2]int
 
-func newExecution() (e execution, err error) {
-	err = unix.Pipe2(e[:], unix.O_CLOEXEC)
+const (
+	readEnd  = 0
+	writeEnd = 1
+)
+
+func newExecution() (execution, error) {
+	var e execution
+	err := unix.Pipe2(e[:], unix.O_CLOEXEC)
 	return e, err
 }
 
 func (e execution) await() {
-	defer unix.Close(e[0])
-	_ = unix.Close(e[1])
+	defer unix.Close(e[readEnd])
+	_ = unix.Close(e[writeEnd])
 	for {
-		_, err := unix.Read(e[0], make([]byte, 1))
+		_, err := unix.Read(e[readEnd], make([]byte, 1))
 		if !errors.Is(err, unix.EINTR) {
 			return
 		}

@@ -53,7 +53,7 @@ func newSupervisor(c *Cell) (*supervisor, error) {
 	return &supervisor{cell: c, stopping: stopping}, nil
 }
 
-// listen takes over the listener.
+// listen starts to answer the calls that arrive at listener, and closes it in the end.
 func (s *supervisor) listen(listener int) {
 	if listener == noListener {
 		return
@@ -69,33 +69,48 @@ func (s *supervisor) stop() {
 	_ = unix.Close(s.stopping)
 }
 
-// serve does not use the runtime's poller, which gives up on a descriptor that reports an
-// error. A listener does so whenever a signal interrupts the kernel's look at it.
+// serve answers calls until the program ends or stop is called. It does not use the runtime's
+// poller, which gives up on a descriptor that reports an error. A listener reports one whenever
+// a signal interrupts the kernel while it polls the listener.
 func (s *supervisor) serve() {
 	defer unix.Close(s.listener) // calls then fail, and do not wait for ever
 	for {
-		polled := []unix.PollFd{{Fd: int32(s.listener), Events: unix.POLLIN}, {Fd: int32(s.stopping), Events: unix.POLLIN}} //nolint:gosec // descriptors
-		_, err := unix.Poll(polled, -1)
-		calls, stop := polled[0].Revents, polled[1].Revents
-		switch {
-		case errors.Is(err, unix.EINTR):
-		case err != nil, stop != 0, calls&unix.POLLHUP != 0:
+		polled := []unix.PollFd{awaitInput(s.listener), awaitInput(s.stopping)}
+		_, err := unix.Poll(polled, noTimeout)
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		listenerEvents := polled[0].Revents
+		programEnded := listenerEvents&unix.POLLHUP != 0
+		toldToStop := polled[1].Revents != 0
+		if err != nil || programEnded || toldToStop {
 			return
-		case calls&unix.POLLIN != 0:
+		}
+		if listenerEvents&unix.POLLIN != 0 {
 			s.answer()
 		}
 	}
 }
 
+const noTimeout = -1
+
+func awaitInput(fd int) unix.PollFd {
+	return unix.PollFd{Fd: int32(fd), Events: unix.POLLIN} //nolint:gosec // a descriptor
+}
+
+// answer receives one call, makes it as the cell's user, and sends back the result.
 func (s *supervisor) answer() {
 	var call notification
 	err := ioctl(s.listener, unix.SECCOMP_IOCTL_NOTIF_RECV, &call)
 	if err != nil {
 		return // the caller was interrupted
 	}
-	errno := unix.EPERM
-	s.cell.asUser(func() { errno = asErrno(s.perform(call)) })
-	_ = ioctl(s.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &response{id: call.id, negativeErrno: -int32(errno)})
+	errno := unix.EPERM // stands if the thread cannot become the user
+	s.cell.asUser(func() {
+		errno = asErrno(s.perform(call))
+	})
+	reply := response{id: call.id, negativeErrno: -int32(errno)}
+	_ = ioctl(s.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &reply)
 }
 
 func (s *supervisor) perform(call notification) error {
@@ -103,7 +118,7 @@ func (s *supervisor) perform(call notification) error {
 	if err != nil {
 		return err
 	}
-	// If the caller still waits, its id was not another's while its memory was read.
+	// A thread's id can be reused. If the caller still waits, the memory that was read is its own.
 	err = ioctl(s.listener, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, &call.id)
 	if err != nil {
 		return err

@@ -16,28 +16,34 @@ import (
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// The kernel limits each process and each file. A watch adds them up.
+// The kernel limits each process and each file. The watch adds them up, at intervals.
 const (
-	watchEvery = 20 * time.Millisecond
-	maxEntries = 10_000
+	watchEvery   = 20 * time.Millisecond
+	longestPause = 10 * watchEvery
+	pausePerWork = 4 // so that the watch of a large directory does not take a whole core
+
+	maxEntries = 10_000 // in the scratch directory
 	maxDepth   = 64
 )
 
+// watchAfter schedules the next check, unless the process has ended.
 func (p *Process) watchAfter(pause time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.ended {
+	if !p.ended {
+		p.timer = time.AfterFunc(pause, p.watch)
+	}
+}
+
+// watch kills the group if it is over a limit, and otherwise schedules itself again.
+func (p *Process) watch() {
+	start := time.Now()
+	if err := p.check(); err != nil {
+		p.stop(err)
 		return
 	}
-	p.timer = time.AfterFunc(pause, func() {
-		start := time.Now()
-		err := p.check()
-		if err != nil {
-			p.stop(err)
-			return
-		}
-		p.watchAfter(min(max(watchEvery, 4*time.Since(start)), 10*watchEvery))
-	})
+	pause := max(watchEvery, pausePerWork*time.Since(start))
+	p.watchAfter(min(pause, longestPause))
 }
 
 // check returns a rejection if the group as a whole is over a limit.
@@ -61,7 +67,9 @@ func (p *Process) check() error {
 	var scratch unix.Stat_t
 	_ = unix.Stat(p.cell.Scratch, &scratch)
 	var deleted int64
-	p.cell.asUser(func() { deleted = deletedBytes(members, scratch.Dev) })
+	p.cell.asUser(func() {
+		deleted = deletedBytes(members, scratch.Dev)
+	})
 	return p.cell.checkScratch(p.spec, deleted)
 }
 
@@ -74,25 +82,45 @@ func (c *Cell) CheckScratch(spec Spec) error { return c.checkScratch(spec, 0) }
 func (c *Cell) checkScratch(spec Spec, deletedBytes int64) error {
 	entries := 0
 	size := deletedBytes
-	return filepath.WalkDir(c.Scratch, func(path string, e fs.DirEntry, err error) error {
-		entries++
-		if err == nil && e.Type().IsRegular() {
-			var info fs.FileInfo
-			info, err = e.Info()
-			if err == nil {
-				size += info.Size()
-			}
-		}
-		switch {
-		case err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR):
+	return filepath.WalkDir(c.Scratch, func(path string, entry fs.DirEntry, walkErr error) error {
+		entryBytes, err := sizeOf(entry, walkErr)
+		if err != nil {
 			return refuse.New(sinksafe.CodeFileType, "the program made a folder that cannot be read")
+		}
+		entries++
+		size += entryBytes
+		depth := strings.Count(path[len(c.Scratch):], "/")
+		switch {
 		case size > spec.Scratch:
 			return overLimit("scratch space", inBytes(spec.Scratch))
 		case entries > maxEntries:
 			return overLimit("files", maxEntries)
-		case strings.Count(path[len(c.Scratch):], "/") > maxDepth:
+		case depth > maxDepth:
 			return overLimit("levels of folders", maxDepth)
 		}
 		return nil
 	})
+}
+
+// sizeOf returns the length of a regular file that a walk has found, and zero for anything else.
+func sizeOf(entry fs.DirEntry, walkErr error) (int64, error) {
+	if walkErr != nil {
+		return 0, unlessGone(walkErr)
+	}
+	if !entry.Type().IsRegular() {
+		return 0, nil
+	}
+	info, err := entry.Info()
+	if err != nil {
+		return 0, unlessGone(err)
+	}
+	return info.Size(), nil
+}
+
+// unlessGone drops the error for an entry that the running program has just removed or replaced.
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
+		return nil
+	}
+	return err
 }

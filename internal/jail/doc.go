@@ -1,0 +1,15 @@
+// Package jail starts processes confined by Landlock, seccomp and resource limits. It needs no
+// namespace and no helper program. Package sandbox documents what that gives, and docs/jail.md how.
+//
+// Start reading at launch.spawn in start.go, which lists the steps of confinement in order.
+//
+//	spec.go, cell.go           what a jail allows; the scratch directory and user of one call
+//	start.go, confine.go       the steps by which a new process confines itself
+//	spawn.go                   making those steps between vfork and exec
+//	landlock.go                which paths a program may read and change
+//	syscalls.go, bpf.go        which system calls it may make, and the seccomp filter for them
+//	supervisor.go, change*.go  chmod, chown and utimes, which this process makes on its behalf
+//	limits.go                  the kernel's limits on each process
+//	watch.go, procfs.go        the limits on all of a program's processes together
+//	process.go                 waiting and killing
+package jail
