@@ -40,9 +40,11 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Printf("Open http://%s\n", listener.Addr())
-	log.Fatal((&http.Server{Handler: site(30 * time.Millisecond), ReadHeaderTimeout: time.Minute}).Serve(listener))
+	server := &http.Server{Handler: site(30 * time.Millisecond), ReadHeaderTimeout: time.Minute}
+	log.Fatal(server.Serve(listener))
 }
 
+// site serves the page, and the answer with a pause before each token.
 func site(pause time.Duration) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
@@ -65,9 +67,10 @@ func reply(w http.ResponseWriter, r *http.Request, pause time.Duration) error {
 		return err
 	}
 	var whole strings.Builder
+	both := io.MultiWriter(stream, &whole)
 	for token := range slices.Chunk(answer, 4) { // stands in for the model
 		time.Sleep(pause)
-		if _, err := io.MultiWriter(stream, &whole).Write(token); err != nil {
+		if _, err := both.Write(token); err != nil {
 			return err
 		}
 	}
@@ -89,9 +92,10 @@ type events struct {
 
 func (e events) Write(p []byte) (int, error) {
 	data, err := json.Marshal(string(p))
-	if err == nil {
-		_, err = fmt.Fprintf(e.w, "event: %s\ndata: %s\n\n", e.name, data)
+	if err != nil {
+		return 0, err
 	}
+	_, err = fmt.Fprintf(e.w, "event: %s\ndata: %s\n\n", e.name, data)
 	if err != nil {
 		return 0, err
 	}

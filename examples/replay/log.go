@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -23,43 +25,42 @@ type conversation struct {
 // eachConversation calls use with the id and the messages of each conversation in a log. An error
 // names the line on which its conversation starts.
 func eachConversation(in io.Reader, use func(id string, messages []provenance.Message) error) error {
-	log, err := io.ReadAll(transform.NewReader(in, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	withoutBOM := transform.NewReader(in, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	log, err := io.ReadAll(withoutBOM)
 	if err != nil {
 		return err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(log))
-	line, counted := 1, 0
-	for n := 1; ; n++ {
+	for number := 1; ; number++ {
 		rest := bytes.TrimLeft(log[decoder.InputOffset():], " \t\r\n")
 		if len(rest) == 0 {
 			return nil
 		}
-		start := len(log) - len(rest)
-		line += bytes.Count(log[counted:start], []byte("\n"))
-		counted = start
-
 		id, messages, err := readConversation(decoder)
-		if id == "" {
-			id = fmt.Sprint(n)
-		}
 		if err == nil {
-			err = use(id, messages)
+			err = use(cmp.Or(id, strconv.Itoa(number)), messages)
 		}
 		if err != nil {
-			return fmt.Errorf("line %d, conversation %d: %w", line, n, err)
+			before := log[:len(log)-len(rest)]
+			line := 1 + bytes.Count(before, []byte("\n"))
+			return fmt.Errorf("line %d, conversation %d: %w", line, number, err)
 		}
 	}
 }
 
+var errOtherShape = errors.New(`it is not an object with a list of "messages"`)
+
 func readConversation(decoder *json.Decoder) (id string, messages []provenance.Message, err error) {
 	var c conversation
 	err = decoder.Decode(&c)
-	_, isOtherShape := errors.AsType[*json.UnmarshalTypeError](err)
-	if isOtherShape || err == nil && c.Messages == nil {
-		return "", nil, errors.New(`it is not an object with a list of "messages"`)
+	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType {
+		return "", nil, errOtherShape
 	}
 	if err != nil {
 		return "", nil, err
+	}
+	if c.Messages == nil {
+		return "", nil, errOtherShape
 	}
 	for i, document := range c.Messages {
 		m, err := readMessage(document)

@@ -24,15 +24,21 @@ type replayer struct {
 
 var anyObject = schema.MustCompile([]byte(`{"type": "object"}`))
 
+// replay prints the decision on each call of one conversation.
 func (r *replayer) replay(ctx context.Context, id string, messages []provenance.Message) error {
 	tools, grant := standIns(messages)
-	g, err := gate.New(r.rules.DroppingRefused(), tools, gate.WithReviewer(r.guard.Review), gate.WithSuspension(), gate.WithLogger(slog.New(slog.DiscardHandler)))
+	g, err := gate.New(r.rules.DroppingRefused(), tools,
+		gate.WithReviewer(r.guard.Review),
+		gate.WithSuspension(),
+		gate.WithLogger(slog.New(slog.DiscardHandler)),
+	)
 	if err != nil {
 		return err
 	}
 	trace := r.guard.NewTrace()
 	conv := g.Begin(gate.Identity{Principal: "user"}, grant).Traced(trace)
-	added, turn := 0, 0 // the trace has messages[:added], and the assistant's turn starts at messages[turn]
+	added := 0 // the trace has messages[:added]
+	turn := 0  // the assistant's turn starts at messages[turn]
 	for i, m := range messages {
 		if !strings.EqualFold(strings.TrimSpace(m.Role), "assistant") {
 			turn = i + 1
@@ -43,7 +49,8 @@ func (r *replayer) replay(ctx context.Context, id string, messages []provenance.
 		trace.AddMessages(provenance.Message{Role: m.Role, ToolResults: m.ToolResults})
 		added = turn
 		for _, c := range m.ToolCalls {
-			decision, why := describe(g.Call(ctx, conv, gate.Call{Name: c.Name, Arguments: []byte(c.Arguments)}))
+			result := g.Call(ctx, conv, gate.Call{Name: c.Name, Arguments: []byte(c.Arguments)})
+			decision, why := describe(result)
 			r.counts[decision]++
 			if _, err := fmt.Fprintf(r.out, "%-7s  %q  %q%s\n", decision, id, c.Name, why); err != nil {
 				return err
@@ -57,9 +64,11 @@ func (r *replayer) replay(ctx context.Context, id string, messages []provenance.
 func describe(result gate.Result) (decision, why string) {
 	switch {
 	case result.Pending != nil:
-		decision, why = "confirm", "  rule "+result.Pending.Question.Rule
+		decision = "confirm"
+		why = "  rule " + result.Pending.Question.Rule
 	case result.IsError:
-		decision, why = "block", "  "+result.Content
+		decision = "block"
+		why = "  " + result.Content
 	default:
 		return "allow", ""
 	}
@@ -68,6 +77,8 @@ func describe(result gate.Result) (decision, why string) {
 	}
 	return decision, why
 }
+
+func doNothing(context.Context, json.RawMessage) (string, error) { return "", nil }
 
 // standIns returns a tool that does nothing for each one that the conversation calls.
 func standIns(messages []provenance.Message) ([]gate.Tool, capability.Grant) {
@@ -80,7 +91,7 @@ func standIns(messages []provenance.Message) ([]gate.Tool, capability.Grant) {
 				continue
 			}
 			seen[c.Name] = true
-			t := sink.NewTool(c.Name, anyObject, func(context.Context, json.RawMessage) (string, error) { return "", nil })
+			t := sink.NewTool(c.Name, anyObject, doNothing)
 			tools = append(tools, gate.Of(t, ""))
 			permits = append(permits, t.AllowCall())
 		}

@@ -27,11 +27,12 @@ import (
 var builtIn embed.FS
 
 func main() {
-	port, folder := flag.String("port", "8080", "the port on 127.0.0.1"), flag.String("config", "", "the folder of screen.yaml and policy.yaml")
+	port := flag.String("port", "8080", "the port on 127.0.0.1")
+	dir := flag.String("config", "", "the directory of screen.yaml and policy.yaml")
 	flag.Parse()
 	config, _ := fs.Sub(builtIn, "config")
-	if *folder != "" {
-		config = os.DirFS(*folder)
+	if *dir != "" {
+		config = os.DirFS(*dir)
 	}
 	handler, err := newService(config, os.Getenv("RELOAD_TOKEN"))
 	if err != nil {
@@ -42,5 +43,6 @@ func main() {
 		log.Fatal(err)
 	}
 	log.Print("listening on http://", listener.Addr())
-	log.Fatal((&http.Server{Handler: handler, ReadTimeout: 30 * time.Second}).Serve(listener))
+	server := &http.Server{Handler: handler, ReadTimeout: 30 * time.Second}
+	log.Fatal(server.Serve(listener))
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/subtle"
 	"encoding/json"
@@ -19,54 +18,91 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-// The caller runs the tool, so here it only gives back the arguments that were checked.
-var refund = gate.Of(sink.NewTool("refund",
-	schema.MustCompile([]byte(`{"type": "object", "properties": {"cents": {"type": "integer", "minimum": 1}}, "required": ["cents"]}`)),
-	func(_ context.Context, arguments json.RawMessage) (json.RawMessage, error) { return arguments, nil },
-), "")
+var (
+	refundArgs = schema.MustCompile([]byte(`{"type": "object", "properties": {"cents": {"type": "integer", "minimum": 1}}, "required": ["cents"]}`))
+	refund     = gate.Of(sink.NewTool("refund", refundArgs, echo), "")
+)
 
-type service struct {
-	config    fs.FS
-	screen    screen.Screen
-	gate      *gate.Gate
-	reloading sync.Mutex
+// echo gives back the arguments that were checked, since it is the caller who runs the tool.
+func echo(_ context.Context, arguments json.RawMessage) (json.RawMessage, error) {
+	return arguments, nil
 }
 
-func newService(config fs.FS, token string) (http.Handler, error) {
-	s, mux := &service{config: config, gate: gate.Must(gate.Policy{}, []gate.Tool{refund})}, http.NewServeMux()
+type service struct {
+	config      fs.FS
+	reloadToken string
+	screen      screen.Screen
+	gate        *gate.Gate
+	reloading   sync.Mutex
+}
+
+func newService(config fs.FS, reloadToken string) (http.Handler, error) {
+	s := &service{
+		config:      config,
+		reloadToken: reloadToken,
+		gate:        gate.Must(gate.Policy{}, []gate.Tool{refund}),
+	}
+	if err := s.reload(); err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
 	mux.Handle("POST /input", route(s.input))
 	mux.Handle("POST /output", route(s.output))
 	mux.Handle("POST /tool-call", route(s.toolCall))
-	mux.HandleFunc("POST /reload", func(w http.ResponseWriter, r *http.Request) {
-		if token == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
-			http.Error(w, "give RELOAD_TOKEN as the bearer token", http.StatusUnauthorized)
-		} else if err := s.reload(); err != nil {
-			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
-		}
-	})
-	// A web page must not reach it, also under a name that leads to loopback.
-	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if host := (&url.URL{Host: r.Host}).Hostname(); host != "127.0.0.1" && host != "localhost" {
+	mux.HandleFunc("POST /reload", s.serveReload)
+
+	// A web page must not reach the service, by CSRF or by DNS rebinding.
+	return http.NewCrossOriginProtection().Handler(onlyLocalHost(mux)), nil
+}
+
+// onlyLocalHost refuses a request for any other name, even one that resolves to loopback.
+func onlyLocalHost(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		requested := url.URL{Host: r.Host}
+		host := requested.Hostname()
+		if host != "127.0.0.1" && host != "localhost" {
 			http.Error(w, "use 127.0.0.1", http.StatusForbidden)
 			return
 		}
-		mux.ServeHTTP(w, r)
-	})), s.reload()
+		next.ServeHTTP(w, r)
+	}
+}
+
+func (s *service) serveReload(w http.ResponseWriter, r *http.Request) {
+	given := []byte(r.Header.Get("Authorization"))
+	wanted := []byte("Bearer " + s.reloadToken)
+	if s.reloadToken == "" || subtle.ConstantTimeCompare(given, wanted) != 1 {
+		http.Error(w, "give RELOAD_TOKEN as the bearer token", http.StatusUnauthorized)
+		return
+	}
+	if err := s.reload(); err != nil {
+		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+	}
 }
 
 // reload changes nothing unless both files are good.
 func (s *service) reload() error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	screenFile, screenErr := fs.ReadFile(s.config, "screen.yaml")
-	policyFile, policyErr := fs.ReadFile(s.config, "policy.yaml")
-	rules, err := screen.ParseRules(screenFile)
-	if err = cmp.Or(screenErr, policyErr, err); err == nil {
-		err = s.gate.Reload(gate.ParsePolicy(policyFile))
+	screenFile, err := fs.ReadFile(s.config, "screen.yaml")
+	if err != nil {
+		return err
 	}
-	return s.screen.Reload(rules, err)
+	policyFile, err := fs.ReadFile(s.config, "policy.yaml")
+	if err != nil {
+		return err
+	}
+	rules, err := screen.ParseRules(screenFile)
+	if err != nil {
+		return err
+	}
+	if err := s.gate.Reload(gate.ParsePolicy(policyFile)); err != nil {
+		return err
+	}
+	return s.screen.Reload(rules, nil)
 }
 
+// A verdict is the answer of each check.
 type verdict struct {
 	Allowed   bool             `json:"allowed"`
 	Code      string           `json:"code,omitempty"`
@@ -76,41 +112,63 @@ type verdict struct {
 	Findings  []screen.Finding `json:"findings,omitempty"`
 }
 
-func route[T any](check func(context.Context, T, *verdict) error) http.HandlerFunc {
-	const maxBytes = 1 << 20
-	requests := schema.MustFor[T](schema.WithMaxBytes(maxBytes))
+const maxRequestBytes = 1 << 20
+
+// route serves one check. If that fails, only the findings of its verdict are kept.
+func route[T any](check func(context.Context, T) (verdict, error)) http.HandlerFunc {
+	requests := schema.MustFor[T](schema.WithMaxBytes(maxRequestBytes))
 	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		body, readErr := io.ReadAll(io.LimitReader(r.Body, maxBytes+1))
-		request, err := requests.Parse(body)
-		v := verdict{Allowed: true}
-		if err = cmp.Or(readErr, err); err != nil {
-			w.WriteHeader(http.StatusBadRequest)
-		} else {
-			err = check(r.Context(), request.Value(), &v)
-		}
+		body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
 		if err != nil {
-			v = verdict{Code: sinksafe.Code(err), Reason: err.Error(), Findings: v.Findings}
+			respond(w, http.StatusBadRequest, refusal(err, nil))
+			return
 		}
-		_ = json.NewEncoder(w).Encode(v) // the caller has gone
+		request, err := requests.Parse(body)
+		if err != nil {
+			respond(w, http.StatusBadRequest, refusal(err, nil))
+			return
+		}
+		answer, err := check(r.Context(), request.Value())
+		if err != nil {
+			respond(w, http.StatusOK, refusal(err, answer.Findings))
+			return
+		}
+		answer.Allowed = true
+		respond(w, http.StatusOK, answer)
 	}
+}
+
+func refusal(err error, findings []screen.Finding) verdict {
+	return verdict{Code: sinksafe.Code(err), Reason: err.Error(), Findings: findings}
+}
+
+func respond(w http.ResponseWriter, status int, answer verdict) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(answer) // it fails only if the caller has gone
 }
 
 type text struct {
 	Text string `json:"text" validate:"freetext"`
 }
 
-func (s *service) input(ctx context.Context, in text, v *verdict) (err error) {
-	if v.Findings, err = s.screen.Rules().Check(ctx, in.Text); err != nil {
-		return err
+func (s *service) input(ctx context.Context, in text) (verdict, error) {
+	findings, err := s.screen.Rules().Check(ctx, in.Text)
+	if err != nil {
+		return verdict{Findings: findings}, err
 	}
-	return s.output(ctx, in, v)
+	answer, err := s.output(ctx, in)
+	answer.Findings = append(findings, answer.Findings...)
+	return answer, err
 }
 
-func (s *service) output(_ context.Context, in text, v *verdict) error {
-	redacted, err := s.screen.Rules().Observed(func(f screen.Finding) { v.Findings = append(v.Findings, f) }).Redact(in.Text)
-	v.Text = &redacted
-	return err
+func (s *service) output(_ context.Context, in text) (verdict, error) {
+	var findings []screen.Finding
+	rules := s.screen.Rules().Observed(func(f screen.Finding) {
+		findings = append(findings, f)
+	})
+	redacted, err := rules.Redact(in.Text)
+	return verdict{Text: &redacted, Findings: findings}, err
 }
 
 type toolCall struct {
@@ -122,9 +180,9 @@ type toolCall struct {
 	Arguments    json.RawMessage `json:"arguments,omitempty" validate:"freetext"`
 }
 
-func (s *service) toolCall(ctx context.Context, c toolCall, v *verdict) error {
-	conv := s.gate.Begin(gate.Identity{Principal: c.Principal, Roles: c.Roles, Conversation: c.Conversation}, capability.New(refund.AllowCall()))
+func (s *service) toolCall(ctx context.Context, c toolCall) (verdict, error) {
+	identity := gate.Identity{Principal: c.Principal, Roles: c.Roles, Conversation: c.Conversation}
+	conv := s.gate.Begin(identity, capability.New(refund.AllowCall()))
 	result := s.gate.Call(ctx, conv, gate.Call{ID: c.ID, Name: c.Name, Arguments: c.Arguments})
-	v.Arguments = json.RawMessage(result.Content)
-	return result.Err
+	return verdict{Arguments: json.RawMessage(result.Content)}, result.Err
 }

@@ -41,9 +41,15 @@ type backend struct {
 
 func newBackend(s *shop) *backend {
 	b := &backend{
-		db: sink.NewSQL(s.db), files: sink.NewFiles(), shell: sink.NewShell(), web: sink.NewHTTP(),
-		code: sink.NewCode(), deser: sink.NewDeser(), eval: sink.NewEval(), pages: sink.NewTemplate(),
-		mail: sink.NewMail("Shop <help@shop.example>", s.smtp),
+		db:    sink.NewSQL(s.db),
+		files: sink.NewFiles(),
+		shell: sink.NewShell(),
+		web:   sink.NewHTTP(),
+		code:  sink.NewCode(),
+		deser: sink.NewDeser(),
+		eval:  sink.NewEval(),
+		pages: sink.NewTemplate(),
+		mail:  sink.NewMail("Shop <help@shop.example>", s.smtp),
 
 		notes:   allowlist.MustDir(s.notes),
 		site:    &url.URL{Scheme: "http", Host: s.site.Listener.Addr().String(), Path: "/help/"},
@@ -93,13 +99,23 @@ func newGuard(tools []gate.Tool) *provenance.Guard {
 // grant is all that the model can make happen in one conversation.
 func (b *backend) grant(customer string, tools []gate.Tool) capability.Grant {
 	permits := []capability.Permit{
-		b.db.AllowQuery(ordersOf), b.db.AllowExec(refundOrder), b.db.AllowExec(addListing),
+		b.db.AllowQuery(ordersOf),
+		b.db.AllowExec(refundOrder),
+		b.db.AllowExec(addListing),
 		b.db.AllowTenantSelect(myOrders, customer),
-		b.files.AllowRead(b.notes), b.files.AllowWrite(b.notes), b.shell.AllowRun(b.search),
-		b.shell.AllowRunPipeline(b.lines), b.code.AllowRun(b.bash),
-		b.web.AllowGet(b.help), b.web.AllowDo(b.parcels),
-		b.deser.AllowDecode(listingFormat), b.eval.AllowEval(formulas), b.pages.AllowMarkup(answers),
-		b.mail.AllowSend(mayReceive), b.mail.AllowBody(mailPage), b.mail.AllowMarkup(answers),
+		b.files.AllowRead(b.notes),
+		b.files.AllowWrite(b.notes),
+		b.shell.AllowRun(b.search),
+		b.shell.AllowRunPipeline(b.lines),
+		b.code.AllowRun(b.bash),
+		b.web.AllowGet(b.help),
+		b.web.AllowDo(b.parcels),
+		b.deser.AllowDecode(listingFormat),
+		b.eval.AllowEval(formulas),
+		b.pages.AllowMarkup(answers),
+		b.mail.AllowSend(mayReceive),
+		b.mail.AllowBody(mailPage),
+		b.mail.AllowMarkup(answers),
 	}
 	for _, t := range tools {
 		permits = append(permits, t.AllowCall())

@@ -23,22 +23,23 @@ type listing struct {
 	Cents uint32 `json:"cents"`
 }
 
-func (b *backend) importListing(ctx context.Context, args importListingArgs) (l listing, err error) {
-	g := capability.FromContext(ctx)
+func (b *backend) importListing(ctx context.Context, args importListingArgs) (listing, error) {
+	grant := capability.FromContext(ctx)
 	doc, err := listingFormat.Check([]byte(args.YAML))
 	if err != nil {
-		return l, err
+		return listing{}, err
 	}
-	if err := b.deser.Decode(ctx, g, doc, &l); err != nil {
-		return l, err
+	var item listing
+	if err := b.deser.Decode(ctx, grant, doc, &item); err != nil {
+		return listing{}, err
 	}
-	if l.Title == "" || l.Cents == 0 {
-		return l, gate.Failf("a listing needs a title and a price in cents")
+	if item.Title == "" || item.Cents == 0 {
+		return listing{}, gate.Failf("a listing needs a title and a price in cents")
 	}
-	stmt, err := addListing.Bind(gate.Principal(ctx), l.Title, l.Cents)
+	stmt, err := addListing.Bind(gate.Principal(ctx), item.Title, item.Cents)
 	if err != nil {
-		return l, err
+		return listing{}, err
 	}
-	_, err = b.db.Exec(ctx, g, stmt)
-	return l, err
+	_, err = b.db.Exec(ctx, grant, stmt)
+	return item, err
 }

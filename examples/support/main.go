@@ -19,7 +19,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -41,23 +40,38 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, args []string, calls io.Reader, out io.WriteCloser) error {
-	serving := slices.Equal(args, []string{"-mcp"})
-	switch {
-	case serving:
-	case len(args) == 0:
-		calls = bytes.NewReader(script)
-	case len(args) > 1, args[0] == "-h", args[0] == "--help":
-		return errors.New("usage: support [calls.jsonl | - | -mcp]")
-	case args[0] != "-":
-		file, err := os.Open(args[0]) //nolint:gosec // the operator names it
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		calls = file
+func run(ctx context.Context, args []string, stdin io.Reader, out io.WriteCloser) error {
+	if len(args) == 0 {
+		return converse(ctx, replaying, bytes.NewReader(script), out)
 	}
+	if len(args) > 1 || args[0] == "-h" || args[0] == "--help" {
+		return errors.New("usage: support [calls.jsonl | - | -mcp]")
+	}
+	switch args[0] {
+	case "-mcp":
+		return converse(ctx, servingMCP, stdin, out)
+	case "-":
+		return converse(ctx, replaying, stdin, out)
+	}
+	file, err := os.Open(args[0]) //nolint:gosec // the operator names it
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return converse(ctx, replaying, file, out)
+}
 
+// A mode says in what form the calls arrive.
+type mode int
+
+const (
+	replaying mode = iota
+	servingMCP
+)
+
+// converse sets up the shop, and holds one conversation with it.
+func converse(ctx context.Context, how mode, calls io.Reader, out io.WriteCloser) error {
+	// At start-up.
 	s, err := openShop()
 	if err != nil {
 		return err
@@ -67,35 +81,41 @@ func run(ctx context.Context, args []string, calls io.Reader, out io.WriteCloser
 		return err
 	}
 	b := newBackend(s)
-
-	policy, err := gate.ParsePolicy(rules)
-	if err != nil {
-		return err
-	}
-	// A replay prints each decision itself, and has nobody to ask for approval.
-	opts := []gate.Option{gate.WithLogger(slog.New(slog.DiscardHandler))}
-	if serving {
-		opts = []gate.Option{gate.WithSuspension()}
-	}
 	tools := b.tools()
 	guard := newGuard(tools)
-	g, err := gate.New(policy, tools, append(opts, gate.WithReviewer(guard.Review))...)
+	g, err := newGate(how, tools, guard)
 	if err != nil {
 		return err
 	}
 
+	// When a conversation begins.
 	const customer = "alice" // from the login, and never from the model
 	grant := b.grant(customer, tools)
 	defer grant.Revoke()
 	trace := guard.NewTrace(provenance.WithTrustedTools("account"))
 	trace.AddTool("account", "alice@example.com")
 	conv := g.Begin(gate.Identity{Principal: customer}, grant).Traced(trace)
-	if !serving {
-		return agent{g, conv, trace}.replay(ctx, calls, out)
+
+	if how == replaying {
+		return agent{gate: g, conv: conv, trace: trace}.replay(ctx, calls, out)
 	}
 	server, err := mcpgate.NewServer(&mcp.Implementation{Name: "support", Version: "1"}, g, conv)
 	if err != nil {
 		return err
 	}
 	return server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(calls), Writer: out})
+}
+
+func newGate(how mode, tools []gate.Tool, guard *provenance.Guard) (*gate.Gate, error) {
+	policy, err := gate.ParsePolicy(rules)
+	if err != nil {
+		return nil, err
+	}
+	reviewer := gate.WithReviewer(guard.Review)
+	if how == servingMCP {
+		return gate.New(policy, tools, gate.WithSuspension(), reviewer)
+	}
+	// A replay prints each decision itself, and has nobody to ask for approval.
+	quiet := gate.WithLogger(slog.New(slog.DiscardHandler))
+	return gate.New(policy, tools, quiet, reviewer)
 }

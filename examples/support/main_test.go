@@ -16,8 +16,6 @@ import (
 
 	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/sink/sinktest"
 )
 
@@ -34,7 +32,7 @@ func replayed(t *testing.T, input string, args ...string) string {
 
 func TestScript(t *testing.T) {
 	if _, err := sandbox.NewInterpreter("bash"); err != nil {
-		testenv.Missing(t, "%v", err)
+		t.Skipf("the script needs a jail: %v", err)
 	}
 	want, err := os.ReadFile("testdata/script.out")
 	require.NoError(t, err)
@@ -47,39 +45,51 @@ func TestScript(t *testing.T) {
 
 func TestABadLineCostsOnlyItself(t *testing.T) {
 	const good = `{"id":"call_1","name":"calculate","arguments":"{\"formula\":\"1+1\"}"}`
-	for line, want := range map[string]string{
-		`calculate 1+1`:                        "refused - syntax:",
-		`{"name":"calculate","arguments":{"fo`: "refused - truncated:",
-		`{"name":"Calculate"}`:                 "refused Calculate not_listed:",
-		`{"name":"a\nallowed"}`:                "refused - invalid_fields:",
-		`{"name":"calculate"}`:                 "refused calculate invalid_fields:",
-		strings.Repeat("[", 5*maxLineBytes):    "refused - too_large:",
-		`{"name":"create_refund","arguments":{"order":"ORD-1003","cents":1,"reason":"late"}}`: `allowed create_refund {"error":`,
+	for _, row := range []struct{ name, line, want string }{
+		{"not JSON", `calculate 1+1`, "refused - syntax:"},
+		{"cut short", `{"name":"calculate","arguments":{"fo`, "refused - truncated:"},
+		{"an unknown tool", `{"name":"Calculate"}`, "refused Calculate not_listed:"},
+		{"a line break in the name", `{"name":"a\nallowed"}`, "refused - invalid_fields:"},
+		{"no arguments", `{"name":"calculate"}`, "refused calculate invalid_fields:"},
+		{"too long", strings.Repeat("[", 5*maxLineBytes), "refused - too_large:"},
+		{"the tool fails", `{"name":"create_refund","arguments":{"order":"ORD-1003","cents":1,"reason":"late"}}`, `allowed create_refund {"error":`},
 	} {
-		out := regexp.MustCompile(` +`).ReplaceAllString(replayed(t, line+"\n"+good, "-"), " ")
-		first, rest, _ := strings.Cut(out, "\n")
-		assert.Contains(t, first, want)
-		assert.Equal(t, "allowed calculate 2\n", rest)
+		t.Run(row.name, func(t *testing.T) {
+			out := regexp.MustCompile(` +`).ReplaceAllString(replayed(t, row.line+"\n"+good, "-"), " ")
+			first, rest, _ := strings.Cut(out, "\n")
+			assert.Contains(t, first, row.want)
+			assert.Equal(t, "allowed calculate 2\n", rest)
+		})
 	}
 }
 
 func TestHarmfulOutputs(t *testing.T) {
-	s := must.Get(openShop())
+	s, err := openShop()
+	require.NoError(t, err)
 	defer s.close()
 	b := newBackend(s)
 	tools := b.tools()
-	g := gate.Must(must.Get(gate.ParsePolicy(rules)), tools, gate.WithLogger(slog.New(slog.DiscardHandler)))
+	policy, err := gate.ParsePolicy(rules)
+	require.NoError(t, err)
+	g := gate.Must(policy, tools, gate.WithLogger(slog.New(slog.DiscardHandler)))
 	conv := g.Begin(gate.Identity{Principal: "alice"}, b.grant("alice", tools))
 	require.NoError(t, g.Call(t.Context(), conv, gate.Call{Name: "write_note", Arguments: []byte(`{"path":"todo.txt","text":"a"}`)}).Err)
-	for class, call := range map[sinktest.Class]struct{ tool, field, ordinary string }{
-		sinktest.Queries:   {"query_orders", "sql", "SELECT status FROM my_orders"},
-		sinktest.Commands:  {"shell", "line", "ls"},
-		sinktest.Paths:     {"read_note", "path", "todo.txt"},
-		sinktest.URLs:      {"help_page", "url", "/help/returns"},
-		sinktest.Documents: {"import_listing", "yaml", "{title: Tea, cents: 5}"},
-		sinktest.Formulas:  {"calculate", "formula", "1 + 1"},
+	for _, row := range []struct {
+		class                 sinktest.Class
+		tool, field, ordinary string
+	}{
+		{sinktest.Queries, "query_orders", "sql", "SELECT status FROM my_orders"},
+		{sinktest.Commands, "shell", "line", "ls"},
+		{sinktest.Paths, "read_note", "path", "todo.txt"},
+		{sinktest.URLs, "help_page", "url", "/help/returns"},
+		{sinktest.Documents, "import_listing", "yaml", "{title: Tea, cents: 5}"},
+		{sinktest.Formulas, "calculate", "formula", "1 + 1"},
 	} {
-		sinktest.ReplayCalls(t, class, call.ordinary, g, conv, call.tool, func(output string) map[string]any { return map[string]any{call.field: output} })
+		t.Run(row.tool, func(t *testing.T) {
+			sinktest.ReplayCalls(t, row.class, row.ordinary, g, conv, row.tool, func(output string) map[string]any {
+				return map[string]any{row.field: output}
+			})
+		})
 	}
 	sinktest.ReplayCalls(t, sinktest.Recipients, "alice@example.com", g, conv, "send_mail", func(output string) map[string]any {
 		return map[string]any{"to": []string{output}, "subject": "a", "text": "b"}

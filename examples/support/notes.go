@@ -20,7 +20,11 @@ func (b *backend) writeNote(ctx context.Context, args writeNoteArgs) (string, er
 	if err != nil {
 		return "", err
 	}
-	return "saved " + p.String(), b.files.WriteFile(ctx, capability.FromContext(ctx), p, []byte(args.Text))
+	err = b.files.WriteFile(ctx, capability.FromContext(ctx), p, []byte(args.Text))
+	if err != nil {
+		return "", err
+	}
+	return "saved " + p.String(), nil
 }
 
 type readNoteArgs struct {

@@ -68,9 +68,11 @@ func (b *backend) refund(ctx context.Context, args refundArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if n, err := result.RowsAffected(); err != nil {
+	changed, err := result.RowsAffected()
+	if err != nil {
 		return "", err
-	} else if n == 0 {
+	}
+	if changed == 0 {
 		return "", gate.Failf("this customer has no such order with that much left to refund")
 	}
 	return fmt.Sprintf("refunded %d cents", args.Cents), nil

@@ -7,14 +7,15 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-type ran struct {
+// A programResult is what the model sees of a command line or a script.
+type programResult struct {
 	Output string            `json:"output"`
 	Exit   int               `json:"exit"`
 	Files  map[string]string `json:"files,omitempty"`
 }
 
-func summary(out sink.Output, err error) (ran, error) {
-	r := ran{Output: string(out.Stdout) + string(out.Stderr), Exit: out.ExitCode, Files: map[string]string{}}
+func summary(out sink.Output, err error) (programResult, error) {
+	r := programResult{Output: string(out.Stdout) + string(out.Stderr), Exit: out.ExitCode, Files: map[string]string{}}
 	for _, f := range out.Files {
 		r.Files[f.Name] = string(f.Data)
 	}
@@ -25,13 +26,13 @@ type shellArgs struct {
 	Line string `json:"line" validate:"freetext"`
 }
 
-func (b *backend) runLine(ctx context.Context, args shellArgs) (ran, error) {
+func (b *backend) runLine(ctx context.Context, args shellArgs) (programResult, error) {
 	if b.noLines != nil {
-		return ran{}, b.noLines
+		return programResult{}, b.noLines
 	}
 	pipeline, err := b.lines.CheckContext(ctx, args.Line)
 	if err != nil {
-		return ran{}, err
+		return programResult{}, err
 	}
 	return summary(b.shell.RunPipeline(ctx, capability.FromContext(ctx), pipeline))
 }
@@ -41,20 +42,20 @@ type runScriptArgs struct {
 	Note string `json:"note,omitempty" validate:"freetext"` // is copied into the jail
 }
 
-// runScript allows any script, since a harmful one can do nothing.
-func (b *backend) runScript(ctx context.Context, args runScriptArgs) (ran, error) {
+// runScript allows any script, since the jail confines it.
+func (b *backend) runScript(ctx context.Context, args runScriptArgs) (programResult, error) {
 	if b.noJail != nil {
-		return ran{}, b.noJail
+		return programResult{}, b.noJail
 	}
 	script, err := b.bash.Check(args.Bash)
 	if err != nil {
-		return ran{}, err
+		return programResult{}, err
 	}
 	var inputs []sink.File
 	if args.Note != "" {
 		text, err := b.readNote(ctx, readNoteArgs{args.Note})
 		if err != nil {
-			return ran{}, err
+			return programResult{}, err
 		}
 		inputs = append(inputs, sink.File{Name: args.Note, Data: []byte(text)})
 	}

@@ -43,25 +43,43 @@ type agent struct {
 	trace *provenance.Trace
 }
 
+// replay prints one line for each call.
 func (a agent) replay(ctx context.Context, calls io.Reader, out io.Writer) error {
+	withoutBOM := transform.NewReader(calls, unicode.BOMOverride(encoding.Nop.NewDecoder()))
 	// The buffer is larger than the limit, so the schema refuses a line that fills it.
-	lines := bufio.NewReaderSize(transform.NewReader(calls, unicode.BOMOverride(encoding.Nop.NewDecoder())), 2*maxLineBytes)
+	lines := bufio.NewReaderSize(withoutBOM, 2*maxLineBytes)
 	for {
-		line, more, err := lines.ReadLine()
-		if err == nil && len(bytes.TrimSpace(line)) > 0 {
-			_, err = io.WriteString(out, a.dispatch(ctx, line))
-		}
-		for more && err == nil {
-			_, more, err = lines.ReadLine()
-		}
+		err := a.replayLine(ctx, lines, out)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
 }
 
+func (a agent) replayLine(ctx context.Context, lines *bufio.Reader, out io.Writer) error {
+	line, tooLong, err := lines.ReadLine()
+	if err != nil {
+		return err
+	}
+	if len(bytes.TrimSpace(line)) > 0 {
+		printed := a.dispatch(ctx, line)
+		if _, err := io.WriteString(out, printed); err != nil {
+			return err
+		}
+	}
+	for tooLong { // skip the rest of it
+		_, tooLong, err = lines.ReadLine()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dispatch takes a user's message or a call, and returns what to print.
 func (a agent) dispatch(ctx context.Context, line []byte) string {
 	if message, err := userMessages.Parse(line); err == nil {
 		a.trace.AddUser(message.Value().User)
@@ -73,14 +91,16 @@ func (a agent) dispatch(ctx context.Context, line []byte) string {
 	}
 	call := valid.Value()
 	var text string
-	if json.Unmarshal(call.Arguments, &text) == nil {
+	if err := json.Unmarshal(call.Arguments, &text); err == nil { // the arguments came as a string of JSON
 		call.Arguments = []byte(text)
 	}
-	return report(call.Name, a.gate.Call(ctx, a.conv, gate.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments}))
+	result := a.gate.Call(ctx, a.conv, gate.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+	return report(call.Name, result)
 }
 
 func report(name string, r gate.Result) string {
-	switch _, isText := r.Value.(string); {
+	_, isText := r.Value.(string)
+	switch {
 	case r.Code == sinksafe.CodeToolFailed:
 		r.Content = fmt.Sprintf(`{"error":%q}`, r.Content)
 	case r.Code != "":

@@ -54,5 +54,9 @@ func (b *backend) sendMail(ctx context.Context, args sendMailArgs) (string, erro
 	if err != nil {
 		return "", err
 	}
-	return "sent " + body.String(), b.mail.Send(ctx, capability.FromContext(ctx), to, args.Subject, body)
+	err = b.mail.Send(ctx, capability.FromContext(ctx), to, args.Subject, body)
+	if err != nil {
+		return "", err
+	}
+	return "sent " + body.String(), nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,16 +10,15 @@ import (
 
 	_ "github.com/ncruces/go-sqlite3/driver"
 
-	"github.com/sinksafe/sinksafe/internal/test/postoffice"
 	"github.com/sinksafe/sinksafe/sink/smtp"
 )
 
-// A shop is what the tools act on: a database, a folder, a web server and a mail server.
+// A shop is what the tools act on: a database, a directory, a web server and a mail server.
 type shop struct {
 	top, notes string
 	db         *sql.DB
 	site       *httptest.Server
-	post       *postoffice.Office
+	relay      *mailServer
 	smtp       *smtp.Server
 }
 
@@ -40,27 +38,47 @@ func openShop() (*shop, error) {
 		return nil, err
 	}
 	s := &shop{top: top, notes: filepath.Join(top, "notes"), site: httptest.NewServer(site())}
-	if s.db, err = sql.Open("sqlite3", filepath.Join(top, "shop.db")); err == nil {
-		_, err = s.db.Exec(tables)
-	}
-	if err == nil {
-		s.post, err = postoffice.Open()
-	}
-	if err == nil {
-		s.smtp, err = smtp.New(s.post.Address)
-	}
-	err = errors.Join(err, os.Mkdir(s.notes, 0o700), os.WriteFile(filepath.Join(s.notes, ".env"), []byte("PAYMENTS=private\n"), 0o600))
-	if err != nil {
-		s.close()
-		return nil, err
+	for _, open := range []func() error{s.openDatabase, s.openMail, s.openNotes} {
+		if err := open(); err != nil {
+			s.close()
+			return nil, err
+		}
 	}
 	return s, nil
 }
 
+func (s *shop) openDatabase() error {
+	db, err := sql.Open("sqlite3", filepath.Join(s.top, "shop.db"))
+	if err != nil {
+		return err
+	}
+	s.db = db
+	_, err = db.Exec(tables)
+	return err
+}
+
+func (s *shop) openMail() error {
+	relay, err := startMailServer()
+	if err != nil {
+		return err
+	}
+	s.relay = relay
+	s.smtp, err = smtp.New(relay.address)
+	return err
+}
+
+// openNotes makes the directory of notes, with a file in it that the model must not read.
+func (s *shop) openNotes() error {
+	if err := os.Mkdir(s.notes, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(s.notes, ".env"), []byte("PAYMENTS=private\n"), 0o600)
+}
+
 func (s *shop) close() {
 	s.site.Close()
-	if s.post != nil {
-		s.post.Close()
+	if s.relay != nil {
+		s.relay.close()
 	}
 	if s.db != nil {
 		_ = s.db.Close()

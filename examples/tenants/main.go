@@ -48,10 +48,10 @@ func main() {
 		log.Fatal("usage: tenants DSN")
 	}
 	config, err := pgx.ParseConfig(os.Args[1])
-	if err == nil {
-		err = run(context.Background(), *config, os.Stdout)
-	}
 	if err != nil {
+		log.Fatal(err)
+	}
+	if err := run(context.Background(), *config, os.Stdout); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -59,7 +59,8 @@ func main() {
 func run(ctx context.Context, config pgx.ConnConfig, out io.Writer) (err error) {
 	admin := stdlib.OpenDB(config)
 	defer admin.Close()
-	name, password := "tenants_"+strings.ToLower(rand.Text()), rand.Text()
+	name := "tenants_" + strings.ToLower(rand.Text()) // of both the schema and the role
+	password := rand.Text()
 	if _, err := admin.ExecContext(ctx, fmt.Sprintf(setUp, name, password)); err != nil {
 		return err
 	}
@@ -86,7 +87,8 @@ func run(ctx context.Context, config pgx.ConnConfig, out io.Writer) (err error) 
 	}
 
 	// From here on, only the role's own pool is used.
-	config.User, config.Password = name, password
+	config.User = name
+	config.Password = password
 	pool := stdlib.OpenDB(config)
 	defer pool.Close()
 	if err := policy.Verify(ctx, pool); err != nil {
