@@ -22,7 +22,7 @@ type Tool[T, R any] struct {
 // and carries the grant; see [capability.FromContext]. Nothing stops a function
 // that ignores its context.
 func NewTool[T, R any](name string, s schema.Schema[T], fn func(context.Context, T) (R, error), opts ...Option) *Tool[T, R] {
-	return &Tool[T, R]{newCore(opts), name, s, fn}
+	return &Tool[T, R]{core: newCore(opts), name: name, schema: s, fn: fn}
 }
 
 // Name returns the tool's name.
@@ -40,16 +40,22 @@ func (t *Tool[T, R]) permit(s schema.Schema[T]) capability.Permit {
 
 // Call runs the function. If that panics, Call returns a [*PanicError].
 func (t *Tool[T, R]) Call(ctx context.Context, g capability.Grant, args schema.Valid[T]) (R, error) {
-	return run(ctx, call{t.core, g, t.permit(args.Policy()), t.name}, func() (result R, err error) {
-		ctx, cancel := context.WithTimeout(capability.NewContext(ctx, g), t.core.timeout)
-		defer cancel()
-		defer func() {
-			if v := recover(); v != nil {
-				err = &PanicError{Tool: t.name, Value: v, Stack: debug.Stack()}
-			}
-		}()
-		return t.fn(ctx, args.Value())
+	return run(ctx, call{t.core, g, t.permit(args.Policy()), t.name}, func() (R, error) {
+		return t.invoke(ctx, g, args)
 	})
+}
+
+// invoke runs the function under the timeout, and turns its panic into an error.
+func (t *Tool[T, R]) invoke(ctx context.Context, g capability.Grant, args schema.Valid[T]) (result R, err error) {
+	ctx = capability.NewContext(ctx, g)
+	ctx, cancel := context.WithTimeout(ctx, t.core.timeout)
+	defer cancel()
+	defer func() {
+		if value := recover(); value != nil {
+			err = &PanicError{Tool: t.name, Value: value, Stack: debug.Stack()}
+		}
+	}()
+	return t.fn(ctx, args.Value())
 }
 
 // A PanicError reports that a tool's function panicked. Its text is fit to show

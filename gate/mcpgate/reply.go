@@ -2,7 +2,6 @@ package mcpgate
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -40,7 +39,7 @@ func (r Reply) ForModel() string {
 // repeats reports whether one of the texts holds all of the structured content, as MCP advises.
 // Other servers send only a summary as text.
 func repeats(texts []string, structured string) bool {
-	document, ok := parse(structured)
+	document, ok := parseJSON(structured)
 	if !ok {
 		return false
 	}
@@ -49,21 +48,25 @@ func repeats(texts []string, structured string) bool {
 	if result := document.Get("result"); result != nil && len(document.Items) == 1 {
 		content = result
 	}
-	whole, bare := document.Canonical(), content.Canonical()
-	return slices.ContainsFunc(texts, func(text string) bool {
+	whole := document.Canonical()
+	bare := content.Canonical()
+	for _, text := range texts {
 		if content.Kind == data.String && content.Text == text {
 			return true
 		}
-		written, ok := parse(text)
+		written, ok := parseJSON(text)
 		if !ok {
-			return false
+			continue
 		}
 		canonical := written.Canonical()
-		return bytes.Equal(canonical, whole) || bytes.Equal(canonical, bare)
-	})
+		if bytes.Equal(canonical, whole) || bytes.Equal(canonical, bare) {
+			return true
+		}
+	}
+	return false
 }
 
-func parse(text string) (document data.Value, ok bool) {
+func parseJSON(text string) (data.Value, bool) {
 	options := data.Defaults()
 	document, err := options.ParseJSON([]byte(text))
 	return document, err == nil

@@ -18,7 +18,8 @@ import (
 	"github.com/sinksafe/sinksafe/schema"
 )
 
-const approval = "approval"
+// approvalID names the one input that a client is asked for.
+const approvalID = "approval"
 
 // NewServer returns a server for one conversation; over HTTP, make one for each user. It
 // offers the tools that the conversation has now, for as long as the policy lists them.
@@ -27,50 +28,57 @@ const approval = "approval"
 // client's user. That trusts the client to ask a person. Where it should not be trusted,
 // use gate.WithApprover.
 func NewServer(about *mcp.Implementation, g *gate.Gate, conv gate.Conversation) (*mcp.Server, error) {
-	s, server := &service{g, conv}, mcp.NewServer(about, nil)
-	for _, t := range g.Tools(conv) {
-		if err := s.offer(server, t); err != nil {
-			return nil, fmt.Errorf("mcpgate: %s: %w", t.Name(), err)
+	server := mcp.NewServer(about, nil)
+	s := &service{gate: g, conv: conv}
+	for _, tool := range g.Tools(conv) {
+		if err := s.addTool(server, tool); err != nil {
+			return nil, fmt.Errorf("mcpgate: %s: %w", tool.Name(), err)
 		}
 	}
-	server.AddReceivingMiddleware(s.withhold)
+	server.AddReceivingMiddleware(s.hideUnlisted)
 	return server, nil
 }
 
+// A service passes the calls of one conversation to the gate.
 type service struct {
 	gate *gate.Gate
 	conv gate.Conversation
 }
 
-// offer fails on a schema that MCP has no room for, such as that of a list. The SDK panics there.
-func (s *service) offer(server *mcp.Server, t gate.Tool) error {
-	_, err := contain.Call(func() (*mcp.Server, error) {
-		document, err := t.Export(schema.Standard)
-		if err == nil { // the typed AddTool would decode the arguments first, and round large numbers
-			server.AddTool(&mcp.Tool{Name: t.Name(), Description: t.Description(), InputSchema: document}, s.call)
-		}
-		return server, err
-	})
-	return err
+// addTool fails on a schema that MCP has no room for, such as that of a list. The SDK panics there.
+func (s *service) addTool(server *mcp.Server, tool gate.Tool) error {
+	document, err := tool.Export(schema.Standard)
+	if err != nil {
+		return err
+	}
+	definition := &mcp.Tool{Name: tool.Name(), Description: tool.Description(), InputSchema: document}
+	// The typed mcp.AddTool would decode the arguments first, and round large numbers.
+	return contain.Do(func() { server.AddTool(definition, s.call) })
 }
 
-// withhold keeps the listing up to date, and lets the gate answer for what is not in it.
-func (s *service) withhold(next mcp.MethodHandler) mcp.MethodHandler {
+// hideUnlisted keeps out of the listing each tool that the policy no longer lists. It lets the
+// gate answer a call of any unlisted tool, so that a hidden one reads as one that does not exist.
+func (s *service) hideUnlisted(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		listed := s.gate.Tools(s.conv)
-		unlisted := func(name string) bool {
-			return !slices.ContainsFunc(listed, func(t gate.Tool) bool { return t.Name() == name })
-		}
-		if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil && unlisted(call.Params.Name) {
+		call, isCall := req.(*mcp.CallToolRequest)
+		if isCall && call.Params != nil && !hasTool(listed, call.Params.Name) {
 			return s.call(ctx, call)
 		}
+
 		result, err := next(ctx, method, req)
-		if listing, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			listing.Tools = slices.DeleteFunc(slices.Clone(listing.Tools), func(t *mcp.Tool) bool { return unlisted(t.Name) })
+		listing, isListing := result.(*mcp.ListToolsResult)
+		if isListing && err == nil {
+			isUnlisted := func(tool *mcp.Tool) bool { return !hasTool(listed, tool.Name) }
+			listing.Tools = slices.DeleteFunc(slices.Clone(listing.Tools), isUnlisted)
 			listing.CacheScope = "private"
 		}
 		return result, err
 	}
+}
+
+func hasTool(tools []gate.Tool, name string) bool {
+	return slices.ContainsFunc(tools, func(tool gate.Tool) bool { return tool.Name() == name })
 }
 
 // call runs twice for a call that is confirmed: to ask, and with the answer. Only the
@@ -78,31 +86,54 @@ func (s *service) withhold(next mcp.MethodHandler) mcp.MethodHandler {
 func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	call := gate.Call{Name: req.Params.Name, Arguments: req.Params.Arguments}
 	if token := req.Params.RequestState; token != "" {
-		answer, ok := req.Params.InputResponses[approval].(*mcp.ElicitResult)
-		return toMCP(s.gate.Resume(ctx, s.conv, gate.Pending{Token: token, Call: call}, ok && answer.Action == "accept")), nil
+		pending := gate.Pending{Token: token, Call: call}
+		result := s.gate.Resume(ctx, s.conv, pending, isApproved(req))
+		return toMCP(result), nil
 	}
+
 	result := s.gate.Call(ctx, s.conv, call)
 	if result.Pending == nil {
 		return toMCP(result), nil
 	}
 	if !showsForms(req.ClientCapabilities()) {
-		result = s.gate.Resume(ctx, s.conv, *result.Pending, false)
-		result.Content = "the call needs a person's approval, and this client cannot ask; do not retry"
-		return toMCP(result), nil
+		declined := s.gate.Resume(ctx, s.conv, *result.Pending, false)
+		declined.Content = "the call needs a person's approval, and this client cannot ask; do not retry"
+		return toMCP(declined), nil
 	}
-	return &mcp.CallToolResult{RequestState: result.Pending.Token, InputRequests: mcp.InputRequestMap{approval: &mcp.ElicitParams{
-		Mode: "form", Message: result.Pending.Question.String(), RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
-	}}}, nil
+	return approvalRequest(result.Pending), nil
 }
 
-// showsForms holds also for a client that names no mode of elicitation.
-func showsForms(can *mcp.ClientCapabilities) bool {
-	return can != nil && can.Elicitation != nil && (can.Elicitation.Form != nil || can.Elicitation.URL == nil)
+// approvalRequest asks the client to show its user the question, on a form with no fields.
+func approvalRequest(pending *gate.Pending) *mcp.CallToolResult {
+	form := &mcp.ElicitParams{
+		Mode:            "form",
+		Message:         pending.Question.String(),
+		RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
+	}
+	return &mcp.CallToolResult{RequestState: pending.Token, InputRequests: mcp.InputRequestMap{approvalID: form}}
 }
 
-func toMCP(r gate.Result) *mcp.CallToolResult {
-	if reply, ok := r.Value.(Reply); ok && !r.Screened {
+// isApproved reports whether the client says that its user accepted the form.
+func isApproved(req *mcp.CallToolRequest) bool {
+	answer, ok := req.Params.InputResponses[approvalID].(*mcp.ElicitResult)
+	return ok && answer.Action == "accept"
+}
+
+// showsForms reports whether a client can show a form. One that names no mode of elicitation can.
+func showsForms(client *mcp.ClientCapabilities) bool {
+	if client == nil || client.Elicitation == nil {
+		return false
+	}
+	return client.Elicitation.Form != nil || client.Elicitation.URL == nil
+}
+
+// toMCP passes another server's reply on whole, unless a screen has read its text. Then only
+// that text may go on.
+func toMCP(result gate.Result) *mcp.CallToolResult {
+	reply, isReply := result.Value.(Reply)
+	if isReply && !result.Screened {
 		return &mcp.CallToolResult{Content: reply.Content, StructuredContent: reply.Structured}
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.Content}}, IsError: r.IsError}
+	text := &mcp.TextContent{Text: result.Content}
+	return &mcp.CallToolResult{Content: []mcp.Content{text}, IsError: result.IsError}
 }

@@ -18,90 +18,133 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-const maxUpstreamTools = 10_000
+const (
+	maxUpstreamTools = 10_000
+	// maxUpstreamPages is a limit of its own, since a server can send empty pages for ever.
+	maxUpstreamPages = 10_000
+	// maxErrorBytes bounds what the model is told of another server's error.
+	maxErrorBytes = 2000
+	// maxExactInteger is the size from which a float64 no longer holds every integer.
+	maxExactInteger = 1 << 53
+)
 
 // Review returns all of a server's tools, each named with the prefix, for a person to read
 // and to take the Digest of. Serve only what [Pinned] returns. A tool is left out, and named in
 // the error, if its schema does not compile, is not an object's, or lists a number that the
 // SDK has rounded. A server may have 10,000 tools.
-func Review(ctx context.Context, upstream *mcp.ClientSession, prefix string, opts ...sink.Option) (tools []gate.Tool, err error) {
-	offered, err := list(ctx, upstream)
+func Review(ctx context.Context, upstream *mcp.ClientSession, prefix string, opts ...sink.Option) ([]gate.Tool, error) {
+	offered, err := listTools(ctx, upstream)
 	if err != nil {
 		return nil, fmt.Errorf("mcpgate: %w", err)
 	}
+	var tools []gate.Tool
 	var problems []error
-	for _, t := range offered {
-		if s, err := compile(t.InputSchema); err != nil {
-			problems = append(problems, fmt.Errorf("mcpgate: %s: %w", refuse.Quote(t.Name), err))
-		} else {
-			tools = append(tools, gate.Of(sink.NewTool(prefix+t.Name, s, forward(upstream, t.Name), opts...), t.Description))
+	for _, definition := range offered {
+		arguments, err := compileSchema(definition.InputSchema)
+		if err != nil {
+			problems = append(problems, fmt.Errorf("mcpgate: %s: %w", refuse.Quote(definition.Name), err))
+			continue
 		}
+		tool := sink.NewTool(prefix+definition.Name, arguments, forward(upstream, definition.Name), opts...)
+		tools = append(tools, gate.Of(tool, definition.Description))
 	}
 	return tools, errors.Join(problems...)
 }
 
-// list counts the pages too, since a server can send empty ones for ever.
-func list(ctx context.Context, upstream *mcp.ClientSession) (tools []*mcp.Tool, err error) {
-	for cursor, pages := "", 0; max(pages, len(tools)) < maxUpstreamTools; pages++ {
+// listTools reads every page of a server's tools.
+func listTools(ctx context.Context, upstream *mcp.ClientSession) ([]*mcp.Tool, error) {
+	var tools []*mcp.Tool
+	cursor := ""
+	for range maxUpstreamPages {
+		params := &mcp.ListToolsParams{Cursor: cursor}
 		page, err := contain.Until(ctx, func() (*mcp.ListToolsResult, error) {
-			return upstream.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
+			return upstream.ListTools(ctx, params)
 		})
 		if err != nil {
 			return nil, err
 		}
-		if tools, cursor = append(tools, page.Tools...), page.NextCursor; cursor == "" && len(tools) <= maxUpstreamTools {
+		tools = append(tools, page.Tools...)
+		if len(tools) > maxUpstreamTools {
+			return nil, fmt.Errorf("the server has more than %d tools", maxUpstreamTools)
+		}
+		cursor = page.NextCursor
+		if cursor == "" {
 			return tools, nil
 		}
 	}
-	return nil, fmt.Errorf("the server has more than %d tools or pages of them", maxUpstreamTools)
+	return nil, fmt.Errorf("the server has more than %d pages of tools", maxUpstreamPages)
 }
 
-// compile takes a schema as the SDK has decoded it.
-func compile(decoded any) (s schema.Schema[json.RawMessage], err error) {
-	if top, _ := decoded.(map[string]any); top["type"] != "object" {
-		return s, errors.New(`its schema lacks "type": "object"`)
-	} else if listsRounded(decoded, false) {
-		return s, errors.New("its schema lists a number too large to be read exactly")
+// compileSchema takes a schema as the SDK has decoded it, with each number a float64.
+func compileSchema(decoded any) (schema.Schema[json.RawMessage], error) {
+	var none schema.Schema[json.RawMessage]
+	top, _ := decoded.(map[string]any)
+	if top["type"] != "object" {
+		return none, errors.New(`its schema lacks "type": "object"`)
+	}
+	if hasRoundedChoice(decoded, false) {
+		return none, errors.New("its schema lists a number too large to be read exactly")
 	}
 	document, _ := json.Marshal(decoded) // it came from JSON
 	return schema.Compile(document)
 }
 
-// listsRounded lets a bound pass, since the largest int64 is an ordinary one.
-func listsRounded(v any, listed bool) (found bool) {
+// hasRoundedChoice reports whether an enum or a const in v has a number that the SDK may have
+// rounded. A bound may be that large, since the largest int64 is an ordinary one.
+func hasRoundedChoice(v any, inChoice bool) bool {
 	switch v := v.(type) {
 	case float64:
-		return listed && math.Abs(v) >= 1<<53
+		return inChoice && math.Abs(v) >= maxExactInteger
 	case []any:
-		return slices.ContainsFunc(v, func(item any) bool { return listsRounded(item, listed) })
+		for _, item := range v {
+			if hasRoundedChoice(item, inChoice) {
+				return true
+			}
+		}
 	case map[string]any:
-		for key, item := range v {
-			found = found || listsRounded(item, listed || key == "enum" || key == "const")
+		for key, member := range v {
+			if hasRoundedChoice(member, inChoice || key == "enum" || key == "const") {
+				return true
+			}
 		}
 	}
-	return found
+	return false
 }
 
 // Pinned returns those of a server's tools whose digests are the ones in pins, by prefixed
 // name. A tool that was added is left out. So is one that has changed or gone, which the
 // error names; the others are still returned. The definitions are read only now, so what
 // the server says later reaches neither the model nor the schemas.
-func Pinned(ctx context.Context, upstream *mcp.ClientSession, prefix string, pins map[string]string, opts ...sink.Option) (tools []gate.Tool, err error) {
-	all, reviewErr := Review(ctx, upstream, prefix, opts...)
+func Pinned(ctx context.Context, upstream *mcp.ClientSession, prefix string, pins map[string]string, opts ...sink.Option) ([]gate.Tool, error) {
+	offered, reviewErr := Review(ctx, upstream, prefix, opts...)
+	var tools []gate.Tool
+	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(pins)) {
-		if i := slices.IndexFunc(all, func(t gate.Tool) bool { return t.Name() == name && t.Digest() == pins[name] }); i >= 0 {
-			tools = append(tools, all[i])
-		} else {
-			err = errors.Join(err, fmt.Errorf("mcpgate: the tool %s has changed or gone", name))
+		tool, err := findPinned(offered, name, pins[name])
+		if err != nil {
+			problems = append(problems, err)
+			continue
 		}
+		tools = append(tools, tool)
 	}
-	if err != nil {
-		err = errors.Join(err, reviewErr)
+	if problems == nil {
+		return tools, nil // a fault in a tool that is not pinned does not matter
 	}
-	return tools, err
+	problems = append(problems, reviewErr) // which may say why a tool is missing
+	return tools, errors.Join(problems...)
 }
 
-// forward does not wait for the SDK past the deadline, since its write to a pipe heeds none.
+func findPinned(offered []gate.Tool, name, digest string) (gate.Tool, error) {
+	for _, tool := range offered {
+		if tool.Name() == name && tool.Digest() == digest {
+			return tool, nil
+		}
+	}
+	return gate.Tool{}, fmt.Errorf("mcpgate: the tool %s has changed or gone", name)
+}
+
+// forward returns the function that calls a server's tool. It does not wait for the SDK past the
+// deadline, since a write to a pipe ignores that.
 func forward(upstream *mcp.ClientSession, name string) func(context.Context, json.RawMessage) (Reply, error) {
 	return func(ctx context.Context, arguments json.RawMessage) (Reply, error) {
 		result, err := contain.Until(ctx, func() (*mcp.CallToolResult, error) {
@@ -113,9 +156,9 @@ func forward(upstream *mcp.ClientSession, name string) func(context.Context, jso
 		if result.NeedsInput() || result.InputRequests != nil || result.RequestState != "" {
 			return Reply{}, gate.Failf("the tool has not finished, because its server asks for further input, which cannot be given here")
 		}
-		reply := Reply{result.Content, result.StructuredContent}
+		reply := Reply{Content: result.Content, Structured: result.StructuredContent}
 		if result.IsError {
-			return Reply{}, gate.Failf("%s", refuse.Clip(reply.ForModel(), 2000))
+			return Reply{}, gate.Failf("%s", refuse.Clip(reply.ForModel(), maxErrorBytes))
 		}
 		return reply, nil
 	}

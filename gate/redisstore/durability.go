@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -13,8 +12,8 @@ import (
 	"github.com/sinksafe/sinksafe/internal/contain"
 )
 
-// vetInterval is how long a server's settings are taken to hold. A script cannot read them.
-const vetInterval = time.Second
+// recheckInterval is how long a server's settings are taken to hold. A script cannot read them.
+const recheckInterval = time.Second
 
 // persistence is what makes a server write each change to disk before it answers.
 var persistence = []struct{ name, value string }{
@@ -23,32 +22,32 @@ var persistence = []struct{ name, value string }{
 	{"no-appendfsync-on-rewrite", "no"},
 }
 
-// vetting remembers when the server last passed.
-type vetting struct{ passed atomic.Pointer[time.Time] }
-
 // A server is a client of the one server that holds the keys.
 type server interface {
 	ConfigGet(ctx context.Context, pattern string) *redis.MapStringStringCmd
 	Do(ctx context.Context, args ...any) *redis.Cmd
 }
 
-// vet returns an error unless the server can promise that what is spent stays spent.
-func (s *store) vet(ctx context.Context) error {
-	passed := s.vetting.passed.Load()
-	if s.acceptsLoss || passed != nil && time.Since(*passed) < vetInterval {
+// checkDurability returns an error unless the server can promise that what is spent stays spent.
+func (s *store) checkDurability(ctx context.Context) error {
+	lastPassed := s.lastPassed.Load()
+	passedRecently := lastPassed != nil && time.Since(*lastPassed) < recheckInterval
+	if s.acceptsLoss || passedRecently {
 		return nil
 	}
 	started := time.Now()
-	_, err := contain.Until(ctx, func() (struct{}, error) { return struct{}{}, s.checkServer(ctx) })
+	_, err := contain.Until(ctx, func() (struct{}, error) {
+		return struct{}{}, s.checkServer(ctx)
+	})
 	if err != nil {
 		return err
 	}
-	s.vetting.passed.Store(&started)
+	s.lastPassed.Store(&started)
 	return nil
 }
 
 func (s *store) checkServer(ctx context.Context) error {
-	holder, err := s.holder(ctx)
+	holder, err := s.keyServer(ctx)
 	if err != nil {
 		return err
 	}
@@ -58,8 +57,8 @@ func (s *store) checkServer(ctx context.Context) error {
 	return checkNoReplica(ctx, holder)
 }
 
-// holder returns the server that holds the keys.
-func (s *store) holder(ctx context.Context) (server, error) {
+// keyServer returns the server that holds the keys.
+func (s *store) keyServer(ctx context.Context) (server, error) {
 	switch client := s.client.(type) {
 	case *redis.ClusterClient:
 		return client.MasterForKey(ctx, s.prefix)
@@ -85,7 +84,8 @@ func checkSettings(ctx context.Context, holder server) error {
 			return wrongSetting(needed.name, needed.value)
 		}
 	}
-	if settings["maxmemory"] != "0" && settings["maxmemory-policy"] != "noeviction" {
+	hasMemoryLimit := settings["maxmemory"] != "0"
+	if hasMemoryLimit && settings["maxmemory-policy"] != "noeviction" {
 		return wrongSetting("maxmemory-policy", "noeviction")
 	}
 	return nil
@@ -102,7 +102,7 @@ func checkNoReplica(ctx context.Context, holder server) error {
 	if len(role) != fieldsOfAPrimary {
 		return errors.New("redisstore: the server is not a primary")
 	}
-	replicas, _ := role[2].([]any)
+	replicas, _ := role[fieldsOfAPrimary-1].([]any)
 	if len(replicas) > 0 {
 		return mayLose("the server has a replica, which may lack the last writes when it takes over; give the gate a server with none")
 	}
@@ -121,6 +121,7 @@ func wrongSetting(name, value string) error {
 	return mayLose("the server can forget what was spent; set %s to %s", name, value)
 }
 
+// mayLose returns the error for a server that is not known to keep every write.
 func mayLose(format string, args ...any) error {
 	return fmt.Errorf("redisstore: %s, or accept the risk with WithUnsafeDataLoss", fmt.Sprintf(format, args...))
 }

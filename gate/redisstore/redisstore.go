@@ -21,6 +21,7 @@ import (
 	_ "embed" // for the scripts
 	"encoding/hex"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -32,7 +33,10 @@ import (
 // receiptTTL is how long a request can be repeated or withdrawn.
 const receiptTTL = 10 * time.Minute
 
-// The refusals of apply.lua.
+// noClaim is the index that Apply returns when no claim is at fault.
+const noClaim = -1
+
+// The refusals of apply.lua. Its other results are those of Apply.
 const (
 	shareFull     = -2
 	evicted       = -3
@@ -56,7 +60,7 @@ type store struct {
 	prefix      string
 	acceptsLoss bool
 
-	vetting    vetting
+	lastPassed atomic.Pointer[time.Time] // when the server last passed checkDurability
 	unanswered unanswered
 }
 
@@ -83,24 +87,24 @@ func New(client redis.Scripter, namespace string, opts ...Option) gate.Store {
 	return s
 }
 
-// Apply returns when ctx ends, which a client does only if it has ContextTimeoutEnabled.
+// Apply implements [gate.Store]. It returns when ctx ends, even if the client lacks ContextTimeoutEnabled.
 func (s *store) Apply(ctx context.Context, claims []gate.Claim) (int, error) {
 	if err := s.prepare(ctx); err != nil {
-		return -1, err
+		return noClaim, err
 	}
 	req := s.newRequest(claims)
 	verdict, err := s.run(ctx, applyScript, req)
 	if err != nil {
 		s.abandon(ctx, req)
-		return -1, err
+		return noClaim, err
 	}
 	switch verdict {
 	case shareFull:
-		return -1, errors.New("redisstore: the principal's share of the server's memory is full")
+		return noClaim, errors.New("redisstore: the principal's share of the server's memory is full")
 	case evicted:
-		return -1, errors.New("redisstore: the server has evicted keys, and so perhaps budgets; set maxmemory-policy to noeviction")
+		return noClaim, errors.New("redisstore: the server has evicted keys, and so perhaps budgets; set maxmemory-policy to noeviction")
 	case notPersistent:
-		return -1, wrongSetting("appendonly", "yes")
+		return noClaim, wrongSetting("appendonly", "yes")
 	}
 	return verdict, nil
 }
@@ -110,7 +114,7 @@ func (s *store) prepare(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := s.vet(ctx); err != nil {
+	if err := s.checkDurability(ctx); err != nil {
 		return err
 	}
 	return s.withdrawAbandoned(ctx)
@@ -129,8 +133,11 @@ func (s *store) newRequest(claims []gate.Claim) *request {
 	}
 	for _, c := range claims {
 		owner := sha256.Sum256([]byte(c.Owner))
-		req.keys = append(req.keys, s.prefix+c.Key, s.prefix+"share:"+hex.EncodeToString(owner[:]))
-		req.args = append(req.args, c.Amount, c.Min, c.Max, max(c.TTL.Milliseconds(), 1))
+		counterKey := s.prefix + c.Key
+		shareKey := s.prefix + "share:" + hex.EncodeToString(owner[:])
+		ttl := max(c.TTL.Milliseconds(), 1) // Redis refuses zero
+		req.keys = append(req.keys, counterKey, shareKey)
+		req.args = append(req.args, c.Amount, c.Min, c.Max, ttl)
 	}
 	return req
 }

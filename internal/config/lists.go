@@ -32,6 +32,7 @@ func NewEvidence(file []byte, root *data.Value) Evidence {
 	return e
 }
 
+// noteWhole records the texts in v that are surely meant as one value.
 func (e Evidence) noteWhole(v *data.Value, inExample bool) {
 	for i := range v.Items {
 		item := &v.Items[i]
@@ -45,7 +46,7 @@ func (e Evidence) noteWhole(v *data.Value, inExample bool) {
 
 // Misread returns the items of a list that may be several, and the runs of items that may be
 // one number. v may be nil, or one value in place of a list.
-func (e Evidence) Misread(v *data.Value) (found []Misreading) {
+func (e Evidence) Misread(v *data.Value) []Misreading {
 	if v == nil {
 		return nil
 	}
@@ -53,6 +54,7 @@ func (e Evidence) Misread(v *data.Value) (found []Misreading) {
 	if v.Kind != data.Array {
 		items = []data.Value{*v}
 	}
+	var found []Misreading
 	for i, item := range items {
 		if !item.Bare {
 			continue
@@ -61,30 +63,37 @@ func (e Evidence) Misread(v *data.Value) (found []Misreading) {
 		if item.Kind != data.String {
 			continue
 		}
-		parts := typo.ListedParts(item.Text)
-		if parts == nil && v.Kind != data.Array {
-			parts = typo.BulletedParts(item.Text)
-		}
-		if len(parts) <= 1 && !e.whole[item.Text] { // one part is the text without its marks, as of (a b)
-			parts = append(parts, typo.Words(item.Text)...)
-		}
-		if parts != nil {
-			found = append(found, Misreading{item.Text, parts})
+		if parts := e.partsOf(item.Text, v.Kind == data.Array); parts != nil {
+			found = append(found, Misreading{Text: item.Text, Meant: parts})
 		}
 	}
 	return found
+}
+
+// partsOf returns the values that one unquoted text may have been meant as, or nil.
+func (e Evidence) partsOf(text string, inList bool) []string {
+	parts := typo.ListedParts(text)
+	if parts == nil && !inList {
+		parts = typo.BulletedParts(text)
+	}
+	if len(parts) <= 1 && !e.whole[text] { // one part is the text without its marks, as of (a b)
+		parts = append(parts, typo.Words(text)...)
+	}
+	return parts
 }
 
 // maxGroups is enough for any int64.
 const maxGroups = 7
 
 // numbersFrom returns the numbers, such as 1,000, that the first items may be the groups of.
-func (e Evidence) numbersFrom(items []data.Value) (found []Misreading) {
+func (e Evidence) numbersFrom(items []data.Value) []Misreading {
+	var found []Misreading
 	written := items[0].Text
 	for _, group := range items[1:min(len(items), maxGroups)] {
 		written += "," + group.Text
 		if e.grouped[written] {
-			found = append(found, Misreading{written, []string{strings.ReplaceAll(written, ",", "")}})
+			number := strings.ReplaceAll(written, ",", "")
+			found = append(found, Misreading{Text: written, Meant: []string{number}})
 		}
 	}
 	return found

@@ -1,8 +1,8 @@
-// Package config reads the YAML files that operators write.
+// Package config reads the YAML files that operators write, such as a gate's policy. Start at
+// [Reader]. text.go and lists.go catch what YAML would read otherwise than its author meant it.
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,38 +19,56 @@ type Reader struct {
 
 // Parse reads a file of at most 4 MiB.
 func (r *Reader) Parse(file []byte) *data.Value {
-	limits := data.Options{MaxBytes: 4 << 20, MaxDepth: 64}
-	file, err := limits.Unwrap(file, "yaml")
-	var root data.Value
-	if err == nil {
-		root, err = limits.ParseYAML(file)
-	}
-	if err != nil { // not wrapped: the fault is the operator's, so it is no Rejection
+	root, err := parseYAML(file)
+	if err != nil { // not wrapped: the fault is the operator's, so it must not pass for a Rejection
 		r.Err = fmt.Errorf("%s: %s", r.Name, err.Error())
 	}
 	return &root
 }
 
-// Fail records a fault at a value's line.
-func (r *Reader) Fail(at *data.Value, format string, args ...any) {
-	r.Err = cmp.Or(r.Err, fmt.Errorf("%s: line %d: %s", r.Name, max(at.Line, 1), fmt.Sprintf(format, args...)))
+func parseYAML(file []byte) (data.Value, error) {
+	limits := data.Options{MaxBytes: 4 << 20, MaxDepth: 64}
+	text, err := limits.Unwrap(file, "yaml")
+	if err != nil {
+		return data.Value{}, err
+	}
+	return limits.ParseYAML(text)
 }
 
-// Object makes sure that v has only the keys, none of them empty, and all that end in !.
+// Fail records a fault at a value's line, unless there is one already.
+func (r *Reader) Fail(at *data.Value, format string, args ...any) {
+	if r.Err != nil {
+		return
+	}
+	line := max(at.Line, 1) // an empty file has none
+	r.Err = fmt.Errorf("%s: line %d: %s", r.Name, line, fmt.Sprintf(format, args...))
+}
+
+// Object checks that v is a mapping that has only known keys, each with a value. The keys are
+// separated by spaces, and one that ends in ! is required, as in "name! limit".
 func (r *Reader) Object(v *data.Value, keys string) {
-	known := strings.Fields(strings.ReplaceAll(keys, "!", ""))
+	var known, required []string
+	for key := range strings.FieldsSeq(keys) {
+		name, isRequired := strings.CutSuffix(key, "!")
+		known = append(known, name)
+		if isRequired {
+			required = append(required, name)
+		}
+	}
 	if v.Kind != data.Object {
 		r.Fail(v, "expected a mapping with the keys %s", strings.Join(known, ", "))
 	}
-	for i, member := range v.Items {
-		if !slices.Contains(known, member.Key) {
-			r.Fail(&v.Items[i], "unknown key %q; the keys here are %s", member.Key, strings.Join(known, ", "))
-		} else if member.Kind == data.Null {
-			r.Fail(&v.Items[i], "%s has no value", member.Key)
+	for i := range v.Items {
+		member := &v.Items[i]
+		switch {
+		case !slices.Contains(known, member.Key):
+			r.Fail(member, "unknown key %q; the keys here are %s", member.Key, strings.Join(known, ", "))
+		case member.Kind == data.Null:
+			r.Fail(member, "%s has no value", member.Key)
 		}
 	}
-	for key := range strings.FieldsSeq(keys) {
-		if name, needed := strings.CutSuffix(key, "!"); needed && v.Get(name) == nil {
+	for _, name := range required {
+		if v.Get(name) == nil {
 			r.Fail(v, "%s is missing", name)
 		}
 	}
@@ -94,7 +112,8 @@ func (r *Reader) List(v *data.Value) []data.Value {
 }
 
 // Texts reads a list of scalars.
-func (r *Reader) Texts(v *data.Value) (texts []string) {
+func (r *Reader) Texts(v *data.Value) []string {
+	var texts []string
 	for _, item := range r.List(v) {
 		texts = append(texts, r.Text(&item))
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // These read the texts that a rule compares with others, where a typo would switch the rule
-// off without a word. Straight quotes are how a file says that it means what looks like one.
+// off silently. Straight quotes are how a file says that it means what looks like one.
 
 // Check records what package typo has found in a value.
 func (r *Reader) Check(at *data.Value, what string, err error) {
@@ -26,7 +26,8 @@ func (r *Reader) Unquoted(v *data.Value, what string) {
 }
 
 // Values reads a list of values that are compared exactly.
-func (r *Reader) Values(v *data.Value) (texts []string) {
+func (r *Reader) Values(v *data.Value) []string {
+	var texts []string
 	for _, item := range r.List(v) {
 		what := "a value of " + v.Key
 		r.Unquoted(&item, what)
@@ -38,7 +39,8 @@ func (r *Reader) Values(v *data.Value) (texts []string) {
 }
 
 // Phrases reads a list of prose. An item on a line of its own may have commas.
-func (r *Reader) Phrases(v *data.Value) (texts []string) {
+func (r *Reader) Phrases(v *data.Value) []string {
+	var texts []string
 	for _, item := range r.List(v) {
 		r.Unquoted(&item, "a phrase")
 		if item.Line == v.Line {
@@ -59,9 +61,11 @@ func (r *Reader) Pattern(v *data.Value) string {
 
 // listInOne finds an item that its author meant as several, or as a list, and YAML reads as one.
 func listInOne(list, item *data.Value) error {
-	separators, brackets := ",，、；", "［"
-	if list.Kind != data.Array {
-		separators, brackets = separators+";|｜", brackets+"【"
+	separators := ",，、；"
+	brackets := "［"
+	if list.Kind != data.Array { // with no list around it, more marks suggest one
+		separators += ";|｜"
+		brackets += "【"
 	}
 	opensList := strings.IndexAny(item.Text, brackets) == 0
 	if item.Bare && (opensList || strings.ContainsAny(item.Text, separators)) {

@@ -2,8 +2,8 @@
 // provenance. Start at [Find].
 //
 // It errs towards finding too much, since a destination that is missed is not checked. So a
-// declared path is matched more loosely than a rule's is: in any letter case, and through lists
-// wherever they are met.
+// declared path is matched more loosely than data.Selector matches a rule's: in any letter
+// case, and through lists wherever they are met.
 package destination
 
 import (
@@ -25,12 +25,12 @@ type Path []string
 
 // ParsePath reads a path such as a.b or to[], and reports whether it is one.
 func ParsePath(written string) (Path, bool) {
-	steps, optional, err := data.ParseSteps(written)
-	if err != nil || optional || strings.Contains(steps[0], "$") {
+	selector, err := data.ParseSelector(written)
+	if err != nil || selector.Optional || strings.Contains(selector.Steps[0], "$") {
 		return nil, false
 	}
-	isListStep := func(step string) bool { return step == "" }
-	return slices.DeleteFunc(steps, isListStep), true
+	isListStep := func(step string) bool { return step == data.EveryElement }
+	return slices.DeleteFunc(selector.Steps, isListStep), true
 }
 
 // Find returns the destinations at the declared paths. If there are none, it searches by name

@@ -7,7 +7,7 @@ import (
 )
 
 // adapt removes each null that stands for a field left out, which models write when they must
-// give every field, and by option unquotes numbers. It allows nothing: the result is judged afresh.
+// give every field, and by option unquotes numbers. It allows nothing: the result is validated afresh.
 func adapt(root *node, call *data.Value, mode Mode) {
 	a := adapter{Mode: mode}
 	a.adapt(candidates{certain: []*node{root}}, call)
@@ -25,16 +25,18 @@ type candidates struct{ certain, possible []*node }
 
 func (c candidates) all() []*node { return slices.Concat(c.certain, c.possible) }
 
+// mayAdapt reports whether v holds anything that adapt could change.
 func (m Mode) mayAdapt(v *data.Value) bool {
 	for i := range v.Items {
-		if m.mayBeFiller(v, i) || m.mayAdapt(&v.Items[i]) {
+		if m.mayMeanAbsent(v, i) || m.mayAdapt(&v.Items[i]) {
 			return true
 		}
 	}
 	return m.QuotedNumbers && unquoted(v) != nil
 }
 
-func (m Mode) mayBeFiller(v *data.Value, i int) bool {
+// mayMeanAbsent reports whether item i of v is a null that could stand for a field left out.
+func (m Mode) mayMeanAbsent(v *data.Value, i int) bool {
 	return !m.OpenObjects && v.Kind == data.Object && v.Items[i].Kind == data.Null
 }
 
@@ -54,7 +56,8 @@ func (a *adapter) rulesOut(c candidates, v *data.Value) bool {
 	if !a.passesAll(c.certain, v) {
 		return true
 	}
-	return len(c.certain) == 0 && len(c.possible) > 0 && a.countPassing(c.possible, v, 1) == 0
+	hasOnlyPossible := len(c.certain) == 0 && len(c.possible) > 0
+	return hasOnlyPossible && a.countPassing(c.possible, v, 1) == 0
 }
 
 func (a *adapter) adapt(c candidates, v *data.Value) {
@@ -65,19 +68,21 @@ func (a *adapter) adapt(c candidates, v *data.Value) {
 	if hasTooManyItems(c.certain, v) {
 		return
 	}
-	open := a.takingAsOpen(c, v)
+	open := a.acceptingAsOpen(c, v)
 	c = a.expand(c, v)
 	all := c.all()
-	certain, possible := a.innerSchemas(c.certain, v), a.innerSchemas(c.possible, v)
+	certainOfItem := a.innerSchemas(c.certain, v)
+	possibleOfItem := a.innerSchemas(c.possible, v)
 	kept := make([]data.Value, 0, len(v.Items))
 	for i := range v.Items {
 		item := &v.Items[i]
-		inner := candidates{certain(i), possible(i)}
-		switch {
-		case open != nil && !a.describes(open, v, i): // anything may stand here
-		case a.mayBeFiller(v, i) && isField(all, item.Key) && a.rulesOut(inner, item):
-			continue
-		default:
+		inner := candidates{certain: certainOfItem(i), possible: possibleOfItem(i)}
+		isFreeForm := open != nil && !a.describes(open, v, i)
+		if !isFreeForm {
+			isNullField := a.mayMeanAbsent(v, i) && isField(all, item.Key)
+			if isNullField && a.rulesOut(inner, item) {
+				continue
+			}
 			a.adapt(inner, item)
 		}
 		kept = append(kept, *item)
@@ -85,8 +90,8 @@ func (a *adapter) adapt(c candidates, v *data.Value) {
 	v.Items = kept
 }
 
-// takingAsOpen returns the schemas that take v as it is, or nil if they do not or if they close it.
-func (a *adapter) takingAsOpen(c candidates, v *data.Value) []*node {
+// acceptingAsOpen returns the schemas that take v as it is, or nil if they do not or if they close it.
+func (a *adapter) acceptingAsOpen(c candidates, v *data.Value) []*node {
 	if a.rulesOut(c, v) {
 		return nil
 	}
@@ -105,6 +110,7 @@ func isField(schemas []*node, key string) bool {
 	return slices.ContainsFunc(schemas, func(n *node) bool { return n.properties[key] != nil })
 }
 
+// unquote makes a number of a quoted one, where the string cannot fit.
 func (a *adapter) unquote(c candidates, v *data.Value) {
 	if !a.QuotedNumbers {
 		return
@@ -114,10 +120,14 @@ func (a *adapter) unquote(c candidates, v *data.Value) {
 		return
 	}
 	// A number that is merely out of bounds is unquoted too, so that the refusal names the bound.
-	wantsNumber := func(n *node) bool { return n.types&(numberType|integerType) != 0 && n.types&stringType == 0 }
 	if !a.rulesOut(c, number) || slices.ContainsFunc(a.expand(c, number).all(), wantsNumber) {
 		v.Kind = data.Number
 	}
+}
+
+// wantsNumber reports whether the type keyword of n names a number, and no string.
+func wantsNumber(n *node) bool {
+	return n.types.hasAny(numberType|integerType) && !n.types.hasAny(stringType)
 }
 
 // expand adds the schemas that apply in place. A branch is certain only if v can mean no other.
@@ -126,29 +136,31 @@ func (a *adapter) expand(c candidates, v *data.Value) candidates {
 	var certain, possible nodeSet
 	certain.add(c.certain...)
 	possible.add(c.possible...)
-	follow := func(n *node, alike *nodeSet) {
-		alike.add(n.allOf...)
-		possible.add(n.conditionals()...)
-		for _, union := range [][]*node{n.anyOf, n.oneOf} {
-			branches := a.meant(union, v)
-			if len(branches) == 1 {
-				alike.add(branches...)
-			} else {
-				possible.add(branches...)
-			}
-			// A branch can fit by the standard and still not know v's keys, so its rivals stay in play.
-			for _, rival := range union {
-				if !alike.has(rival) && a.distance(rival, v) == wrongDetail {
-					possible.add(rival)
-				}
+	for i := 0; i < len(certain.list); i++ { // the lists grow meanwhile
+		a.addInPlace(certain.list[i], v, &certain, &possible)
+	}
+	for i := 0; i < len(possible.list); i++ {
+		a.addInPlace(possible.list[i], v, &possible, &possible)
+	}
+	return candidates{certain: certain.list, possible: possible.list}
+}
+
+// addInPlace adds to own the subschemas that apply to v whenever n does, and to possible those that may.
+func (a *adapter) addInPlace(n *node, v *data.Value, own, possible *nodeSet) {
+	own.add(n.allOf...)
+	possible.add(n.conditionals()...)
+	for _, union := range [][]*node{n.anyOf, n.oneOf} {
+		branches := a.intendedBranches(union, v)
+		if len(branches) == 1 {
+			own.add(branches...)
+		} else {
+			possible.add(branches...)
+		}
+		// A branch can fit by the standard and still not know v's keys, so the others stay possible.
+		for _, other := range union {
+			if !own.has(other) && a.distance(other, v) == wrongDetail {
+				possible.add(other)
 			}
 		}
 	}
-	for i := 0; i < len(certain.list); i++ {
-		follow(certain.list[i], &certain)
-	}
-	for i := 0; i < len(possible.list); i++ {
-		follow(possible.list[i], &possible)
-	}
-	return candidates{certain.list, possible.list}
 }

@@ -1,8 +1,6 @@
 package jsonschema
 
 import (
-	"slices"
-
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
@@ -21,9 +19,9 @@ func (e *evaluator) applicable(roots []*node, v *data.Value, include conditions)
 	for i := 0; i < len(set.list); i++ {
 		n := set.list[i]
 		set.add(n.allOf...)
-		set.add(e.meant(n.anyOf, v)...)
-		set.add(e.meant(n.oneOf, v)...)
-		set.add(e.taken(n, v)...)
+		set.add(e.intendedBranches(n.anyOf, v)...)
+		set.add(e.intendedBranches(n.oneOf, v)...)
+		set.add(e.triggered(n, v)...)
 		if include == withConditions && n.condition != nil && e.passes(n.condition, v) {
 			set.add(n.condition)
 		}
@@ -34,10 +32,10 @@ func (e *evaluator) applicable(roots []*node, v *data.Value, include conditions)
 // innerSchemas returns a function that gives the subschemas for each item of v. Its result
 // lasts until its next call.
 func (e *evaluator) innerSchemas(schemas []*node, v *data.Value) func(i int) []*node {
-	left := map[*node][]bool{}
+	unevaluated := map[*node][]bool{}
 	for _, n := range schemas {
 		if marks := e.leftUnevaluated(n, v); marks != nil {
-			left[n] = marks
+			unevaluated[n] = marks
 		}
 	}
 	var inner []*node
@@ -45,7 +43,7 @@ func (e *evaluator) innerSchemas(schemas []*node, v *data.Value) func(i int) []*
 		inner = inner[:0]
 		for _, n := range schemas {
 			inner = n.appendInner(inner, v, i)
-			if marks := left[n]; marks != nil && marks[i] {
+			if marks := unevaluated[n]; marks != nil && marks[i] {
 				inner = append(inner, n.unevaluated(v))
 			}
 		}
@@ -54,7 +52,8 @@ func (e *evaluator) innerSchemas(schemas []*node, v *data.Value) func(i int) []*
 }
 
 // passing returns the schemas that v fits.
-func (e *evaluator) passing(schemas []*node, v *data.Value) (fitting []*node) {
+func (e *evaluator) passing(schemas []*node, v *data.Value) []*node {
+	var fitting []*node
 	for _, n := range schemas {
 		if e.passes(n, v) {
 			fitting = append(fitting, n)
@@ -67,14 +66,14 @@ func (e *evaluator) passing(schemas []*node, v *data.Value) (fitting []*node) {
 type distance uint8
 
 const (
-	wrongDetail distance = iota
-	wrongKeys            // one is missing or unknown
-	wrongTag
+	wrongDetail distance = iota // none of the others
+	wrongKeys                   // one is missing or unknown
+	wrongTag                    // the field that tells the branches apart names another
 	wrongType
 )
 
-// meant returns the branches of a union that v fits or, failing that, those that it comes closest to.
-func (e *evaluator) meant(branches []*node, v *data.Value) []*node {
+// intendedBranches returns the branches of a union that v fits or, failing that, those that it comes closest to.
+func (e *evaluator) intendedBranches(branches []*node, v *data.Value) []*node {
 	closest := e.passing(branches, v)
 	if closest != nil || branches == nil {
 		return closest
@@ -84,7 +83,8 @@ func (e *evaluator) meant(branches []*node, v *data.Value) []*node {
 	for _, branch := range branches {
 		d := e.distance(branch, v)
 		if d < least {
-			least, closest = d, closest[:0]
+			least = d
+			closest = closest[:0]
 		}
 		if d == least {
 			closest = append(closest, branch)
@@ -93,7 +93,7 @@ func (e *evaluator) meant(branches []*node, v *data.Value) []*node {
 	return closest
 }
 
-// distance looks only at the top of v.
+// distance returns how far v is from a branch. It looks only at the top of v.
 func (e *evaluator) distance(branch *node, v *data.Value) distance {
 	if branch.allOf == nil {
 		return e.ownDistance(branch, v)
@@ -116,7 +116,7 @@ func (e *evaluator) ownDistance(n *node, v *data.Value) distance {
 	if v.Kind != data.Object {
 		return worst
 	}
-	if slices.ContainsFunc(n.required, func(r requirement) bool { return r.isMissingFrom(v) }) {
+	if n.missesKey(v) {
 		worst = wrongKeys
 	}
 	var buffer [2]*node

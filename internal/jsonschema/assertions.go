@@ -1,7 +1,6 @@
 package jsonschema
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -35,7 +34,8 @@ func (n *node) assertChoices(choices []any) error {
 	if err != nil {
 		return err
 	}
-	list, err := (&data.Options{MaxDepth: data.Deepest}).ParseJSON(encoded)
+	options := data.Options{MaxDepth: data.Deepest}
+	list, err := options.ParseJSON(encoded)
 	if err != nil {
 		return err
 	}
@@ -99,10 +99,14 @@ func (m measure) words(count int) string {
 
 func (n *node) assertCount(m measure, least, most *int) {
 	if least != nil {
-		n.assert(m.kind, "must have at least "+m.words(*least), func(e *evaluator, v *data.Value) bool { return m.count(e, v) >= *least })
+		n.assert(m.kind, "must have at least "+m.words(*least), func(e *evaluator, v *data.Value) bool {
+			return m.count(e, v) >= *least
+		})
 	}
 	if most != nil {
-		n.assert(m.kind, "must have at most "+m.words(*most), func(e *evaluator, v *data.Value) bool { return m.count(e, v) <= *most })
+		n.assert(m.kind, "must have at most "+m.words(*most), func(e *evaluator, v *data.Value) bool {
+			return m.count(e, v) <= *most
+		})
 	}
 }
 
@@ -115,11 +119,15 @@ func (n *node) assertSizes(s *library.Schema) {
 func (n *node) assertText(s *library.Schema) {
 	if pattern := s.Pattern; pattern != nil {
 		demand := "must match " + refuse.Clip(pattern.String(), maxQuotedBytes)
-		n.assert(data.String, demand, func(_ *evaluator, v *data.Value) bool { return pattern.MatchString(v.Text) })
+		n.assert(data.String, demand, func(_ *evaluator, v *data.Value) bool {
+			return pattern.MatchString(v.Text)
+		})
 	}
 	if format := s.Format; format != nil { // set only for the drafts in which a format is binding
 		demand := "must be in the format " + format.Name
-		n.assert(data.String, demand, func(_ *evaluator, v *data.Value) bool { return format.Validate(v.Text) == nil })
+		n.assert(data.String, demand, func(_ *evaluator, v *data.Value) bool {
+			return format.Validate(v.Text) == nil
+		})
 	}
 }
 
@@ -139,7 +147,8 @@ func uniqueItems(e *evaluator, v *data.Value) string {
 
 // assertContains is given the subschema also as it is quoted in a refusal.
 func (n *node) assertContains(wanted *node, quoted string, least, most *int) {
-	matches := func(e *evaluator, v *data.Value) (count int) {
+	matches := func(e *evaluator, v *data.Value) int {
+		count := 0
 		for i := range v.Items {
 			if e.passes(wanted, &v.Items[i]) {
 				count++
@@ -147,7 +156,11 @@ func (n *node) assertContains(wanted *node, quoted string, least, most *int) {
 		}
 		return count
 	}
-	n.assertCount(measure{data.Array, "item matching " + quoted, "items matching " + quoted, matches}, cmp.Or(least, new(1)), most)
+	if least == nil {
+		least = new(1)
+	}
+	matching := measure{kind: data.Array, one: "item matching " + quoted, several: "items matching " + quoted, count: matches}
+	n.assertCount(matching, least, most)
 }
 
 func (n *node) assertNot(quoted string) {

@@ -12,7 +12,7 @@ import (
 // Writing additionalProperties into a schema would break allOf and the like, whose parts
 // each name some of an object's keys. So objects are closed by a walk of their own.
 func (r *report) findUnknownKeys(roots []*node, v *data.Value) {
-	if len(v.Items) == 0 || len(roots) == 0 || r.full() {
+	if len(v.Items) == 0 || len(roots) == 0 || r.hasEnoughFaults() {
 		return
 	}
 	schemas := r.applicable(roots, v, withoutConditions)
@@ -20,16 +20,17 @@ func (r *report) findUnknownKeys(roots []*node, v *data.Value) {
 		return // it has been refused for that
 	}
 	closed := v.Kind == data.Object && isClosed(schemas)
-	var tests []*node
+	var ifSchemas []*node
 	if closed {
-		tests = r.naming(schemas, v)
+		ifSchemas = r.keyNamingConditions(schemas, v)
 	}
 	inner := r.innerSchemas(schemas, v)
-	for i := 0; i < len(v.Items) && !r.full(); i++ {
+	for i := 0; i < len(v.Items) && !r.hasEnoughFaults(); i++ {
 		item := &v.Items[i]
 		r.enter(v, i)
-		if closed && !names(schemas, item.Key) && !names(tests, item.Key) {
-			r.add(notKnown(schemas))
+		isUnknown := closed && !namesKey(schemas, item.Key) && !namesKey(ifSchemas, item.Key)
+		if isUnknown {
+			r.add(unknownKeyReason(schemas))
 		} else if len(item.Items) > 0 {
 			r.findUnknownKeys(inner(i), item)
 		}
@@ -45,36 +46,39 @@ func isClosed(schemas []*node) bool {
 		if n.additionalProperties != nil || n.unevaluatedProperties != nil {
 			return false
 		}
-		closed = closed || n.properties != nil
-		closed = closed || slices.ContainsFunc(n.conditionals(), func(branch *node) bool { return branch.listsFields })
+		closed = closed || n.properties != nil || slices.ContainsFunc(n.conditionals(), listsFields)
 	}
 	return closed
 }
 
-// naming returns the conditions of the schemas whose keys are known: those that hold, and
+// keyNamingConditions returns the conditions of the schemas whose keys are known: those that hold, and
 // those of a schema that has no fields of its own among which to list them.
-func (e *evaluator) naming(schemas []*node, v *data.Value) []*node {
+func (e *evaluator) keyNamingConditions(schemas []*node, v *data.Value) []*node {
 	hasFields := slices.ContainsFunc(schemas, func(n *node) bool { return n.properties != nil })
-	var tests []*node
+	var ifSchemas []*node
 	for _, n := range schemas {
 		if n.condition != nil && (!hasFields || e.passes(n.condition, v)) {
-			tests = append(tests, n.condition)
+			ifSchemas = append(ifSchemas, n.condition)
 		}
 	}
-	return e.applicable(tests, v, withConditions)
+	return e.applicable(ifSchemas, v, withConditions)
 }
 
-func names(schemas []*node, key string) bool {
+func listsFields(n *node) bool { return n.listsFields }
+
+// namesKey reports whether one of the schemas lists or requires a key.
+func namesKey(schemas []*node, key string) bool {
 	var buffer [2]*node
 	for _, n := range schemas {
-		if len(n.appendListed(buffer[:0], key)) > 0 || slices.Contains(n.required, requirement{key: key}) {
+		isListed := len(n.appendListed(buffer[:0], key)) > 0
+		if isListed || slices.Contains(n.required, requirement{key: key}) {
 			return true
 		}
 	}
 	return false
 }
 
-func notKnown(schemas []*node) string {
+func unknownKeyReason(schemas []*node) string {
 	var fields []string
 	for _, n := range schemas {
 		fields = slices.AppendSeq(fields, maps.Keys(n.properties))

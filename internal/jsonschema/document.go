@@ -9,13 +9,16 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
-// These read a schema as it is written, for callers that describe it and judge no call.
+// These read a schema as it is written, for callers that describe it and validate no call.
 
 // HasType reports whether a schema's type keyword names a type.
 func HasType(schema *data.Value, name string) bool {
 	declared := schema.Get("type")
+	if declared == nil {
+		return false
+	}
 	isName := func(v data.Value) bool { return v.Text == name }
-	return declared != nil && (isName(*declared) || slices.ContainsFunc(declared.Items, isName))
+	return isName(*declared) || slices.ContainsFunc(declared.Items, isName)
 }
 
 var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
@@ -27,17 +30,24 @@ func Resolve(root *data.Value, ref string) *data.Value {
 	if err != nil || tokens[0] != "#" {
 		return nil
 	}
-	s := root
+	target := root
 	for _, token := range tokens[1:] {
-		i, err := strconv.Atoi(token)
-		if s.Kind == data.Array && err == nil && 0 <= i && i < len(s.Items) {
-			s = &s.Items[i]
-		} else {
-			s = s.Get(pointerUnescapes.Replace(token))
-		}
-		if s == nil {
+		target = child(target, pointerUnescapes.Replace(token))
+		if target == nil {
 			return nil
 		}
 	}
-	return s
+	return target
+}
+
+// child returns the element or the member of v that a token of a JSON pointer names, or nil.
+func child(v *data.Value, token string) *data.Value {
+	if v.Kind != data.Array {
+		return v.Get(token)
+	}
+	i, err := strconv.Atoi(token)
+	if err != nil || i < 0 || i >= len(v.Items) {
+		return nil
+	}
+	return &v.Items[i]
 }

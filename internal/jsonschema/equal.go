@@ -32,10 +32,12 @@ func (e *evaluator) hash(v *data.Value) uint64 {
 			step.Index = i
 		}
 		e.steps += len(step.Key) / bytesPerStep
-		sum += maphash.Comparable(seed, [2]uint64{maphash.Comparable(seed, step), e.hash(&v.Items[i])})
+		placeHash := maphash.Comparable(seed, step)
+		itemHash := e.hash(&v.Items[i])
+		sum += maphash.Comparable(seed, [2]uint64{placeHash, itemHash}) // a sum ignores the order of members
 	}
 	sum += uint64(v.Kind)
-	if e.steps-before >= worthKeeping {
+	if e.steps-before >= minStepsToCache {
 		if e.hashes == nil {
 			e.hashes = map[*data.Value]uint64{}
 		}
@@ -47,22 +49,22 @@ func (e *evaluator) hash(v *data.Value) uint64 {
 
 // A valueSet holds values by their hashes.
 type valueSet struct {
-	values []*data.Value
-	places map[uint64][]int
+	values    []*data.Value
+	positions map[uint64][]int
 }
 
 func (s *valueSet) add(e *evaluator, v *data.Value) {
-	if s.places == nil {
-		s.places = map[uint64][]int{}
+	if s.positions == nil {
+		s.positions = map[uint64][]int{}
 	}
 	sum := e.hash(v)
-	s.places[sum] = append(s.places[sum], len(s.values))
+	s.positions[sum] = append(s.positions[sum], len(s.values))
 	s.values = append(s.values, v)
 }
 
-// index returns the place of a value that equals v, or -1.
+// index returns the position of a value that equals v, or -1.
 func (s *valueSet) index(e *evaluator, v *data.Value) int {
-	for _, i := range s.places[e.hash(v)] {
+	for _, i := range s.positions[e.hash(v)] {
 		if e.equal(s.values[i], v) {
 			return i
 		}

@@ -3,8 +3,8 @@ package jsonschema
 import "github.com/sinksafe/sinksafe/internal/data"
 
 const (
-	// worthKeeping is the number of steps from which a verdict is remembered.
-	worthKeeping = 64
+	// minStepsToCache is the number of steps from which a verdict is remembered.
+	minStepsToCache = 64
 	// bytesPerStep is how much text counts as one step.
 	bytesPerStep = 16
 )
@@ -14,13 +14,14 @@ const (
 //
 // A schema can reach one value by exponentially many ways, so verdicts are remembered. Only
 // the costly ones are, and each then counts as a single step. So asking again takes at most
-// worthKeeping steps, and there is at most one entry for each worthKeeping steps of work.
+// minStepsToCache steps, and there is at most one entry for each minStepsToCache steps of work.
 type evaluator struct {
 	steps    int
 	verdicts map[question]bool
 	hashes   map[*data.Value]uint64
 }
 
+// A question is whether a value fits a schema.
 type question struct {
 	schema *node
 	value  *data.Value
@@ -42,8 +43,8 @@ func (e *evaluator) passes(n *node, v *data.Value) bool {
 
 	before := e.steps
 	e.steps += len(v.Items) + len(v.Text)/bytesPerStep
-	verdict = e.passesItself(n, v) && e.passesWithin(n, v) && e.passesInPlace(n, v) && e.passesUnevaluated(n, v)
-	if e.steps-before >= worthKeeping {
+	verdict = e.passesOwnKeywords(n, v) && e.passesItems(n, v) && e.passesInPlace(n, v) && e.passesUnevaluated(n, v)
+	if e.steps-before >= minStepsToCache {
 		if e.verdicts == nil {
 			e.verdicts = map[question]bool{}
 		}
@@ -63,7 +64,8 @@ func (e *evaluator) passesAll(schemas []*node, v *data.Value) bool {
 }
 
 // countPassing counts the schemas that v fits, and stops at enough.
-func (e *evaluator) countPassing(schemas []*node, v *data.Value, enough int) (count int) {
+func (e *evaluator) countPassing(schemas []*node, v *data.Value, enough int) int {
+	count := 0
 	for i := 0; i < len(schemas) && count < enough; i++ {
 		if e.passes(schemas[i], v) {
 			count++
@@ -72,11 +74,10 @@ func (e *evaluator) countPassing(schemas []*node, v *data.Value, enough int) (co
 	return count
 }
 
-func (e *evaluator) passesItself(n *node, v *data.Value) bool {
-	for _, r := range n.required {
-		if r.isMissingFrom(v) {
-			return false
-		}
+// passesOwnKeywords checks what n asks of v itself.
+func (e *evaluator) passesOwnKeywords(n *node, v *data.Value) bool {
+	if n.missesKey(v) {
+		return false
 	}
 	for _, unmet := range n.assertions {
 		if unmet(e, v) != "" {
@@ -86,7 +87,8 @@ func (e *evaluator) passesItself(n *node, v *data.Value) bool {
 	return true
 }
 
-func (e *evaluator) passesWithin(n *node, v *data.Value) bool {
+// passesItems checks the elements of a list, or the members and keys of an object.
+func (e *evaluator) passesItems(n *node, v *data.Value) bool {
 	var buffer [2]*node
 	for i := range v.Items {
 		item := &v.Items[i]
@@ -94,15 +96,19 @@ func (e *evaluator) passesWithin(n *node, v *data.Value) bool {
 		if !e.passesAll(n.appendInner(buffer[:0], v, i), item) {
 			return false
 		}
-		if v.Kind == data.Object && n.propertyNames != nil && !e.passes(n.propertyNames, keyOf(item)) {
+		hasKeyRule := v.Kind == data.Object && n.propertyNames != nil
+		if hasKeyRule && !e.passes(n.propertyNames, keyAsValue(item)) {
 			return false
 		}
 	}
 	return true
 }
 
-func keyOf(member *data.Value) *data.Value { return &data.Value{Kind: data.String, Text: member.Key} }
+func keyAsValue(member *data.Value) *data.Value {
+	return &data.Value{Kind: data.String, Text: member.Key}
+}
 
+// passesInPlace checks the subschemas that apply to v itself: allOf, anyOf, oneOf and the conditional ones.
 func (e *evaluator) passesInPlace(n *node, v *data.Value) bool {
 	switch {
 	case !e.passesAll(n.allOf, v):
@@ -112,17 +118,18 @@ func (e *evaluator) passesInPlace(n *node, v *data.Value) bool {
 	case n.oneOf != nil && e.countPassing(n.oneOf, v, 2) != 1:
 		return false
 	}
-	return e.passesAll(e.taken(n, v), v)
+	return e.passesAll(e.triggered(n, v), v)
 }
 
-// taken returns those of n's conditional subschemas whose condition v meets.
-func (e *evaluator) taken(n *node, v *data.Value) (schemas []*node) {
+// triggered returns those of n's conditional subschemas whose condition v meets.
+func (e *evaluator) triggered(n *node, v *data.Value) []*node {
+	var schemas []*node
 	if n.condition != nil {
 		branch := n.otherwise
 		if e.passes(n.condition, v) {
 			branch = n.then
 		}
-		schemas = present(branch)
+		schemas = nonNil(branch)
 	}
 	for _, d := range n.dependents {
 		if v.Get(d.key) != nil {

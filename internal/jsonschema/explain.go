@@ -20,11 +20,11 @@ type report struct {
 	seen   map[sinksafe.FieldError]bool
 }
 
-func (r *report) full() bool { return r.found >= data.MaxFaults }
+func (r *report) hasEnoughFaults() bool { return r.found >= data.MaxFaults }
 
 // add records a fault at the current path.
 func (r *report) add(reason string) {
-	if r.full() {
+	if r.hasEnoughFaults() {
 		return
 	}
 	r.found++
@@ -54,8 +54,9 @@ func (e *evaluator) failing(roots []*node, v *data.Value) []*node {
 		return nil
 	}
 	fits := func(n *node) bool { return e.passes(n, v) }
-	roots = slices.DeleteFunc(slices.Clone(roots), fits)
-	return slices.DeleteFunc(e.applicable(roots, v, withoutConditions), fits)
+	failingRoots := slices.DeleteFunc(slices.Clone(roots), fits)
+	schemas := e.applicable(failingRoots, v, withoutConditions)
+	return slices.DeleteFunc(schemas, fits)
 }
 
 // explain records why v does not fit the roots.
@@ -74,7 +75,7 @@ func (r *report) explain(roots []*node, v *data.Value) {
 		return
 	}
 	inner := r.innerSchemas(schemas, v)
-	for i := 0; i < len(v.Items) && !r.full(); i++ {
+	for i := 0; i < len(v.Items) && !r.hasEnoughFaults(); i++ {
 		r.enter(v, i)
 		if v.Kind == data.Object {
 			r.explainMember(schemas, inner(i), v, &v.Items[i])
@@ -87,13 +88,20 @@ func (r *report) explain(roots []*node, v *data.Value) {
 
 // hasTooManyItems reports whether v is a list that is refused whatever is in it.
 func hasTooManyItems(schemas []*node, v *data.Value) bool {
-	return v.Kind == data.Array && slices.ContainsFunc(schemas, func(n *node) bool {
-		return n.maxItems != nil && len(v.Items) > *n.maxItems
-	})
+	if v.Kind != data.Array {
+		return false
+	}
+	for _, n := range schemas {
+		if n.maxItems != nil && len(v.Items) > *n.maxItems {
+			return true
+		}
+	}
+	return false
 }
 
-// demands returns what the schemas ask in vain of v itself.
-func (e *evaluator) demands(schemas []*node, v *data.Value) (demands []string) {
+// demands returns what the schemas ask of v itself, and v does not meet.
+func (e *evaluator) demands(schemas []*node, v *data.Value) []string {
+	var demands []string
 	var wanted types
 	for _, n := range schemas {
 		switch {
@@ -132,12 +140,14 @@ func (r *report) explainMissing(n *node, v *data.Value) {
 	}
 }
 
+// explainMember records what is wrong with a member's key and value. The schemas are the object's,
+// and inner are the member's.
 func (r *report) explainMember(schemas, inner []*node, object, member *data.Value) {
 	var names []*node
 	for _, n := range schemas {
-		names = append(names, present(n.propertyNames)...)
+		names = append(names, nonNil(n.propertyNames)...)
 	}
-	key := keyOf(member)
+	key := keyAsValue(member)
 	for _, demand := range r.demands(r.failing(names, key), key) {
 		r.add("its key " + demand)
 	}
@@ -145,7 +155,7 @@ func (r *report) explainMember(schemas, inner []*node, object, member *data.Valu
 	if slices.ContainsFunc(inner, func(n *node) bool { return n.never }) {
 		all := r.applicable(schemas, object, withoutConditions)
 		if !isField(all, member.Key) {
-			r.add(notKnown(all))
+			r.add(unknownKeyReason(all))
 			return
 		}
 	}

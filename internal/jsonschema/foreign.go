@@ -34,6 +34,8 @@ func isNumeric(v *data.Value) bool {
 	return v.Kind == data.Number || v.Kind == data.String && data.IsNumber(v.Text)
 }
 
+func isTrue(v *data.Value) bool { return v.Kind == data.Bool && v.True() }
+
 func isText(v *data.Value) bool { return v.Kind == data.String }
 
 func isList(v *data.Value) bool { return v.Kind == data.Array && len(v.Items) > 0 }
@@ -45,25 +47,27 @@ var alternatives = map[string][]string{
 	"enum": {"oneOf", "anyOf", "$ref", "items"},
 }
 
-// translated returns the keyword for a member that is another validator's rule, or "". A
+// keywordForForeignRule returns the keyword for a member that is another validator's rule, or "". A
 // schema that enforces the rule in its own way may keep the member, as forms do.
-func translated(member, schema *data.Value) string {
-	keyword := keywordFor(member, schema)
+func keywordForForeignRule(member, schema *data.Value) string {
+	keyword := standardKeyword(member, schema)
 	if hasAny(schema, []string{keyword, "enum", "const"}) || hasAny(schema, alternatives[keyword]) {
 		return ""
 	}
 	return keyword
 }
 
-func keywordFor(member, schema *data.Value) string {
+func standardKeyword(member, schema *data.Value) string {
 	written := fold(member.Key)
 	isArray := HasType(schema, "array")
-	if written == "unique" && isArray && member.Kind == data.Bool && member.True() {
+	if written == "unique" && isArray && isTrue(member) {
 		return "uniqueItems"
 	}
 	for _, rule := range foreignRules {
+		if !rule.fits(member) || !slices.Contains(strings.Fields(rule.names), written) {
+			continue
+		}
 		switch {
-		case !rule.fits(member), !slices.Contains(strings.Fields(rule.names), written):
 		case isArray && rule.onArray != "":
 			return rule.onArray
 		case HasType(schema, "string") && rule.onString != "":

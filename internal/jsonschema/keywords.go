@@ -1,7 +1,6 @@
 package jsonschema
 
 import (
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,30 +37,34 @@ func isKeyword(key string) bool {
 	return strings.HasPrefix(key, "x-")
 }
 
-// subschemas yields those directly within a schema, with their locations.
-func subschemas(at string, schema *data.Value) iter.Seq2[string, *data.Value] {
-	return func(yield func(string, *data.Value) bool) {
-		for i := 0; schema != nil && i < len(schema.Items); i++ {
-			keyword := &schema.Items[i]
-			byName := slices.Contains(holdSchemasByName, keyword.Key)
-			if !byName && !slices.Contains(holdSchemas, keyword.Key) {
-				continue
-			}
-			if !byName && keyword.Kind != data.Array {
-				if !yield(below(at, keyword.Key), keyword) {
-					return
-				}
-				continue
-			}
+// A subschema is a part of a document, with its location.
+type subschema struct {
+	location string
+	source   *data.Value
+}
+
+// subschemas returns those directly within the schema at a location. The schema may be nil.
+func subschemas(at string, schema *data.Value) []subschema {
+	if schema == nil {
+		return nil
+	}
+	var found []subschema
+	for i := range schema.Items {
+		keyword := &schema.Items[i]
+		keywordAt := below(at, keyword.Key)
+		holdsOneOrList := slices.Contains(holdSchemas, keyword.Key)
+		switch {
+		case slices.Contains(holdSchemasByName, keyword.Key):
 			for j := range keyword.Items {
-				token := keyword.Items[j].Key
-				if !byName {
-					token = strconv.Itoa(j)
-				}
-				if !yield(below(below(at, keyword.Key), token), &keyword.Items[j]) {
-					return
-				}
+				found = append(found, subschema{below(keywordAt, keyword.Items[j].Key), &keyword.Items[j]})
 			}
+		case holdsOneOrList && keyword.Kind == data.Array:
+			for j := range keyword.Items {
+				found = append(found, subschema{below(keywordAt, strconv.Itoa(j)), &keyword.Items[j]})
+			}
+		case holdsOneOrList:
+			found = append(found, subschema{keywordAt, keyword})
 		}
 	}
+	return found
 }

@@ -24,6 +24,7 @@ func link(nodes []*node) error {
 	return nil
 }
 
+// linkNode links n after all that applies in place of it. chains has the length of the longest chain from each node.
 func linkNode(n *node, chains map[*node]int) error {
 	if chains[n] == visiting {
 		return fmt.Errorf("%s refers to itself without going into a field or an item", n.location)
@@ -34,7 +35,7 @@ func linkNode(n *node, chains map[*node]int) error {
 	chains[n] = visiting
 	parts := slices.Concat(n.allOf, n.anyOf, n.oneOf, n.conditionals())
 	longest := 0
-	for _, inner := range slices.Concat(parts, present(n.not, n.condition)) {
+	for _, inner := range slices.Concat(parts, nonNil(n.not, n.condition)) {
 		if err := linkNode(inner, chains); err != nil {
 			return err
 		}
@@ -45,7 +46,7 @@ func linkNode(n *node, chains map[*node]int) error {
 	}
 	chains[n] = longest + 1
 
-	n.listsFields = n.properties != nil || slices.ContainsFunc(parts, func(part *node) bool { return part.listsFields })
+	n.listsFields = n.properties != nil || slices.ContainsFunc(parts, listsFields)
 	n.isTag = n.isTag || slices.ContainsFunc(n.allOf, func(part *node) bool { return part.isTag })
 	return nil
 }

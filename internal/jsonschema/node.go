@@ -67,6 +67,16 @@ func (r requirement) isMissingFrom(v *data.Value) bool {
 	return applies && v.Get(r.key) == nil
 }
 
+// missesKey reports whether v is an object that lacks a key which n requires.
+func (n *node) missesKey(v *data.Value) bool {
+	for _, r := range n.required {
+		if r.isMissingFrom(v) {
+			return true
+		}
+	}
+	return false
+}
+
 func (n *node) takesNull() bool { return new(evaluator).passes(n, &data.Value{Kind: data.Null}) }
 
 // appendListed appends the subschemas that n has for a key by its name or by a pattern.
@@ -84,7 +94,8 @@ func (n *node) appendListed(schemas []*node, key string) []*node {
 
 // appendInner appends the subschemas that n has for item i of v, other than unevaluated ones.
 func (n *node) appendInner(schemas []*node, v *data.Value, i int) []*node {
-	before, rest := len(schemas), n.items
+	before := len(schemas)
+	rest := n.items // for an item that has no subschema of its own
 	if v.Kind == data.Object {
 		schemas = n.appendListed(schemas, v.Items[i].Key)
 		rest = n.additionalProperties
@@ -107,15 +118,16 @@ func (n *node) unevaluated(v *data.Value) *node {
 
 // conditionals returns the subschemas that apply only under a condition.
 func (n *node) conditionals() []*node {
-	schemas := present(n.then, n.otherwise)
+	schemas := nonNil(n.then, n.otherwise)
 	for _, d := range n.dependents {
 		schemas = append(schemas, d.schema)
 	}
 	return schemas
 }
 
-// present returns the nodes that are not nil.
-func present(nodes ...*node) (found []*node) {
+// nonNil returns the nodes that are not nil.
+func nonNil(nodes ...*node) []*node {
+	var found []*node
 	for _, n := range nodes {
 		if n != nil {
 			found = append(found, n)
@@ -130,6 +142,7 @@ type nodeSet struct {
 	index map[*node]bool // once the list is too long to search
 }
 
+// maxSearched is the length up to which a nodeSet searches its list.
 const maxSearched = 32
 
 func (s *nodeSet) has(n *node) bool {

@@ -7,22 +7,22 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
-// judgeRounded judges a call as a tool sees it that reads fractions into a float64, as most
+// validateRounded validates a call as it is seen by a tool that reads fractions into a float64, as most
 // do: 99.999999999999999999 is then no longer less than 100.
-func (s *Schema) judgeRounded(call *data.Value, mode Mode) []sinksafe.FieldError {
+func (s *Schema) validateRounded(call *data.Value, mode Mode) []sinksafe.FieldError {
 	rounded, differs := s.round(call)
 	if !differs {
 		return nil
 	}
-	faults := judge(s.root, &rounded, mode)
+	faults := validate(s.root, &rounded, mode)
 	for i := range faults {
 		faults[i].Reason += ", also when numbers are rounded to about 16 digits"
 	}
 	return faults
 }
 
-// round leaves v as it is. It spares a number that the schema itself spells out, since the
-// tool rounds that bound or choice alike.
+// round returns a copy of v with its numbers rounded, and reports whether one changed. It spares
+// a number that the schema itself spells out, since the tool rounds that bound or choice alike.
 func (s *Schema) round(v *data.Value) (rounded data.Value, differs bool) {
 	rounded = *v
 	if v.Kind == data.Number && !s.longNumbers[data.ParseDecimal(v.Text)] {

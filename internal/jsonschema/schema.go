@@ -1,9 +1,14 @@
 // Package jsonschema checks a parsed call against a JSON Schema, in time and memory that
 // are in proportion to the call.
 //
-// The library santhosh-tekuri/jsonschema vets a schema against its draft and resolves its
+// The library santhosh-tekuri/jsonschema checks a schema against its draft and resolves its
 // references. It never sees a call, because its own check is exponential on recursive
-// unions. What it compiled is translated into nodes, and an evaluator judges those.
+// unions. What it compiled is translated into nodes, and an evaluator validates the call against those.
+//
+// Start at [Schema.Check]. The verdict comes from evaluate.go, with the keywords of
+// assertions.go, and from closed.go, which refuses unknown keys. explain.go only words a
+// refusal. adapt.go rewrites what models commonly write otherwise, and the result is validated
+// afresh. lint.go and foreign.go refuse a document that would not enforce what its author meant.
 package jsonschema
 
 import (
@@ -37,7 +42,7 @@ type Mode struct {
 
 // Compile compiles a document, by default of draft 2020-12. The document must not change afterwards.
 func Compile(document *data.Value) (*Schema, error) {
-	if err := vetRoot(document); err != nil {
+	if err := lintRoot(document); err != nil {
 		return nil, err
 	}
 	compiler := library.NewCompiler()
@@ -61,20 +66,20 @@ func Compile(document *data.Value) (*Schema, error) {
 }
 
 // Check returns the faults of a call, or nil. A call that does not fit as it was sent is adapted
-// in place, as far as the mode allows, so the tree that was judged is the one that the tool gets.
+// in place, as far as the mode allows, so the tree that was validated is the one that the tool gets.
 func (s *Schema) Check(call *data.Value, mode Mode) []sinksafe.FieldError {
 	if call.Kind == data.Null && !mode.OpenObjects && !s.root.takesNull() {
-		call.Kind = data.Object
+		call.Kind = data.Object // null arguments are read as {}
 	}
-	faults := judge(s.root, call, mode)
+	faults := validate(s.root, call, mode)
 	if faults != nil && mode.mayAdapt(call) {
 		adapt(s.root, call, mode)
-		faults = judge(s.root, call, mode)
+		faults = validate(s.root, call, mode)
 	}
 	if faults != nil {
 		return faults
 	}
-	return s.judgeRounded(call, mode)
+	return s.validateRounded(call, mode)
 }
 
 // TakesNull reports whether null fits a subschema, given as a part of the compiled document.
@@ -83,7 +88,8 @@ func (s *Schema) TakesNull(subschema *data.Value) bool {
 	return n != nil && n.takesNull()
 }
 
-func judge(root *node, call *data.Value, mode Mode) []sinksafe.FieldError {
+// validate returns the faults of a call as it stands, or nil.
+func validate(root *node, call *data.Value, mode Mode) []sinksafe.FieldError {
 	r := report{evaluator: new(evaluator)}
 	roots := []*node{root}
 	if !r.passes(root, call) {
@@ -98,6 +104,7 @@ func judge(root *node, call *data.Value, mode Mode) []sinksafe.FieldError {
 	return r.faults
 }
 
+// noLoader keeps the library from reading a file or a URL that a schema names.
 type noLoader struct{}
 
 func (noLoader) Load(string) (any, error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -85,12 +84,7 @@ func (t *translator) locate(s *library.Schema) (source *data.Value, around resou
 	around = resource{location + "#", source}
 	at := around.location
 	for token := range jsontext.Pointer(pointer).Tokens() {
-		if source.Kind == data.Array {
-			i, _ := strconv.Atoi(token) // the library has followed it
-			source = &source.Items[i]
-		} else {
-			source = source.Get(token)
-		}
+		source = child(source, token) // the library has followed it
 		at = below(at, token)
 		if startsResource(source) {
 			around = resource{at, source}
@@ -107,7 +101,10 @@ func below(location, token string) string {
 
 func startsResource(v *data.Value) bool {
 	id := v.Get("$id")
-	return id != nil && id.Kind == data.String && id.Text != "" && id.Text[0] != '#'
+	if id == nil || id.Kind != data.String {
+		return false
+	}
+	return id.Text != "" && !strings.HasPrefix(id.Text, "#") // that is an anchor, in the older drafts
 }
 
 func (t *translator) anchorsOf(r resource) (anchors, error) {
@@ -115,7 +112,8 @@ func (t *translator) anchorsOf(r resource) (anchors, error) {
 		return known, nil
 	}
 	found := anchors{}
-	for i, at := range append([]string{r.location}, anchorLocations(r.location, r.source)...) {
+	locations := append([]string{r.location}, anchorLocations(r.location, r.source)...)
+	for _, at := range locations {
 		s, err := t.compiler.Compile(at)
 		if err != nil {
 			return nil, err
@@ -123,7 +121,7 @@ func (t *translator) anchorsOf(r resource) (anchors, error) {
 		if s.DynamicAnchor != "" {
 			found[s.DynamicAnchor] = s
 		}
-		if i == 0 && s.RecursiveAnchor {
+		if at == r.location && s.RecursiveAnchor {
 			found[recursiveAnchor] = s
 		}
 	}
@@ -132,15 +130,16 @@ func (t *translator) anchorsOf(r resource) (anchors, error) {
 }
 
 // anchorLocations returns where $dynamicAnchor is below v, within the same resource.
-func anchorLocations(at string, v *data.Value) (found []string) {
-	for innerAt, inner := range subschemas(at, v) {
-		if startsResource(inner) {
+func anchorLocations(at string, v *data.Value) []string {
+	var found []string
+	for _, inner := range subschemas(at, v) {
+		if startsResource(inner.source) {
 			continue
 		}
-		if inner.Get("$dynamicAnchor") != nil {
-			found = append(found, innerAt)
+		if inner.source.Get("$dynamicAnchor") != nil {
+			found = append(found, inner.location)
 		}
-		found = append(found, anchorLocations(innerAt, inner)...)
+		found = append(found, anchorLocations(inner.location, inner.source)...)
 	}
 	return found
 }

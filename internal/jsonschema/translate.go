@@ -51,9 +51,9 @@ func newTranslator(compiler *library.Compiler, document *data.Value) *translator
 
 // translate returns the node for root, with all that it leads to.
 func (t *translator) translate(root *library.Schema) (*node, error) {
-	first := t.node(root, new(scope))
+	rootNode := t.node(root, new(scope))
 	var all []*node
-	for i := 0; i < len(t.uses); i++ {
+	for i := 0; i < len(t.uses); i++ { // filling a node adds the uses within it
 		if i == maxNodes {
 			return nil, fmt.Errorf("it has more than %d subschemas", maxNodes)
 		}
@@ -63,7 +63,10 @@ func (t *translator) translate(root *library.Schema) (*node, error) {
 		}
 		all = append(all, n)
 	}
-	return first, link(all)
+	if err := link(all); err != nil {
+		return nil, err
+	}
+	return rootNode, nil
 }
 
 // node returns the node for s, which may be yet to be filled.
@@ -79,7 +82,8 @@ func (t *translator) node(s *library.Schema, within *scope) *node {
 	return t.nodes[u]
 }
 
-func (t *translator) nodeList(schemas []*library.Schema, within *scope) (nodes []*node) {
+func (t *translator) nodeList(schemas []*library.Schema, within *scope) []*node {
+	var nodes []*node
 	for _, s := range schemas {
 		nodes = append(nodes, t.node(s, within))
 	}
@@ -97,13 +101,16 @@ func (t *translator) nodeOrBool(value any, within *scope) *node {
 	return nil
 }
 
+// fill copies the keywords of a subschema into its node.
 func (t *translator) fill(n *node, u use) error {
 	s := u.schema
 	source, resource := t.locate(s)
 	if source != nil {
-		t.bySource[source] = cmp.Or(t.bySource[source], n)
+		if t.bySource[source] == nil {
+			t.bySource[source] = n
+		}
 		n.nullable = IsNullable(source)
-		if err := vetKeywords(source); err != nil {
+		if err := lintKeywords(source); err != nil {
 			return err
 		}
 	}
@@ -120,7 +127,10 @@ func (t *translator) fill(n *node, u use) error {
 	if err := n.assertValue(s); err != nil {
 		return err
 	}
-	n.allOf = present(t.node(s.Ref, within), t.node(within.dynamicTarget(s), within), t.node(within.recursiveTarget(s), within))
+	ref := t.node(s.Ref, within)
+	dynamicRef := t.node(within.dynamicTarget(s), within)
+	recursiveRef := t.node(within.recursiveTarget(s), within)
+	n.allOf = nonNil(ref, dynamicRef, recursiveRef)
 	if s.Ref != nil && s.DraftVersion < draft2019 {
 		return nil // those drafts ignore what stands beside $ref
 	}
@@ -136,7 +146,7 @@ func (t *translator) fill(n *node, u use) error {
 // IsNullable reports whether a subschema allows null in the manner of OpenAPI or Swagger.
 func IsNullable(subschema *data.Value) bool {
 	return slices.ContainsFunc(subschema.Items, func(keyword data.Value) bool {
-		return IsNullableKeyword(keyword.Key) && keyword.Kind == data.Bool && keyword.True()
+		return IsNullableKeyword(keyword.Key) && isTrue(&keyword)
 	})
 }
 
@@ -198,7 +208,11 @@ func fillDependencies[V any](t *translator, n *node, dependencies map[string]V, 
 func (t *translator) fillArray(n *node, s *library.Schema, within *scope) {
 	tuple, _ := s.Items.([]*library.Schema)
 	n.prefixItems = t.nodeList(slices.Concat(tuple, s.PrefixItems), within)
-	n.items = cmp.Or(t.node(s.Items2020, within), t.nodeOrBool(s.Items, within), t.nodeOrBool(s.AdditionalItems, within))
+	n.items = cmp.Or(
+		t.node(s.Items2020, within),
+		t.nodeOrBool(s.Items, within),           // before 2020, unless it is a tuple
+		t.nodeOrBool(s.AdditionalItems, within), // before 2020, after a tuple
+	)
 	n.unevaluatedItems = t.node(s.UnevaluatedItems, within)
 	n.maxItems = s.MaxItems
 	if s.UniqueItems {

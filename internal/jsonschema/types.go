@@ -7,10 +7,12 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 )
 
-// types is the set that a type keyword allows. The empty set stands for no keyword.
+// types is the set that a type keyword allows. Each kind of value has a bit.
 type types uint8
 
 const (
+	anyType types = 0 // there is no type keyword
+
 	nullType    types = 1 << data.Null
 	booleanType types = 1 << data.Bool
 	numberType  types = 1 << data.Number
@@ -33,7 +35,8 @@ var typeNames = []struct {
 	{nullType, "null", "null"},
 }
 
-func typesNamed(keywords ...string) (set types) {
+func typesNamed(keywords ...string) types {
+	var set types
 	for _, name := range typeNames {
 		if slices.Contains(keywords, name.keyword) {
 			set |= name.bit
@@ -44,17 +47,20 @@ func typesNamed(keywords ...string) (set types) {
 
 func typeOf(v *data.Value) types { return 1 << v.Kind }
 
+func (t types) hasAny(others types) bool { return t&others != 0 }
+
+// allow reports whether v has one of the types.
 func (t types) allow(v *data.Value) bool {
-	if t == 0 || t&typeOf(v) != 0 {
+	if t == anyType || t.hasAny(typeOf(v)) {
 		return true
 	}
-	return t&integerType != 0 && v.Kind == data.Number && data.ParseDecimal(v.Text).IsInteger()
+	return t.hasAny(integerType) && v.Kind == data.Number && data.ParseDecimal(v.Text).IsInteger()
 }
 
 func (t types) String() string {
 	var words []string
 	for _, name := range typeNames {
-		if t&name.bit != 0 {
+		if t.hasAny(name.bit) {
 			words = append(words, name.words)
 		}
 	}

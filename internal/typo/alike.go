@@ -18,20 +18,24 @@ func Plain(text string) string {
 	if !strings.ContainsFunc(text, isNotPlainASCII) {
 		return strings.TrimSpace(text)
 	}
-	visible := strings.Map(func(r rune) rune {
-		switch {
-		case invisible.Blank(r), unicode.IsControl(r) && !unicode.IsSpace(r):
-			return -1
-		case r == '‘', r == '’':
-			return '\''
-		case r == '“', r == '”':
-			return '"'
-		case unicode.Is(unicode.Dash, r):
-			return '-'
-		}
-		return r
-	}, text)
+	visible := strings.Map(plainRune, text)
 	return strings.TrimSpace(norm.NFKC.String(visible))
+}
+
+// plainRune returns the ASCII form of a quotation mark or a dash, and drops what cannot be seen.
+func plainRune(r rune) rune {
+	const drop = -1 // to strings.Map
+	switch {
+	case invisible.Blank(r), unicode.IsControl(r) && !unicode.IsSpace(r):
+		return drop
+	case r == '‘', r == '’':
+		return '\''
+	case r == '“', r == '”':
+		return '"'
+	case unicode.Is(unicode.Dash, r):
+		return '-'
+	}
+	return r
 }
 
 // Fold returns the same text for all that differ only as [Plain] says, or by letter case.
@@ -40,9 +44,11 @@ func Fold(text string) string {
 	if !strings.ContainsFunc(plain, isNotPlainASCII) {
 		return strings.ToLower(plain)
 	}
-	// Upper case first, by which the Turkish ı is an i. Its İ is left as an i with a dot.
+	// Upper case first, by which the Turkish ı is an i. Its İ folds to an i and a dot, which is dropped.
 	folded := cases.Fold().String(strings.ToUpper(plain))
-	return norm.NFKC.String(strings.ReplaceAll(folded, "i\u0307", "i"))
+	const combiningDotAbove = "\u0307"
+	folded = strings.ReplaceAll(folded, "i"+combiningDotAbove, "i")
+	return norm.NFKC.String(folded)
 }
 
 func isNotPlainASCII(r rune) bool { return r > '~' || r < ' ' && !unicode.IsSpace(r) }
@@ -58,7 +64,8 @@ const minToDropALetter = 5
 // their separators, by a plural, or by one letter: swapped with its neighbour, dropped, added,
 // or from another alphabet. One letter for another, as in get_user and set_user, is no typo.
 func IsFor(written, name string) bool {
-	short, long := letters(written), letters(name)
+	short := letters(written)
+	long := letters(name)
 	if len(short) > len(long) {
 		short, long = long, short
 	}
@@ -66,7 +73,9 @@ func IsFor(written, name string) bool {
 	for same < len(short) && short[same] == long[same] {
 		same++
 	}
-	shortRest, longRest := short[same:], long[same:]
+	// What is left of each starts at their first difference.
+	shortRest := short[same:]
+	longRest := long[same:]
 	switch {
 	case len(longRest) == 0:
 		return len(long) > 0
@@ -76,15 +85,19 @@ func IsFor(written, name string) bool {
 		return (isPlural || isLetterOfAWord) && slices.Equal(shortRest, longRest[1:])
 	case len(long) != len(short):
 		return false
-	case slices.Equal(shortRest[1:], longRest[1:]):
-		return (shortRest[0] > unicode.MaxASCII) != (longRest[0] > unicode.MaxASCII)
+	case slices.Equal(shortRest[1:], longRest[1:]): // one letter differs
+		return isASCII(shortRest[0]) != isASCII(longRest[0])
 	}
 	isSwap := shortRest[0] == longRest[1] && shortRest[1] == longRest[0]
 	return isSwap && slices.Equal(shortRest[2:], longRest[2:])
 }
 
+func isASCII(r rune) bool { return r <= unicode.MaxASCII }
+
+// letters returns a name folded, and without its separators.
 func letters(name string) []rune {
-	return slices.DeleteFunc([]rune(Fold(name)), func(r rune) bool { return unicode.IsPunct(r) || unicode.IsSpace(r) })
+	isSeparator := func(r rune) bool { return unicode.IsPunct(r) || unicode.IsSpace(r) }
+	return slices.DeleteFunc([]rune(Fold(name)), isSeparator)
 }
 
 var separators = regexp.MustCompile(`[-_.]+`)

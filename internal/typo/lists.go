@@ -2,7 +2,6 @@ package typo
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -29,13 +28,13 @@ func BulletedParts(text string) []string {
 func Words(text string) []string { return partsOf(text, strings.Fields(text)) }
 
 // partsOf returns the pieces without the marks that other notations put around values.
-func partsOf(text string, pieces []string) (parts []string) {
+func partsOf(text string, pieces []string) []string {
+	var parts []string
 	for _, piece := range pieces {
-		parts = append(parts, strings.Trim(piece, " \t()`'\""))
-	}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == text })
-	if len(parts) == 0 {
-		return nil
+		part := strings.Trim(piece, " \t()`'\"")
+		if part != "" && part != text {
+			parts = append(parts, part)
+		}
 	}
 	return parts
 }

@@ -28,7 +28,8 @@ func IsQualified(long, short string) bool {
 
 // Corrections returns a glob with one of its texts replaced by words of name that it is
 // probably a typo for. The whole name is no such text, so a * after a name says that it is meant.
-func Corrections(glob, name string) (globs []string) {
+func Corrections(glob, name string) []string {
+	var globs []string
 	runs := wordRuns(name)
 	texts := strings.Split(glob, "*")
 	for i, text := range texts {
@@ -45,17 +46,19 @@ func Corrections(glob, name string) (globs []string) {
 }
 
 // wordRuns returns each run of whole words of a name in snake, kebab or camel case.
-func wordRuns(name string) (runs []string) {
+func wordRuns(name string) []string {
 	var starts []int
 	previous := '_'
 	for i, r := range name {
-		startsWord := unicode.IsPunct(previous) || unicode.IsLower(previous) && unicode.IsUpper(r)
+		isCamelCaseBreak := unicode.IsLower(previous) && unicode.IsUpper(r)
+		startsWord := unicode.IsPunct(previous) || isCamelCaseBreak
 		if startsWord && !unicode.IsPunct(r) {
 			starts = append(starts, i)
 		}
 		previous = r
 	}
-	ends := slices.Concat(starts, []int{len(name)})[1:]
+	ends := slices.Concat(starts, []int{len(name)})[1:] // each word ends where the next starts
+	var runs []string
 	for i, start := range starts {
 		for _, end := range ends[i:] {
 			runs = append(runs, strings.TrimRightFunc(name[start:end], unicode.IsPunct))

@@ -32,16 +32,7 @@ func InPattern(re string, quoted bool) error {
 	if err := Hidden(outsideClasses, false); err != nil {
 		return err
 	}
-	operators := "｜｛｝＊＋＼＾＄［］．"
-	if !quoted {
-		operators += "（）？，"
-	}
-	isEastAsian := strings.ContainsFunc(re, func(r rune) bool {
-		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
-	})
-	if isEastAsian { // such text has full-width punctuation of its own
-		operators = "｜｛｝＼"
-	}
+	operators := fullWidthOperators(re, quoted)
 	for _, r := range outsideClasses {
 		if strings.ContainsRune(operators, r) {
 			return fullWidthError(r)
@@ -54,10 +45,28 @@ func InPattern(re string, quoted bool) error {
 	return nil
 }
 
+// fullWidthOperators returns the wide characters that, in re, were probably meant as operators.
+func fullWidthOperators(re string, quoted bool) string {
+	switch {
+	case strings.ContainsFunc(re, isEastAsian): // such text has full-width punctuation of its own
+		return "｜｛｝＼"
+	case quoted:
+		return "｜｛｝＊＋＼＾＄［］．"
+	}
+	return "｜｛｝＊＋＼＾＄［］．（）？，"
+}
+
+func isEastAsian(r rune) bool {
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+}
+
 func hasTextPastAnchor(re *syntax.Regexp) bool {
 	for i := 1; re.Op == syntax.OpConcat && i < len(re.Sub); i++ {
-		before, after := re.Sub[i-1].Op, re.Sub[i].Op
-		if before == syntax.OpEndText && after == syntax.OpLiteral || before == syntax.OpLiteral && after == syntax.OpBeginText {
+		before := re.Sub[i-1].Op
+		after := re.Sub[i].Op
+		isAfterEnd := before == syntax.OpEndText && after == syntax.OpLiteral
+		isBeforeStart := before == syntax.OpLiteral && after == syntax.OpBeginText
+		if isAfterEnd || isBeforeStart {
 			return true
 		}
 	}

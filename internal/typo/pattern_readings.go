@@ -14,7 +14,8 @@ var (
 )
 
 // PatternReadings returns the other expressions that re may have been meant as.
-func PatternReadings(re string) (readings []string) {
+func PatternReadings(re string) []string {
+	var readings []string
 	if groups := delimited.FindStringSubmatch(re); groups != nil {
 		inner := strings.Join(groups[1:], "")
 		if wildcard.FindString(inner) != inner { // /.*/ is any directory

@@ -3,6 +3,9 @@
 //
 // The text of each error fits after the name of the faulty text, and never quotes that text,
 // which may be a secret.
+//
+// typo.go and pattern.go find a typo in one text. alike.go and names.go compare two texts.
+// lists.go and pattern_readings.go give the other things that a text may have been meant as.
 package typo
 
 import (
@@ -10,7 +13,6 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -29,10 +31,13 @@ func Quotes(text string) error {
 	if len(runes) < 2 {
 		return nil
 	}
-	first, inner, last := runes[0], string(runes[1:len(runes)-1]), runes[len(runes)-1]
+	first := runes[0]
+	last := runes[len(runes)-1]
+	inner := string(runes[1 : len(runes)-1])
 	opens := strings.ContainsRune(curlyQuotes, first)
 	wrapped := opens && strings.ContainsRune(curlyQuotes+`"'`, last)
-	unpaired := (opens || strings.ContainsRune(closingQuotes, last)) && !strings.ContainsAny(inner, curlyQuotes)
+	closes := strings.ContainsRune(closingQuotes, last)
+	unpaired := (opens || closes) && !strings.ContainsAny(inner, curlyQuotes)
 	if wrapped || unpaired {
 		return errors.New(`is in curly quotes, which would count as part of it; use straight quotes`)
 	}
@@ -45,39 +50,41 @@ func Quotes(text string) error {
 func Hidden(text string, quoted bool) error {
 	runes := []rune(text)
 	for i, r := range runes {
-		if !isHidden(r) {
-			continue
-		}
-		if i == 0 {
-			return hiddenError(r)
-		}
-		before := runes[i-1]
-		if isModifier(r) && (before > unicode.MaxASCII || !unicode.IsLetter(before) && unicode.Is(unicode.Variation_Selector, r)) {
-			continue
-		}
-		if i == len(runes)-1 {
-			return hiddenError(r)
-		}
-		after := runes[i+1]
-		inOtherScript := before > unicode.MaxASCII && after > unicode.MaxASCII
-		isTypography := quoted && unicode.IsSpace(r) && (!unicode.IsLetter(before) || !unicode.IsLetter(after))
-		if !inOtherScript && !isTypography {
-			return hiddenError(r)
+		if isHidden(r) && !hasPurpose(runes, i, quoted) {
+			return fmt.Errorf("has the invisible character %U; type it again", r)
 		}
 	}
 	return nil
 }
 
-func isHidden(r rune) bool { return r > unicode.MaxASCII && (unicode.IsSpace(r) || invisible.Blank(r)) }
+// hasPurpose reports whether the text around it has a use for the hidden character at i.
+func hasPurpose(runes []rune, i int, quoted bool) bool {
+	if i == 0 {
+		return false
+	}
+	r := runes[i]
+	before := runes[i-1]
+	isKeycap := !unicode.IsLetter(before) && unicode.Is(unicode.Variation_Selector, r) // as in an emoji of a digit
+	if isModifier(r) && (!isASCII(before) || isKeycap) {
+		return true
+	}
+	if i == len(runes)-1 {
+		return false
+	}
+	after := runes[i+1]
+	inOtherScript := !isASCII(before) && !isASCII(after)
+	isBetweenLetters := unicode.IsLetter(before) && unicode.IsLetter(after)
+	isTypography := quoted && unicode.IsSpace(r) && !isBetweenLetters
+	return inOtherScript || isTypography
+}
+
+func isHidden(r rune) bool { return !isASCII(r) && (unicode.IsSpace(r) || invisible.Blank(r)) }
 
 // isModifier reports whether r changes the character before it, as in an emoji or in Persian.
 func isModifier(r rune) bool {
-	const firstTag, lastTag = 0xE0020, 0xE007F
-	return unicode.In(r, unicode.Join_Control, unicode.Variation_Selector) || firstTag <= r && r <= lastTag
-}
-
-func hiddenError(r rune) error {
-	return fmt.Errorf("has the invisible character %U; type it again", r)
+	const firstTag, lastTag = 0xE0020, 0xE007F // the tag characters, which spell a flag's region
+	isTag := firstTag <= r && r <= lastTag
+	return isTag || unicode.In(r, unicode.Join_Control, unicode.Variation_Selector)
 }
 
 // InName finds a typo in the name of a tool, a role or a field.
@@ -93,7 +100,8 @@ func InName(name string) error {
 	}
 	for _, r := range name {
 		isInChineseNames := strings.ContainsRune("（）：", r)
-		if isFullWidth(r) && !isInChineseNames || strings.ContainsRune("、。【】", r) {
+		isCJKPunctuation := strings.ContainsRune("、。【】", r)
+		if isCJKPunctuation || isFullWidth(r) && !isInChineseNames {
 			return fullWidthError(r)
 		}
 	}
@@ -111,7 +119,7 @@ func fullWidthError(r rune) error {
 func InHost(host string) error {
 	const legitimate = "。·・־׳״་" // a dot, and the marks that RFC 5892 allows
 	for _, r := range norm.NFKC.String(host) {
-		if r >= utf8.RuneSelf && unicode.IsPunct(r) && !strings.ContainsRune(legitimate, r) {
+		if !isASCII(r) && unicode.IsPunct(r) && !strings.ContainsRune(legitimate, r) {
 			return fmt.Errorf("has the punctuation mark %q in its host", r)
 		}
 	}

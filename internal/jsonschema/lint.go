@@ -17,16 +17,16 @@ import (
 // argumentKeys are where the definitions of providers, MCP and frameworks keep a tool's schema.
 var argumentKeys = strings.Fields(`parameters input_schema inputSchema parametersJsonSchema parameters_json_schema args_schema schema`)
 
-// outlines are the keywords of which the schema of a call has at least one.
-var outlines = strings.Fields(`properties patternProperties additionalProperties $ref $dynamicRef allOf anyOf oneOf enum const if`)
+// structuralKeywords are the keywords of which the schema of a call has at least one.
+var structuralKeywords = strings.Fields(`properties patternProperties additionalProperties $ref $dynamicRef allOf anyOf oneOf enum const if`)
 
 func hasAny(schema *data.Value, keywords []string) bool {
 	return slices.ContainsFunc(keywords, func(keyword string) bool { return schema.Get(keyword) != nil })
 }
 
-// vetRoot refuses a document that is something other than a schema.
-func vetRoot(document *data.Value) error {
-	if hasAny(document, outlines) {
+// lintRoot refuses a document that is something other than a schema.
+func lintRoot(document *data.Value) error {
+	if hasAny(document, structuralKeywords) {
 		return nil
 	}
 	if path := findArguments(document, nil); path != nil {
@@ -35,7 +35,7 @@ func vetRoot(document *data.Value) error {
 	if document.Kind == data.Array {
 		return errors.New("this is a list; pass the one schema of a tool's arguments")
 	}
-	if err := vetKeywords(document); err != nil {
+	if err := lintKeywords(document); err != nil {
 		return err
 	}
 	if hasAny(document, []string{"$defs", "definitions"}) && !hasAny(document, enforced) {
@@ -49,7 +49,7 @@ func vetRoot(document *data.Value) error {
 	return nil
 }
 
-// findArguments returns the way to a schema that v wraps, or nil.
+// findArguments returns the path to a schema that v wraps, or nil.
 func findArguments(v *data.Value, path data.Path) data.Path {
 	for i := range v.Items {
 		item := &v.Items[i]
@@ -67,17 +67,18 @@ func findArguments(v *data.Value, path data.Path) data.Path {
 	return nil
 }
 
-// vetKeywords refuses a subschema in which a rule would be ignored by mistake.
-func vetKeywords(schema *data.Value) error {
+// lintKeywords refuses a subschema in which a rule would be ignored by mistake.
+func lintKeywords(schema *data.Value) error {
 	for i := range schema.Items {
 		member := &schema.Items[i]
 		if isKeyword(member.Key) {
 			continue
 		}
-		if meant := cmp.Or(misspelt(member, schema), translated(member, schema)); meant != "" {
+		meant := cmp.Or(keywordForTypo(member, schema), keywordForForeignRule(member, schema))
+		if meant != "" {
 			return fmt.Errorf("%s is no keyword; write %q", refuse.Quote(member.Key), meant)
 		}
-		if mayListFields(schema) && !hasAny(schema, outlines) && holdsSchema(member) {
+		if mayListFields(schema) && !hasAny(schema, structuralKeywords) && holdsSchema(member) {
 			return fmt.Errorf(`%s is no keyword; the fields of an object go in "properties"`, refuse.Quote(member.Key))
 		}
 	}
@@ -98,26 +99,39 @@ func holdsSchema(v *data.Value) bool {
 	return namesType(*v) || slices.ContainsFunc(v.Items, namesType)
 }
 
-// misspelt returns the keyword that the schema lacks and that a member's key is a typo for, or "".
-func misspelt(member, schema *data.Value) string {
+// keywordForTypo returns the keyword that the schema lacks and that a member's key is a typo for, or "".
+func keywordForTypo(member, schema *data.Value) string {
 	written := fold(member.Key)
-	isNoSchema := member.Kind == data.String || member.Kind == data.Number
-	missing := slices.DeleteFunc(slices.Clone(enforced), func(keyword string) bool {
-		pointless := (keyword == "then" || keyword == "else") && schema.Get("if") == nil
-		misfit := isNoSchema && !slices.Contains(holdLimits, keyword)
-		return pointless || misfit || schema.Get(keyword) != nil
-	})
+	missing := missingKeywords(member, schema)
 	for _, keyword := range missing {
 		if fold(keyword) == written {
 			return keyword
 		}
 	}
+	if slices.Contains(otherWords, written) {
+		return ""
+	}
 	for _, keyword := range missing {
-		if len(keyword) >= minTypoLength && isOneEditApart(fold(keyword), written) && !slices.Contains(otherWords, written) {
+		if len(keyword) >= minTypoLength && isOneEditApart(fold(keyword), written) {
 			return keyword
 		}
 	}
 	return ""
+}
+
+// missingKeywords returns the enforced keywords that the schema lacks, and that could have the member's value.
+func missingKeywords(member, schema *data.Value) []string {
+	isScalar := member.Kind == data.String || member.Kind == data.Number
+	var missing []string
+	for _, keyword := range enforced {
+		lacksItsIf := (keyword == "then" || keyword == "else") && schema.Get("if") == nil
+		needsSubschema := !slices.Contains(holdLimits, keyword)
+		if schema.Get(keyword) != nil || lacksItsIf || needsSubschema && isScalar {
+			continue
+		}
+		missing = append(missing, keyword)
+	}
+	return missing
 }
 
 // minTypoLength keeps "note" and "id" from being taken for "not" and "if".
@@ -140,11 +154,14 @@ func fold(key string) string {
 // isOneEditApart reports whether one letter is added, dropped or changed, or two neighbours are swapped.
 func isOneEditApart(a, b string) bool {
 	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+		a = a[:len(a)-1]
+		b = b[:len(b)-1]
 	}
 	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
-	return swapped || len(a) <= 1 && len(b) <= 1
+	isOneLetter := len(a) <= 1 && len(b) <= 1
+	return swapped || isOneLetter
 }
