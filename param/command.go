@@ -3,11 +3,11 @@ package param
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/argv"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -29,14 +29,8 @@ type Command struct{ r *commandRules }
 
 type commandRules struct {
 	line  string
-	words []word
-	rules []Rule
-}
-
-// A word is a constant argument or a slot.
-type word struct {
-	text   string
-	isSlot bool
+	words []argv.Word
+	rules []Rule // one for each slot
 }
 
 // NewCommand returns the policy for a line such as "git log --oneline {} --",
@@ -48,8 +42,8 @@ type word struct {
 // "sh -c {}" or "python3 {}". That is a lint and not a guarantee: many other
 // programs can be made to run an argument.
 func NewCommand(line constant, slots ...Rule) (Command, error) {
-	r := &commandRules{line: string(line), rules: slices.Clone(slots)}
-	if err := r.parse(); err != nil {
+	r, err := newCommandRules(string(line), slices.Clone(slots))
+	if err != nil {
 		return Command{}, fmt.Errorf("param: command %q: %w", line, err)
 	}
 	return Command{r}, nil
@@ -58,38 +52,21 @@ func NewCommand(line constant, slots ...Rule) (Command, error) {
 // MustCommand is like [NewCommand] but panics on error.
 func MustCommand(line constant, slots ...Rule) Command { return must.Get(NewCommand(line, slots...)) }
 
-var (
-	quotedText = regexp.MustCompile(`'[^']*'|"[^"]*"`)
-	rawWord    = regexp.MustCompile(`(?:` + quotedText.String() + `|\S)+`)
-)
-
-func (r *commandRules) parse() error {
-	slots := 0
-	for _, raw := range rawWord.FindAllString(r.line, -1) {
-		switch unquoted := quotedText.ReplaceAllString(raw, "q"); {
-		case raw == slot:
-			slots++
-		case strings.Contains(unquoted, slot):
-			return fmt.Errorf("in %s, the slot must be a whole argument", raw)
-		case strings.ContainsAny(unquoted, `'"`):
-			return errors.New("a quote is not closed")
-		case strings.ContainsAny(unquoted, "|&;<>$`"):
-			return fmt.Errorf("no shell will read %s; put it in quotes to pass it as text", raw)
-		}
-		text := quotedText.ReplaceAllStringFunc(raw, func(q string) string { return q[1 : len(q)-1] })
-		r.words = append(r.words, word{text, raw == slot})
+func newCommandRules(line string, rules []Rule) (*commandRules, error) {
+	words, err := argv.Parse(line)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case len(r.words) == 0 || r.words[0].isSlot || r.words[0].text == "":
-		return errors.New("it must start with a program")
-	case slots != len(r.rules):
-		return fmt.Errorf("it has %d slots but %d rules; a {} in quotes is only text", slots, len(r.rules))
-	case slices.Contains(r.rules, nil):
-		return errors.New("a rule is nil")
-	case runsSlot(r.words):
-		return errors.New("a slot would be run as code")
+	if slots := argv.CountSlots(words); slots != len(rules) {
+		return nil, fmt.Errorf("it has %d slots but %d rules; a {} in quotes is only text", slots, len(rules))
 	}
-	return nil
+	if slices.Contains(rules, nil) {
+		return nil, errors.New("a rule is nil")
+	}
+	if argv.RunsSlot(words) {
+		return nil, errors.New("a slot would be run as code")
+	}
+	return &commandRules{line: line, words: words, rules: rules}, nil
 }
 
 // String returns the line as it was written.
@@ -109,26 +86,41 @@ func (c Command) Bind(values ...string) (Argv, error) {
 	if len(values) != len(c.r.rules) {
 		return Argv{}, wrongCount(len(values), len(c.r.rules))
 	}
-	a := Argv{by: c.r, values: slices.Clone(values), accepted: make([]string, len(values))}
+	accepted := make([]string, len(values))
 	for i, value := range values {
-		if len(value) > maxArgBytes {
-			return Argv{}, inSlot(i, refuse.TooLarge("the argument", maxArgBytes))
-		}
-		if strings.HasPrefix(value, "-") {
-			return Argv{}, invalid(i, "must not start with a dash")
-		}
-		err := checkText(i, value)
+		arg, err := c.r.accept(i, value)
 		if err != nil {
 			return Argv{}, err
 		}
-		if a.accepted[i], err = c.r.rules[i].Accept(value); err != nil {
-			return Argv{}, inSlot(i, err)
-		}
+		accepted[i] = arg
 	}
-	return a, nil
+	return Argv{by: c.r, values: slices.Clone(values), accepted: accepted}, nil
 }
 
-// An Argv is the proof that a [Command] bound some values.
+// accept returns the argument to pass for the value of slot i.
+func (r *commandRules) accept(i int, value string) (string, error) {
+	if len(value) > maxArgBytes {
+		return "", inSlot(i, refuse.TooLarge("the argument", maxArgBytes))
+	}
+	if strings.HasPrefix(value, "-") { // argument injection
+		return "", invalid(i, "must not start with a dash")
+	}
+	if err := checkText(i, value); err != nil {
+		return "", err
+	}
+	arg, err := r.rules[i].Accept(value)
+	if err != nil {
+		return "", inSlot(i, err)
+	}
+	return arg, nil
+}
+
+// An Argv is the proof that a [Command] bound some values. It guarantees that the program and
+// its options are those of the constant line, and that each value is one whole argument, which
+// its rule accepted and which the model did not start with a dash.
+//
+// It does not promise that the program treats an argument as mere data, nor that a file which
+// an argument names stays the same once the program has started.
 type Argv struct {
 	by               *commandRules
 	values, accepted []string // for each slot, before and after its rule
@@ -142,31 +134,18 @@ func (a Argv) Args() []string {
 	if a.by == nil {
 		return nil
 	}
-	args, rest := make([]string, len(a.by.words)), a.accepted
-	for i, w := range a.by.words {
-		if args[i] = w.text; w.isSlot {
-			args[i], rest = rest[0], rest[1:]
-		}
-	}
-	return args
+	return argv.Fill(a.by.words, a.accepted)
 }
 
 // Paths returns the arguments that Dir slots gave, which a jail lets the program read.
-func (a Argv) Paths() (paths []string) {
+func (a Argv) Paths() []string {
+	var paths []string
 	for i, path := range a.accepted {
 		if isDir(a.by.rules[i]) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
-}
-
-func isDir(rule Rule) bool {
-	switch rule.(type) {
-	case allowlist.Dir, *allowlist.Dir:
-		return true
-	}
-	return false
 }
 
 // Recheck returns a rejection if the name in a Dir slot no longer leads where it
@@ -176,15 +155,24 @@ func (a Argv) Recheck() error {
 		return refuse.Zero()
 	}
 	for i, rule := range a.by.rules {
-		if isDir(rule) {
-			now, err := rule.Accept(a.values[i])
-			if err == nil && now != a.accepted[i] {
-				err = refuse.Changed()
-			}
-			if err != nil {
-				return inSlot(i, err)
-			}
+		if !isDir(rule) {
+			continue
+		}
+		path, err := rule.Accept(a.values[i])
+		if err != nil {
+			return inSlot(i, err)
+		}
+		if path != a.accepted[i] {
+			return inSlot(i, refuse.Changed())
 		}
 	}
 	return nil
+}
+
+func isDir(rule Rule) bool {
+	switch rule.(type) {
+	case allowlist.Dir, *allowlist.Dir:
+		return true
+	}
+	return false
 }

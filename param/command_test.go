@@ -39,30 +39,61 @@ func TestCommandArgs(t *testing.T) {
 
 func TestCommandRefusals(t *testing.T) {
 	c := param.MustCommand("git log {} --", anything)
-	for _, values := range [][]string{{"--output=x"}, {"-"}, {"a\x00"}, {"\xff"}, {}, {"a", "b"}} {
-		testenv.Refused(t, errOf(c.Bind(values...)), sinksafe.CodeInvalidValue, values)
+	for _, row := range []struct {
+		name   string
+		values []string
+		code   string
+	}{
+		{"an option", []string{"--output=x"}, sinksafe.CodeInvalidValue},
+		{"a lone dash", []string{"-"}, sinksafe.CodeInvalidValue},
+		{"a NUL", []string{"a\x00"}, sinksafe.CodeInvalidValue},
+		{"invalid UTF-8", []string{"\xff"}, sinksafe.CodeInvalidValue},
+		{"too few values", nil, sinksafe.CodeInvalidValue},
+		{"too many values", []string{"a", "b"}, sinksafe.CodeInvalidValue},
+		{"too long", []string{strings.Repeat("a", 64<<10+1)}, sinksafe.CodeTooLarge},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			testenv.Refused(t, errOf(c.Bind(row.values...)), row.code)
+		})
 	}
-	testenv.Refused(t, errOf(c.Bind(strings.Repeat("a", 64<<10+1))), sinksafe.CodeTooLarge)
 	testenv.Refused(t, errOf(param.Command{}.Bind()), sinksafe.CodeNoProof)
 }
 
 func TestRecheck(t *testing.T) {
-	for target, code := range map[string]string{"../x": sinksafe.CodeOutsideRoot, "b": sinksafe.CodePathChanged} {
-		root := testenv.Tree(t, map[string]string{"b": ""})
-		argv, err := param.MustCommand("cat {}", allowlist.MustDir(root)).Bind("a")
-		require.NoError(t, err)
-		require.NoError(t, os.Symlink(target, filepath.Join(root, "a")))
-		testenv.Refused(t, argv.Recheck(), code)
+	for _, row := range []struct{ name, target, code string }{
+		{"a new symlink leads outside", "../x", sinksafe.CodeOutsideRoot},
+		{"a new symlink leads to another file", "b", sinksafe.CodePathChanged},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			root := testenv.Tree(t, map[string]string{"b": ""})
+			argv, err := param.MustCommand("cat {}", allowlist.MustDir(root)).Bind("a")
+			require.NoError(t, err)
+			require.NoError(t, os.Symlink(row.target, filepath.Join(root, "a")))
+			testenv.Refused(t, argv.Recheck(), row.code)
+		})
 	}
 }
 
 func TestBadCommands(t *testing.T) {
-	for i, err := range []error{
-		errOf(param.NewCommand("")), errOf(param.NewCommand("{} a", anything)), errOf(param.NewCommand("a {}")), errOf(param.NewCommand("a", anything)),
-		errOf(param.NewCommand("a {}", nil)), errOf(param.NewCommand("a --x={}", anything)), errOf(param.NewCommand("a 'b")),
-		errOf(param.NewCommand("a | b")), errOf(param.NewCommand("a $HOME")), errOf(param.NewCommand(`sh -c "echo {}"`, anything)),
+	for _, row := range []struct {
+		name string
+		err  error
+		says string
+	}{
+		{"an empty line", errOf(param.NewCommand("")), "start with a program"},
+		{"a slot as the program", errOf(param.NewCommand("{} a", anything)), "start with a program"},
+		{"a slot with no rule", errOf(param.NewCommand("a {}")), "1 slots but 0 rules"},
+		{"a rule with no slot", errOf(param.NewCommand("a", anything)), "0 slots but 1 rules"},
+		{"a nil rule", errOf(param.NewCommand("a {}", nil)), "nil"},
+		{"a slot within an argument", errOf(param.NewCommand("a --x={}", anything)), "whole argument"},
+		{"an open quote", errOf(param.NewCommand("a 'b")), "not closed"},
+		{"a pipe", errOf(param.NewCommand("a | b")), "no shell"},
+		{"a variable", errOf(param.NewCommand("a $HOME")), "no shell"},
+		{"a slot in quotes", errOf(param.NewCommand(`sh -c "echo {}"`, anything)), "only text"},
 	} {
-		assert.Error(t, err, "case %d", i)
+		t.Run(row.name, func(t *testing.T) {
+			assert.ErrorContains(t, row.err, row.says)
+		})
 	}
 	assert.Panics(t, func() { param.MustCommand("sh -c {}", anything) })
 }
@@ -81,7 +112,9 @@ func TestInterpreterLint(t *testing.T) {
 		"env {}", "env A=b sh -c {}", "sudo -u bob {}", "timeout 5s {}", "nice -n 5 timeout 5 python3 {}", "xargs {}", "busybox sh -c {}",
 		"find . -exec {} ';'", "find . -exec sh -c {} ';'", "docker exec app sh -c {}", "uv run {}",
 	} {
-		assert.ErrorContains(t, lineOf(param.NewCommand, line), "run as code", line)
+		t.Run("refuses "+line, func(t *testing.T) {
+			assert.ErrorContains(t, lineOf(param.NewCommand, line), "run as code")
+		})
 	}
 	for _, line := range []string{
 		"git log --oneline {} --", "git -C {} status", "git switch -c {}", "grep -c {} a.txt", "grep -e {} a.txt", "echo sh -c {}", "wc -c {}",
@@ -89,6 +122,8 @@ func TestInterpreterLint(t *testing.T) {
 		"awk '{print $1}' {}", "awk -v {} -f a.awk", "sed -n 1p {}", "sed -e 1d {}", "psql -d {} -c 'SELECT 1'",
 		"timeout 5 cat {}", "env A=b python3 report.py {}", "find . -name {}", "docker logs {}", "go run ./tool {}",
 	} {
-		assert.NoError(t, lineOf(param.NewCommand, line), line)
+		t.Run("allows "+line, func(t *testing.T) {
+			assert.NoError(t, lineOf(param.NewCommand, line))
+		})
 	}
 }

@@ -30,13 +30,14 @@ func checkText(i int, value string) error {
 	return nil
 }
 
-// inSlot says which value a rule refused.
+// inSlot returns a copy of a rule's rejection that says which value it is about.
+// Any other error is returned as it is.
 func inSlot(i int, err error) error {
-	r, ok := errors.AsType[*sinksafe.Rejection](err)
+	rejection, ok := errors.AsType[*sinksafe.Rejection](err)
 	if !ok {
 		return err
 	}
-	named := *r
-	named.Reason = fmt.Sprintf("value %d: %s", i+1, r.Reason)
+	named := *rejection
+	named.Reason = fmt.Sprintf("value %d: %s", i+1, rejection.Reason)
 	return &named
 }
