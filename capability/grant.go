@@ -22,10 +22,11 @@ import (
 // concurrent use. The zero Grant allows nothing.
 type Grant struct{ s *scope }
 
+// A scope is the state that the copies of a Grant share.
 type scope struct {
-	parent   *scope
+	parent   *scope              // of the grant that this one was made from, and ends with
 	permits  map[Permit]struct{} // never written once the scope is shared
-	expires  bool
+	expires  bool                // false if it has no deadline of its own
 	deadline time.Time
 	revoked  atomic.Bool
 }
@@ -42,14 +43,13 @@ func New(permits ...Permit) Grant {
 // Narrow returns a grant for a sub-agent: those of the permits that g also
 // holds. It ends when g does, and revoking it leaves g alone.
 func (g Grant) Narrow(permits ...Permit) Grant {
-	child := New(permits...)
-	child.s.parent = g.s
-	for p := range child.s.permits {
-		if !g.holds(p) {
-			delete(child.s.permits, p)
+	child := &scope{parent: g.s, permits: make(map[Permit]struct{}, len(permits))}
+	for _, p := range permits {
+		if g.holds(p) {
+			child.permits[p] = struct{}{}
 		}
 	}
-	return child
+	return Grant{child}
 }
 
 // WithDeadline returns a grant of the same permits that expires at t, or when g
@@ -98,21 +98,25 @@ func (g Grant) Check(p Permit) error {
 
 // Tenant is for authors of sinks. It returns the tenant for whom g holds p, or ""
 // unless there is exactly one. It does not replace [Grant.Check].
-func (g Grant) Tenant(p Permit) (tenant string) {
+func (g Grant) Tenant(p Permit) string {
 	if g.s == nil {
 		return ""
 	}
+	tenant := ""
 	for held := range g.s.permits {
-		if held.tenant != "" && held == p.ForTenant(held.tenant) {
-			if tenant != "" {
-				return ""
-			}
-			tenant = held.tenant
+		isForATenant := held.tenant != "" && held == p.ForTenant(held.tenant)
+		if !isForATenant {
+			continue
 		}
+		if tenant != "" { // a second one
+			return ""
+		}
+		tenant = held.tenant
 	}
 	return tenant
 }
 
+// holds reports whether g has p, be it in force or not.
 func (g Grant) holds(p Permit) bool {
 	if g.s == nil {
 		return false

@@ -20,20 +20,35 @@ import (
 )
 
 func main() {
-	last := os.Args[len(os.Args)-1]
-	if strings.HasSuffix(last, ".cfg") || last == "-flags" || strings.HasPrefix(last, "-V") { // go vet is asking
-		unitchecker.Main(sinkvet.Analyzer)
+	if calledByGoVet(os.Args) {
+		unitchecker.Main(sinkvet.Analyzer) // never returns
 	}
-	self, err := os.Executable()
-	if err == nil {
-		vet := exec.Command("go", append([]string{"vet", "-vettool=" + self}, os.Args[1:]...)...) //nolint:gosec // the user's own arguments
-		vet.Stdout, vet.Stderr = os.Stdout, os.Stderr
-		err = vet.Run()
-	}
+	err := runGoVet(os.Args[1:])
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		os.Exit(exit.ExitCode())
-	} else if err != nil {
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "sinkvet:", err)
 		os.Exit(1)
 	}
+}
+
+// calledByGoVet reports whether the arguments are one of go vet's three requests to its tool:
+// to check the package that a .cfg file describes, to list its flags, or to give its version.
+func calledByGoVet(args []string) bool {
+	last := args[len(args)-1]
+	return strings.HasSuffix(last, ".cfg") || last == "-flags" || strings.HasPrefix(last, "-V")
+}
+
+// runGoVet runs go vet with this program as its tool.
+func runGoVet(args []string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	vetArgs := append([]string{"vet", "-vettool=" + self}, args...)
+	vet := exec.Command("go", vetArgs...) //nolint:gosec // the user's own arguments
+	vet.Stdout = os.Stdout
+	vet.Stderr = os.Stderr
+	return vet.Run()
 }

@@ -1,7 +1,6 @@
 package sinktest
 
 import (
-	"bytes"
 	"fmt"
 	"go/ast"
 	"go/importer"
@@ -11,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,17 +19,20 @@ import (
 var (
 	compiling sync.Mutex
 	files     = token.NewFileSet()
-	exports   = importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) {
-		var stderr strings.Builder
-		list := exec.Command("go", "list", "-export", "-f", "{{.Export}}", "--", path) //nolint:gosec // the test's own import
-		list.Stderr = &stderr
-		out, err := list.Output()
-		if err != nil {
-			return nil, fmt.Errorf("%w: %s", err, &stderr)
-		}
-		return os.Open(string(bytes.TrimSpace(out)))
-	})
+	exports   = importer.ForCompiler(files, "gc", openExportData)
 )
+
+// openExportData has the go tool compile a package, and opens the description of its API.
+func openExportData(importPath string) (io.ReadCloser, error) {
+	var stderr strings.Builder
+	list := exec.Command("go", "list", "-export", "-f", "{{.Export}}", "--", importPath) //nolint:gosec // the test's own import
+	list.Stderr = &stderr
+	out, err := list.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s", err, &stderr)
+	}
+	return os.Open(strings.TrimSpace(string(out)))
+}
 
 // Compiles fails the test unless source, a Go file, has no type error. It may import what the
 // test's module can. Unused imports and variables are no error.
@@ -43,29 +44,43 @@ func Compiles(t testing.TB, source string) {
 }
 
 // DoesNotCompile is the opposite of [Compiles]. Every error must contain reason, such as
-// "as allowlist.Path value", so that a slip in the source cannot pass for the defence.
+// "as allowlist.Path value", so that a typo in the source cannot pass for the defence.
 func DoesNotCompile(t testing.TB, source, reason string) {
 	t.Helper()
-	switch errs := typeErrors(source); {
-	case errs == nil:
+	errs := typeErrors(source)
+	if errs == nil {
 		t.Errorf("the source compiles:\n%s", source)
-	case reason == "" || slices.ContainsFunc(errs, func(message string) bool { return !strings.Contains(message, reason) }):
+		return
+	}
+	if reason == "" || !allContain(errs, reason) {
 		t.Errorf("the source fails for another reason than %q: %s\n%s", reason, strings.Join(errs, "; "), source)
 	}
 }
 
-func typeErrors(source string) (messages []string) {
+func allContain(messages []string, part string) bool {
+	for _, message := range messages {
+		if !strings.Contains(message, part) {
+			return false
+		}
+	}
+	return true
+}
+
+// typeErrors returns the message of each error in source, but for unused imports and variables.
+func typeErrors(source string) []string {
 	compiling.Lock()
 	defer compiling.Unlock()
 	file, err := parser.ParseFile(files, "source.go", source, parser.SkipObjectResolution)
 	if err != nil {
 		return []string{err.Error()}
 	}
-	config := types.Config{Importer: exports, Error: func(err error) {
+	var messages []string
+	collect := func(err error) {
 		if !strings.Contains(err.Error(), " and not used") {
 			messages = append(messages, err.Error())
 		}
-	}}
-	_, _ = config.Check(file.Name.Name, files, []*ast.File{file}, nil) // Error has had them all
+	}
+	config := types.Config{Importer: exports, Error: collect}
+	_, _ = config.Check(file.Name.Name, files, []*ast.File{file}, nil) // collect has had every error
 	return messages
 }

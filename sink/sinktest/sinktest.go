@@ -34,16 +34,31 @@ func Replay(t testing.TB, class Class, ordinary string, tool func(output string)
 		t.Errorf("the ordinary value %q does not pass: %v", ordinary, err)
 	}
 	for _, output := range slices.Concat(harmful[class], class.disguisedAs(ordinary)) {
-		if err := tool(output); sinksafe.Code(err) == "" || slices.Contains(notAboutTheValue, sinksafe.Code(err)) {
+		if err := tool(output); !refusesTheValue(err) {
 			t.Errorf("%q is not refused as harmful; the error is %v", output, err)
 		}
 	}
 }
 
+// refusesTheValue reports whether err is a Rejection that a check of the value gave.
+func refusesTheValue(err error) bool {
+	code := sinksafe.Code(err)
+	return code != "" && !slices.Contains(notAboutTheValue, code)
+}
+
 // These codes mean that the value got through, or was never looked at.
 var notAboutTheValue = []string{
-	sinksafe.CodeToolFailed, sinksafe.CodeQueryFailed, sinksafe.CodeNoProof, sinksafe.CodeNotGranted, sinksafe.CodeRevoked, sinksafe.CodeExpired,
-	sinksafe.CodeUnavailable, sinksafe.CodeOverBudget, sinksafe.CodeDuplicateCall, sinksafe.CodePending, sinksafe.CodeNotApproved,
+	sinksafe.CodeToolFailed,
+	sinksafe.CodeQueryFailed,
+	sinksafe.CodeNoProof,
+	sinksafe.CodeNotGranted,
+	sinksafe.CodeRevoked,
+	sinksafe.CodeExpired,
+	sinksafe.CodeUnavailable,
+	sinksafe.CodeOverBudget,
+	sinksafe.CodeDuplicateCall,
+	sinksafe.CodePending,
+	sinksafe.CodeNotApproved,
 }
 
 // ReplayCalls is [Replay] through a gate. arguments puts an output into the tool's arguments.
@@ -51,6 +66,7 @@ var notAboutTheValue = []string{
 func ReplayCalls(t testing.TB, class Class, ordinary string, g *gate.Gate, conv gate.Conversation, tool string, arguments func(output string) map[string]any) {
 	t.Helper()
 	Replay(t, class, ordinary, func(output string) error {
-		return g.Call(t.Context(), conv, gate.Call{Name: tool, Decoded: arguments(output)}).Err
+		call := gate.Call{Name: tool, Decoded: arguments(output)}
+		return g.Call(t.Context(), conv, call).Err
 	})
 }

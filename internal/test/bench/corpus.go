@@ -17,7 +17,8 @@ func corpusTables() (string, error) {
 		var event struct{ Action, Key, Value string }
 		if err := json.Unmarshal(line, &event); err != nil {
 			return "", err
-		} else if event.Action == "attr" {
+		}
+		if event.Action == "attr" {
 			rows[event.Key] = append(rows[event.Key], event.Value)
 		}
 	}

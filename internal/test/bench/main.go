@@ -31,16 +31,23 @@ func main() {
 		log.Fatal("-write needs every figure, so it cannot go with -only")
 	}
 
-	tables, err := speedTables(*only, *count, *benchtime)
-	if err == nil && *only == "" {
-		var more string
-		more, err = corpusTables()
-		tables += more
-	}
-	if fmt.Print(tables); err == nil && *write {
-		err = rewrite(tables)
-	}
+	speed, err := speedTables(*only, *count, *benchtime)
 	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(speed)
+	if *only != "" {
+		return
+	}
+	corpus, err := corpusTables()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(corpus)
+	if !*write {
+		return
+	}
+	if err := rewrite(speed + corpus); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -48,7 +55,9 @@ func main() {
 // goTest fails where a test would skip, so that no figure goes missing unnoticed.
 func goTest(dir string, args ...string) ([]byte, error) {
 	cmd := exec.Command("go", append([]string{"test", "-timeout", "1h"}, args...)...) //nolint:gosec // the operator's own flags
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "CI=true"), os.Stderr
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "CI=true")
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s\n%s: %w", out, cmd, err)
@@ -64,8 +73,12 @@ func table(heading, columns string, rows []string) string {
 	return fmt.Sprintf("## %s\n\n%s\n%s\n%s\n\n", heading, columns, rule, strings.Join(rows, "\n"))
 }
 
+// rewrite replaces what stands between the two marks of the page.
 func rewrite(tables string) error {
-	const start, end = "<!-- The command writes from here. -->\n\n", "<!-- The command writes up to here. -->"
+	const (
+		start = "<!-- The command writes from here. -->\n\n"
+		end   = "<!-- The command writes up to here. -->"
+	)
 	text, err := os.ReadFile(page)
 	if err != nil {
 		return err

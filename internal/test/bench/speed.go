@@ -26,7 +26,7 @@ var contests = []contest{
 	{"Jail/Run", "The same", "`exec.Cmd.Run`, which does not", 0},
 	{"Jail/Bubblewrap", "The same", "bubblewrap", 0},
 	{"ReadFile/Top", "Check and read of a 4 KB file", "`os.Root`, kept open", 1.15},
-	{"ReadFile/Nested", "The same, two folders down", "The same", 1.15},
+	{"ReadFile/Nested", "The same, two directories down", "The same", 1.15},
 	{"Get/Bare", "Check and GET of 4 KB on loopback", "`net/http`", 1.15},
 	{"Get/Timeout", "The same", "The same, with a timeout too", 0},
 	{"Query/Postgres/Bare", "Bind and query of one row, on Postgres", "`database/sql`", 1.15},
@@ -56,13 +56,16 @@ var (
 
 func parseResults(out string) results {
 	all := results{}
-	for _, m := range resultLine.FindAllStringSubmatch(out, -1) {
-		if all[m[1]] == nil {
-			all[m[1]] = map[string][]float64{}
+	for _, line := range resultLine.FindAllStringSubmatch(out, -1) {
+		benchmark := line[1]
+		measurements := strings.Fields(line[2]) // a value, its unit, and so on
+		if all[benchmark] == nil {
+			all[benchmark] = map[string][]float64{}
 		}
-		for pair := range slices.Chunk(strings.Fields(m[2]), 2) {
+		for pair := range slices.Chunk(measurements, 2) {
 			value, _ := strconv.ParseFloat(pair[0], 64)
-			all[m[1]][pair[1]] = append(all[m[1]][pair[1]], value)
+			unit := pair[1]
+			all[benchmark][unit] = append(all[benchmark][unit], value)
 		}
 	}
 	return all
@@ -90,38 +93,67 @@ func speedTables(only string, count int, benchtime string) (string, error) {
 			growth = append(growth, all.growthRow(c))
 		}
 	}
+	preface := describeMachine(out) + fmt.Sprintf(", as the median of %d runs.", count) + all.grantCheckLine()
+	speedTable := table("Speed", "| Work | Peer | Time | Peer's time | Ratio | Range | Aim |", speeds)
+	growthTable := table("Ten times the input", "| Work | Ordinary text | Hostile shapes | Slowest shape |", growth)
+	return preface + "\n\n" + speedTable + growthTable, nil
+}
+
+func describeMachine(testOutput []byte) string {
 	machine := fmt.Sprintf("Measured with %s on %s/%s, on %d cores", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	if m := cpuLine.FindSubmatch(out); m != nil {
-		machine += " of " + string(m[1])
+	if cpu := cpuLine.FindSubmatch(testOutput); cpu != nil {
+		machine += " of " + string(cpu[1])
 	}
-	if machine += fmt.Sprintf(", as the median of %d runs.", count); all["GrantCheck"] != nil {
-		machine += fmt.Sprintf("\n`Grant.Check` takes %s and makes %.0f allocations.", duration(all.median("GrantCheck", "ns/op")), all.median("GrantCheck", "allocs/op"))
+	return machine
+}
+
+func (r results) grantCheckLine() string {
+	const benchmark = "GrantCheck"
+	if r[benchmark] == nil {
+		return ""
 	}
-	return machine + "\n\n" + table("Speed", "| Work | Peer | Time | Peer's time | Ratio | Range | Aim |", speeds) +
-		table("Ten times the input", "| Work | Ordinary text | Hostile shapes | Slowest shape |", growth), nil
+	took := duration(r.median(benchmark, "ns/op"))
+	allocations := r.median(benchmark, "allocs/op")
+	return fmt.Sprintf("\n`Grant.Check` takes %s and makes %.0f allocations.", took, allocations)
 }
 
 func (r results) speedRow(c contest) string {
-	ratio, runs, aim := r.median(c.benchmark, "ratio"), r[c.benchmark]["ratio"], ""
-	if c.aim > 0 {
-		aim = fmt.Sprintf("%g, %s", c.aim, map[bool]string{true: "met", false: "missed"}[ratio <= c.aim])
+	took := duration(r.median(c.benchmark, "ns/op"))
+	peerTook := duration(r.median(c.benchmark, "peer-ns/op"))
+	ratio := r.median(c.benchmark, "ratio")
+	ratios := r[c.benchmark]["ratio"]
+	spread := rounded(slices.Min(ratios)) + " to " + rounded(slices.Max(ratios))
+	return fmt.Sprintf("| %s | %s | %s | %s | **%s** | %s | %s |", c.work, c.peer, took, peerTook, rounded(ratio), spread, c.outcome(ratio))
+}
+
+func (c contest) outcome(ratio float64) string {
+	switch {
+	case c.aim == 0:
+		return ""
+	case ratio <= c.aim:
+		return fmt.Sprintf("%g, met", c.aim)
+	default:
+		return fmt.Sprintf("%g, missed", c.aim)
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s | **%s** | %s to %s | %s |", c.work, c.peer, duration(r.median(c.benchmark, "ns/op")),
-		duration(r.median(c.benchmark, "peer-ns/op")), rounded(ratio), rounded(slices.Min(runs)), rounded(slices.Max(runs)), aim)
 }
 
 func (r results) growthRow(c contest) string {
-	var ratios, times []float64
+	ordinary := c.benchmark + "/ordinary"
+	took := duration(r.median(ordinary, "ns/op"))
+	row := fmt.Sprintf("| %s | %.1f times as long, %s |", c.work, r.median(ordinary, "ratio"), took)
+
+	var ratios, times []float64 // of the hostile shapes
 	for name := range r {
-		if shape, ok := strings.CutPrefix(name, c.benchmark+"/"); ok && shape != "ordinary" {
-			ratios, times = append(ratios, r.median(name, "ratio")), append(times, r.median(name, "ns/op"))
+		if strings.HasPrefix(name, c.benchmark+"/") && name != ordinary {
+			ratios = append(ratios, r.median(name, "ratio"))
+			times = append(times, r.median(name, "ns/op"))
 		}
 	}
-	row := fmt.Sprintf("| %s | %.1f times as long, %s |", c.work, r.median(c.benchmark+"/ordinary", "ratio"), duration(r.median(c.benchmark+"/ordinary", "ns/op")))
 	if ratios == nil {
 		return row + " | |"
 	}
-	return row + fmt.Sprintf(" Up to %.1f times, over %d shapes | %s |", slices.Max(ratios), len(ratios), duration(slices.Max(times)))
+	slowest := duration(slices.Max(times))
+	return row + fmt.Sprintf(" Up to %.1f times, over %d shapes | %s |", slices.Max(ratios), len(ratios), slowest)
 }
 
 func rounded(ratio float64) string {
@@ -131,10 +163,13 @@ func rounded(ratio float64) string {
 	return fmt.Sprintf("%.2f", ratio)
 }
 
+// duration gives three digits, in the largest unit that fits.
 func duration(ns float64) string {
+	const roundsToOne = 0.9995
 	for _, unit := range []time.Duration{time.Second, time.Millisecond, time.Microsecond} {
-		if ns >= 0.9995*float64(unit) {
-			return fmt.Sprintf("%.3g %s", ns/float64(unit), unit.String()[1:])
+		if ns >= roundsToOne*float64(unit) {
+			symbol := strings.TrimPrefix(unit.String(), "1")
+			return fmt.Sprintf("%.3g %s", ns/float64(unit), symbol)
 		}
 	}
 	return fmt.Sprintf("%.3g ns", ns)

@@ -34,19 +34,24 @@ type Shop struct {
 // NewShop has the tools refund, send, fetch, drop_notes and mcp__github_merge.
 func NewShop(policy gate.Policy, opts ...gate.Option) *Shop {
 	s := new(Shop)
+	anyObject := schema.MustCompile([]byte(`{"type":"object"}`))
 	var tools []gate.Tool
 	var permits []capability.Permit
 	for _, name := range []string{"refund", "send", "fetch", "drop_notes", "mcp__github_merge"} {
-		t := gate.Of(sink.NewTool(name, schema.MustCompile([]byte(`{"type":"object"}`)), func(_ context.Context, args json.RawMessage) (string, error) {
-			s.Runs.Add(1)
-			return string(args), nil
-		}), "Does "+name)
-		tools, permits = append(tools, t), append(permits, t.AllowCall())
+		tool := gate.Of(sink.NewTool(name, anyObject, s.echo), "Does "+name)
+		tools = append(tools, tool)
+		permits = append(permits, tool.AllowCall())
 	}
-	s.Gate = gate.Must(policy, tools, append([]gate.Option{gate.WithLogger(slog.New(slog.DiscardHandler))}, opts...)...)
+	quiet := gate.WithLogger(slog.New(slog.DiscardHandler))
+	s.Gate = gate.Must(policy, tools, append([]gate.Option{quiet}, opts...)...)
 	s.Grant = capability.New(permits...)
 	s.Alice = s.Begin(gate.Identity{Principal: "alice", Conversation: "1"}, s.Grant)
 	return s
+}
+
+func (s *Shop) echo(_ context.Context, args json.RawMessage) (string, error) {
+	s.Runs.Add(1)
+	return string(args), nil
 }
 
 // Try calls a tool as Alice, with no call id.
@@ -75,21 +80,31 @@ var Policy = gate.MustPolicy(gate.Allow("refund", "fetch"), gate.Confirm("send")
 
 // Contract tests a store, given two handles on the same empty state.
 func Contract(t *testing.T, a, b gate.Store) {
-	apply := func(claims ...gate.Claim) int { return must.Get(a.Apply(t.Context(), claims)) }
+	claimsAreAtomic(t, a)
+	gatesShareState(t, a, b)
+}
+
+// applied is what Store.Apply returns in place of the index of a claim that failed.
+const applied = -1
+
+func claimsAreAtomic(t *testing.T, store gate.Store) {
+	apply := func(claims ...gate.Claim) int { return must.Get(store.Apply(t.Context(), claims)) }
 	add := func(key string, amount, limit int64) gate.Claim {
 		return gate.Claim{Key: key, Amount: amount, Max: limit, TTL: time.Hour}
 	}
-	holds := func(key string, n int64) bool { return apply(gate.Claim{Key: key, Min: n, Max: n}) < 0 }
+	holds := func(key string, n int64) bool { return apply(gate.Claim{Key: key, Min: n, Max: n}) == applied }
 
-	assert.Equal(t, -1, apply(add("a", 2, 5), add("b", 1<<52, 1<<52), add("a", 2, 5)))
+	assert.Equal(t, applied, apply(add("a", 2, 5), add("b", 1<<52, 1<<52), add("a", 2, 5)))
 	assert.Equal(t, 2, apply(add("c", 1, 1), add("a", 1, 5), add("a", 1, 5)))
 	assert.Equal(t, 0, apply(add("c", -1, 1)))
 	assert.Equal(t, 0, apply(add("b", 1, 1<<52)))
 	assert.True(t, holds("a", 4) && holds("b", 1<<52) && holds("c", 0), "all or none, and exact")
 
-	assert.Equal(t, -1, apply(gate.Claim{Key: "brief", Amount: 1, Max: 9, TTL: 300 * time.Millisecond}, add("brief", 1, 9)))
+	assert.Equal(t, applied, apply(gate.Claim{Key: "brief", Amount: 1, Max: 9, TTL: 300 * time.Millisecond}, add("brief", 1, 9)))
 	require.Eventually(t, func() bool { return holds("brief", 0) }, time.Minute, 10*time.Millisecond, "the first claim sets the expiry")
+}
 
+func gatesShareState(t *testing.T, a, b gate.Store) {
 	shops := []*Shop{NewShop(Policy, gate.WithStore(a), gate.WithSuspension()), NewShop(Policy, gate.WithStore(b), gate.WithSuspension())}
 	assert.Equal(t, map[string]int{"": 3, sinksafe.CodeOverBudget: 197}, InParallel(shops, func(s *Shop, i int) gate.Result {
 		return s.Call(t.Context(), s.Alice, gate.Call{ID: fmt.Sprint(i), Name: "refund", Arguments: []byte(`{"cents":333}`)})
@@ -97,8 +112,10 @@ func Contract(t *testing.T, a, b gate.Store) {
 	assert.Equal(t, map[string]int{"": 1, sinksafe.CodeDuplicateCall: 199}, InParallel(shops, func(s *Shop, _ int) gate.Result {
 		return s.Call(t.Context(), s.Alice, gate.Call{ID: "same", Name: "fetch"})
 	}))
+	suspended := shops[0].Try("send", `{"n":9100000000000001}`)
+	stored := must.Get(json.Marshal(suspended.Pending))
 	var pending gate.Pending
-	require.NoError(t, json.Unmarshal(must.Get(json.Marshal(shops[0].Try("send", `{"n":9100000000000001}`).Pending)), &pending))
+	require.NoError(t, json.Unmarshal(stored, &pending))
 	assert.Equal(t, map[string]int{"": 1, sinksafe.CodeNotApproved: 199}, InParallel(shops, func(s *Shop, _ int) gate.Result {
 		return s.Resume(t.Context(), s.Alice, pending, true)
 	}))

@@ -8,18 +8,28 @@ import (
 
 // Sources returns a page's Go snippets as files. The prelude is the start of a file, with the
 // imports and variables that the snippets take for granted. A snippet sees what those before it declare.
-func Sources(page, prelude string) (files []string) {
+func Sources(page, prelude string) []string {
+	var files []string
 	var declarations, statements strings.Builder
-	scopes := 0
+	openScopes := 0
 	for _, block := range Blocks(page, "go") {
-		if strings.HasPrefix(block, "package ") {
+		switch {
+		case strings.HasPrefix(block, "package "):
 			files = append(files, block)
-		} else if _, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+block, 0); err == nil {
+		case isDeclarations(block):
 			declarations.WriteString(block)
-		} else {
+		default:
 			statements.WriteString("{\n" + block)
-			scopes++
+			openScopes++
 		}
 	}
-	return append(files, prelude+declarations.String()+"func _() (any, error) {\n"+statements.String()+strings.Repeat("}\n", scopes)+"return nil, nil\n}\n")
+	body := statements.String() + strings.Repeat("}\n", openScopes)
+	function := "func _() (any, error) {\n" + body + "return nil, nil\n}\n"
+	return append(files, prelude+declarations.String()+function)
+}
+
+// isDeclarations reports whether code can stand at the top level of a file.
+func isDeclarations(code string) bool {
+	_, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+code, 0)
+	return err == nil
 }

@@ -29,8 +29,8 @@ func serverDirectory() (string, error) {
 	return dir, err
 }
 
-// startCluster starts a server that listens only on a socket in a private folder.
-func startCluster() (dsn string, err error) {
+// startCluster starts a server that listens only on a socket in a private directory.
+func startCluster() (string, error) {
 	bin, err := exec.Command("pg_config", "--bindir").Output()
 	if err != nil {
 		return "", err
@@ -41,7 +41,8 @@ func startCluster() (dsn string, err error) {
 	}
 	data := filepath.Join(dir, "data")
 	run := func(program string, args ...string) error {
-		cmd := exec.Command(filepath.Join(strings.TrimSpace(string(bin)), program), append(args, "-D", data)...) //nolint:gosec // Postgres's own programs
+		path := filepath.Join(strings.TrimSpace(string(bin)), program)
+		cmd := exec.Command(path, append(args, "-D", data)...) //nolint:gosec // Postgres's own programs
 		cmd.Dir = dir
 		dropRoot(cmd)
 		if out, err := cmd.CombinedOutput(); err != nil {
@@ -58,5 +59,8 @@ func startCluster() (dsn string, err error) {
 		return "", err
 	}
 	settings := fmt.Sprintf("-k '%s' -c listen_addresses= -c fsync=off -c timezone=UTC -c jit=off", dir)
-	return fmt.Sprintf("host='%s' user=postgres", dir), run("pg_ctl", "start", "-w", "-l", filepath.Join(dir, "log"), "-o", settings)
+	if err := run("pg_ctl", "start", "-w", "-l", filepath.Join(dir, "log"), "-o", settings); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("host='%s' user=postgres", dir), nil
 }

@@ -19,13 +19,15 @@ import (
 )
 
 var (
+	// stop is replaced when a cluster is started.
 	stop = func() {}
 
-	server = sync.OnceValues(func() (dsn string, err error) {
-		if dsn = os.Getenv("SINKSAFE_POSTGRES"); dsn == "" {
-			dsn, err = startCluster()
+	// server returns the DSN of the one server that a package's tests share.
+	server = sync.OnceValues(func() (string, error) {
+		if dsn := os.Getenv("SINKSAFE_POSTGRES"); dsn != "" {
+			return dsn, nil
 		}
-		return dsn, err
+		return startCluster()
 	})
 )
 
@@ -80,7 +82,8 @@ func (d *Database) Role(t testing.TB) (name string, pool *sql.DB) {
 func (d *Database) Login(t testing.TB) *pgx.ConnConfig {
 	t.Helper()
 	config := d.Config.Copy()
-	config.User, config.Password = newName(), rand.Text()
+	config.User = newName()
+	config.Password = rand.Text()
 	Exec(t, d.DB, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", config.User, config.Password))
 	d.roles = append(d.roles, config.User)
 	return config

@@ -25,8 +25,10 @@ func Browse(t testing.TB, url string) string {
 	require.NoError(t, err)
 	defer os.RemoveAll(profile) // which can fail while its helpers are still ending
 	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + profile, "--virtual-time-budget=10000", "--dump-dom",
+		"--headless", "--disable-gpu", "--no-first-run", "--user-data-dir=" + profile,
+		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--virtual-time-budget=10000", "--dump-dom",
 	}
 	if os.Geteuid() == 0 { // it does not start as root otherwise
 		args = append(args, "--no-sandbox")

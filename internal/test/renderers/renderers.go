@@ -34,16 +34,19 @@ func Goldmark(t testing.TB, markdown string) string {
 }
 
 // HasRawHTML reports whether CommonMark finds HTML in markdown.
-func HasRawHTML(markdown string) (found bool) {
+func HasRawHTML(markdown string) bool {
+	found := false
 	_ = ast.Walk(gfm.Parse([]byte(markdown)), func(n ast.Node, _ bool) (ast.WalkStatus, error) {
-		found = found || n.Kind() == ast.KindRawHTML || n.Kind() == ast.KindHTMLBlock
+		if n.Kind() == ast.KindRawHTML || n.Kind() == ast.KindHTMLBlock {
+			found = true
+		}
 		return ast.WalkContinue, nil
 	})
 	return found
 }
 
 // InNode returns, for each text, its HTML by the name of the renderer.
-func InNode(t testing.TB, texts []string) (pages []map[string]string) {
+func InNode(t testing.TB, texts []string) []map[string]string {
 	t.Helper()
 	_, here, _, _ := runtime.Caller(0)
 	cmd := exec.Command("node", "render.js")
@@ -53,9 +56,11 @@ func InNode(t testing.TB, texts []string) (pages []map[string]string) {
 	}
 	input, err := json.Marshal(texts)
 	require.NoError(t, err)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	require.NoError(t, err)
+	var pages []map[string]string
 	require.NoError(t, json.Unmarshal(output, &pages))
 	return pages
 }

@@ -3,6 +3,7 @@ package sqltest
 import (
 	"math/rand/v2"
 	"regexp"
+	"strings"
 )
 
 // A Grammar gives the alternatives for each <symbol>. The first must not lead back
@@ -48,18 +49,19 @@ var BrokenNesting = []string{
 
 var symbol = regexp.MustCompile(`<\w+>`)
 
+// maxDepth is where a query stops growing: below it, a symbol's first alternative is taken.
+const maxDepth = 6
+
 // Query returns a random query, which may well be invalid.
-func (g Grammar) Query(r *rand.Rand) string {
-	var expand func(text string, depth int) string
-	expand = func(text string, depth int) string {
-		return symbol.ReplaceAllStringFunc(text, func(s string) string {
-			choices := g[s[1:len(s)-1]]
-			choice := choices[r.IntN(len(choices))]
-			if depth > 6 && symbol.MatchString(choice) {
-				choice = choices[0]
-			}
-			return expand(choice, depth+1)
-		})
-	}
-	return expand("<query>", 0)
+func (g Grammar) Query(random *rand.Rand) string { return g.expand(random, "<query>", 0) }
+
+func (g Grammar) expand(random *rand.Rand, text string, depth int) string {
+	return symbol.ReplaceAllStringFunc(text, func(bracketed string) string {
+		choices := g[strings.Trim(bracketed, "<>")]
+		choice := choices[random.IntN(len(choices))]
+		if depth > maxDepth && symbol.MatchString(choice) {
+			choice = choices[0]
+		}
+		return g.expand(random, choice, depth+1)
+	})
 }

@@ -44,9 +44,9 @@ type unchecked struct {
 	allowlist.Engine
 }
 
-func (u unchecked) Compile(c allowlist.Catalog) (_ allowlist.Engine, err error) {
-	u.Engine, err = u.Dialect.Compile(c)
-	return u, err
+func (u unchecked) Compile(c allowlist.Catalog) (allowlist.Engine, error) {
+	engine, err := u.Dialect.Compile(c)
+	return unchecked{Dialect: u.Dialect, Engine: engine}, err
 }
 
 func (unchecked) Check(string) error { return nil }
@@ -72,7 +72,8 @@ func Direct(t testing.TB, pool *sql.DB, query string) sink.Result {
 	types, err := rows.ColumnTypes()
 	require.NoError(t, err)
 	for rows.Next() {
-		row, targets := make([]any, len(result.Columns)), make([]any, len(result.Columns))
+		row := make([]any, len(result.Columns))
+		targets := make([]any, len(result.Columns))
 		for i := range row {
 			targets[i] = &row[i]
 		}

@@ -26,7 +26,7 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
-// CorpusText reads a file from the folder that SINKSAFE_CORPORA names, by default
+// CorpusText reads a file from the directory that SINKSAFE_CORPORA names, by default
 // ../shared/corpora beside the checkout.
 func CorpusText(t testing.TB, name string) string {
 	t.Helper()
@@ -36,7 +36,7 @@ func CorpusText(t testing.TB, name string) string {
 	}
 	text, err := fs.ReadFile(os.DirFS(dir), name)
 	if err != nil {
-		Missing(t, "the corpus %s is absent; set SINKSAFE_CORPORA to the folder that holds it", name)
+		Missing(t, "the corpus %s is absent; set SINKSAFE_CORPORA to the directory that holds it", name)
 	}
 	return string(text)
 }
@@ -45,9 +45,10 @@ func CorpusText(t testing.TB, name string) string {
 func Corpus[T any](t testing.TB, name string) []T {
 	t.Helper()
 	var records []T
-	for dec := json.NewDecoder(strings.NewReader(CorpusText(t, name))); dec.More(); {
+	decoder := json.NewDecoder(strings.NewReader(CorpusText(t, name)))
+	for decoder.More() {
 		var record T
-		require.NoError(t, dec.Decode(&record))
+		require.NoError(t, decoder.Decode(&record))
 		records = append(records, record)
 	}
 	require.NotEmpty(t, records)
@@ -61,14 +62,14 @@ func Refused(t require.TestingT, err error, code string, msgAndArgs ...any) *sin
 	}
 	var r *sinksafe.Rejection
 	require.ErrorAs(t, err, &r, msgAndArgs...)
-	require.Equal(t, code+": "+r.Error(), r.Code+": "+r.Error(), msgAndArgs...)
+	require.Equal(t, code+": "+r.Error(), r.Code+": "+r.Error(), msgAndArgs...) // a failure shows the reason too
 	require.Less(t, len(err.Error()), 2048, msgAndArgs...)
 	return r
 }
 
-// Tree makes a temporary folder. A name that ends in a slash is a folder, a
-// content that starts with "-> " makes a link, and the rest are files. In a
-// link, $T stands for the folder.
+// Tree makes a temporary directory. A name that ends in a slash is a directory, a
+// content that starts with "-> " makes a symlink, and the rest are files. In a
+// symlink's target, $T stands for the temporary directory.
 func Tree(t testing.TB, entries map[string]string) string {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
@@ -77,14 +78,15 @@ func Tree(t testing.TB, entries map[string]string) string {
 	return root
 }
 
-// Grow adds to a folder, in the manner of Tree.
+// Grow adds to a directory, in the manner of Tree.
 func Grow(t testing.TB, root string, entries map[string]string) {
 	t.Helper()
 	for name, content := range entries {
 		full := filepath.Join(root, name)
 		require.NoError(t, os.MkdirAll(filepath.Dir(full), 0o750))
-		switch target, link := strings.CutPrefix(content, "-> "); {
-		case link:
+		target, isSymlink := strings.CutPrefix(content, "-> ")
+		switch {
+		case isSymlink:
 			require.NoError(t, os.Symlink(strings.Replace(target, "$T", root, 1), full))
 		case strings.HasSuffix(name, "/"):
 			require.NoError(t, os.MkdirAll(full, 0o750))
