@@ -1,9 +1,6 @@
 package sink
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -37,12 +34,3 @@ func (e *plainError) Unwrap() error { return e.cause }
 
 // ForModel is what a gate shows.
 func (e *plainError) ForModel() string { return e.text }
-
-// interrupted makes err match the context's error, since each library has its own
-// for work that was stopped.
-func interrupted(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() == nil || errors.Is(err, ctx.Err()) {
-		return err
-	}
-	return fmt.Errorf("%w: %w", ctx.Err(), err)
-}

@@ -20,7 +20,8 @@ func (printTransport) Send(_ context.Context, m sink.Message) error {
 }
 
 func ExampleMail() {
-	colleagues, note := allowlist.MustRecipients("@shop.example"), param.MustTextTemplate("The assistant says: {{.}}")
+	colleagues := allowlist.MustRecipients("@shop.example")
+	note := param.MustTextTemplate("The assistant says: {{.}}")
 	mail := sink.NewMail("Shop <help@shop.example>", printTransport{})
 	grant := capability.New(mail.AllowSend(colleagues), mail.AllowBody(note))
 

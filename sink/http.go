@@ -1,18 +1,24 @@
 package sink
 
 import (
+	"cmp"
 	"context"
+	"net"
 	"net/http"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/netname"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/safehttp"
 	"github.com/sinksafe/sinksafe/param"
 )
 
-// HTTP sends requests. It checks the policy at every redirect, and the address at
-// every dial: a name that resolves to a loopback, private, link-local or reserved
-// address is refused, while an origin listed as an IP literal means that address.
+// HTTP sends requests, and prevents SSRF. It checks the policy at every redirect, and
+// the address at every dial: a name that resolves to a loopback, private, link-local or
+// reserved address is refused, while an origin listed as an IP literal means that address.
 //
 // The caller closes a response's body. Reading it is subject to the timeout, the
 // grant and the size limit, which counts bytes after decompression.
@@ -20,21 +26,25 @@ import (
 // An allowed host can still be told anything that fits in a URL. List only hosts
 // whose logs the authors of the model's input cannot read.
 type HTTP struct {
-	core     *core
-	maxBytes int64
-	network  network
-	// Two pools, so that AnyPublicHost never reuses a connection to a private address.
-	listed, public *http.Transport
+	core   *core
+	sender *safehttp.Sender
 }
 
 // NewHTTP returns a sink for requests.
 func NewHTTP(opts ...HTTPOption) *HTTP {
-	h := &HTTP{core: newCore(nil), maxBytes: 16 << 20, network: defaultNetwork()}
-	for _, opt := range opts {
-		opt.applyHTTP(h)
+	settings := httpSettings{
+		core: newCore(nil),
+		config: safehttp.Config{
+			MaxResponseBytes: defaultMaxResponseBytes,
+			Resolver:         net.DefaultResolver,
+			Dialer:           new(net.Dialer),
+		},
 	}
-	h.listed, h.public = h.network.transport(true, h.core.timeout), h.network.transport(false, h.core.timeout)
-	return h
+	for _, opt := range opts {
+		opt.applyHTTP(&settings)
+	}
+	settings.config.Timeout = settings.core.timeout
+	return &HTTP{core: settings.core, sender: safehttp.NewSender(settings.config)}
 }
 
 // AllowGet permits Get, and GET requests from Client, on the URLs of hosts.
@@ -57,11 +67,12 @@ func (h *HTTP) AllowDo(e param.Endpoint) capability.Permit {
 func (h *HTTP) Get(ctx context.Context, g capability.Grant, u allowlist.URL) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, safehttp.WithoutURL(err)
 	}
-	resp, err := (&guard{h, g, u.Policy(), &u}).client().Do(req)
+	transport := &guardedTransport{sink: h, grant: g, hosts: u.Policy(), first: u}
+	resp, err := safehttp.NewClient(transport).Do(req)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, safehttp.WithoutURL(err)
 	}
 	return resp, nil
 }
@@ -69,14 +80,15 @@ func (h *HTTP) Get(ctx context.Context, g capability.Grant, u allowlist.URL) (*h
 // Do sends an endpoint's request. Since its URL is fixed, a redirect is returned
 // as the response and not followed.
 func (h *HTTP) Do(ctx context.Context, g capability.Grant, r param.Request) (*http.Response, error) {
-	c := call{h.core, g, h.AllowDo(r.Policy()), r.URL().Origin()}
+	u := r.URL()
+	c := call{core: h.core, grant: g, permit: h.AllowDo(r.Policy()), subject: u.Origin()}
 	return run(ctx, c, func() (*http.Response, error) {
-		req, err := http.NewRequestWithContext(ctx, r.Method(), r.URL().String(), strings.NewReader(r.Body()))
+		req, err := http.NewRequestWithContext(ctx, r.Method(), u.String(), strings.NewReader(r.Body()))
 		if err != nil {
-			return nil, withoutURL(err)
+			return nil, safehttp.WithoutURL(err)
 		}
 		req.Header = r.Header()
-		return h.send(c, req, r.URL())
+		return h.sender.Send(req, access.Read(u), responsePermission{c})
 	})
 }
 
@@ -88,13 +100,64 @@ func (h *HTTP) Do(ctx context.Context, g capability.Grant, r param.Request) (*ht
 // User-Agent are sent on, and a request with a body is refused. The client's
 // errors are *url.Error values, which may wrap a Rejection.
 func (h *HTTP) Client(g capability.Grant, hosts allowlist.Hosts) *http.Client {
-	return (&guard{h, g, hosts, nil}).client()
+	return safehttp.NewClient(&guardedTransport{sink: h, grant: g, hosts: hosts})
 }
 
 // CloseIdleConnections closes the connections that are kept for reuse.
 func (h *HTTP) CloseIdleConnections() {
-	if h.core != nil {
-		h.listed.CloseIdleConnections()
-		h.public.CloseIdleConnections()
+	if h.sender != nil {
+		h.sender.CloseIdleConnections()
 	}
 }
+
+// maxOriginSubject is the limit in bytes on an unchecked origin in a report.
+const maxOriginSubject = 200
+
+// A guardedTransport makes each request of a client, and so each hop of a redirect, a call
+// of the sink.
+type guardedTransport struct {
+	sink  *HTTP
+	grant capability.Grant
+	hosts allowlist.Hosts
+	// first is the proof from which Get made its request. It is zero for Client.
+	first allowlist.URL
+}
+
+func (t *guardedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	method := cmp.Or(req.Method, http.MethodGet)
+	c := call{
+		core:    t.sink.core,
+		grant:   t.grant,
+		permit:  t.sink.AllowMethod(method, t.hosts),
+		subject: refuse.Clip(req.URL.Scheme+"://"+req.URL.Host, maxOriginSubject),
+	}
+	sent := false
+	resp, err := run(req.Context(), c, func() (*http.Response, error) {
+		checked, target, err := t.check(req)
+		if err != nil {
+			return nil, err
+		}
+		sent = true
+		return t.sink.sender.Send(checked, target, responsePermission{c})
+	})
+	if !sent && req.Body != nil { // a RoundTripper must close it, even on an error
+		_ = req.Body.Close()
+	}
+	return resp, err
+}
+
+// check returns the request to send in place of req.
+func (t *guardedTransport) check(req *http.Request) (*http.Request, netname.Target, error) {
+	isRedirect := req.Response != nil
+	if t.first != (allowlist.URL{}) && !isRedirect { // Get made it, from a proof
+		return req, access.Read(t.first), nil
+	}
+	return safehttp.CheckRequest(req, access.Read(t.hosts))
+}
+
+// A responsePermission keeps a response's body under the grant of the call that fetched it.
+type responsePermission struct{ call call }
+
+func (p responsePermission) Check() error { return p.call.grant.Check(p.call.permit) }
+
+func (p responsePermission) Report(ctx context.Context, refusal error) { p.call.report(ctx, refusal) }

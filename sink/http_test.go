@@ -111,13 +111,24 @@ func TestGetJudgesWhatANameResolvesTo(t *testing.T) {
 	assert.Contains(t, must.Get(n.get("http://BÜCHER.example:80/a b", "http://xn--bcher-kva.example")), "GET xn--bcher-kva.example/a%20b")
 	assert.Equal(t, []string{public + ":80"}, n.dialled)
 
-	for _, answer := range []string{"127.0.0.1", "10.0.0.1", "169.254.1.1", "::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", public + " 10.0.0.1"} {
-		for _, origin := range []string{"http://a.example", allowlist.AnyPublicHost} {
-			n := newInternet(t, []string{answer})
-			r := testenv.Refused(t, errOf(n.get("http://a.example", origin)), sinksafe.CodeAddressDenied, answer)
-			assert.NotContains(t, r.Error(), answer)
-			assert.Empty(t, n.dialled)
-		}
+	tests := []struct{ name, answer string }{
+		{"loopback", "127.0.0.1"},
+		{"private", "10.0.0.1"},
+		{"link-local", "169.254.1.1"},
+		{"IPv6 loopback", "::1"},
+		{"mapped", "::ffff:10.0.0.1"},
+		{"NAT64", "64:ff9b::a00:1"},
+		{"public and private", public + " 10.0.0.1"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			for _, origin := range []string{"http://a.example", allowlist.AnyPublicHost} {
+				n := newInternet(t, []string{tt.answer})
+				refusal := testenv.Refused(t, errOf(n.get("http://a.example", origin)), sinksafe.CodeAddressDenied, origin)
+				assert.NotContains(t, refusal.Error(), tt.answer)
+				assert.Empty(t, n.dialled)
+			}
+		})
 	}
 }
 
@@ -132,16 +143,23 @@ func TestGetReachesAPrivateAddressOnlyByName(t *testing.T) {
 
 func TestGetChecksEachRedirect(t *testing.T) {
 	const start = "http://a.example/docs/?to="
-	for to, code := range map[string]string{
-		"http://c.example/": sinksafe.CodeURLDenied, "http://a.example:81/docs/": sinksafe.CodeURLDenied,
-		"/admin": sinksafe.CodeURLDenied, "/docs/%2e%2e/admin": sinksafe.CodeURLDenied,
-		"http://u:p@a.example/docs/": sinksafe.CodeInvalidURL, "file:///a": sinksafe.CodeInvalidURL,
-		"/docs/again": sinksafe.CodeAddressDenied, // the second lookup
-	} {
-		n := newInternet(t, []string{public, "10.0.0.1"})
-		testenv.Refused(t, errOf(n.get(start+url.QueryEscape(to), "http://a.example/docs/")), code, to)
-		assert.Len(t, n.dialled, 1)
+	tests := []struct{ name, to, code string }{
+		{"another host", "http://c.example/", sinksafe.CodeURLDenied},
+		{"another port", "http://a.example:81/docs/", sinksafe.CodeURLDenied},
+		{"another path", "/admin", sinksafe.CodeURLDenied},
+		{"path traversal", "/docs/%2e%2e/admin", sinksafe.CodeURLDenied},
+		{"a password", "http://u:p@a.example/docs/", sinksafe.CodeInvalidURL},
+		{"a file", "file:///a", sinksafe.CodeInvalidURL},
+		{"DNS rebinding", "/docs/again", sinksafe.CodeAddressDenied},
 	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			n := newInternet(t, []string{public, "10.0.0.1"})
+			testenv.Refused(t, errOf(n.get(start+url.QueryEscape(tt.to), "http://a.example/docs/")), tt.code)
+			assert.Len(t, n.dialled, 1)
+		})
+	}
+
 	n := newInternet(t, []string{public})
 	assert.Contains(t, must.Get(n.get(start+"http://b.example/x", "http://a.example", "http://b.example")), "GET b.example/x")
 	testenv.Refused(t, errOf(n.get("http://a.example/loop", "http://a.example")), sinksafe.CodeTooDeep)

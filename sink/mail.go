@@ -1,7 +1,6 @@
 package sink
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/ctxerr"
+	"github.com/sinksafe/sinksafe/internal/errtext"
 	"github.com/sinksafe/sinksafe/internal/invisible"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/param"
@@ -49,7 +50,9 @@ type Mail struct {
 }
 
 // NewMail returns a sink that sends from one address, such as "Shop <help@example.com>".
-func NewMail(from string, t Transport, opts ...Option) *Mail { return &Mail{newCore(opts), from, t} }
+func NewMail(from string, t Transport, opts ...Option) *Mail {
+	return &Mail{core: newCore(opts), from: from, transport: t}
+}
 
 // AllowSend permits Send to the addresses that r accepts.
 func (m *Mail) AllowSend(r allowlist.Recipients) capability.Permit {
@@ -70,27 +73,61 @@ func (m *Mail) AllowMarkup(markup allowlist.Markup) capability.Permit {
 // The subject is one line of at most 900 bytes. The error that Send returns wraps the
 // transport's, and its text says only whether the message may have been sent, and if not, why.
 func (m *Mail) Send(ctx context.Context, g capability.Grant, to allowlist.Addresses, subject string, body param.Page) error {
-	recipients := refuse.Clip(strings.Join(slices.Concat(to.To(), to.Cc(), to.Bcc()), " "), 1000)
-	return do(ctx, call{m.core, g, m.AllowSend(to.Policy()), recipients}, func() error {
-		if err := cmp.Or(g.Check(m.AllowBody(body.Policy())), checkMarkups(g, body, m.AllowMarkup), checkSubject(subject)); err != nil {
+	c := call{core: m.core, grant: g, permit: m.AllowSend(to.Policy()), subject: describeRecipients(to)}
+	return do(ctx, c, func() error {
+		if err := g.Check(m.AllowBody(body.Policy())); err != nil {
 			return err
 		}
-		from, err := mail.ParseAddress(m.from)
+		if err := checkMarkups(g, body, m.AllowMarkup); err != nil {
+			return err
+		}
+		message, err := m.compose(to, subject, body)
 		if err != nil {
-			return fmt.Errorf("sink: the sender is not an address: %w", err)
+			return err
 		}
-		ctx, cancel := context.WithTimeout(ctx, m.core.timeout)
-		defer cancel()
-		message := Message{from.String(), to.To(), to.Cc(), to.Bcc(), string(invisible.Clean(subject)), body.ContentType(), body.String()}
-		if err := m.transport.Send(ctx, message); err != nil {
-			return &plainError{whatBecameOfIt(err), interrupted(ctx, err)}
-		}
-		return nil
+		return m.deliver(ctx, message)
 	})
 }
 
-// whatBecameOfIt words a transport's error. In doubt, it must not invite a second copy.
-func whatBecameOfIt(err error) string {
+// describeRecipients lists the recipients for a report.
+func describeRecipients(to allowlist.Addresses) string {
+	const maxBytes = 1000
+	all := slices.Concat(to.To(), to.Cc(), to.Bcc())
+	return refuse.Clip(strings.Join(all, " "), maxBytes)
+}
+
+func (m *Mail) compose(to allowlist.Addresses, subject string, body param.Page) (Message, error) {
+	subject, err := cleanSubject(subject)
+	if err != nil {
+		return Message{}, err
+	}
+	from, err := mail.ParseAddress(m.from)
+	if err != nil {
+		return Message{}, fmt.Errorf("sink: the sender is not an address: %w", err)
+	}
+	return Message{
+		From:        from.String(),
+		To:          to.To(),
+		Cc:          to.Cc(),
+		Bcc:         to.Bcc(),
+		Subject:     subject,
+		ContentType: body.ContentType(),
+		Body:        body.String(),
+	}, nil
+}
+
+func (m *Mail) deliver(ctx context.Context, message Message) error {
+	ctx, cancel := context.WithTimeout(ctx, m.core.timeout)
+	defer cancel()
+	if err := m.transport.Send(ctx, message); err != nil {
+		return errtext.Replace(describeFailure(err), ctxerr.Wrap(ctx, err))
+	}
+	return nil
+}
+
+// describeFailure tells the model what became of a message. If that is unknown, it must not
+// invite a second copy.
+func describeFailure(err error) string {
 	var explained interface{ ForModel() string }
 	if errors.As(err, &explained) {
 		return explained.ForModel()
@@ -98,16 +135,21 @@ func whatBecameOfIt(err error) string {
 	return "the message may have been sent; do not send it again, and tell the user"
 }
 
-// encodedWord is what a mail reader would decode into other text.
+// encodedWord matches the start of an encoded word of RFC 2047, which a mail reader would
+// decode into other text.
 var encodedWord = regexp.MustCompile(`=\?[^?]*\?[bBqQ]\?`)
 
-func checkSubject(subject string) error {
-	breaks := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
-	switch {
-	case len(subject) > maxSubjectBytes:
-		return refuse.TooLarge("the subject", maxSubjectBytes)
-	case !utf8.ValidString(subject) || strings.ContainsFunc(subject, breaks) || encodedWord.Match(invisible.Clean(subject)):
-		return refuse.New(sinksafe.CodeInvalidValue, "the subject must be one line of plain text")
+// cleanSubject refuses a subject that could inject a header, and removes hidden text from it.
+func cleanSubject(subject string) (string, error) {
+	if len(subject) > maxSubjectBytes {
+		return "", refuse.TooLarge("the subject", maxSubjectBytes)
 	}
-	return nil
+	isOneLine := utf8.ValidString(subject) && !strings.ContainsFunc(subject, isControlOrLineBreak)
+	cleaned := string(invisible.Clean(subject)) // before the search, since cleaning can join an encoded word
+	if !isOneLine || encodedWord.MatchString(cleaned) {
+		return "", refuse.New(sinksafe.CodeInvalidValue, "the subject must be one line of plain text")
+	}
+	return cleaned, nil
 }
+
+func isControlOrLineBreak(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/ctxerr"
 	"github.com/sinksafe/sinksafe/param"
 )
 
@@ -72,7 +73,7 @@ func (s *SQL) Query(ctx context.Context, g capability.Grant, stmt param.Statemen
 		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
 		rows, err := s.db.QueryContext(ctx, stmt.String(), stmt.Args()...)
 		if err != nil {
-			err = interrupted(ctx, err)
+			err = ctxerr.Wrap(ctx, err)
 			cancel()
 			return nil, err
 		}
@@ -89,6 +90,6 @@ func (s *SQL) Exec(ctx context.Context, g capability.Grant, stmt param.Statement
 		ctx, cancel := context.WithTimeout(ctx, s.core.timeout)
 		defer cancel()
 		result, err := s.db.ExecContext(ctx, stmt.String(), stmt.Args()...)
-		return result, interrupted(ctx, err)
+		return result, ctxerr.Wrap(ctx, err)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/ctxerr"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -101,7 +102,7 @@ func (s *SQL) selectFor(ctx context.Context, tenant string, query allowlist.Sele
 	kept := rowCollector{rows: [][]any{}, maxRows: s.maxRows, bytesLeft: s.maxBytes}
 	columns, err := access.Read(query).Run(ctx, db, request, kept.add)
 	if err != nil {
-		return Result{}, selectError(interrupted(ctx, err))
+		return Result{}, selectError(ctxerr.Wrap(ctx, err))
 	}
 	return Result{Columns: columns, Rows: kept.rows, Truncated: kept.truncated}, nil
 }

@@ -1,7 +1,6 @@
 package sink
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -9,6 +8,11 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/param"
+)
+
+const (
+	htmlType     = "text/html; charset=utf-8"
+	markdownType = "text/markdown; charset=utf-8"
 )
 
 // Template writes pages and answers for people to see.
@@ -33,31 +37,35 @@ func (t *Template) AllowMarkup(m allowlist.Markup) capability.Permit {
 
 // Render writes the whole page to w in one Write.
 func (t *Template) Render(ctx context.Context, g capability.Grant, w io.Writer, page param.Page) error {
-	return do(ctx, call{t.core, g, t.AllowRender(page.Policy()), ""}, func() error {
+	c := call{core: t.core, grant: g, permit: t.AllowRender(page.Policy())}
+	return do(ctx, c, func() error {
 		if err := checkMarkups(g, page, t.AllowMarkup); err != nil {
 			return err
 		}
-		return write(w, page.ContentType(), page.String())
+		return writeAs(w, page.ContentType(), page.String())
 	})
 }
 
-func checkMarkups(g capability.Grant, page param.Page, permit func(allowlist.Markup) capability.Permit) (err error) {
-	for _, m := range page.Markups() {
-		err = cmp.Or(err, g.Check(permit(m)))
+// checkMarkups checks that g permits the policy of all the HTML and markdown in a page.
+func checkMarkups(g capability.Grant, page param.Page, permitFor func(allowlist.Markup) capability.Permit) error {
+	for _, markup := range page.Markups() {
+		if err := g.Check(permitFor(markup)); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
-
-const markdownType = "text/markdown; charset=utf-8"
 
 // WriteHTML writes a fragment of HTML to w.
 func (t *Template) WriteHTML(ctx context.Context, g capability.Grant, w io.Writer, h allowlist.HTML) error {
-	return do(ctx, call{t.core, g, t.AllowMarkup(h.Policy()), "html"}, func() error { return write(w, "text/html; charset=utf-8", h.String()) })
+	c := call{core: t.core, grant: g, permit: t.AllowMarkup(h.Policy()), subject: "html"}
+	return do(ctx, c, func() error { return writeAs(w, htmlType, h.String()) })
 }
 
 // WriteMarkdown writes filtered markdown to w.
 func (t *Template) WriteMarkdown(ctx context.Context, g capability.Grant, w io.Writer, m allowlist.Markdown) error {
-	return do(ctx, call{t.core, g, t.AllowMarkup(m.Policy()), "markdown"}, func() error { return write(w, markdownType, m.String()) })
+	c := call{core: t.core, grant: g, permit: t.AllowMarkup(m.Policy()), subject: "markdown"}
+	return do(ctx, c, func() error { return writeAs(w, markdownType, m.String()) })
 }
 
 // Stream returns a writer for a model's answer as it arrives, which passes it through
@@ -65,18 +73,27 @@ func (t *Template) WriteMarkdown(ctx context.Context, g capability.Grant, w io.W
 // Nothing more reaches w once the grant or ctx has ended. The timeout does not apply.
 // The caller must Close the writer.
 func (t *Template) Stream(ctx context.Context, g capability.Grant, w io.Writer, m allowlist.Markup) (io.WriteCloser, error) {
-	c := call{t.core, g, t.AllowMarkup(m), "stream"}
+	c := call{core: t.core, grant: g, permit: t.AllowMarkup(m), subject: "stream"}
 	return run(ctx, c, func() (io.WriteCloser, error) {
-		setType(w, markdownType)
-		return m.NewWriter(writerFunc(func(p []byte) (int, error) {
-			if err := c.admit(ctx); err != nil {
-				c.report(ctx, err)
-				return 0, err
-			}
-			defer flush(w)
-			return w.Write(p)
-		})), nil
+		setContentType(w, markdownType)
+		return m.NewWriter(&streamWriter{ctx: ctx, call: c, dst: w}), nil
 	})
+}
+
+// A streamWriter writes and flushes for as long as its call is admitted.
+type streamWriter struct {
+	ctx  context.Context
+	call call
+	dst  io.Writer
+}
+
+func (s *streamWriter) Write(p []byte) (int, error) {
+	if err := s.call.admit(s.ctx); err != nil {
+		s.call.report(s.ctx, err)
+		return 0, err
+	}
+	defer flush(s.dst)
+	return s.dst.Write(p)
 }
 
 // flush also reaches a ResponseWriter that middleware has wrapped.
@@ -89,19 +106,19 @@ func flush(w io.Writer) {
 	}
 }
 
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
-func write(w io.Writer, contentType, text string) error {
-	setType(w, contentType)
+func writeAs(w io.Writer, contentType, text string) error {
+	setContentType(w, contentType)
 	_, err := io.WriteString(w, text)
 	return err
 }
 
-func setType(w io.Writer, contentType string) {
-	if rw, ok := w.(http.ResponseWriter); ok && rw.Header().Get("Content-Type") == "" {
-		rw.Header().Set("Content-Type", contentType)
-		rw.Header().Set("X-Content-Type-Options", "nosniff")
+// setContentType gives an HTTP response that has no type this one, and forbids a browser to
+// guess another.
+func setContentType(w io.Writer, contentType string) {
+	response, ok := w.(http.ResponseWriter)
+	if !ok || response.Header().Get("Content-Type") != "" {
+		return
 	}
+	response.Header().Set("Content-Type", contentType)
+	response.Header().Set("X-Content-Type-Options", "nosniff")
 }

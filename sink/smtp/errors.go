@@ -22,11 +22,12 @@ type unsentError struct {
 func (e *unsentError) Error() string { return e.cause.Error() }
 func (e *unsentError) Unwrap() error { return e.cause }
 
-// ForModel is what sink.Mail says of the failure.
+// ForModel returns what sink.Mail says of the failure.
 func (e *unsentError) ForModel() string { return "the message was not sent: " + e.reason }
 
-// explain marks the errors of a session that leave no doubt. It returns any other as it is.
-func explain(err error) error {
+// markIfUnsent marks an error that shows that the server does not have the message. It returns
+// any other as it is.
+func markIfUnsent(err error) error {
 	failure, ok := errors.AsType[*mail.SendError](err)
 	if !ok {
 		return err
@@ -34,7 +35,7 @@ func explain(err error) error {
 	switch failure.Reason { //nolint:exhaustive // the rest stay in doubt
 	case mail.ErrConnCheck, mail.ErrSMTPMailFrom, mail.ErrSMTPRcptTo, mail.ErrSMTPData: // before the data
 		return &unsentError{reasonFor(failure), err}
-	case mail.ErrSMTPDataClose:
+	case mail.ErrSMTPDataClose: // after the data, where only a reply shows that it was refused
 		if failure.ErrorCode() != noReply {
 			return &unsentError{reasonFor(failure), err}
 		}

@@ -55,7 +55,7 @@ func TestASessionIsEncryptedAndEndsWithItsCall(t *testing.T) {
 	defer https.Close()
 	trusting, certificates := https.Client().Transport.(*http.Transport).TLSClientConfig, &tls.Config{Certificates: https.TLS.Certificates}
 
-	for _, tlsFirst := range []bool{false, true} {
+	for _, implicitTLS := range []bool{false, true} {
 		try := func(ctx context.Context, password string, onRecipient func()) (received bool, err error) {
 			over, listener := make(chan bool, 1), must.Get(net.Listen("tcp", "127.0.0.1:0"))
 			server := gosmtp.NewServer(gosmtp.BackendFunc(func(c *gosmtp.Conn) (gosmtp.Session, error) {
@@ -64,14 +64,14 @@ func TestASessionIsEncryptedAndEndsWithItsCall(t *testing.T) {
 				}
 				return &session{onRecipient: onRecipient, over: over}, nil
 			}))
-			if server.TLSConfig = certificates; tlsFirst {
+			if server.TLSConfig = certificates; implicitTLS {
 				listener = tls.NewListener(listener, certificates)
 			}
 			go func() { _ = server.Serve(listener) }()
 			defer server.Close()
 
 			s := must.Get(New(listener.Addr().String(), WithTLSConfig(trusting), WithLogin("shop", password)))
-			s.tlsFirst = tlsFirst
+			s.implicitTLS = implicitTLS
 			err = s.Send(ctx, message)
 			return <-over, err
 		}

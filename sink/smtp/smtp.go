@@ -23,17 +23,18 @@ import (
 
 const (
 	implicitTLSPort = 465
-	// quitPatience is how long a server may take over QUIT, when the outcome is already known.
-	quitPatience = time.Second
+	// quitTimeout is how long a server may take over QUIT, when the outcome is already known.
+	quitTimeout = time.Second
 )
 
 // A Server is a sink.Transport. It is safe for concurrent use.
 type Server struct {
-	address, host string
-	login         *login      // nil for none
-	tls           *tls.Config // nil on loopback, where none is required
-	tlsFirst      bool        // as opposed to STARTTLS
-	dial          func(ctx context.Context, network, address string) (net.Conn, error)
+	address     string
+	host        string
+	login       *login      // nil for none
+	tls         *tls.Config // nil on loopback, where none is required
+	implicitTLS bool        // as opposed to STARTTLS
+	dial        func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 type login struct{ user, password string }
@@ -49,22 +50,21 @@ func WithLogin(user, password string) Option {
 // WithTLSConfig sets the TLS settings, such as a private certificate authority, and
 // requires TLS even on loopback.
 func WithTLSConfig(config *tls.Config) Option {
-	return Option{func(s *Server) { s.tls = cmp.Or(config, new(tls.Config)).Clone() }}
+	if config == nil {
+		config = new(tls.Config)
+	}
+	return Option{func(s *Server) { s.tls = config.Clone() }}
 }
 
 // New returns the transport for a "host:port". It uses TLS from the start on port 465,
 // and otherwise requires STARTTLS, unless the host is localhost or a loopback address.
 func New(address string, opts ...Option) (*Server, error) {
-	host, digits, err := net.SplitHostPort(address)
-	if err != nil || host == "" {
-		return nil, fmt.Errorf("smtp: %q is not a host and a port", address)
+	host, port, err := splitAddress(address)
+	if err != nil {
+		return nil, fmt.Errorf("smtp: %w", err)
 	}
-	port, err := strconv.ParseUint(digits, 10, 16)
-	if err != nil || port == 0 {
-		return nil, fmt.Errorf("smtp: the port of %q is not from 1 to 65535", address)
-	}
-	s := &Server{address: address, host: host, tlsFirst: port == implicitTLSPort, dial: dialLoopback}
-	if s.tlsFirst || !isLoopback(host) {
+	s := &Server{address: address, host: host, implicitTLS: port == implicitTLSPort, dial: dialLoopback}
+	if s.implicitTLS || !isLoopback(host) {
 		s.tls = new(tls.Config)
 	}
 	for _, opt := range opts {
@@ -74,10 +74,25 @@ func New(address string, opts ...Option) (*Server, error) {
 		s.tls.ServerName = cmp.Or(s.tls.ServerName, host)
 		s.dial = new(net.Dialer).DialContext
 	}
-	if _, err := s.client(context.Background()); err != nil {
+	if _, err := s.client(context.Background()); err != nil { // the library checks the settings
 		return nil, fmt.Errorf("smtp: %w", err)
 	}
 	return s, nil
+}
+
+func splitAddress(address string) (host string, port uint64, err error) {
+	host, digits, err := net.SplitHostPort(address)
+	if err != nil {
+		return "", 0, fmt.Errorf("%q is not a host and a port", address)
+	}
+	if host == "" {
+		return "", 0, fmt.Errorf("%q has no host", address)
+	}
+	port, err = strconv.ParseUint(digits, 10, 16)
+	if err != nil || port == 0 {
+		return "", 0, fmt.Errorf("the port of %q is not from 1 to 65535", address)
+	}
+	return host, port, nil
 }
 
 func isLoopback(host string) bool {
@@ -89,13 +104,10 @@ func isLoopback(host string) bool {
 // once the server has accepted the message, whatever then becomes of the connection: an
 // error would invite a second copy.
 func (s *Server) Send(ctx context.Context, m sink.Message) error {
-	msg := mail.NewMsg(mail.WithNoDefaultUserAgent())
-	if err := errors.Join(msg.From(m.From), msg.To(m.To...), msg.Cc(m.Cc...), msg.Bcc(m.Bcc...)); err != nil {
+	message, err := newMessage(m)
+	if err != nil {
 		return &unsentError{"an address is not valid", err}
 	}
-	mediaType, _, _ := strings.Cut(m.ContentType, ";")
-	msg.Subject(m.Subject)
-	msg.SetBodyString(mail.ContentType(mediaType), m.Body)
 
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
@@ -107,10 +119,27 @@ func (s *Server) Send(ctx context.Context, m sink.Message) error {
 	if err != nil {
 		return &unsentError{"cannot connect or log in to the mail server", err}
 	}
-	err = client.SendWithSMTPClient(session, msg)
+	sendErr := client.SendWithSMTPClient(session, message)
 
-	impatience := time.AfterFunc(quitPatience, hangUp)
-	defer impatience.Stop()
-	_ = client.CloseWithSMTPClient(session) // a courtesy, which cannot change the outcome
-	return explain(err)
+	timer := time.AfterFunc(quitTimeout, hangUp)
+	defer timer.Stop()
+	_ = client.CloseWithSMTPClient(session) // QUIT cannot change the outcome
+	return markIfUnsent(sendErr)
+}
+
+func newMessage(m sink.Message) (*mail.Msg, error) {
+	message := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	err := errors.Join(
+		message.From(m.From),
+		message.To(m.To...),
+		message.Cc(m.Cc...),
+		message.Bcc(m.Bcc...),
+	)
+	if err != nil {
+		return nil, err
+	}
+	mediaType, _, _ := strings.Cut(m.ContentType, ";") // the library adds the charset
+	message.Subject(m.Subject)
+	message.SetBodyString(mail.ContentType(mediaType), m.Body)
+	return message, nil
 }

@@ -32,14 +32,32 @@ func send(t *testing.T, server *smtp.Server, subject string) error {
 	return m.Send(t.Context(), capability.New(m.AllowSend(recipients), m.AllowBody(tmpl)), to, subject, must.Get(tmpl.Bind(body)))
 }
 
+func TestSendRefusesASubject(t *testing.T) {
+	office := must.Get(postoffice.Open())
+	defer office.Close()
+	server := must.Get(smtp.New(office.Address))
+	tests := []struct{ name, subject, code string }{
+		{"a further header", "a\r\nBcc: spy@spy.example", sinksafe.CodeInvalidValue},
+		{"a line feed", "a\nb", sinksafe.CodeInvalidValue},
+		{"a line separator", "a\u2028b", sinksafe.CodeInvalidValue},
+		{"a NUL", "a\x00", sinksafe.CodeInvalidValue},
+		{"invalid UTF-8", "\xff", sinksafe.CodeInvalidValue},
+		{"an encoded word", "=?utf-8?q?a=0Ab?=", sinksafe.CodeInvalidValue},
+		{"an encoded word that cleaning joins", "=\u202e?utf-8?q?a?=", sinksafe.CodeInvalidValue},
+		{"too long", strings.Repeat("a", 901), sinksafe.CodeTooLarge},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			testenv.Refused(t, send(t, server, tt.subject), tt.code)
+			assert.Empty(t, office.Letters())
+		})
+	}
+}
+
 func TestSend(t *testing.T) {
 	office := must.Get(postoffice.Open())
 	defer office.Close()
 	server := must.Get(smtp.New(office.Address))
-	for _, subject := range []string{"a\r\nBcc: spy@spy.example", "a\nb", "a\u2028b", "a\x00", "\xff", "=?utf-8?q?a=0Ab?=", "=\u202e?utf-8?q?a?="} {
-		testenv.Refused(t, send(t, server, subject), sinksafe.CodeInvalidValue, "%q", subject)
-	}
-	testenv.Refused(t, send(t, server, strings.Repeat("a", 901)), sinksafe.CodeTooLarge)
 	assert.ErrorContains(t, send(t, must.Get(smtp.New(office.Address, smtp.WithTLSConfig(&tls.Config{ServerName: "a"}))), ""), "the message was not sent")
 	require.Empty(t, office.Letters())
 
