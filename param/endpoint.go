@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/netname"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -25,25 +22,35 @@ const maxBodyBytes = 1 << 20
 type Endpoint struct{ r *endpointRules }
 
 type endpointRules struct {
-	method, pattern string
-	base            string
-	header          http.Header
-	hosts           allowlist.Hosts // just its own origin
-	pieces          []string        // the URL around the slots
-	pathSlots       int             // the rest are in the query
+	method string
+	header http.Header
+	url    urlPattern
+	hosts  allowlist.Hosts // only the URL's own origin
 }
 
 // An EndpointOption adds to an [Endpoint] what is known only at run time.
-type EndpointOption struct{ apply func(*endpointRules) error }
+type EndpointOption struct{ apply func(*endpointSettings) error }
+
+type endpointSettings struct {
+	hasBaseURL bool
+	baseURL    string // with no final slash
+	header     http.Header
+}
 
 // WithBaseURL puts base, such as "https://api.example.com/v2" from the program's
 // settings, in front of an endpoint's URL, which then starts with a slash.
 func WithBaseURL(base string) EndpointOption {
-	return EndpointOption{func(r *endpointRules) error {
-		if strings.ContainsAny(base, "?#{}") || !strings.HasPrefix(r.pattern, "/") {
-			return errors.New("a base URL has no query, fragment or slot, and what follows it starts with /")
+	return EndpointOption{func(s *endpointSettings) error {
+		switch {
+		case strings.Contains(base, "?"):
+			return errors.New("the base URL has a query")
+		case strings.Contains(base, "#"):
+			return errors.New("the base URL has a fragment")
+		case strings.ContainsAny(base, "{}"):
+			return errors.New("the base URL has a brace; it cannot hold a slot")
 		}
-		r.base = strings.TrimSuffix(base, "/")
+		s.hasBaseURL = true
+		s.baseURL = strings.TrimSuffix(base, "/")
 		return nil
 	}}
 }
@@ -51,11 +58,16 @@ func WithBaseURL(base string) EndpointOption {
 // WithHeader sends a header with every request. Its value is never logged or
 // put in an error, so it can be a credential.
 func WithHeader(name constant, value string) EndpointOption {
-	return EndpointOption{func(r *endpointRules) error {
-		if !httpguts.ValidHeaderFieldName(string(name)) || !httpguts.ValidHeaderFieldValue(value) || strings.EqualFold(string(name), "Host") {
-			return fmt.Errorf("the header %q cannot be set, or not to that value", name)
+	return EndpointOption{func(s *endpointSettings) error {
+		switch {
+		case !httpguts.ValidHeaderFieldName(string(name)):
+			return fmt.Errorf("%q is not the name of a header", name)
+		case strings.EqualFold(string(name), "Host"):
+			return errors.New("the Host header cannot be set")
+		case !httpguts.ValidHeaderFieldValue(value):
+			return fmt.Errorf("the value of the header %q has a control character", name)
 		}
-		r.header.Add(string(name), value)
+		s.header.Add(string(name), value)
 		return nil
 	}}
 }
@@ -64,8 +76,6 @@ var methods = []string{
 	http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete,
 }
 
-var slotInEscape = regexp.MustCompile(`%.?\{\}`)
-
 // NewEndpoint returns the policy for a call such as
 //
 //	param.NewEndpoint("GET", "https://api.example.com/orders/{}?lang={}")
@@ -73,11 +83,12 @@ var slotInEscape = regexp.MustCompile(`%.?\{\}`)
 // Each {} is a slot within a path segment or a query value. The scheme, host,
 // port and query names cannot have one.
 func NewEndpoint(method, url constant, opts ...EndpointOption) (Endpoint, error) {
-	r := &endpointRules{method: string(method), pattern: string(url), header: http.Header{}}
-	if err := r.parse(opts); err != nil { // not wrapped: the fault is the program's, so it is no Rejection
+	rules, err := newEndpointRules(string(method), string(url), opts)
+	if err != nil {
+		// Not wrapped: the fault is the program's, so it must not pass for a Rejection.
 		return Endpoint{}, fmt.Errorf("param: endpoint %s %q: %s", method, url, err.Error())
 	}
-	return Endpoint{r}, nil
+	return Endpoint{rules}, nil
 }
 
 // MustEndpoint is like [NewEndpoint] but panics on error.
@@ -85,33 +96,28 @@ func MustEndpoint(method, url constant, opts ...EndpointOption) Endpoint {
 	return must.Get(NewEndpoint(method, url, opts...))
 }
 
-func (r *endpointRules) parse(opts []EndpointOption) error {
+func newEndpointRules(method, url string, opts []EndpointOption) (*endpointRules, error) {
+	settings := endpointSettings{header: http.Header{}}
 	for _, opt := range opts {
-		if err := opt.apply(r); err != nil {
-			return err
+		if err := opt.apply(&settings); err != nil {
+			return nil, err
 		}
 	}
-	full := r.base + r.pattern
-	u, err := netname.ParseURL(full) // a slot in the host or the port does not parse
-	path, query, _ := strings.Cut(full, "?")
-	switch {
-	case err != nil:
-		return err
-	case !slices.Contains(methods, r.method):
-		return fmt.Errorf("the method must be one of %s", strings.Join(methods, ", "))
-	case strings.ContainsAny(strings.ReplaceAll(full, slot, ""), "{}#"):
-		return errors.New("it has a fragment, or a brace that is not part of a {} slot")
-	case netname.MayTraverse(path), slotInEscape.MatchString(full):
-		return errors.New("it has a dot segment, or a slot inside an escape")
+	if settings.hasBaseURL && !strings.HasPrefix(url, "/") {
+		return nil, errors.New("what follows a base URL must start with /")
 	}
-	for pair := range strings.SplitSeq(query, "&") {
-		if name, _, _ := strings.Cut(pair, "="); strings.Contains(name, slot) {
-			return errors.New("a slot in the query must be in a value, not in a name")
-		}
+	pattern, err := parseURLPattern(settings.baseURL + url)
+	if err != nil {
+		return nil, err
 	}
-	r.pieces, r.pathSlots = strings.Split(full, slot), strings.Count(path, slot)
-	r.hosts, err = allowlist.NewHosts(u.Origin())
-	return err
+	if !slices.Contains(methods, method) {
+		return nil, fmt.Errorf("the method must be one of %s", strings.Join(methods, ", "))
+	}
+	hosts, err := allowlist.NewHosts(pattern.origin)
+	if err != nil {
+		return nil, err
+	}
+	return &endpointRules{method: method, header: settings.header, url: pattern, hosts: hosts}, nil
 }
 
 // Bind takes one value for each slot, and escapes it. Many servers decode a path
@@ -121,29 +127,11 @@ func (e Endpoint) Bind(values ...string) (Request, error) {
 	if e.r == nil {
 		return Request{}, refuse.Zero()
 	}
-	if want := len(e.r.pieces) - 1; len(values) != want {
-		return Request{}, wrongCount(len(values), want)
+	filled, err := e.r.url.fill(values)
+	if err != nil {
+		return Request{}, err
 	}
-	var b strings.Builder
-	b.WriteString(e.r.pieces[0])
-	for i, value := range values {
-		if len(value) > netname.MaxURLBytes {
-			return Request{}, inSlot(i, refuse.TooLarge("the text", netname.MaxURLBytes))
-		}
-		if err := checkText(i, value); err != nil {
-			return Request{}, err
-		}
-		if i < e.r.pathSlots && (strings.TrimSpace(value) == "" || strings.ContainsAny(netname.Unescape(value), `/\`)) {
-			return Request{}, invalid(i, "must be one path segment: not empty, and with no slash")
-		}
-		// QueryEscape leaves only unreserved characters; PathEscape keeps : and @.
-		b.WriteString(strings.ReplaceAll(url.QueryEscape(value), "+", "%20"))
-		b.WriteString(e.r.pieces[i+1])
-	}
-	if path, _, _ := strings.Cut(b.String(), "?"); netname.MayTraverse(path) {
-		return Request{}, refuse.New(sinksafe.CodeInvalidValue, "a value in the path must not be . or .., in any spelling")
-	}
-	u, err := e.r.hosts.Check(b.String())
+	u, err := e.r.hosts.Check(filled)
 	if err != nil {
 		return Request{}, err
 	}
@@ -161,12 +149,12 @@ func (e Endpoint) BindJSON(body any, values ...string) (Request, error) {
 		return Request{}, fmt.Errorf("param: a %s request has no body", e.r.method)
 	}
 	encoded, err := json.Marshal(body)
-	switch {
-	case err != nil:
-		r := refuse.New(sinksafe.CodeInvalidValue, "the body cannot be written as JSON")
-		r.Detail = err.Error()
-		return Request{}, r
-	case len(encoded) > maxBodyBytes:
+	if err != nil {
+		refusal := refuse.New(sinksafe.CodeInvalidValue, "the body cannot be written as JSON")
+		refusal.Detail = err.Error()
+		return Request{}, refusal
+	}
+	if len(encoded) > maxBodyBytes {
 		return Request{}, refuse.TooLarge("the body", maxBodyBytes)
 	}
 	req.body = string(encoded)

@@ -25,8 +25,22 @@ func TestEndpointEscapes(t *testing.T) {
 }
 
 func TestEndpointRefusals(t *testing.T) {
-	for _, id := range []string{"123/admin", `123\admin`, "123%2Fadmin", "..", ".", "%2e%2e", "..;", "", " ", "a\x00"} {
-		testenv.Refused(t, errOf(order.Bind(id, "")), sinksafe.CodeInvalidValue, id)
+	segments := []struct{ name, id string }{
+		{"a slash", "123/admin"},
+		{"a backslash", `123\admin`},
+		{"an escaped slash", "123%2Fadmin"},
+		{"two dots", ".."},
+		{"one dot", "."},
+		{"escaped dots", "%2e%2e"},
+		{"dots and a parameter", "..;"},
+		{"empty", ""},
+		{"a space", " "},
+		{"a NUL", "a\x00"},
+	}
+	for _, tt := range segments {
+		t.Run(tt.name, func(t *testing.T) {
+			testenv.Refused(t, errOf(order.Bind(tt.id, "")), sinksafe.CodeInvalidValue)
+		})
 	}
 	testenv.Refused(t, errOf(order.Bind("1")), sinksafe.CodeInvalidValue)
 	testenv.Refused(t, errOf(order.Bind("1", strings.Repeat("é", 3000))), sinksafe.CodeTooLarge)
@@ -65,17 +79,34 @@ func TestEndpointBodyAndHeaders(t *testing.T) {
 }
 
 func TestBadEndpoints(t *testing.T) {
-	for i, err := range []error{
-		errOf(param.NewEndpoint("get", "https://a.example")), errOf(param.NewEndpoint("CONNECT", "https://a.example")),
-		errOf(param.NewEndpoint("GET", "/x")), errOf(param.NewEndpoint("GET", "{}://a.example")), errOf(param.NewEndpoint("GET", "https://{}.a.example")),
-		errOf(param.NewEndpoint("GET", "https://a.example{}")), errOf(param.NewEndpoint("GET", "https://a.example:{}/")),
-		errOf(param.NewEndpoint("GET", "https://a.example/{id}")), errOf(param.NewEndpoint("GET", "https://a.example/?{}=1")),
-		errOf(param.NewEndpoint("GET", "https://a.example/#{}")), errOf(param.NewEndpoint("GET", "https://a.example/%{}")),
-		errOf(param.NewEndpoint("GET", "https://a.example/%2{}")),
-		errOf(param.NewEndpoint("GET", "https://a.example/{}/../b")), errOf(param.NewEndpoint("GET", "x", param.WithBaseURL("https://a.example"))),
-		errOf(param.NewEndpoint("GET", "https://a.example", param.WithHeader("X-Key", "s3cret\r\nB: c"))),
-	} {
-		require.Error(t, err, "case %d", i)
-		assert.NotContains(t, err.Error(), "s3cret")
+	tests := []struct {
+		name  string
+		err   error
+		cause string
+	}{
+		{"a method in lower case", errOf(param.NewEndpoint("get", "https://a.example")), "the method must"},
+		{"a tunnel", errOf(param.NewEndpoint("CONNECT", "https://a.example")), "the method must"},
+		{"a relative URL", errOf(param.NewEndpoint("GET", "/x")), "must start with https"},
+		{"a slot for the scheme", errOf(param.NewEndpoint("GET", "{}://a.example")), "must start with https"},
+		{"a slot for a subdomain", errOf(param.NewEndpoint("GET", "https://{}.a.example")), "no valid host"},
+		{"a slot after the host", errOf(param.NewEndpoint("GET", "https://a.example{}")), "no valid host"},
+		{"a slot for the port", errOf(param.NewEndpoint("GET", "https://a.example:{}/")), "has a port"},
+		{"a named slot", errOf(param.NewEndpoint("GET", "https://a.example/{id}")), "a brace"},
+		{"a slot for a parameter's name", errOf(param.NewEndpoint("GET", "https://a.example/?{}=1")), "not in a name"},
+		{"a fragment", errOf(param.NewEndpoint("GET", "https://a.example/#{}")), "a fragment"},
+		{"a slot that starts an escape", errOf(param.NewEndpoint("GET", "https://a.example/%{}")), "inside an escape"},
+		{"a slot that ends an escape", errOf(param.NewEndpoint("GET", "https://a.example/%2{}")), "inside an escape"},
+		{"a dot segment", errOf(param.NewEndpoint("GET", "https://a.example/{}/../b")), "a dot segment"},
+		{"no slash after the base", errOf(param.NewEndpoint("GET", "x", param.WithBaseURL("https://a.example"))), "must start with /"},
+		{"a query in the base", errOf(param.NewEndpoint("GET", "/", param.WithBaseURL("https://a.example?s3cret"))), "has a query"},
+		{"a slot in the base", errOf(param.NewEndpoint("GET", "/", param.WithBaseURL("https://a.example/{}"))), "has a brace"},
+		{"header injection", errOf(param.NewEndpoint("GET", "https://a.example", param.WithHeader("X-Key", "s3cret\r\nB: c"))), "control character"},
+		{"the Host header", errOf(param.NewEndpoint("GET", "https://a.example", param.WithHeader("host", "s3cret"))), "Host header"},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			require.ErrorContains(t, tt.err, tt.cause)
+			assert.NotContains(t, tt.err.Error(), "s3cret")
+		})
 	}
 }

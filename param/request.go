@@ -6,7 +6,11 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 )
 
-// A Request is the proof that an [Endpoint] bound some values.
+// A Request is the proof that an [Endpoint] bound some values. It guarantees the endpoint's
+// method, origin and headers, and that no value has added a path segment, a query parameter or
+// a dot segment.
+//
+// It does not promise that the user may have what a value names, such as another's order.
 type Request struct {
 	by   *endpointRules
 	url  allowlist.URL

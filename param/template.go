@@ -2,29 +2,21 @@ package param
 
 import (
 	"embed"
-	"errors"
 	"fmt"
-	html "html/template"
-	"io"
+	htmltemplate "html/template"
 	"reflect"
 	"slices"
-	text "text/template"
-	"text/template/parse"
+	texttemplate "text/template"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/pagehost"
 	"github.com/sinksafe/sinksafe/internal/refuse"
-)
-
-const (
-	maxPageBytes = 8 << 20
-	strictKeys   = "missingkey=error"
+	"github.com/sinksafe/sinksafe/internal/templating"
 )
 
 // A Template is the policy for one page or message whose source is fixed. The
-// model supplies only data, which is never read as a template.
+// model supplies only data, which is never read as a template. That prevents template
+// injection and XSS.
 //
 // In HTML, data is escaped for the place where it stands, and cannot choose the host
 // of a URL. A whole URL, as in <img src="{{.}}">, must be an allowlist.URL. A string
@@ -33,37 +25,28 @@ const (
 //
 // An allowlist.HTML in the data is written as HTML where it is an element's content,
 // as in <div>{{.Answer}}</div>. Printing it in any other place is refused.
-type Template struct{ r *templateRules }
-
-type templateRules struct {
-	template interface {
-		Execute(w io.Writer, data any) error
-	}
-	contentType string
-	names       map[string]bool // of the fields and methods in the source
-	literals    []string        // the quoted strings in the source
-}
+type Template struct{ engine *templating.Template }
 
 // NewTemplate returns the policy for an html/template source.
 func NewTemplate(source constant) (Template, error) {
-	return fromHTML(html.New("page").Parse(string(source)))
+	return fromHTML(htmltemplate.New("page").Parse(string(source)))
 }
 
 // NewTemplateFS returns the policy for embedded html/template files. The first
 // file that the patterns match is the page, and the others are there for it to use.
 func NewTemplateFS(files embed.FS, patterns ...constant) (Template, error) {
-	return fromHTML(html.ParseFS(files, plainStrings(patterns)...))
+	return fromHTML(htmltemplate.ParseFS(files, plainStrings(patterns)...))
 }
 
 // NewTextTemplate returns the policy for a text/template source. Nothing is
 // escaped, so its pages must be shown as plain text and never parsed.
 func NewTextTemplate(source constant) (Template, error) {
-	return fromText(text.New("page").Parse(string(source)))
+	return fromText(texttemplate.New("page").Parse(string(source)))
 }
 
 // NewTextTemplateFS is like [NewTemplateFS], for text/template files.
 func NewTextTemplateFS(files embed.FS, patterns ...constant) (Template, error) {
-	return fromText(text.ParseFS(files, plainStrings(patterns)...))
+	return fromText(texttemplate.ParseFS(files, plainStrings(patterns)...))
 }
 
 // MustTemplate is like [NewTemplate] but panics on error.
@@ -82,42 +65,32 @@ func MustTextTemplateFS(files embed.FS, patterns ...constant) Template {
 	return must.Get(NewTextTemplateFS(files, patterns...))
 }
 
-func plainStrings(constants []constant) (s []string) {
-	for _, c := range constants {
-		s = append(s, string(c))
+func plainStrings(constants []constant) []string {
+	plain := make([]string, len(constants))
+	for i, c := range constants {
+		plain[i] = string(c)
 	}
-	return s
+	return plain
 }
 
-func fromHTML(source *html.Template, err error) (Template, error) {
+// fromHTML takes the results of parsing a source.
+func fromHTML(parsed *htmltemplate.Template, err error) (Template, error) {
 	if err != nil {
 		return Template{}, fmt.Errorf("param: %w", err)
 	}
-	t, err := escape(source)
+	engine, err := templating.NewHTML(parsed, proofsInData)
 	if err != nil {
 		return Template{}, fmt.Errorf("param: %w", err)
 	}
-	r := &templateRules{template: t.Option(strictKeys), contentType: "text/html; charset=utf-8", names: map[string]bool{}}
-	admitMarkup(t)
-	for _, part := range t.Templates() {
-		if part.Tree != nil {
-			r.survey(part.Tree.Root)
-			addSignals(part.Tree.Root, signalInHTML)
-		}
-	}
-	return Template{r}, nil
+	return Template{engine}, nil
 }
 
-func fromText(t *text.Template, err error) (Template, error) {
+// fromText takes the results of parsing a source.
+func fromText(parsed *texttemplate.Template, err error) (Template, error) {
 	if err != nil {
 		return Template{}, fmt.Errorf("param: %w", err)
 	}
-	r := &templateRules{template: t.Option(strictKeys), contentType: "text/plain; charset=utf-8", names: map[string]bool{}}
-	for _, part := range t.Templates() {
-		r.survey(part.Root)
-		addSignals(part.Root, func(*parse.ActionNode) signal { return contentFollows })
-	}
-	return Template{r}, nil
+	return Template{templating.NewText(parsed, proofsInData)}, nil
 }
 
 // Bind renders the whole page from plain data: bools, numbers, strings and times,
@@ -130,48 +103,23 @@ func fromText(t *text.Template, err error) (Template, error) {
 // which the template uses, or that could choose a host or leaves its path. The limits
 // are 64 levels, a million values, a million turns of loops and 8 MiB of output.
 func (t Template) Bind(data any) (Page, error) {
-	if t.r == nil {
+	if t.engine == nil {
 		return Page{}, refuse.Zero()
 	}
-	check := dataCheck{names: t.r.names, plain: map[reflect.Type]bool{}, origins: map[string]bool{}}
-	if err := check.value(reflect.ValueOf(data), 0); err != nil {
+	page, err := t.engine.Render(data)
+	if err != nil {
 		return Page{}, err
 	}
-	var out pageBuffer
-	err := t.r.template.Execute(&out, data)
-	if r, ok := errors.AsType[*sinksafe.Rejection](err); ok {
-		return Page{}, r
-	} else if err != nil {
-		r := refuse.New(sinksafe.CodeInvalidValue, "the data does not fit the template")
-		r.Detail = refuse.Clip(err.Error(), 500)
-		return Page{}, r
-	}
-	if err := t.r.checkURLs(&out, check.origins); err != nil {
-		return Page{}, err
-	}
-	return Page{t.r, string(out.text), check.markups}, nil
+	return Page{by: t.engine, text: page.Text, markups: markupsOf(page.Proofs)}, nil
 }
 
-func (r *templateRules) checkURLs(out *pageBuffer, origins map[string]bool) error {
-	if len(out.dataInMarkup) == 0 {
-		return nil
-	}
-	page := pagehost.Page{Text: out.text, Data: out.dataInMarkup, Literals: r.literals, Origins: origins}
-	choice, place := page.Chosen()
-	if choice == pagehost.Nothing {
-		return nil
-	}
-	if choice == pagehost.Path {
-		return refuse.New(sinksafe.CodeURLDenied, `a value leaves the path in %s; write it without ".."`, refuse.Clip(place, 100))
-	}
-	refusal := refuse.New(sinksafe.CodeURLDenied, "a value could choose the host in %s; it can be only a path or a query there", refuse.Clip(place, 100))
-	refusal.Detail = "bind an allowlist.URL there, or write the origin and a slash in the template"
-	return refusal
-}
-
-// A Page is the proof that a [Template] rendered some data.
+// A Page is the proof that a [Template] rendered some data. It guarantees that, when it is
+// shown under its [Page.ContentType], the data adds no markup but that of an allowlist.HTML,
+// runs no script, and chooses no host but that of an allowlist.URL.
+//
+// It does not promise what the template's own scripts do with the data, or what the data says.
 type Page struct {
-	by      *templateRules
+	by      *templating.Template
 	text    string
 	markups []allowlist.Markup
 }
@@ -179,8 +127,8 @@ type Page struct {
 // Policy returns the policy that made p.
 func (p Page) Policy() Template { return Template{p.by} }
 
-// Markups returns the policies of the HTML and Markdown in the page's data, which a
-// sink wants to be granted too.
+// Markups returns the policies of the HTML and Markdown in the page's data, for which a
+// sink needs permits too.
 func (p Page) Markups() []allowlist.Markup { return slices.Clone(p.markups) }
 
 // String returns the rendered page.
@@ -191,5 +139,41 @@ func (p Page) ContentType() string {
 	if p.by == nil {
 		return ""
 	}
-	return p.by.contentType
+	return p.by.ContentType()
+}
+
+// proofsInData describes the proofs that a template treats differently from other data.
+var proofsInData = templating.Proofs{
+	Types: []reflect.Type{
+		reflect.TypeFor[allowlist.HTML](),
+		reflect.TypeFor[allowlist.Markdown](),
+		reflect.TypeFor[allowlist.URL](),
+	},
+	HTML:   htmlOf,
+	Origin: originOf,
+}
+
+func htmlOf(value any) (string, bool) {
+	if pointer, ok := value.(*allowlist.HTML); ok && pointer != nil {
+		return pointer.String(), true
+	}
+	html, ok := value.(allowlist.HTML)
+	return html.String(), ok
+}
+
+func originOf(value any) (string, bool) {
+	u, ok := value.(allowlist.URL)
+	return u.Origin(), ok
+}
+
+// markupsOf returns the distinct policies of the HTML and Markdown among proofs.
+func markupsOf(proofs []any) []allowlist.Markup {
+	var markups []allowlist.Markup
+	for _, proof := range proofs {
+		marked, ok := proof.(interface{ Policy() allowlist.Markup })
+		if ok && !slices.Contains(markups, marked.Policy()) {
+			markups = append(markups, marked.Policy())
+		}
+	}
+	return markups
 }

@@ -84,30 +84,52 @@ func TestNoMethodIsReachable(t *testing.T) {
 }
 
 func TestTemplateRefusals(t *testing.T) {
-	all := param.MustTemplate("{{.}}")
-	for _, data := range []any{
-		template.HTML("<b>"), new(template.HTML), []any{template.JS("x")}, map[string]template.URL{"a": "x"}, struct{ A template.CSS }{},
-		template.HTMLAttr(""), template.JSStr(""), template.Srcset(""), map[template.HTML]int{"": 1}, func() {}, make(chan int),
-	} {
-		testenv.Refused(t, errOf(all.Bind(data)), sinksafe.CodeInvalidValue, "%T", data)
-	}
-	testenv.Refused(t, errOf(param.MustTemplate("{{range .}}{{continue}}{{end}}").Bind(int64(1)<<40)), sinksafe.CodeTooLarge)
-	testenv.Refused(t, errOf(param.MustTextTemplate("{{.Typo}}").Bind(person{})), sinksafe.CodeInvalidValue)
-
+	printAll := param.MustTemplate("{{.}}")
 	cycle := []any{nil}
 	cycle[0] = cycle
-	testenv.Refused(t, errOf(all.Bind(cycle)), sinksafe.CodeTooDeep)
-	testenv.Refused(t, errOf(all.Bind(make([]bool, 1_000_001))), sinksafe.CodeTooLarge)
-	testenv.Refused(t, errOf(all.Bind(strings.Repeat("<", 3<<20))), sinksafe.CodeTooLarge)
-	testenv.Refused(t, errOf(param.Template{}.Bind(nil)), sinksafe.CodeNoProof)
+	tests := []struct {
+		name string
+		tmpl param.Template
+		data any
+		code string
+	}{
+		{"template.HTML", printAll, template.HTML("<b>"), sinksafe.CodeInvalidValue},
+		{"template.HTML behind a pointer", printAll, new(template.HTML), sinksafe.CodeInvalidValue},
+		{"template.HTML as a key", printAll, map[template.HTML]int{"": 1}, sinksafe.CodeInvalidValue},
+		{"template.JS in a list", printAll, []any{template.JS("x")}, sinksafe.CodeInvalidValue},
+		{"template.URL in a map", printAll, map[string]template.URL{"a": "x"}, sinksafe.CodeInvalidValue},
+		{"template.CSS in a field", printAll, struct{ A template.CSS }{}, sinksafe.CodeInvalidValue},
+		{"template.HTMLAttr", printAll, template.HTMLAttr(""), sinksafe.CodeInvalidValue},
+		{"template.JSStr", printAll, template.JSStr(""), sinksafe.CodeInvalidValue},
+		{"template.Srcset", printAll, template.Srcset(""), sinksafe.CodeInvalidValue},
+		{"a function", printAll, func() {}, sinksafe.CodeInvalidValue},
+		{"a channel", printAll, make(chan int), sinksafe.CodeInvalidValue},
+		{"a missing field", param.MustTextTemplate("{{.Typo}}"), person{}, sinksafe.CodeInvalidValue},
+		{"a long loop", param.MustTemplate("{{range .}}{{continue}}{{end}}"), int64(1) << 40, sinksafe.CodeTooLarge},
+		{"a cycle", printAll, cycle, sinksafe.CodeTooDeep},
+		{"many values", printAll, make([]bool, 1_000_001), sinksafe.CodeTooLarge},
+		{"a long page", printAll, strings.Repeat("<", 3<<20), sinksafe.CodeTooLarge},
+		{"a zero template", param.Template{}, nil, sinksafe.CodeNoProof},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) { testenv.Refused(t, errOf(tt.tmpl.Bind(tt.data)), tt.code) })
+	}
 }
 
 func TestBadTemplates(t *testing.T) {
-	for i, err := range []error{
-		errOf(param.NewTemplate("{{")), errOf(param.NewTemplate(`<a href="{{.}}`)), errOf(param.NewTextTemplate("{{nope}}")),
-		errOf(param.NewTemplateFS(files, "missing.html")), errOf(param.NewTemplateFS(files, "testdata/page.html")), errOf(param.NewTextTemplateFS(files)),
-	} {
-		assert.Error(t, err, "case %d", i)
+	tests := []struct {
+		name string
+		err  error
+	}{
+		{"an unclosed action", errOf(param.NewTemplate("{{"))},
+		{"an unclosed attribute", errOf(param.NewTemplate(`<a href="{{.}}`))},
+		{"an unknown function", errOf(param.NewTextTemplate("{{nope}}"))},
+		{"a missing file", errOf(param.NewTemplateFS(files, "missing.html"))},
+		{"a missing sub-template", errOf(param.NewTemplateFS(files, "testdata/page.html"))},
+		{"no files", errOf(param.NewTextTemplateFS(files))},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) { assert.Error(t, tt.err) })
 	}
 }
 

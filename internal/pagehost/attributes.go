@@ -25,7 +25,8 @@ var (
 )
 
 func (p *Page) chosenInAttribute(tag element, a attribute) Choice {
-	name := a.name[strings.LastIndexByte(a.name, ':')+1:] // as in xlink:href
+	namespaceEnd := strings.LastIndexByte(a.name, ':') + 1 // as in xlink:href
+	name := a.name[namespaceEnd:]
 	switch name {
 	case "href", "src", "action", "formaction", "poster", "background", "data", "base",
 		"codebase", "classid", "manifest", "icon", "longdesc", "lowsrc", "dynsrc", "profile":
@@ -42,7 +43,9 @@ func (p *Page) chosenInAttribute(tag element, a attribute) Choice {
 		return p.chosenInUnescapedCSS(a.value)
 	case "to", "from", "by", "values": // an SVG animation can set any other attribute
 		if tag.name == "set" || tag.name == "animate" {
-			return cmp.Or(p.chosenInList(a.value, semicolonSeparated, maybeURL), p.chosenInUnescapedCSS(a.value))
+			asURLs := p.chosenInList(a.value, semicolonSeparated, maybeURL)
+			asCSS := p.chosenInUnescapedCSS(a.value)
+			return cmp.Or(asURLs, asCSS)
 		}
 	case "content":
 		if tag.name == "meta" {
@@ -70,15 +73,25 @@ func (p *Page) chosenInMeta(tag element, content mixed) Choice {
 	return Nothing
 }
 
+// chosenInList checks each URL that item finds in list.
 func (p *Page) chosenInList(list mixed, item *regexp.Regexp, kind placeKind) Choice {
 	for _, match := range item.FindAllStringSubmatchIndex(list.text, -1) {
-		span := match[2:]
-		for span[0] < 0 { // a group that took no part
-			span = span[2:]
-		}
-		if choice := p.chosenInURL(list.slice(span[0], span[1]), kind); choice != Nothing {
+		_, url := firstGroup(match)
+		if choice := p.chosenInURL(list.slice(url.Start, url.End), kind); choice != Nothing {
 			return choice
 		}
 	}
 	return Nothing
+}
+
+// firstGroup takes the indexes of a match. It returns the number and the span of the first
+// group that took part in it, or 0 if none did.
+func firstGroup(match []int) (int, Span) {
+	for group := 1; 2*group < len(match); group++ {
+		span := Span{Start: match[2*group], End: match[2*group+1]}
+		if span.Start >= 0 {
+			return group, span
+		}
+	}
+	return 0, Span{}
 }

@@ -6,13 +6,14 @@ import (
 	"strings"
 )
 
+// cssString has the content of a string, which may be unclosed, in one of its two groups.
 const cssString = `"((?:[^"\\]|\\.)*)"?|'((?:[^'\\]|\\.)*)'?`
 
 // cssToken matches a comment, or has in one of its groups a URL or a string.
-var cssToken = regexp.MustCompile(`(?is)/\*.*?(?:\*/|\z)` +
-	`|(?:url\(|@import)\s*(?:` + cssString + `)` +
-	`|url\(((?:[^)\\]|\\.)*)` +
-	`|` + cssString)
+var cssToken = regexp.MustCompile(`(?is)/\*.*?(?:\*/|\z)` + // a comment
+	`|(?:url\(|@import)\s*(?:` + cssString + `)` + // a quoted URL
+	`|url\(((?:[^)\\]|\\.)*)` + // an unquoted URL
+	`|` + cssString) // any other string
 
 // urlGroups is how many of cssToken's groups are URLs. A string in another place may be one
 // too, as in image-set().
@@ -23,26 +24,24 @@ func (p *Page) chosenInCSS(css mixed) Choice {
 		return Nothing
 	}
 	for _, match := range cssToken.FindAllStringSubmatchIndex(css.text, -1) {
-		for group := 1; group <= cssToken.NumSubexp(); group++ {
-			start, end := match[2*group], match[2*group+1]
-			if start < 0 {
-				continue
-			}
-			kind := maybeURL
-			if group <= urlGroups {
-				kind = alwaysURL
-			}
-			url := css.slice(start, end).replaced(cssEscape, unescapeCSS)
-			if choice := p.chosenInURL(url, kind); choice != Nothing {
-				return choice
-			}
+		group, span := firstGroup(match)
+		if isComment := group == 0; isComment {
+			continue
+		}
+		kind := maybeURL
+		if group <= urlGroups {
+			kind = alwaysURL
+		}
+		url := css.slice(span.Start, span.End).replaced(cssEscape, unescapeCSS)
+		if choice := p.chosenInURL(url, kind); choice != Nothing {
+			return choice
 		}
 	}
 	return Nothing
 }
 
-// chosenInStyleElement also knows that within SVG, character references are decoded before
-// the CSS is read, so that one can spell any character.
+// chosenInStyleElement checks the content of a <style>. Within SVG, character references are
+// decoded before the CSS is read, so data that can write one can spell any character.
 func (p *Page) chosenInStyleElement(css mixed, mayBeInSVG bool) Choice {
 	if mayBeInSVG && css.dataHasAny("&") && css.dataHasAny(";#") {
 		return Host

@@ -12,7 +12,7 @@ import (
 const (
 	dataStart byte = 0xFE
 	dataEnd   byte = 0xFF
-	standIn   byte = 0xFD // for either of them in the page itself
+	standIn   byte = 0xFD // replaces either of them where the page itself has it
 )
 
 // marked returns the page with its data enclosed.
@@ -20,7 +20,7 @@ func (p *Page) marked() []byte {
 	marked := make([]byte, 0, len(p.Text)+2*len(p.Data))
 	done := 0
 	for _, span := range p.Data {
-		start := done + withoutOpenReference(p.Text[done:span.Start])
+		start := done + lengthBeforeOpenReference(p.Text[done:span.Start])
 		marked = appendUnmarked(marked, p.Text[done:start])
 		marked = append(marked, dataStart)
 		marked = appendUnmarked(marked, p.Text[start:span.End])
@@ -40,9 +40,9 @@ func appendUnmarked(to, text []byte) []byte {
 	return to
 }
 
-// withoutOpenReference returns the length of text without a character reference that it
+// lengthBeforeOpenReference returns the length of text without a character reference that it
 // leaves unfinished. Data can finish one, as "sol;" makes a slash of "&", so it counts as data.
-func withoutOpenReference(text []byte) int {
+func lengthBeforeOpenReference(text []byte) int {
 	beforeName := bytes.TrimRight(text, "#0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 	if bytes.HasSuffix(beforeName, []byte("&")) {
 		return len(beforeName) - 1
@@ -56,6 +56,7 @@ type mixed struct {
 	isData []bool // for each byte, or nil if none is
 }
 
+// unmark takes the text of a token of the marked page.
 func unmark(marked string) mixed {
 	if strings.IndexByte(marked, dataStart) < 0 && strings.IndexByte(marked, dataEnd) < 0 {
 		return mixed{text: marked}
@@ -74,10 +75,13 @@ func unmark(marked string) mixed {
 	return mixed{string(text), isData}
 }
 
-// slice takes a part of a text that has data.
-func (m mixed) slice(start, end int) mixed { return mixed{m.text[start:end], m.isData[start:end]} }
+// slice returns a part of m, which must have data.
+func (m mixed) slice(start, end int) mixed {
+	return mixed{text: m.text[start:end], isData: m.isData[start:end]}
+}
 
-// replaced takes a text that has data. What replaces a match with any data in it is data.
+// replaced returns m, which must have data, with each match replaced. If any of a match is data,
+// all of its replacement is.
 func (m mixed) replaced(re *regexp.Regexp, with func(match string) string) mixed {
 	matches := re.FindAllStringIndex(m.text, -1)
 	if matches == nil {
@@ -87,15 +91,19 @@ func (m mixed) replaced(re *regexp.Regexp, with func(match string) string) mixed
 	var isData []bool
 	done := 0
 	for _, span := range matches {
-		match := m.slice(span[0], span[1])
+		start := span[0]
+		end := span[1]
+		text = append(text, m.text[done:start]...)
+		isData = append(isData, m.isData[done:start]...)
+
+		match := m.slice(start, end)
 		replacement := with(match.text)
-		text = append(text, m.text[done:span[0]]...)
 		text = append(text, replacement...)
-		isData = append(isData, m.isData[done:span[0]]...)
 		isData = append(isData, slices.Repeat([]bool{match.hasData()}, len(replacement))...)
-		done = span[1]
+		done = end
 	}
-	return mixed{string(text) + m.text[done:], append(isData, m.isData[done:]...)}
+	isData = append(isData, m.isData[done:]...)
+	return mixed{text: string(text) + m.text[done:], isData: isData}
 }
 
 // asAuthored returns the text with its first n bytes counted as the author's.
@@ -105,8 +113,8 @@ func (m mixed) asAuthored(n int) mixed {
 	return mixed{m.text, isData}
 }
 
-// authored returns the text before the first byte of data.
-func (m mixed) authored() string {
+// authoredPrefix returns the text before the first byte of data.
+func (m mixed) authoredPrefix() string {
 	for i, isData := range m.isData {
 		if isData {
 			return m.text[:i]
@@ -115,7 +123,9 @@ func (m mixed) authored() string {
 	return m.text
 }
 
-func (m mixed) hasData() bool { return len(m.authored()) < len(m.text) }
+func (m mixed) hasData() bool { return len(m.authoredPrefix()) < len(m.text) }
+
+func (m mixed) hasAuthored() bool { return slices.Contains(m.isData, false) }
 
 // dataHasAny reports whether one of the ASCII characters is in the data.
 func (m mixed) dataHasAny(characters string) bool {

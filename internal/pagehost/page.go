@@ -1,8 +1,11 @@
 // Package pagehost finds where the data in a rendered page has chosen the host of a URL, or
-// has left the path that the template gave it.
+// has left the path that the template gave it (path traversal).
 //
 // It reads the page itself, as a browser does, and not the template. So it makes no
 // difference by which variable, branch or sub-template the data came to stand there.
+//
+// Start at [Page.Chosen]. attributes.go and css.go find the URLs, url.go checks the host of
+// each and path.go its path, and mixed.go keeps track of which bytes are data.
 package pagehost
 
 import (
@@ -33,57 +36,72 @@ type Choice int
 
 // The choices.
 const (
+	// Nothing means that the data has stayed in its place.
 	Nothing Choice = iota
-	Host           // or the data stands where any string could choose it
-	Path           // by a dot segment
+	// Host means that data has chosen a host, or stands where any string could.
+	Host
+	// Path means that data has left the path by a dot segment.
+	Path
 )
 
 // Chosen returns the first choice that data has made, and its place, such as "the src of <img>".
-func (p *Page) Chosen() (choice Choice, place string) {
+func (p *Page) Chosen() (Choice, string) {
 	tokens := html.NewTokenizer(bytes.NewReader(p.marked()))
-	inStyle, afterSVG := false, false
+	afterStyleTag := false // the last token opened a <style>
+	afterSVGTag := false   // some earlier token opened an <svg>
 	for {
 		kind := tokens.Next()
-		if kind == html.ErrorToken { // the end
+		hasData := bytes.IndexByte(tokens.Raw(), dataStart) >= 0
+		inStyle := afterStyleTag
+		afterStyleTag = false
+
+		if kind == html.ErrorToken { // the text is in memory, so this is its end
 			return Nothing, ""
 		}
-		hasData := bytes.IndexByte(tokens.Raw(), dataStart) >= 0
 		if kind == html.TextToken && inStyle && hasData {
-			choice = p.chosenInStyleElement(unmark(string(tokens.Raw())), afterSVG)
+			css := unmark(string(tokens.Raw()))
+			if choice := p.chosenInStyleElement(css, afterSVGTag); choice != Nothing {
+				return choice, "a <style> element"
+			}
 		}
-		if choice != Nothing {
-			return choice, "a <style> element"
-		}
-		inStyle = false
 		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
 			continue
 		}
 
 		markedName, _ := tokens.TagName()
 		name := unmark(string(markedName))
-		switch {
-		case name.hasData() && slices.Contains(changesParsing, name.text):
+		if name.hasData() && slices.Contains(changesParsing, name.text) {
 			return Host, "the name of <" + name.text + ">"
-		case name.text == "style":
-			inStyle = true
-		case name.text == "svg":
-			afterSVG = true
-		case name.text != "script":
+		}
+		switch name.text {
+		case "style":
+			afterStyleTag = true
+		case "svg":
+			afterSVGTag = true
+		case "script": // its content stays raw text
+		default:
 			tokens.NextIsNotRawText() // a mail reader loads what is in <noscript>
 		}
 		if !hasData {
 			continue
 		}
-		tag := element{name.text, readAttributes(tokens)}
-		for _, a := range tag.attributes {
-			if a.value.hasData() {
-				choice = p.chosenInAttribute(tag, a)
-			}
-			if choice != Nothing {
-				return choice, "the " + a.name + " of <" + tag.name + ">"
-			}
+		tag := element{name: name.text, attributes: readAttributes(tokens)}
+		if choice, place := p.chosenInTag(tag); choice != Nothing {
+			return choice, place
 		}
 	}
+}
+
+func (p *Page) chosenInTag(tag element) (Choice, string) {
+	for _, attr := range tag.attributes {
+		if !attr.value.hasData() {
+			continue
+		}
+		if choice := p.chosenInAttribute(tag, attr); choice != Nothing {
+			return choice, "the " + attr.name + " of <" + tag.name + ">"
+		}
+	}
+	return Nothing, ""
 }
 
 // changesParsing are the elements whose content is not read as the escaper supposed.
@@ -101,12 +119,16 @@ type attribute struct {
 
 func readAttributes(tokens *html.Tokenizer) []attribute {
 	var attributes []attribute
-	for more := true; more; {
-		var name, value []byte
-		name, value, more = tokens.TagAttr()
-		attributes = append(attributes, attribute{unmark(string(name)).text, unmark(string(value))})
+	for {
+		name, value, more := tokens.TagAttr()
+		attributes = append(attributes, attribute{
+			name:  unmark(string(name)).text,
+			value: unmark(string(value)),
+		})
+		if !more {
+			return attributes
+		}
 	}
-	return attributes
 }
 
 // keyword returns the value of an attribute in lower case, or "".

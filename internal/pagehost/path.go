@@ -3,7 +3,6 @@ package pagehost
 import (
 	"iter"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -19,7 +18,7 @@ type segment struct {
 	endedByData bool // the slash, ? or # after it is data
 }
 
-// segmentsOf takes a URL without its head.
+// segmentsOf returns the segments of the path in a URL that has been cut after its head.
 func segmentsOf(url mixed) iter.Seq[segment] {
 	return func(yield func(segment) bool) {
 		for start := 0; ; {
@@ -29,8 +28,10 @@ func segmentsOf(url mixed) iter.Seq[segment] {
 				return
 			}
 			end := start + length
-			more := yield(segment{url.slice(start, end), url.isData[end]})
-			if !more || url.text[end] != '/' {
+			if !yield(segment{mixed: url.slice(start, end), endedByData: url.isData[end]}) {
+				return
+			}
+			if url.text[end] != '/' { // the query or the fragment starts
 				return
 			}
 			start = end + 1
@@ -38,23 +39,30 @@ func segmentsOf(url mixed) iter.Seq[segment] {
 	}
 }
 
-// leavesPath reports whether data climbs above what the author wrote before it. It takes a
-// URL without its head. If the data may itself hold parts of the fixed path, as what printf
-// or a proof prints does, there is no telling how far it could safely climb.
+// leavesPath reports whether data climbs above what the author wrote before it. It takes a URL
+// that has been cut after its head.
+//
+// dataHoldsPath says that the data may itself hold parts of the fixed path, as what printf or
+// a proof prints does. There is then no telling how far it could safely climb, so it may not
+// climb at all.
 func leavesPath(url mixed, dataHoldsPath bool) bool {
-	hasFixedPath := dataHoldsPath || !strings.HasPrefix(url.text, "/") // nothing is above the root
-	depth := 0                                                         // below the author's last segment
+	startsAtRoot := strings.HasPrefix(url.text, "/")
+	hasFixedPath := dataHoldsPath || !startsAtRoot // nothing is above the root
+	depth := 0                                     // below the author's last segment
 	for s := range segmentsOf(url) {
+		if s.text == "" || singleDot.MatchString(s.text) {
+			continue
+		}
 		isDoubleDot := doubleDot.MatchString(s.text)
 		switch {
-		case s.text == "", singleDot.MatchString(s.text):
 		case isDoubleDot && depth > 0:
 			depth--
 		case isDoubleDot:
-			if hasFixedPath && (s.hasData() || s.endedByData) {
+			madeByData := s.hasData() || s.endedByData
+			if hasFixedPath && madeByData {
 				return true
 			}
-		case dataHoldsPath, slices.Contains(s.isData, false):
+		case dataHoldsPath || s.hasAuthored(): // the fixed path reaches this far
 			hasFixedPath = true
 			depth = 0
 		default:

@@ -19,48 +19,65 @@ const (
 
 func (p *Page) chosenInURL(written mixed, kind placeKind) Choice {
 	url := asBrowserReads(written)
-	authored := len(url.authored())
+	authored := len(url.authoredPrefix())
 	if authored == len(url.text) {
 		return Nothing
 	}
-	fixed := authored
-	for _, literal := range p.Literals {
-		if len(literal) > fixed && strings.HasPrefix(url.text, literal) {
-			fixed = len(literal)
+	fixed := max(authored, p.literalPrefixLength(url.text)) // how much of its start is the author's
+
+	head, hasHost := headOf(url.text)
+	if !p.Origins[head] {
+		dataInHead := fixed < len(head)
+		startsWithData := fixed == 0
+		switch {
+		case kind == alwaysURL && (dataInHead || startsWithData):
+			return Host
+		case kind == maybeURL && dataInHead && hasHost:
+			return Host
+		case kind == maybeURL && startsWithData: // the author has fixed no path
+			return Nothing
 		}
 	}
-	head, hasHost := headOf(url.text)
-	switch {
-	case p.Origins[head]:
-	case kind == maybeURL && hasHost && fixed < len(head):
-		return Host
-	case kind == maybeURL && fixed == 0:
-		return Nothing
-	case kind == alwaysURL && (fixed == 0 || fixed < len(head)):
-		return Host
-	}
-	if head != "" && !hasHost { // it has no path either
+	if head != "" && !hasHost { // like mailto:, it has no path either
 		return Nothing
 	}
+
+	afterHead := url.asAuthored(fixed).slice(len(head), len(url.text))
 	dataHoldsPath := authored == 0 || fixed > authored
-	if leavesPath(url.asAuthored(fixed).slice(len(head), len(url.text)), dataHoldsPath) {
+	if leavesPath(afterHead, dataHoldsPath) {
 		return Path
 	}
 	return Nothing
 }
 
-var browserRepairs = regexp.MustCompile(`[\t\n\r\\]`)
-
-func asBrowserReads(url mixed) mixed {
-	isTrimmed := func(r rune) bool { return r <= ' ' }
-	untilEnd := strings.TrimRightFunc(url.text, isTrimmed)
-	start := len(untilEnd) - len(strings.TrimLeftFunc(untilEnd, isTrimmed))
-	return url.slice(start, len(untilEnd)).replaced(browserRepairs, func(found string) string {
-		if found == `\` {
-			return "/"
+// literalPrefixLength returns the length of the longest literal with which url starts.
+func (p *Page) literalPrefixLength(url string) int {
+	longest := 0
+	for _, literal := range p.Literals {
+		if strings.HasPrefix(url, literal) {
+			longest = max(longest, len(literal))
 		}
-		return ""
-	})
+	}
+	return longest
+}
+
+var repairedByBrowsers = regexp.MustCompile(`[\t\n\r\\]`)
+
+// asBrowserReads makes the repairs of the URL Standard: it trims spaces and control characters,
+// drops tabs and line breaks, and takes a backslash for a slash.
+func asBrowserReads(url mixed) mixed {
+	end := len(strings.TrimRightFunc(url.text, isSpaceOrControl))
+	start := end - len(strings.TrimLeftFunc(url.text[:end], isSpaceOrControl))
+	return url.slice(start, end).replaced(repairedByBrowsers, repair)
+}
+
+func isSpaceOrControl(r rune) bool { return r <= ' ' }
+
+func repair(found string) string {
+	if found == `\` {
+		return "/"
+	}
+	return ""
 }
 
 var (
@@ -74,8 +91,9 @@ var (
 	hostlessSchemes = []string{"mailto:", "tel:", "sms:", "geo:", "cid:"}
 )
 
-// headOf returns the start of a URL that decides where it leads: nothing of a relative one,
-// the scheme and the authority of most others, and all of one that may hold anything.
+// headOf returns the "head" of a URL: the start of it that decides where it leads. That is
+// nothing of a relative URL, the scheme and the authority of most others, and all of one that
+// may hold anything, such as a javascript: URL.
 func headOf(url string) (head string, hasHost bool) {
 	scheme := strings.ToLower(schemePrefix.FindString(url))
 	rest := url[len(scheme):]
@@ -92,7 +110,8 @@ func headOf(url string) (head string, hasHost bool) {
 		if length < 0 {
 			return url, true
 		}
-		return url[:len(url)-len(authority)+length], true
+		authorityStart := len(url) - len(authority)
+		return url[:authorityStart+length], true
 	case scheme != "":
 		return url, false
 	}
