@@ -3,176 +3,122 @@ package allowlist
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-const (
-	maxNameBytes = 4096
-	maxPartBytes = 255
-	maxNameDepth = 64
-)
-
-// A Dir is the policy that accepts names inside one folder.
+// A Dir is the policy that accepts names inside one directory, its root. It is the defence
+// against path traversal, by ".." or by a symlink.
 //
 // It judges names, and a hard link by all its names inside the root. It cannot tell
 // that an allowed file is a copy or a mount of a denied one, or is what some denied
 // symlink leads to.
-type Dir struct{ r *dirRules }
+type Dir struct{ rootView }
 
-type dirRules struct {
-	root      string     // absolute, with links resolved
-	spellings [][]string // the parts of root, and of the root as it was given
-	globs
+type rootView = access.View[*fsroot.Root]
 
-	foldedRoots [][]string // each different spelling, folded
-	hardLinks   fsroot.HardLinks
-}
+// root returns the engine that holds the rules. It is nil in a zero Dir, and then refuses every name.
+func (d Dir) root() *fsroot.Root { return access.Read(d) }
 
-// NewDir returns a policy for the folder root, which must exist and may be a link.
+// NewDir returns a policy for the directory root, which must exist and may be a symlink.
 //
 // With no options it accepts every name inside the root except .git and the well-known
 // homes of credentials, such as .ssh, .netrc and prod.env, at any depth. What other
 // programs run without being asked, such as .bashrc, .github/workflows and .mcp.json,
 // can be read but not changed. [WithUnsafeExempt] lifts both rules.
 func NewDir(root string, opts ...DirOption) (Dir, error) {
-	r, err := newDirRules(root, opts)
-	if err != nil {
-		return Dir{}, fmt.Errorf("allowlist: folder %q: %w", root, err)
+	var globs fsroot.Globs
+	for _, opt := range opts {
+		if opt.err != nil {
+			return Dir{}, fmt.Errorf("allowlist: directory %q: %w", root, opt.err)
+		}
+		globs.Allow = append(globs.Allow, opt.allow...)
+		globs.Deny = append(globs.Deny, opt.deny...)
+		globs.Exempt = append(globs.Exempt, opt.exempt...)
 	}
-	return Dir{r}, nil
+	engine, err := fsroot.NewRoot(root, globs)
+	if err != nil {
+		return Dir{}, fmt.Errorf("allowlist: directory %q: %w", root, err)
+	}
+	return Dir{access.ViewOf(engine)}, nil
 }
 
 // MustDir is like [NewDir] but panics on error.
 func MustDir(root string, opts ...DirOption) Dir { return must.Get(NewDir(root, opts...)) }
 
-func newDirRules(root string, opts []DirOption) (*dirRules, error) {
-	info, err := os.Stat(root) // first, since Abs takes "" for the working folder
-	if err != nil {
-		return nil, err
-	}
-	if !info.IsDir() {
-		return nil, errors.New("it is not a folder")
-	}
-	given, err := filepath.Abs(root)
-	if err != nil {
-		return nil, err
-	}
-	r := &dirRules{}
-	if r.root, err = resolve(root); err != nil {
-		return nil, err
-	}
-	r.spellings = [][]string{split(r.root)}
-	if other, err := os.Stat(given); err == nil && os.SameFile(info, other) { // not so after link/..
-		r.spellings = append(r.spellings, split(given))
-	}
-	for _, spelling := range r.spellings {
-		r.foldedRoots = append(r.foldedRoots, fold(spelling))
-	}
-	r.foldedRoots = slices.CompactFunc(r.foldedRoots, slices.Equal)
-	r.hardLinks = fsroot.HardLinks{Root: r.root, Guarded: r.guards}
-	for _, opt := range opts {
-		if err := opt.apply(r); err != nil {
-			return nil, err
-		}
-	}
-	return r, nil
+// A DirOption changes which names a [Dir] accepts.
+//
+// Globs have the syntax of [path.Match], and ** stands for any number of directories.
+// Allow and deny globs each err toward refusing, and deny wins.
+type DirOption struct {
+	allow  []string
+	deny   []string
+	exempt []string
+	err    error
 }
 
-// resolve finds the folder that the system would. Abs would take .. off the text of $PWD.
-func resolve(name string) (string, error) {
-	if !isAbs(name) {
-		working, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		name = working + string(filepath.Separator) + name
+// WithAllow accepts only the files that match one of the globs, and the directories
+// that lead to them. A glob must match the whole name from the root, in the same
+// letter case: "*.md" covers the top directory, and "**/*.md" every directory. One that
+// ends in a plain name, such as "docs", also covers what is below it.
+func WithAllow(globs ...string) DirOption {
+	if len(globs) == 0 {
+		return DirOption{err: errors.New("WithAllow lists nothing")}
 	}
-	name, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(name)
+	return DirOption{allow: globs}
 }
 
-// Root returns the folder's absolute path, with links resolved. It is for the
+// WithDeny refuses the names that match, and what is below them, in any letter
+// case or Unicode form. As in .gitignore, a glob with no slash before its end,
+// such as "private" or "*.pem", matches at any depth, and any other from the root.
+func WithDeny(globs ...string) DirOption { return DirOption{deny: globs} }
+
+// WithUnsafeExempt lifts the default rules, but not [WithDeny], from the names that
+// match, such as ".github/workflows" or "testdata/*.pem", and from the directories that
+// a glob spells out on the way to them. The globs are read as for [WithAllow].
+func WithUnsafeExempt(globs ...string) DirOption { return DirOption{exempt: globs} }
+
+// Root returns the directory's absolute path, with symlinks resolved. It is for the
 // program, not for the model.
-func (d Dir) Root() string {
-	if d.r == nil {
-		return ""
-	}
-	return d.r.root
-}
+func (d Dir) Root() string { return d.root().HostPath() }
 
-// Check accepts the name of a regular file or a folder, which need not exist yet.
+// Check accepts the name of a regular file or a directory, which need not exist yet.
 // The name is relative to the root, or absolute under either spelling of it, and
 // "." is the root. It is limited to 4096 bytes and 64 levels.
 //
-// Check follows links as the system would, and every step must stay inside the
-// root and off denied names. A link that leads nowhere is refused.
-func (d Dir) Check(name string) (Path, error) { return d.check(name, false) }
-
-// CheckEntry is like [Dir.Check], but also accepts the name of a link that leads nowhere.
-// It is for a tool that removes files: nothing else can be done with such a link.
-func (d Dir) CheckEntry(name string) (Path, error) { return d.check(name, true) }
-
-func (d Dir) check(name string, mayDangle bool) (Path, error) {
-	if d.r == nil {
-		return Path{}, refuse.Zero()
-	}
-	name = filepath.ToSlash(name)
-	if err := checkSyntax(name); err != nil {
+// Check follows symlinks as the system would, and every step must stay inside the
+// root and off denied names. A symlink that leads nowhere is refused.
+func (d Dir) Check(name string) (Path, error) {
+	resolved, err := d.root().Check(name)
+	if err != nil {
 		return Path{}, err
 	}
-	w := walk{rules: d.r, name: name, mayDangle: mayDangle}
-	return w.resolve()
+	return Path{access.ViewOf(resolved), d.root()}, nil
+}
+
+// CheckEntry is like [Dir.Check], but also accepts the name of a symlink that leads nowhere.
+// It is for a tool that removes files: nothing else can be done with such a symlink.
+func (d Dir) CheckEntry(name string) (Path, error) {
+	resolved, err := d.root().CheckEntry(name)
+	if err != nil {
+		return Path{}, err
+	}
+	return Path{access.ViewOf(resolved), d.root()}, nil
 }
 
 // Accept returns the absolute path that name leads to, which makes Dir a
 // param.Rule. Since the program that gets it may write there, what other programs
-// run is refused. If it names a folder, the program sees all that is in it.
+// run is refused. If it names a directory, the program sees all that is in it.
 func (d Dir) Accept(name string) (string, error) {
-	p, err := d.Check(name)
-	if err == nil {
-		err = p.writableByProgram()
-	}
+	resolved, err := d.root().Check(name)
 	if err != nil {
 		return "", err
 	}
-	return filepath.Join(d.r.root, p.target), nil
-}
-
-func checkSyntax(name string) error {
-	invalid := func(reason string) error {
-		return refuse.New(sinksafe.CodeInvalidPath, "the name %s %s", refuse.Quote(name), reason)
+	err = resolved.WritableByProgram()
+	if err != nil {
+		return "", err
 	}
-	switch {
-	case len(name) > maxNameBytes:
-		return refuse.TooLarge("the name", maxNameBytes)
-	case name == "":
-		return invalid(`is empty; use "." for the top folder`)
-	case !utf8.ValidString(name), strings.ContainsFunc(name, unicode.IsControl):
-		return invalid("has a control character or invalid UTF-8")
-	case strings.Contains(name, `\`):
-		return invalid("has a backslash; separate folders with /")
-	case name == "~", strings.HasPrefix(name, "~/"):
-		return refuse.New(sinksafe.CodeOutsideRoot, "~ is not available; use a name relative to the top folder")
-	}
-	return nil
-}
-
-// split returns the parts of a name, without the empty ones and ".".
-func split(name string) []string {
-	return slices.DeleteFunc(strings.Split(filepath.ToSlash(name), "/"), func(part string) bool {
-		return part == "" || part == "."
-	})
+	return resolved.HostPath(), nil
 }

@@ -149,3 +149,12 @@ func TestARootIsWhereTheSystemFindsIt(t *testing.T) {
 		testenv.Refused(t, err, sinksafe.CodeOutsideRoot)
 	}
 }
+
+func TestARootThatIsGone(t *testing.T) {
+	root := t.TempDir()
+	dir := allowlist.MustDir(root)
+	require.NoError(t, os.Remove(root))
+	path, err := dir.Check("a/..")
+	require.NoError(t, err)
+	assert.Equal(t, ".", path.Target())
+}

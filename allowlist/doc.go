@@ -1,6 +1,6 @@
 // Package allowlist holds policies that accept only what the developer listed.
 //
-//   - [NewDir] accepts names inside one folder, as a [Path] for sink.Files.
+//   - [NewDir] accepts names inside one directory, as a [Path] for sink.Files.
 //   - [NewHosts] accepts URLs of listed origins, as a [URL] for sink.HTTP.
 //   - [NewTables] accepts a query of listed tables, as a [Select] for sink.SQL.
 //   - [NewCommands] accepts a command line of listed programs, as a [Pipeline] for sink.Shell.

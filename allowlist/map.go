@@ -13,7 +13,7 @@ import (
 // A Map lets the model choose among fixed values by name, so that none of its
 // text reaches the sink. A Map[param.SQL] chooses a whole statement, and a
 // Map[string] fills an identifier slot in one.
-type Map[V any] struct{ r *mapRules[V] }
+type Map[V any] struct{ rules *mapRules[V] }
 
 type mapRules[V any] struct {
 	values map[string]V
@@ -25,7 +25,11 @@ func NewMap[V any](choices map[string]V) (Map[V], error) {
 	if len(choices) == 0 {
 		return Map[V]{}, errors.New("allowlist: nothing is listed")
 	}
-	return Map[V]{&mapRules[V]{maps.Clone(choices), slices.Sorted(maps.Keys(choices))}}, nil
+	rules := &mapRules[V]{
+		values: maps.Clone(choices),
+		names:  slices.Sorted(maps.Keys(choices)),
+	}
+	return Map[V]{rules}, nil
 }
 
 // MustMap is like [NewMap] but panics on error.
@@ -33,23 +37,24 @@ func MustMap[V any](choices map[string]V) Map[V] { return must.Get(NewMap(choice
 
 // Accept returns the value whose name is exactly name. A refusal gives the
 // names, and never the values.
-func (m Map[V]) Accept(name string) (value V, err error) {
-	if m.r == nil {
-		return value, refuse.Zero()
+func (m Map[V]) Accept(name string) (V, error) {
+	var none V
+	if m.rules == nil {
+		return none, refuse.Zero()
 	}
-	value, ok := m.r.values[name]
-	if !ok {
-		return value, refuse.New(sinksafe.CodeNotListed, "%s is not a choice; use one of %s", refuse.Quote(name), refuse.List(m.r.names))
+	value, isListed := m.rules.values[name]
+	if !isListed {
+		return none, refuse.New(sinksafe.CodeNotListed, "%s is not a choice; use one of %s", refuse.Quote(name), refuse.List(m.rules.names))
 	}
 	return value, nil
 }
 
-// Names returns the names in order, for a prompt or a tool's description.
+// Names returns the names, sorted, for a prompt or a tool's description.
 func (m Map[V]) Names() []string {
-	if m.r == nil {
+	if m.rules == nil {
 		return nil
 	}
-	return slices.Clone(m.r.names)
+	return slices.Clone(m.rules.names)
 }
 
 // Values returns the values in the order of their names, such as the statements
@@ -57,7 +62,7 @@ func (m Map[V]) Names() []string {
 func (m Map[V]) Values() []V {
 	var values []V
 	for _, name := range m.Names() {
-		values = append(values, m.r.values[name])
+		values = append(values, m.rules.values[name])
 	}
 	return values
 }

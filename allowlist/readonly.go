@@ -1,12 +1,15 @@
 package allowlist
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/command"
-	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// A script for sed may only print, delete, quit at or number the lines that it picks by number.
+// Its other commands can read and write files, and start programs.
+const (
+	sedFirstLine  = `([0-9]+|\$)`
+	sedLastLine   = `(, ?(\+?[0-9]+|\$))?`
+	sedLineScript = `( ?` + sedFirstLine + sedLastLine + ` ?[pdq=](;|\z))+`
 )
 
 // ReadOnlyPrograms returns basename, cat, cmp, comm, cut, diff, dirname, du, echo,
@@ -18,8 +21,13 @@ import (
 // the names that it denies. That takes the ls and du of GNU or uutils; see [NewCommands].
 func ReadOnlyPrograms() []Program {
 	type options = map[string]Arg
-	text, number, path, file := TextArg(), NumberArg(), PathArg(), FileArg()
-	const ends = "-NUM -q -v -z --quiet --silent --verbose"
+	text := TextArg()
+	number := NumberArg()
+	path := PathArg()
+	file := FileArg()
+	depth := Arg{command.Matching(`[0-9]{1,9}`, "a number")}
+	sedScript := Arg{command.Matching(sedLineScript, "line numbers with p, d or q, as in -n '5,20p'")}
+	const headAndTailFlags = "-NUM -q -v -z --quiet --silent --verbose"
 	return []Program{
 		{Name: "basename", Flags: "-a -z --multiple", Options: options{"-s --suffix": text}, OptionsFirst: true, Rest: text},
 		{Name: "cat", Flags: "-A -b -e -E -n -s -t -T -u -v --number --number-nonblank --show-all --show-ends --show-tabs --squeeze-blank", Rest: path},
@@ -30,7 +38,7 @@ func ReadOnlyPrograms() []Program {
 			Options: options{"-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter": text},
 		},
 		{
-			Name: "diff", Operands: []Arg{file, file}, // given a folder, it would read what is inside
+			Name: "diff", Operands: []Arg{file, file}, // given a directory, it would read what is inside
 			Flags: `-a -b -B -c -d -E -i -N -p -q -s -t -u -w -y -Z --brief --color --context --ignore-all-space --ignore-blank-lines --ignore-case
 				--ignore-space-change --left-column --minimal --new-file --report-identical-files --side-by-side --strip-trailing-cr
 				--speed-large-files --suppress-common-lines --text --unified`,
@@ -38,16 +46,37 @@ func ReadOnlyPrograms() []Program {
 		},
 		{Name: "dirname", Flags: "-z", Rest: text},
 		{
-			Name: "du", Rest: path, plan: planDu, probe: command.DuExcludes,
+			Name: "du", Rest: path, special: command.Du,
 			Flags:   "-0 -a -b -c -h -k -m -s -S -x --all --apparent-size --bytes --human-readable --inodes --si --summarize --time --total",
 			Options: options{"-d --max-depth": number, "-B -t --block-size --exclude --threshold": text},
 		},
-		{Name: "echo", Rest: text, read: readEcho},
-		findProgram(),
-		grepProgram(),
-		{Name: "head", Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
+		{Name: "echo", Rest: text, special: command.Echo},
 		{
-			Name: "ls", Rest: path, plan: planLs, probe: command.LsIgnores,
+			Name: "find", Rest: path, special: command.Find, // with nothing that follows a symlink
+			Flags: `-a -and -daystart -depth -empty -executable -false -ls -mount -nogroup -not -nouser -o -or -print -print0 -prune -quit
+				-readable -true -writable -xdev`,
+			Options: options{
+				`-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -type -size -perm -user -group -uid -gid
+				-links -inum -atime -ctime -mtime -amin -cmin -mmin -newerat -newerct -newermt -printf`: text,
+				"-maxdepth -mindepth":              depth,
+				"-anewer -cnewer -newer -samefile": path,
+			},
+		},
+		{
+			Name: "grep", Rest: path, special: command.Grep, // which also reads the pattern, and carries out -r and -R
+			Flags: `-r -R -NUM -a -b -c -E -F -G -h -H -i -I -l -L -n -o -P -q -s -T -v -w -x -z -Z --basic-regexp --byte-offset --color --colour
+				--count --dereference-recursive --extended-regexp --files-with-matches --files-without-match --fixed-strings --ignore-case
+				--invert-match --line-buffered --line-number --line-regexp --no-filename --no-group-separator --no-messages --null --null-data
+				--only-matching --perl-regexp --quiet --recursive --silent --text --with-filename --word-regexp`,
+			Options: options{
+				"-A -B -C -m --after-context --before-context --context --max-count":            number,
+				"-e --regexp --binary-files --color --colour --include --exclude --exclude-dir": text,
+				"-f --file": file,
+			},
+		},
+		{Name: "head", Flags: headAndTailFlags, Options: options{"-c -n --bytes --lines": number}, Rest: path},
+		{
+			Name: "ls", Rest: path, special: command.Ls,
 			Flags: `-1 -a -A -b -B -c -C -d -F -g -G -h -i -k -l -m -n -o -p -q -Q -r -R -s -S -t -u -U -v -x -X --all --almost-all --classify
 				--color --directory --full-time --group-directories-first --human-readable --inode --recursive --reverse --si --size`,
 			Options: options{"-I -w --block-size --color --format --hide --ignore --sort --time --time-style --width": text},
@@ -56,19 +85,16 @@ func ReadOnlyPrograms() []Program {
 		{Name: "nl", Options: options{"-b -n -s": text, "-i -v -w": number}, Rest: path},
 		{Name: "paste", Flags: "-s --serial", Options: options{"-d --delimiters": text}, Rest: path},
 		{Name: "pwd", Flags: "-L -P"},
-		{
-			Name: "sed", Flags: "-n --quiet", Rest: path,
-			Operands: []Arg{matching(`( ?([0-9]+|\$)(, ?(\+?[0-9]+|\$))? ?[pdq=](;|\z))+`, "line numbers with p, d or q, as in -n '5,20p'")},
-		},
+		{Name: "sed", Flags: "-n --quiet", Operands: []Arg{sedScript}, Rest: path},
 		{Name: "sha256sum", Flags: "-b -t --tag", Rest: path},
 		{
 			Name: "sort", Rest: path, Options: options{"-k -t --field-separator --key --sort": text},
 			Flags: `-b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --check --dictionary-order --general-numeric-sort --human-numeric-sort
 				--ignore-case --ignore-leading-blanks --merge --month-sort --numeric-sort --random-sort --reverse --stable --unique --version-sort`,
 		},
-		{Name: "stat", probe: command.StatFormats, Flags: "-L -t --dereference --terse", Options: options{"-c --format --printf": text}, Rest: path},
+		{Name: "stat", Flags: "-L -t --dereference --terse", Options: options{"-c --format --printf": text}, Rest: path, special: command.Stat},
 		{Name: "tac", Options: options{"-s --separator": text}, Rest: path},
-		{Name: "tail", read: readTail, Flags: ends, Options: options{"-c -n --bytes --lines": number}, Rest: path},
+		{Name: "tail", Flags: headAndTailFlags, Options: options{"-c -n --bytes --lines": number}, Rest: path, special: command.Tail},
 		{Name: "tr", Flags: "-c -C -d -s -t --complement --delete --squeeze-repeats", OptionsFirst: true, Operands: []Arg{text}, Rest: text, MaxRest: 1},
 		{
 			Name: "uniq", Rest: path, MaxRest: 1, // it would write to a second file
@@ -77,20 +103,4 @@ func ReadOnlyPrograms() []Program {
 		},
 		{Name: "wc", Flags: "-c -l -L -m -w --bytes --chars --lines --max-line-length --words", Rest: path},
 	}
-}
-
-// readTail refuses +1f, which is an old way to write -f.
-func readTail(in *invocation, args []string) error {
-	if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") && strings.HasSuffix(arg, "f") }); i >= 0 {
-		return in.unlisted(args[i])
-	}
-	return in.getopt(args)
-}
-
-// readEcho takes every argument as text, as echo does with any that it does not know.
-func readEcho(in *invocation, args []string) error {
-	if len(args) == 1 && (args[0] == "--help" || args[0] == "--version") { // bash's own echo would print it
-		return refuse.New(sinksafe.CodeNotListed, "echo cannot print %s alone", args[0])
-	}
-	return in.readOperands(args, nil)
 }

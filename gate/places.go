@@ -2,15 +2,9 @@ package gate
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/data"
@@ -37,43 +31,9 @@ func outcomeOfMatch(result matching.Result) outcomes {
 // that leaves dir by "..", or may come into it by a symlink, is in doubt. The tool must still
 // use a sink, or the file can change after the check.
 func PathIn(path string, dir allowlist.Dir) Condition {
-	isOutside := func(name string) bool {
-		_, err := dir.Check(name)
-		return sinksafe.Code(err) == sinksafe.CodeOutsideRoot
-	}
 	return at(path, "be a file in the listed folder", textKinds, onText(func(name string) outcomes {
-		_, err := dir.Check(name)
-		if err == nil {
-			return met
-		}
-		if sinksafe.Code(err) != sinksafe.CodeOutsideRoot || slices.Contains(separators.Split(name, -1), "..") {
-			return inDoubt
-		}
-		resolved := resolve(name)
-		if resolved == "" || !isOutside(resolved) {
-			return inDoubt
-		}
-		return unmet
+		return outcomeOfMatch(access.Read(dir).Contains(name))
 	}))
-}
-
-var separators = regexp.MustCompile(`[/\\]`)
-
-// resolve follows the symlinks in as much of an absolute name as exists. It returns "" if it cannot.
-func resolve(name string) string {
-	if !filepath.IsAbs(name) {
-		return ""
-	}
-	for rest := ""; ; name, rest = filepath.Dir(name), filepath.Join(filepath.Base(name), rest) {
-		if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) && name != filepath.Dir(name) {
-			continue
-		}
-		resolved, err := filepath.EvalSymlinks(name)
-		if err != nil {
-			return ""
-		}
-		return filepath.Join(resolved, rest)
-	}
 }
 
 // recipientKeys are the fields that are checked beside the one that a condition names.

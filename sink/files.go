@@ -2,16 +2,30 @@ package sink
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"sync"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// Files reads and changes regular files and folders, through [os.Root].
+const (
+	defaultMaxFileBytes   = 16 << 20
+	defaultMaxFileEntries = 100_000
+	defaultFileMode       = 0o600
+
+	// highestMaxFileBytes leaves room to add to the limit without an overflow.
+	highestMaxFileBytes = 1 << 62
+)
+
+// Files reads and changes regular files and directories.
+//
+// It goes where a name led when [allowlist.Dir] checked it, and follows no symlink on the way.
+// It does not apply the Dir's rules to that name again.
 //
 // Its I/O errors are *fs.PathError values that hold the model's name for the file
 // and no path of the host, so they too are fit to show the model.
@@ -21,9 +35,18 @@ type Files struct {
 	maxEntries int
 	mode       fs.FileMode
 
-	// A rename holds this alone, so that no other call adds to a directory between the
-	// look at what it holds and its move.
+	// Rename holds this exclusively and other changes share it, so that no call adds to a
+	// directory between the check of its contents and its move.
 	changing sync.RWMutex
+}
+
+// NewFiles returns a sink for files.
+func NewFiles(opts ...FilesOption) *Files {
+	f := &Files{core: newCore(nil), maxBytes: defaultMaxFileBytes, maxEntries: defaultMaxFileEntries, mode: defaultFileMode}
+	for _, opt := range opts {
+		opt.applyFiles(f)
+	}
+	return f
 }
 
 // A FilesOption is an [Option] or a setting for [Files] alone.
@@ -36,28 +59,20 @@ func (o Option) applyFiles(f *Files)      { o.apply(f.core) }
 
 // WithMaxFileBytes replaces the limit of 16 MiB on one read or write.
 func WithMaxFileBytes(n int64) FilesOption {
-	return filesOption(func(f *Files) { setLimit(&f.maxBytes, min(n, 1<<62)) })
+	n = min(n, highestMaxFileBytes)
+	return filesOption(func(f *Files) { setLimit(&f.maxBytes, n) })
 }
 
 // WithMaxFileEntries replaces the limit of 100,000 entries in one listing, walk
-// or renamed folder.
+// or renamed directory.
 func WithMaxFileEntries(n int) FilesOption {
 	return filesOption(func(f *Files) { setLimit(&f.maxEntries, n) })
 }
 
 // WithFileMode replaces 0o600 as the permissions of new files, before the umask.
-// Whoever may read a new file may also enter a new folder.
+// Whoever may read a new file may also enter a new directory.
 func WithFileMode(perm fs.FileMode) FilesOption {
 	return filesOption(func(f *Files) { f.mode = perm.Perm() })
-}
-
-// NewFiles returns a sink for files.
-func NewFiles(opts ...FilesOption) *Files {
-	f := &Files{core: newCore(nil), maxBytes: 16 << 20, maxEntries: 100_000, mode: 0o600}
-	for _, opt := range opts {
-		opt.applyFiles(f)
-	}
-	return f
 }
 
 // AllowRead permits ReadFile, ReadRange, Stat, ReadDir, Walk and FS in d.
@@ -70,37 +85,98 @@ func (f *Files) AllowWrite(d allowlist.Dir) capability.Permit {
 	return capability.NewPermit(f.core, "files.write", d)
 }
 
-func (f *Files) reading(g capability.Grant, p allowlist.Path) call {
+// readCall returns a call that needs the permit to read in the Dir that accepted p.
+func (f *Files) readCall(g capability.Grant, p allowlist.Path) call {
 	return call{f.core, g, f.AllowRead(p.Policy()), p.String()}
 }
 
-// read runs an effect that looks at p.
-func read[R any](ctx context.Context, f *Files, g capability.Grant, op string, p allowlist.Path, effect func() (R, error)) (R, error) {
-	return run(ctx, f.reading(g, p), func() (R, error) {
-		result, err := effect()
-		return result, pathError(op, p, err)
+// ReadFile returns a whole file. One that is over the limit is refused, and can
+// be read in parts with ReadRange.
+func (f *Files) ReadFile(ctx context.Context, g capability.Grant, p allowlist.Path) ([]byte, error) {
+	return run(ctx, f.readCall(g, p), func() ([]byte, error) {
+		path := access.Read(p)
+		content, err := path.ReadFile(f.maxBytes)
+		return content, path.ErrorForModel("read", err)
 	})
 }
 
-// write runs an effect that changes p, and may do so beside others.
-func (f *Files) write(ctx context.Context, g capability.Grant, op string, p allowlist.Path, effect func() error) error {
-	return f.change(ctx, g, op, p, f.changing.RLocker(), effect)
+// ReadRange returns length bytes from offset on, or fewer where the file ends.
+func (f *Files) ReadRange(ctx context.Context, g capability.Grant, p allowlist.Path, offset, length int64) ([]byte, error) {
+	return run(ctx, f.readCall(g, p), func() ([]byte, error) {
+		path := access.Read(p)
+		content, err := path.ReadRange(offset, length, f.maxBytes)
+		return content, path.ErrorForModel("read", err)
+	})
 }
 
-func (f *Files) change(ctx context.Context, g capability.Grant, op string, p allowlist.Path, lock sync.Locker, effect func() error) error {
-	return do(ctx, call{f.core, g, f.AllowWrite(p.Policy()), p.String()}, func() error {
-		if err := p.Writable(); err != nil {
-			return err
+// Stat describes the file or directory that p leads to.
+func (f *Files) Stat(ctx context.Context, g capability.Grant, p allowlist.Path) (fs.FileInfo, error) {
+	return run(ctx, f.readCall(g, p), func() (fs.FileInfo, error) {
+		path := access.Read(p)
+		info, err := path.Stat()
+		return info, path.ErrorForModel("stat", err)
+	})
+}
+
+// ReadDir lists a directory, sorted by name. It leaves out whatever the policy would
+// refuse: denied names, special files, and symlinks that lead to one or outside.
+func (f *Files) ReadDir(ctx context.Context, g capability.Grant, p allowlist.Path) ([]fs.DirEntry, error) {
+	c := f.readCall(g, p)
+	return run(ctx, c, func() ([]fs.DirEntry, error) {
+		lister, release := f.newLister(ctx, c)
+		defer release()
+		return lister.ListAccepted(access.Read(p))
+	})
+}
+
+// Walk calls visit for each entry below the directory that ReadDir would show, depth
+// first. It does not enter symlinks, or directories that this process may not read. As
+// with [fs.WalkDir], visit can return [fs.SkipDir] or [fs.SkipAll]; any other
+// error ends the walk.
+func (f *Files) Walk(ctx context.Context, g capability.Grant, p allowlist.Path, visit func(allowlist.Path, fs.DirEntry) error) error {
+	c := f.readCall(g, p)
+	return do(ctx, c, func() error {
+		lister, release := f.newLister(ctx, c)
+		defer release()
+		prefix := "./" + p.String() // so that a directory called ~ is not taken for the home
+		err := lister.Walk(access.Read(p), prefix, withProofs(p.Policy(), visit))
+		if errors.Is(err, fs.SkipAll) {
+			return nil
 		}
-		lock.Lock()
-		defer lock.Unlock()
-		return pathError(op, p, effect())
+		return err
 	})
 }
 
-func pathError(op string, p allowlist.Path, err error) error {
-	if err == nil || sinksafe.Code(err) != "" {
-		return err
+// withProofs has dir check each entry of a walk, since only a Dir can make a proof, and passes
+// those that it accepts to visit.
+func withProofs(dir allowlist.Dir, visit func(allowlist.Path, fs.DirEntry) error) fsroot.Visitor {
+	return func(entry fsroot.Entry) (fsroot.Path, error) {
+		var none fsroot.Path
+		proof, err := dir.Check(entry.FullName)
+		if err != nil {
+			return none, nil //nolint:nilerr // a refused entry is left out
+		}
+		path := access.Read(proof)
+		if !entry.Is(path) { // a symlink on the way to it has come or gone
+			return none, refuse.Changed()
+		}
+
+		err = visit(proof, entry.DirEntry)
+		switch {
+		case !entry.IsDir():
+			return none, err
+		case errors.Is(err, fs.SkipDir):
+			return none, nil
+		default:
+			return path, err
+		}
 	}
-	return &fs.PathError{Op: op, Path: refuse.Clip(p.String(), 200), Err: withoutPath(err)}
+}
+
+// newLister returns a lister within the sink's limits on entries and time, which stops if the
+// call's grant is revoked. The caller releases its timer.
+func (f *Files) newLister(ctx context.Context, c call) (lister fsroot.Lister, release func()) {
+	ctx, cancel := context.WithTimeout(ctx, f.core.timeout)
+	admit := func() error { return c.admit(ctx) }
+	return fsroot.Lister{Count: fsroot.CountUpTo(f.maxEntries), Admit: admit}, cancel
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/sink"
@@ -246,4 +248,39 @@ func TestADanglingSymlinkCanOnlyBeRemoved(t *testing.T) {
 	swapped := must.Get(s.dir.CheckEntry("swapped"))
 	require.NoError(t, os.Rename(s.host("a.txt"), s.host("swapped")))
 	testenv.Refused(t, s.Remove(s.ctx, s.g, swapped), sinksafe.CodePathChanged)
+}
+
+// A model can remove a symlink between the check of a name that goes through it and its use.
+func TestADirectoryIsJudgedWhereItsNameLed(t *testing.T) {
+	for _, row := range []struct {
+		name string
+		test func(t *testing.T, s *site, viaSymlink allowlist.Path)
+	}{
+		{"ReadDir", func(t *testing.T, s *site, viaSymlink allowlist.Path) {
+			assert.Empty(t, must.Get(s.ReadDir(s.ctx, s.g, viaSymlink)))
+		}},
+		{"Walk", func(t *testing.T, s *site, viaSymlink allowlist.Path) {
+			err := s.Walk(s.ctx, s.g, viaSymlink, func(p allowlist.Path, _ fs.DirEntry) error {
+				return fmt.Errorf("visited %s", p)
+			})
+			testenv.Refused(t, err, sinksafe.CodePathChanged)
+		}},
+		{"Rename from it", func(t *testing.T, s *site, viaSymlink allowlist.Path) {
+			testenv.Refused(t, s.Rename(s.ctx, s.g, viaSymlink, s.path("open")), sinksafe.CodePathDenied)
+		}},
+		{"Rename onto it", func(t *testing.T, s *site, viaSymlink allowlist.Path) {
+			require.NoError(t, os.RemoveAll(s.host(".config/gh")))
+			testenv.Refused(t, s.Rename(s.ctx, s.g, s.path("staged"), viaSymlink), sinksafe.CodePathDenied)
+		}},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			s := newSite(t)
+			testenv.Grow(t, s.host("."), map[string]string{"settings": "-> .config", ".config/gh/tokens": "hidden", "staged/tokens": ""})
+			s.dir = allowlist.MustDir(s.host("."), allowlist.WithDeny("/.config/gh/tokens"))
+			s.g = capability.New(s.AllowRead(s.dir), s.AllowWrite(s.dir))
+			viaSymlink := s.path("settings/gh")
+			require.NoError(t, s.remove("settings"))
+			row.test(t, s, viaSymlink)
+		})
+	}
 }

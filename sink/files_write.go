@@ -2,140 +2,97 @@ package sink
 
 import (
 	"context"
-	"errors"
-	"io/fs"
+	"slices"
+	"sync"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/fsroot"
-	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// WriteFile makes or replaces a file in a folder that exists. Readers see the old
+// change is the one way to an effect that changes p. It needs the permit to write in the Dir
+// that accepted p, refuses what that Dir keeps read-only, and holds the lock meanwhile.
+func (f *Files) change(ctx context.Context, g capability.Grant, op string, p allowlist.Path, lock sync.Locker, effect func(fsroot.Path) error) error {
+	c := call{f.core, g, f.AllowWrite(p.Policy()), p.String()}
+	return do(ctx, c, func() error {
+		path := access.Read(p)
+		err := path.Writable()
+		if err != nil {
+			return err
+		}
+		lock.Lock()
+		defer lock.Unlock()
+		err = effect(path)
+		return path.ErrorForModel(op, err)
+	})
+}
+
+// WriteFile makes or replaces a file in a directory that exists. Readers see the old
 // content or the new, never a part, also after a crash.
 //
 // A replaced file keeps its owner, group, mode, ACL and extended attributes. The write
 // is refused if they cannot be kept, if the file has hard links or runs with
 // privileges, or if its owner may not write it. It is also refused if data holds what a
 // model was shown in place of the file's own content: a new or changed line with a
-// redactor's marker, or \x{E9} or U+FFFD for a byte that is no UTF-8.
+// redactor's marker, or \x{E9} or U+FFFD for a byte that is not valid UTF-8.
 func (f *Files) WriteFile(ctx context.Context, g capability.Grant, p allowlist.Path, data []byte) error {
-	return f.write(ctx, g, "write", p, func() error {
-		if int64(len(data)) > f.maxBytes {
-			return f.tooLarge()
-		}
-		at, err := locate(p.Policy(), p.Target())
-		if err != nil {
-			return err
-		}
-		defer at.folder.Close()
-		old, err := at.replaceable(p)
-		if err != nil {
-			return err
-		}
-		if p.IsDir() {
-			return wrongType(p, "is a folder's name")
-		}
-
-		write := fsroot.Write{Directory: at.folder, Name: at.base, Content: data, Mode: f.mode}
-		if old != nil {
-			write.Old, _, err = at.open(p)
-			if err != nil {
-				return err
-			}
-			defer write.Old.Close()
-			err = f.checkStandIns(p, write.Old, data)
-			if err != nil {
-				return err
-			}
-		}
-		return explainWrite(p, write.Do(ctx))
+	return f.change(ctx, g, "write", p, f.changing.RLocker(), func(path fsroot.Path) error {
+		return path.WriteFile(ctx, data, f.mode, f.maxBytes)
 	})
 }
 
-// explainWrite turns the reasons why a file cannot be replaced into refusals.
-func explainWrite(p allowlist.Path, err error) error {
-	switch {
-	case errors.Is(err, fsroot.ErrOtherNames):
-		return wrongType(p, "has hard links, which would keep the old content; write a new file instead")
-	case errors.Is(err, fsroot.ErrPrivileged):
-		return wrongType(p, "is a program that runs with privileges, and cannot be replaced; write a new file instead")
-	case errors.Is(err, fsroot.ErrAccessNotKept):
-		refusal := refuse.New(sinksafe.CodePathDenied,
-			"%s cannot be replaced without changing its owner or who may use it; write a new file instead", refuse.Quote(p.String()))
-		refusal.Detail = err.Error()
-		return refusal
-	}
-	return err
-}
-
-// replaceable describes the file at p's target, or returns nil if there is none.
-func (at place) replaceable(p allowlist.Path) (fs.FileInfo, error) {
-	old, err := at.lstat(p)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case old.IsDir():
-		return nil, wrongType(p, "is a folder")
-	case old.Mode()&0o200 == 0:
-		return nil, fs.ErrPermission
-	}
-	return old, nil
-}
-
-// MkdirAll makes a folder and any that lead to it, unless it exists.
+// MkdirAll makes a directory and any that lead to it, unless it exists.
 func (f *Files) MkdirAll(ctx context.Context, g capability.Grant, p allowlist.Path) error {
-	return f.write(ctx, g, "mkdir", p, func() error {
-		if info, err := stat(p); err == nil && !info.IsDir() {
-			return wrongType(p, "is a file")
-		}
-		folder, err := openFolder(p.Policy(), p.Target(), 0o700|f.mode|f.mode&0o044>>2)
-		if err != nil {
-			return err
-		}
-		return folder.Close()
+	return f.change(ctx, g, "mkdir", p, f.changing.RLocker(), func(path fsroot.Path) error {
+		return path.MkdirAll(f.mode)
 	})
 }
 
-// Remove deletes a file or an empty folder. Given a link, it deletes the link and
-// not what that leads to. [allowlist.Dir.CheckEntry] accepts a link that leads nowhere.
+// Remove deletes a file or an empty directory. Given a symlink, it deletes the symlink and
+// not what that leads to. [allowlist.Dir.CheckEntry] accepts a symlink that leads nowhere.
 func (f *Files) Remove(ctx context.Context, g capability.Grant, p allowlist.Path) error {
-	return f.write(ctx, g, "remove", p, func() error {
-		if p.Entry() == "." {
-			return errTopFolder()
-		}
-		at, err := locate(p.Policy(), p.Entry())
+	return f.change(ctx, g, "remove", p, f.changing.RLocker(), fsroot.Path.Remove)
+}
+
+// A RenameOption changes what one call of [Files.Rename] may do.
+type RenameOption struct{ replace bool }
+
+// WithReplace lets Rename replace a file at the new name. That file is gone, with its
+// owner and permissions; the one that moves keeps its own.
+func WithReplace() RenameOption { return RenameOption{replace: true} }
+
+// Rename moves a file or a directory within one Dir. It needs the permit to read as
+// well as to write, since the new name could be one that another policy shows.
+//
+// If a file has the new name, the refusal matches [fs.ErrExist], unless [WithReplace]
+// is given. A directory moves only if everything in it may be changed under both its
+// names. A symlink moves only with a directory that it stays inside, since any other would
+// then lead elsewhere.
+func (f *Files) Rename(ctx context.Context, g capability.Grant, from, to allowlist.Path, opts ...RenameOption) error {
+	return f.change(ctx, g, "rename", from, &f.changing, func(source fsroot.Path) error {
+		err := g.Check(f.AllowRead(from.Policy()))
 		if err != nil {
 			return err
 		}
-		defer at.folder.Close()
-		err = at.stillHolds(p)
+		err = g.Check(f.AllowWrite(to.Policy()))
 		if err != nil {
 			return err
 		}
-		return fsroot.Remove(at.folder, at.base)
+		err = to.Writable()
+		if err != nil {
+			return err
+		}
+
+		lister, release := f.newLister(ctx, f.readCall(g, from))
+		defer release()
+		rename := fsroot.Rename{
+			From:     source,
+			To:       access.Read(to),
+			Replace:  slices.Contains(opts, WithReplace()),
+			MaxBytes: f.maxBytes,
+			Lister:   lister,
+		}
+		return rename.Do()
 	})
-}
-
-// stillHolds returns an error unless p's entry is still something that the proof covers.
-func (at place) stillHolds(p allowlist.Path) error {
-	if !p.IsDangling() {
-		_, err := stat(p)
-		return err
-	}
-	info, err := at.folder.Lstat(at.base)
-	if err != nil {
-		return err
-	}
-	if info.Mode().Type() != fs.ModeSymlink {
-		return refuse.Changed()
-	}
-	return nil
-}
-
-func errTopFolder() error {
-	return refuse.New(sinksafe.CodePathDenied, "the top folder cannot be removed or renamed")
 }

@@ -1,39 +1,54 @@
-// Package command tells the listing programs which names to leave out, and finds out
-// whether the ones on this machine can be told.
 package command
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
-// A backslash quotes in fnmatch(3) but not in the globs of uutils. A class of one
-// character means the same in both.
-var quoter = strings.NewReplacer(`\`, `[\\]`, "*", "[*]", "?", "[?]", "[", "[[]")
+// find, du and ls read directories themselves. Their plans read the same directories first,
+// and tell the program which names to leave out.
 
-// LsWithout returns the options that have ls leave names out of every directory.
-func LsWithout(names []string) []string { return withPatterns("--ignore=", names) }
+const unlimitedDepth = math.MaxInt
 
-// DuWithout returns the options that have du leave out the paths that end in one of these.
-func DuWithout(paths []string) []string { return withPatterns("--exclude=", paths) }
-
-func withPatterns(option string, names []string) []string {
-	args := make([]string, len(names))
-	for i, name := range names {
-		args[i] = option + quoter.Replace(name)
-	}
-	return args
+// A listing holds the paths below a command's operands, as the program would print them.
+type listing struct {
+	hidden []string // which it must leave out
+	shown  []string // which it must not
 }
 
-// FindWithout returns the start of an expression, up to an -o, that prunes the paths. It
-// names what is below each too, since -depth and -mindepth get past a prune. It keeps to
-// POSIX, which has no -true or -false.
-func FindWithout(paths []string) []string {
-	args := []string{"("}
-	for i, path := range paths {
-		if i > 0 {
-			args = append(args, "-o")
+// listBelow reads the directories below the starting points, down to a depth.
+func listBelow(disk *scanner, startingPoints []operand, maxDepth int) (listing, error) {
+	var paths listing
+	visit := func(entry checkedEntry) bool {
+		if entry.isHidden() {
+			paths.hidden = append(paths.hidden, entry.FullName)
+		} else {
+			paths.shown = append(paths.shown, entry.FullName)
 		}
-		pattern := quoter.Replace(path)
-		args = append(args, "-path", pattern, "-o", "-path", pattern+"/*")
+		return entry.IsDir() && entry.Depth < maxDepth
 	}
-	// With -depth, some finds take -prune as false. Every path matches *.
-	return append(args, ")", "(", "-prune", "-o", "-path", "*", ")", "-o")
+	for _, top := range startingPoints {
+		paths.shown = append(paths.shown, top.text)
+		if !top.path.IsDir() || maxDepth == 0 {
+			continue
+		}
+		err := disk.walk(top, visit)
+		if err != nil {
+			return listing{}, err
+		}
+	}
+	return paths, nil
+}
+
+// patternQuoter turns a name into a pattern that matches only that name. A backslash quotes in
+// fnmatch(3) but not in the globs of uutils, and a class of one character means the same in both.
+var patternQuoter = strings.NewReplacer(`\`, `[\\]`, "*", "[*]", "?", "[?]", "[", "[[]")
+
+// patternOptions returns an option for each name: the prefix, and a pattern for that name.
+func patternOptions(prefix string, names []string) []string {
+	options := make([]string, len(names))
+	for i, name := range names {
+		options[i] = prefix + patternQuoter.Replace(name)
+	}
+	return options
 }

@@ -16,9 +16,11 @@ import (
 
 const probeTimeout = 30 * time.Second
 
-// A Probe finds out whether a program behaves as the plans for it assume. The program runs
+// A probe finds out whether a program behaves as the plans for it assume. The program runs
 // in its own directory and is asked about its own file, so a probe writes nothing.
-type Probe func(run runner, name string) error
+type probe func(run runner, name string) error
+
+var probes = map[Special]probe{Du: probeDu, Find: probeFind, Ls: probeLs, Stat: probeStat}
 
 // A runner returns the fields of a program's output, and whether it exited with zero.
 type runner func(args ...string) (fields []string, ok bool)
@@ -26,12 +28,16 @@ type runner func(args ...string) (fields []string, ok bool)
 // passed holds the paths of the programs that have passed their probe.
 var passed sync.Map
 
-// Try probes the program that PATH has under a name. One that is absent passes, since a
-// line can be checked without it, and cannot run.
-func Try(name string, probe Probe) error {
+// probeInstalled probes the program that PATH has under a name, if it needs that. One that is
+// absent passes, since a line can be checked without it, and cannot run.
+func probeInstalled(name string, special Special) error {
+	probe, isNeeded := probes[special]
+	if !isNeeded {
+		return nil
+	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return nil // it is absent
+		return nil //nolint:nilerr // it is absent
 	}
 	_, known := passed.Load(path)
 	if known {
@@ -55,38 +61,38 @@ func Try(name string, probe Probe) error {
 	return nil
 }
 
-// bracketed returns a pattern for name that relies on what [quoter] does: a [ in a class is plain.
+// bracketed returns a pattern for name that relies on what [patternQuoter] does: a [ in a class is plain.
 func bracketed(name string) string { return "[[" + name[:1] + "]" + name[1:] }
 
-// hides returns an error unless the extra arguments take a name out of a program's output,
+// checkHides returns an error unless the extra arguments take a name out of a program's output,
 // without making it fail.
-func hides(run runner, args, extra []string, name string) error {
+func checkHides(run runner, args, extra []string, name string) error {
 	before, okBefore := run(args...)
 	after, okAfter := run(slices.Concat(args, extra)...)
-	if !slices.Contains(before, name) || slices.Contains(after, name) || okAfter != okBefore {
+	isLeftOut := slices.Contains(before, name) && !slices.Contains(after, name)
+	if !isLeftOut || okAfter != okBefore {
 		return fmt.Errorf("cannot leave denied names out with %s", extra[0])
 	}
 	return nil
 }
 
-// LsIgnores is the probe of ls.
-func LsIgnores(run runner, name string) error {
-	return hides(run, nil, []string{"--ignore=" + bracketed(name)}, name)
+func probeLs(run runner, name string) error {
+	return checkHides(run, nil, []string{"--ignore=" + bracketed(name)}, name)
 }
 
-// DuExcludes is the probe of du.
-func DuExcludes(run runner, name string) error {
-	return hides(run, []string{"-a"}, []string{"--exclude=./" + bracketed(name)}, "./"+name)
+func probeDu(run runner, name string) error {
+	return checkHides(run, []string{"-a"}, []string{"--exclude=./" + bracketed(name)}, "./"+name)
 }
 
-// FindPrunes is the probe of find.
-func FindPrunes(run runner, name string) error {
-	return hides(run, []string{".", "-maxdepth", "1"}, []string{"-path", "./" + bracketed(name), "-prune", "-o", "-print"}, "./"+name)
+func probeFind(run runner, name string) error {
+	args := []string{".", "-maxdepth", "1"}
+	pruning := []string{"-path", "./" + bracketed(name), "-prune", "-o", "-print"}
+	return checkHides(run, args, pruning, "./"+name)
 }
 
-// StatFormats is the probe of stat. That of the BSDs gives -t a value, and would then take
-// the text after -c for a file.
-func StatFormats(run runner, name string) error {
+// probeStat fails the stat of the BSDs, which gives -t a value, and would then take the text
+// after -c for a file.
+func probeStat(run runner, name string) error {
 	fields, _ := run("-c", "%n", name)
 	if !slices.Equal(fields, []string{name}) {
 		return errors.New("does not take a format with -c")

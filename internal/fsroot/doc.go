@@ -1,6 +1,27 @@
-// Package fsroot is the engine behind allowlist.Dir and sink.Files: which names are
-// guarded by default, and how a file is replaced or renamed without a loss.
+// Package fsroot is the engine behind allowlist.Dir and sink.Files. It keeps a model's file
+// names inside one directory, against path traversal and symlink attacks.
 //
-// Wherever it takes names to judge, they are folded: in lower case, and in the one
-// spelling that allowlist gives to names that some file system takes as the same.
+// A file is reached in two steps, with any amount of time between them:
+//
+//  1. [Root.Check] resolves a name one part at a time, and holds each part to the root's rules.
+//     The result is a [Path]: where the name led, written with no symlink in it.
+//  2. A method such as [Path.ReadFile] opens that place and follows no symlink on the way. If
+//     one has appeared since the check, it refuses.
+//
+// Nothing here checks a grant. sink.Files does so before it takes the second step.
+//
+// To follow a read, start with resolve.go, and then read.go and open.go.
+//
+//	root.go, path.go     the two types
+//	resolve.go           the check of a name
+//	rules.go             what is allowed, denied and read-only; it uses glob.go, hardlinks.go
+//	                     and the default names in package wellknown
+//	contains.go          whether a name is inside the root, for a gate's rules
+//	open.go              opening without following symlinks
+//	read.go, fsfile.go   reading
+//	list.go              listing directories, for sink.Files and for command lines
+//	write.go, rename.go  what may be changed; package atomicfs makes the system calls
+//	standins.go          content that would destroy what the model did not see
+//
+// Refusals are written for the model, and say "folder" and "link".
 package fsroot

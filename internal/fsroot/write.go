@@ -2,155 +2,158 @@ package fsroot
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"strings"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/fsroot/atomicfs"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// temporaryPrefix starts the name of a write that has not finished.
-const temporaryPrefix = ".sinksafe-"
+// The methods that change a Path leave it to their caller to ask [Path.Writable] first.
 
-// IsTemporary reports whether name is that of a write that has not finished.
-func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPrefix) }
-
-// The reasons why a file cannot be replaced by one like it.
-var (
-	ErrAccessNotKept = errors.New("its owner, permissions or attributes cannot be kept")
-	ErrPrivileged    = errors.New("it is a program that runs with privileges")
-	ErrOtherNames    = errors.New("it has hard links")
+// Permission bits.
+const (
+	ownerMayWrite = 0o200
+	ownerMayAll   = 0o700
+	groupMayRead  = 0o040
+	groupMayEnter = 0o010
+	otherMayRead  = 0o004
+	otherMayEnter = 0o001
 )
 
-// errNoUnnamedFiles says that the system cannot make a file first and name it later.
-var errNoUnnamedFiles = errors.New("files without a name are not supported")
+// WriteFile makes or replaces the file at p's target, whole or not at all. A new file gets
+// the mode, and a replaced one keeps its own.
+func (p Path) WriteFile(ctx context.Context, content []byte, mode fs.FileMode, maxBytes int64) error {
+	if int64(len(content)) > maxBytes {
+		return fileTooLarge(maxBytes)
+	}
+	at, err := p.root.openParent(p.target)
+	if err != nil {
+		return err
+	}
+	defer at.close()
+	existing, err := at.fileToReplace(p)
+	if err != nil {
+		return err
+	}
+	if p.isDir {
+		return p.wrongType("is a folder's name")
+	}
 
-// privateMode keeps a file to its owner until it has the access of the one it replaces. It
-// also voids whatever the directory's default ACL would give to others.
-const privateMode = 0o600
-
-// A Write puts content under a name, whole or not at all.
-type Write struct {
-	Directory *os.Root
-	Name      string
-	Content   []byte
-	// Old is the file to replace, whose owner, permissions and attributes the new one gets.
-	// If it is nil, the new file has Mode, less the umask.
-	Old  *os.File
-	Mode fs.FileMode
+	write := atomicfs.Write{Directory: at.parent, Name: at.name, Content: content, Mode: mode}
+	if existing == nil {
+		return write.Do(ctx)
+	}
+	old, info, err := at.openFile(p)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	err = p.checkStandIns(old, content, maxBytes)
+	if err != nil {
+		return err
+	}
+	if hasHardLinks(info) {
+		return p.wrongType("has hard links, which would keep the old content; write a new file instead")
+	}
+	write.Old = old
+	err = write.Do(ctx)
+	return p.explainNotReplaced(err)
 }
 
-// Do prepares the file and then gives it its name.
-//
-// Where the system allows, the file has no name until it is complete, so a kill leaves
-// nothing behind. Replacing still takes a temporary name, for the span of two system calls.
-func (w Write) Do(ctx context.Context) error {
-	if w.Old != nil {
-		err := checkReplaceable(w.Old)
-		if err != nil {
-			return err
-		}
-		w.Mode = privateMode
-	}
-	temporary := temporaryPrefix + rand.Text()
-	err := w.byUnnamedFile(ctx, temporary)
-	if errors.Is(err, errNoUnnamedFiles) {
-		err = w.byNamedFile(ctx, temporary)
-	}
-	if err != nil {
-		_ = w.Directory.Remove(temporary) // if it got that far
+// explainNotReplaced turns the reasons why a file cannot be replaced into refusals.
+func (p Path) explainNotReplaced(err error) error {
+	switch {
+	case errors.Is(err, atomicfs.ErrPrivileged):
+		return p.wrongType("is a program that runs with privileges, and cannot be replaced; write a new file instead")
+	case errors.Is(err, atomicfs.ErrAccessNotKept):
+		rejection := p.refuse(sinksafe.CodePathDenied, "cannot be replaced without changing its owner or who may use it; write a new file instead")
+		rejection.Detail = err.Error()
+		return rejection
 	}
 	return err
 }
 
-func (w Write) byNamedFile(ctx context.Context, temporary string) error {
-	file, err := w.Directory.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, w.Mode)
-	if err != nil {
-		return err
-	}
-	err = w.fill(ctx, file)
-	closeErr := file.Close()
-	if err != nil {
-		return err
-	}
-	if closeErr != nil {
-		return closeErr
-	}
-	return w.Directory.Rename(temporary, w.Name)
-}
-
-// fill gives file its content and its access, and has both reach the disk.
-func (w Write) fill(ctx context.Context, file *os.File) error {
-	_, err := file.Write(w.Content)
-	if err != nil {
-		return err
-	}
-	if w.Old != nil {
-		err = copyAccess(file, w.Old)
-		if err != nil {
-			return fmt.Errorf("%w: %w", ErrAccessNotKept, err)
-		}
-	}
-	err = file.Sync()
-	if err != nil {
-		return err
-	}
-	return ctx.Err()
-}
-
-// checkReplaceable refuses a file that a new one cannot stand in for. Its other names would
-// keep the old content, and its privileges must not pass to content that a model wrote.
-func checkReplaceable(old *os.File) error {
-	const groupMayRun = 0o010 // without this, setgid gives no privilege
-	info, err := old.Stat()
-	if err != nil {
-		return err
-	}
-	mode := info.Mode()
+// fileToReplace describes the file at p's target, or returns nil if there is none. The system
+// would let a read-only file be replaced by a rename, so that is refused here.
+func (at location) fileToReplace(p Path) (fs.FileInfo, error) {
+	info, err := at.lstat(p)
 	switch {
-	case HasOtherNames(info):
-		return ErrOtherNames
-	case mode&fs.ModeSetuid != 0, mode&fs.ModeSetgid != 0 && mode&groupMayRun != 0, hasCapabilities(old):
-		return ErrPrivileged
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, p.wrongType("is a folder")
+	case info.Mode()&ownerMayWrite == 0:
+		return nil, fs.ErrPermission
+	}
+	return info, nil
+}
+
+// MkdirAll makes the directory at p's target and any that lead to it, unless it exists.
+// Whoever may read a file with fileMode may enter them.
+func (p Path) MkdirAll(fileMode fs.FileMode) error {
+	info, err := p.Stat()
+	if err == nil && !info.IsDir() {
+		return p.wrongType("is a file")
+	}
+	openOrMake := func(parent *os.Root, part string) (*os.Root, error) {
+		return openOrMakeSubdirectory(parent, part, directoryMode(fileMode))
+	}
+	directory, err := p.root.openDirectory(p.target, openOrMake)
+	if err != nil {
+		return err
+	}
+	return directory.Close()
+}
+
+func directoryMode(fileMode fs.FileMode) fs.FileMode {
+	mode := fileMode | ownerMayAll
+	if fileMode&groupMayRead != 0 {
+		mode |= groupMayEnter
+	}
+	if fileMode&otherMayRead != 0 {
+		mode |= otherMayEnter
+	}
+	return mode
+}
+
+// Remove deletes p's entry: a file, an empty directory, or a symlink and not its target.
+func (p Path) Remove() error {
+	if p.entry == "." {
+		return rootCannotChange()
+	}
+	at, err := p.root.openParent(p.entry)
+	if err != nil {
+		return err
+	}
+	defer at.close()
+	err = at.checkUnchanged(p)
+	if err != nil {
+		return err
+	}
+	return atomicfs.Remove(at.parent, at.name)
+}
+
+// checkUnchanged returns an error unless p's entry is still something that p covers.
+func (at location) checkUnchanged(p Path) error {
+	if !p.isDangling {
+		_, err := p.Stat()
+		return err
+	}
+	info, err := at.parent.Lstat(at.name)
+	if err != nil {
+		return err
+	}
+	if info.Mode().Type() != fs.ModeSymlink {
+		return refuse.Changed()
 	}
 	return nil
 }
 
-// Remove deletes a file or an empty directory. A directory counts as empty if it holds
-// only what killed writes left behind, since no policy lets those be named.
-func Remove(parent *os.Root, name string) error {
-	err := parent.Remove(name)
-	if !errors.Is(err, fs.ErrExist) { // which "not empty" matches
-		return err
-	}
-	directory, openErr := parent.OpenRoot(name + "/.") // the suffix keeps it from opening a FIFO
-	if openErr != nil {
-		return err
-	}
-	defer directory.Close()
-	for _, leftover := range onlyLeftovers(directory) {
-		_ = directory.Remove(leftover) // if it stays, the last step says so
-	}
-	return parent.Remove(name)
-}
-
-// onlyLeftovers returns the names in a directory if all are temporary, and otherwise none.
-func onlyLeftovers(directory *os.Root) []string {
-	file, err := directory.Open(".")
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	var leftovers []string
-	for {
-		entries, err := file.ReadDir(1)
-		if err != nil {
-			return leftovers
-		}
-		if !IsTemporary(entries[0].Name()) {
-			return nil
-		}
-		leftovers = append(leftovers, entries[0].Name())
-	}
+func rootCannotChange() error {
+	return refuse.New(sinksafe.CodePathDenied, "the top folder cannot be removed or renamed")
 }

@@ -1,0 +1,193 @@
+package command
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// The options of grep that its plan takes into account.
+var (
+	grepRecursive   = []string{"-r", "--recursive", "-R", "--dereference-recursive"}
+	grepFollows     = []string{"-R", "--dereference-recursive"}
+	grepFilters     = []string{"--include", "--exclude", "--exclude-dir"}
+	grepPatternText = []string{"-e", "--regexp"}
+	grepPatternFile = []string{"-f", "--file"}
+
+	// The plan carries these out itself, so a recursive search does not pass them on.
+	grepPlanned = slices.Concat(grepRecursive, grepFilters)
+)
+
+// maxFilesBytes bounds the file names of one run, and leaves room for its other arguments.
+const maxFilesBytes = maxArgsBytes / 2
+
+// readGrep takes the first operand as the pattern, unless an option gives one.
+func (in *invocation) readGrep(args []string) error {
+	operands, err := in.readOptions(args)
+	if err != nil {
+		return err
+	}
+	// The search may take several runs, of which only the first would get the input.
+	if in.has(grepRecursive...) && slices.ContainsFunc(in.options, readsPatternsFromInput) {
+		return refuse.New(sinksafe.CodeInvalidValue, "grep -r cannot take its patterns from its input; give each with -e")
+	}
+	if in.has(grepPatternText...) || in.has(grepPatternFile...) {
+		return in.readOperands(operands, nil)
+	}
+	return in.readOperands(operands, []Arg{{Kind: Text}})
+}
+
+func readsPatternsFromInput(o option) bool {
+	return o.is(grepPatternFile...) && o.value == standardInput
+}
+
+// planGrep does the recursion itself, so that grep gets only accepted files and never -r.
+func planGrep(disk *scanner, in invocation) ([][]string, error) {
+	if !in.has(grepRecursive...) {
+		return planOrdinary(disk, in)
+	}
+	command := append(in.headAndOptions(grepPlanned...), endOfOptions)
+	tops := in.operands
+	startsWithPattern := len(tops) > 0 && tops[0].kind == Text
+	if startsWithPattern {
+		command = append(command, tops[0].text)
+		tops = tops[1:]
+	}
+	if len(tops) == 0 {
+		tops = []operand{{path: in.root.Top()}} // with no text, since grep then prints no ./
+	}
+	printsFileNames := len(tops) > 1 || tops[0].path.IsDir()
+	if printsFileNames { // a run may have only one file. -H goes first, so that -h overrides it.
+		command = slices.Insert(command, len(in.head), "-H")
+	}
+
+	search := newGrepSearch(in)
+	var files []string
+	for _, top := range tops {
+		found, err := search.files(disk, top)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	return inBatches(command, files), nil
+}
+
+// inBatches returns runs of a command that take all the files between them, as xargs would.
+func inBatches(command, files []string) [][]string {
+	var runs [][]string
+	for len(files) > 0 {
+		count := batchLength(files)
+		runs = append(runs, slices.Concat(command, files[:count]))
+		files = files[count:]
+	}
+	return runs
+}
+
+// batchLength returns how many of the files go in one run: the first, and as many more as fit.
+func batchLength(files []string) int {
+	size := 0
+	for i := 1; i < len(files); i++ {
+		size += sizeOfArg(files[i])
+		if size > maxFilesBytes {
+			return i
+		}
+	}
+	return len(files)
+}
+
+// A grepSearch finds the files that grep -r would read, less those that the root refuses.
+type grepSearch struct {
+	followsSymlinks  bool
+	fileFilters      []grepFilter
+	directoryFilters []grepFilter
+}
+
+type grepFilter struct {
+	includes bool // otherwise it excludes
+	matches  func(name string) bool
+}
+
+func newGrepSearch(in invocation) grepSearch {
+	search := grepSearch{followsSymlinks: in.has(grepFollows...)}
+	for _, o := range in.options {
+		if !o.is(grepFilters...) {
+			continue
+		}
+		pattern := strings.TrimRight(o.value, "/")
+		filter := grepFilter{includes: o.is("--include"), matches: matcher(pattern)}
+		if o.is("--exclude-dir") {
+			search.directoryFilters = append(search.directoryFilters, filter)
+		} else {
+			search.fileFilters = append(search.fileFilters, filter)
+		}
+	}
+	return search
+}
+
+// files returns the names to search for one operand. They include any directory that cannot be
+// read, so that grep says what is wrong with it.
+func (s grepSearch) files(disk *scanner, top operand) ([]string, error) {
+	if top.text != "" && !s.wants(path.Base(top.text), top.path.IsDir()) {
+		return nil, nil
+	}
+	if !top.path.IsDir() || !top.path.IsListable() {
+		return []string{top.text}, nil
+	}
+
+	var files []string
+	ancestors := []string{top.path.Target()}
+	err := disk.walk(top, func(entry checkedEntry) bool {
+		if !s.visits(entry) {
+			return false
+		}
+		if !entry.path.IsDir() || !entry.path.IsListable() {
+			files = append(files, asFileName(entry.FullName))
+			return false
+		}
+		ancestors = ancestors[:entry.Depth]
+		if slices.Contains(ancestors, entry.path.Target()) { // a symlink leads back up
+			return false
+		}
+		ancestors = append(ancestors, entry.path.Target())
+		return true
+	})
+	return files, err
+}
+
+// visits reports whether the search reads or enters an entry.
+func (s grepSearch) visits(entry checkedEntry) bool {
+	if entry.refusal != nil {
+		return false
+	}
+	if entry.isSymlink() && !s.followsSymlinks {
+		return false
+	}
+	return s.wants(entry.Name(), entry.path.IsDir())
+}
+
+// wants has grep's rule: the last filter that matches decides, and if none does, the name is
+// wanted unless the first filter is --include.
+func (s grepSearch) wants(name string, isDir bool) bool {
+	filters := s.fileFilters
+	if isDir {
+		filters = s.directoryFilters
+	}
+	for _, filter := range slices.Backward(filters) {
+		if filter.matches(name) {
+			return filter.includes
+		}
+	}
+	return len(filters) == 0 || !filters[0].includes
+}
+
+// asFileName keeps grep from taking a file called - for its input.
+func asFileName(name string) string {
+	if name == standardInput {
+		return "./" + name
+	}
+	return name
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package fsroot
+
+import "os"
+
+// openWithoutSymlinks returns nil, so that every file is opened by parts.
+func openWithoutSymlinks(string) *os.File { return nil }

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package sink
-
-import "os"
-
-func openWithoutLinks(string) *os.File { return nil }

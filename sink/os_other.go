@@ -1,7 +1,0 @@
-//go:build !unix
-
-package sink
-
-import "os"
-
-const openFlags = os.O_RDONLY
