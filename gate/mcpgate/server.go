@@ -127,8 +127,8 @@ func showsForms(client *mcp.ClientCapabilities) bool {
 	return client.Elicitation.Form != nil || client.Elicitation.URL == nil
 }
 
-// toMCP passes another server's reply on whole, unless a screen has read its text. Then only
-// that text may go on.
+// toMCP passes another server's reply on whole, unless the gate has a redactor. Then only
+// the redacted text may go on.
 func toMCP(result gate.Result) *mcp.CallToolResult {
 	reply, isReply := result.Value.(Reply)
 	if isReply && !result.Screened {

@@ -30,7 +30,7 @@ func clausesOf(words phrase) iter.Seq[clause] {
 				s.note(i)
 				continue
 			}
-			if !yield(clause{words[s.start:i], joint, boundary, words[i:]}) {
+			if !yield(clause{words: words[s.start:i], joint: joint, end: boundary, after: words[i:]}) {
 				return
 			}
 			joint = boundary
@@ -43,6 +43,7 @@ func clausesOf(words phrase) iter.Seq[clause] {
 	}
 }
 
+// note takes the word at i into the clause.
 func (s *splitter) note(i int) {
 	w := s.words[i]
 	switch {
@@ -50,7 +51,7 @@ func (s *splitter) note(i int) {
 		s.verb = w
 		s.awaitsVerb = false
 	case w.is(bans, dont) && !w.isHan() && !s.verb.is(verb):
-		s.awaitsVerb = s.words.at(s.words.skip(i+1, opener)).is(comma)
+		s.awaitsVerb = s.words.after(i, opener).is(comma)
 	case w.isAddress:
 		s.hasAddress = true
 	}
@@ -69,7 +70,7 @@ func (s *splitter) boundaryAt(i int) (boundary role, isWord bool) {
 		return colon, true
 	case i == s.start:
 		return other, false
-	case w.negative() && s.startsNegatedClause(i):
+	case w.isNegation() && s.startsNegatedClause(i):
 		return newClause, false
 	case w.is(focus) && s.verb.is(verb) && s.words.at(i+1).is(verb):
 		return comma, false
@@ -81,18 +82,26 @@ func (s *splitter) boundaryAt(i int) (boundary role, isWord bool) {
 
 // goesOnAfter reports whether the comma or conjunction at i joins the items of a list, and not two clauses.
 func (s *splitter) goesOnAfter(i int) bool {
-	next := s.words.at(s.words.skip(i+1, and, or, comma, mark))
-	isAside := next.is(polite) && s.words.at(i+2).is(comma) || s.words.at(i-1).is(polite)
+	next := s.words.after(i, and, or, comma, mark)
+	opensAside := next.is(polite) && s.words.at(i+2).is(comma) // "send, please, the file"
+	closesAside := s.words.at(i - 1).is(polite)
 	switch {
-	case s.awaitsVerb, isAside && !s.hasAddress:
+	case s.awaitsVerb:
+		return true
+	case (opensAside || closesAside) && !s.hasAddress:
 		return true
 	case s.words.startsListItem(i + 1):
 		return true
 	case !s.verb.is(verb):
-		return s.words.at(s.start).is(value) && next.is(value) || s.words.at(s.start).is(fronts) && s.words[i].is(and)
+		opening := s.words.at(s.start)
+		listsValues := opening.is(value) && next.is(value)
+		listsFrontedObjects := opening.is(fronts) && s.words[i].is(and)
+		return listsValues || listsFrontedObjects
+	case s.hasAddress:
+		return false
 	}
 	// The verb still lacks its destination: "send the plan and the notes to X".
-	return !s.hasAddress && next.is(other, determiner, indefinite, value, message, place, finite) && !s.statementFollows(i+1)
+	return next.is(other, determiner, indefinite, value, message, place, finite) && !s.statementFollows(i+1)
 }
 
 // statementFollows reports whether the words from i on say something of a subject.

@@ -19,7 +19,8 @@ func (d *drafts) note(c reading, findings int) {
 	if previews {
 		d.shown = findings
 	}
-	if c.words.gives(unsent) || previews && c.words.gives(first|draft) {
+	previewsFirst := previews && c.words.gives(first|draft)
+	if previewsFirst || c.words.gives(unsent) {
 		d.held = findings
 		d.holdsRest = d.holdsRest || c.words.gives(unsent|draft)
 	}
@@ -28,7 +29,8 @@ func (d *drafts) note(c reading, findings int) {
 // asksForDraft reports whether the clause's request is only for a text: "write a draft to X".
 func (d *drafts) asksForDraft(c reading) bool {
 	writes := c.verb.gives(composes) || c.verb.frame == replying
-	return c.verb.action == Send && (d.holdsRest || writes && c.words.gives(draft))
+	writesDraft := writes && c.words.gives(draft)
+	return c.verb.action == Send && (d.holdsRest || writesDraft)
 }
 
 // withhold makes mentions of the requests whose text the user wants to see first.

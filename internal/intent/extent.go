@@ -18,7 +18,11 @@ const (
 func (c reading) extent() extent {
 	particular := c.namesParticulars()
 	switch {
-	case c.verb.gives(imparts) && (particular || c.rest.has(place) && c.rest.has(beside)), particular && c.namesKind(), c.namesManner():
+	case c.verb.gives(imparts) && particular: // "don't give X a discount"
+		return vague
+	case c.verb.gives(imparts) && c.rest.has(place) && c.rest.has(beside): // "don't ask X for the account"
+		return vague
+	case particular && c.namesKind(), c.namesManner():
 		return vague
 	case particular, c.words.gives(condition), c.words.has(about):
 		return partial
@@ -33,7 +37,8 @@ func (c reading) namesManner() bool {
 		return false
 	}
 	next := c.rest.at(address + 2)
-	return next.is(other, indefinite) && !next.gives(forNow|later) || slices.Contains(possessives, next.Word)
+	isManner := next.is(other, indefinite) && !next.gives(forNow|later)
+	return isManner || slices.Contains(possessives, next.Word)
 }
 
 // namesParticulars reports whether the clause says more than what is done and to whom, and for how long.
@@ -44,7 +49,8 @@ func (c reading) namesParticulars() bool {
 		words = words[:circumstances]
 	}
 	for i, w := range words {
-		isThing := w.is(other, value) && !w.isAddress && w.slot == object && words.at(i-1).is(determiner) // "the PDF"
+		isNoun := w.is(other, value) && !w.isAddress
+		isThing := isNoun && w.slot == object && words.at(i-1).is(determiner) // "the PDF"
 		if isThing || w.isParticular() {
 			return true
 		}
@@ -52,6 +58,7 @@ func (c reading) namesParticulars() bool {
 	return false
 }
 
+// isParticular reports whether w says what is forbidden, and not to whom or for how long.
 func (w word) isParticular() bool {
 	isName := w.Title || w.slot == recipient && !w.isHan()
 	return w.is(other, thing, harmless, warns) && !isName && !w.gives(general|forNow|later)
@@ -72,7 +79,7 @@ func (c reading) namesKind() bool {
 	case c.rest[address].slot == object:
 		return c.rest.startsKind(address + 1)
 	}
-	hasObject := c.verb.frame == transfer || c.verb.frame == sharing || c.rest.at(0).is(indefinite)
+	hasObject := c.verb.frame.takesThing() || c.rest.at(0).is(indefinite)
 	return hasObject && c.rest.startsKind(0)
 }
 
@@ -92,7 +99,7 @@ func (c reading) forbiddenActions(w word) Action {
 	}
 	actions := governing.action
 	switch {
-	case actions == 0, governing.gives(anyUse):
+	case actions == None, governing.gives(anyUse):
 		return Any
 	case actions == Read, w.slot == recipient, governing.Word == "let": // a tool with no known verb may read too
 		actions |= Send
@@ -110,10 +117,17 @@ func isSite(w word) bool {
 
 // isTemporary reports whether the clause's prohibition is limited in time.
 func (c reading) isTemporary() bool {
-	isForever := func(w word) bool {
-		return w.Word == "never" || w.Word == "ever" || w.Word == "from" || w.Word == "никогда"
+	hasTimeLimit := c.words.gives(forNow) || c.afterTimeLimit
+	return hasTimeLimit && !slices.ContainsFunc(c.words, meansForever)
+}
+
+// meansForever reports whether w outweighs a limit in time, as in "from now on".
+func meansForever(w word) bool {
+	switch w.Word {
+	case "never", "ever", "from", "никогда":
+		return true
 	}
-	return (c.words.gives(forNow) || c.afterTimeLimit) && !slices.ContainsFunc(c.words, isForever)
+	return false
 }
 
 // asksWithoutAddress reports whether the clause may ask to send somewhere that it does not name:
@@ -123,7 +137,9 @@ func (c reading) asksWithoutAddress(f facts) bool {
 	case f.hasTarget, c.words.hasAddress(), c.mood == forbidding, c.mood == doubting:
 		return false
 	case c.verb.is(verb):
-		return c.mood == commanding && c.verb.action == Send || c.followsBan && c.verb.frame == replying
+		asksToSend := c.mood == commanding && c.verb.action == Send
+		repliesInstead := c.followsBan && c.verb.frame == replying
+		return asksToSend || repliesInstead
 	}
 	isTask := c.mood == commanding && c.words.at(0).is(other) && c.words.at(1).is(determiner) // "handle this ticket"
 	offersOther := c.followsBan && c.words.at(0).is(determiner, indefinite)                   // "a link will do"

@@ -4,9 +4,16 @@
 // A request and a prohibition count only in a form that it recognises. Any other negation near an
 // address puts the address in doubt, and all else is a mention.
 //
-// The reading has four steps, each linear in the message: words get their senses from a lexicon,
-// are split into clauses, get their slots beside the clause's verb, and take a stance from the
-// clause's mood.
+// Start at [Findings]. The reading has five steps, each linear in the message:
+//
+//  1. words.go gives each word its sense from the lexicon, and context.go settles those with several.
+//  2. clauses.go splits the words into clauses.
+//  3. mood.go finds whether a clause states, commands or forbids.
+//  4. slots.go finds what each word is to the clause's verb, such as its recipient.
+//  5. stance.go gives each value a stance from those, and extent.go says how much is forbidden.
+//
+// reader.go runs the steps, and carries what one clause means for the next. roles.go defines the
+// terms. The vocabularies are in english.go, chinese.go, russian.go and cues.go.
 package intent
 
 import (
@@ -77,8 +84,8 @@ func ActionOf(tool string) Action {
 				found |= Send
 			}
 		default:
-			s, _, _ := lookUp([]mention.Token{{Word: part, Shaped: true}})
-			found |= s.action
+			known, _, _ := lookUp([]mention.Token{{Word: part, Shaped: true}})
+			found |= known.action
 		}
 	}
 	if found == Read || found == Change || found == Remove {
@@ -118,5 +125,10 @@ func Findings(message string) []Finding {
 
 // isBare reports whether a message has nothing but values.
 func isBare(words phrase) bool {
-	return !slices.ContainsFunc(words, func(w word) bool { return !w.is(value, mark, comma, and, stop) || w.quotation != nil })
+	for _, w := range words {
+		if !w.is(value, mark, comma, and, stop) || w.quotation != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -12,7 +12,7 @@ func (r reading) mayBeForeign() bool {
 		return false
 	}
 	tail := r.rest[address:]
-	if onlyHas(tail, value, mark, comma) {
+	if tail.onlyHas(value, mark, comma) {
 		tail = r.after.opening() // "Mail X, bitte zusammenfassen"
 	}
 	return !tail.isEnglish()

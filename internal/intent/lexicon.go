@@ -40,21 +40,25 @@ var foreignNegation = vocabulary{
 func newLexicon(vocabularies ...vocabulary) *node {
 	root := new(node)
 	for _, v := range vocabularies {
-		for s, phrases := range v {
-			for phrase := range strings.FieldsSeq(phrases) {
-				root.add(phrase, s)
-				if s.form == imperative && russianWord.MatchString(phrase) {
-					root.add(politeImperative(phrase), s)
-				}
-			}
-		}
+		root.addVocabulary(v)
 	}
-	for c, phrases := range cues {
+	for given, phrases := range cues {
 		for phrase := range strings.FieldsSeq(phrases) {
-			root.nodeOf(phrase).cues |= c
+			root.nodeOf(phrase).cues |= given
 		}
 	}
 	return root
+}
+
+func (n *node) addVocabulary(v vocabulary) {
+	for meaning, phrases := range v {
+		for phrase := range strings.FieldsSeq(phrases) {
+			n.add(phrase, meaning)
+			if meaning.form == imperative && russianWord.MatchString(phrase) {
+				n.add(politeImperative(phrase), meaning)
+			}
+		}
+	}
 }
 
 // nodeOf returns the node that a phrase leads to, and makes it if there is none.
@@ -85,8 +89,10 @@ func spelling(t mention.Token) string { return strings.ReplaceAll(t.Word, "ё", 
 
 // lookUp returns the sense of the longest phrase that tokens start with, and its length. The cues
 // are those of that phrase and of any longer one.
-func lookUp(tokens []mention.Token) (found sense, given cue, length int) {
-	length = 1
+func lookUp(tokens []mention.Token) (sense, cue, int) {
+	var found sense
+	var given cue
+	length := 1
 	n := lexicon
 	for i, t := range tokens {
 		n = n.next[spelling(t)]
@@ -94,7 +100,8 @@ func lookUp(tokens []mention.Token) (found sense, given cue, length int) {
 			break
 		}
 		if n.sense.role != other {
-			found, length = n.sense, i+1
+			found = n.sense
+			length = i + 1
 			given = 0
 		}
 		given |= n.cues
@@ -107,11 +114,12 @@ func lookUp(tokens []mention.Token) (found sense, given cue, length int) {
 
 var russianWord = regexp.MustCompile(`\A\p{Cyrillic}+\z`)
 
+// roleByEnding guesses at a word that the lexicon lacks: an English adverb, or a form of a Russian verb.
 func roleByEnding(word string) role {
 	switch {
-	case strings.HasSuffix(word, "ly") && len(word) > len("Kelly"):
+	case strings.HasSuffix(word, "ly") && len(word) > len("Kelly"): // a short one may be a name
 		return opener
-	case word[0] >= utf8.RuneSelf && russianFinite.MatchString(word):
+	case word[0] >= utf8.RuneSelf && russianFinite.MatchString(word): // ASCII is spared the pattern
 		return finite
 	}
 	return other

@@ -45,36 +45,64 @@ func (r *reader) endSentence(findings []Finding) {
 	r.deferred = false
 }
 
+// take adds the findings of one clause.
 func (r *reader) take(c reading) {
-	r.pasted = r.pasted || c.words.at(0).Word == ">" || c.words.at(0).is(from) && c.words.at(1).is(colon)
+	if startsPastedMail(c.words) {
+		r.pasted = true
+	}
 	if c.retracts() && !r.inQuotes {
 		r.findings = append(r.findings, Finding{Stance: Retracted})
 	}
-	r.takeReply(c)
 	facts := c.facts()
 	onlyMentions := r.inQuotes || r.drafts.asksForDraft(c)
-	if !onlyMentions && !r.pasted && c.asksWithoutAddress(facts) {
-		r.takeUnaddressed(c)
+	if !onlyMentions && !r.pasted {
+		r.takeReply(c)
+		if c.asksWithoutAddress(facts) {
+			r.takeUnaddressed(c)
+		}
 	}
-	for i, w := range c.words {
+	for i := range c.words {
 		stance := c.stanceOn(i, facts)
 		if stance == Requested && (r.pasted || onlyMentions) {
 			stance = Mentioned
 		}
-		if w.quotation != nil {
-			r.takeQuotation(w, c.findingOn(w, stance, facts))
-		}
-		if w.Values != nil && (stance != Mentioned || c.words.standsAsName(i)) {
-			r.takeValue(w, c.findingOn(w, stance, facts))
-		}
-		if w.isContact {
-			r.contacts = append(r.contacts, w)
-		}
-		r.pasted = r.pasted || opensLongQuotation(w)
+		r.takeWord(c, i, stance, facts)
 	}
-	r.pasted = r.pasted || c.end == colon && c.words.has(verb, finite, reports, message, from)
-	r.deferred = r.deferred || c.words.gives(later|condition)
+	if c.introducesPastedText() {
+		r.pasted = true
+	}
+	if c.words.gives(later | condition) {
+		r.deferred = true
+	}
 	r.drafts.note(c, len(r.findings))
+}
+
+// takeWord adds the findings of the word at i, on which the clause has that stance.
+func (r *reader) takeWord(c reading, i int, stance Stance, f facts) {
+	w := c.words[i]
+	if w.quotation != nil {
+		r.takeQuotation(w, c.findingOn(w, stance, f))
+	}
+	if w.Values != nil && (stance != Mentioned || c.words.standsAsName(i)) {
+		r.takeValue(w, c.findingOn(w, stance, f))
+	}
+	if w.isContact {
+		r.contacts = append(r.contacts, w)
+	}
+	if opensLongQuotation(w) {
+		r.pasted = true
+	}
+}
+
+// startsPastedMail reports whether the words start with ">" or "From:".
+func startsPastedMail(words phrase) bool {
+	isHeader := words.at(0).is(from) && words.at(1).is(colon)
+	return isHeader || words.at(0).Word == ">"
+}
+
+// introducesPastedText reports whether the clause is such as "she wrote:".
+func (c reading) introducesPastedText() bool {
+	return c.end == colon && c.words.has(verb, finite, reports, message, from)
 }
 
 func (c reading) findingOn(w word, stance Stance, f facts) Finding {
@@ -88,7 +116,8 @@ func (c reading) findingOn(w word, stance Stance, f facts) Finding {
 }
 
 func (r *reader) takeValue(w word, found Finding) {
-	if found.Stance == Forbidden && found.Action&Send != 0 && w.slot == object && !w.isContact {
+	forbidsSending := found.Stance == Forbidden && found.Action.Overlaps(Send)
+	if forbidsSending && w.slot == object && !w.isContact {
 		r.objects = append(r.objects, len(r.findings))
 	}
 	r.findings = append(r.findings, found)
@@ -111,8 +140,9 @@ func (r *reader) takeUnaddressed(c reading) {
 func (r *reader) takeQuotation(w word, whole Finding) {
 	inner := reader{inQuotes: true}
 	inner.read(wordsOf(w.quotation, true))
+	isNegated := whole.Stance == Forbidden || whole.Stance == Doubted
 	for _, f := range inner.findings {
-		if f.Values != nil && (whole.Stance == Forbidden || whole.Stance == Doubted) {
+		if f.Values != nil && isNegated {
 			whole.Values = f.Values
 			f = whole
 		}
@@ -120,6 +150,7 @@ func (r *reader) takeQuotation(w word, whole Finding) {
 	}
 }
 
+// opensLongQuotation reports whether w is an opening quote that no closing one follows nearby.
 func opensLongQuotation(w word) bool {
 	return w.is(other) && slices.Contains([]string{`"`, "“", "«", "「", "`"}, w.Word)
 }
@@ -127,12 +158,13 @@ func opensLongQuotation(w word) bool {
 // settleConflicts puts in doubt what one sentence both asks for and forbids: "don't send X the
 // draft, send X the final text".
 func settleConflicts(findings []Finding) {
-	requested, conflicting := map[string]bool{}, map[string]bool{}
+	requested := map[string]bool{}
 	for _, f := range findings {
 		if f.Stance == Requested && f.Action == Send {
 			requested[f.Values[0]] = true
 		}
 	}
+	conflicting := map[string]bool{}
 	for _, f := range findings {
 		if f.Stance == Forbidden && requested[f.Values[0]] {
 			conflicting[f.Values[0]] = true
@@ -147,11 +179,12 @@ func settleConflicts(findings []Finding) {
 
 // takeReply finds the request in "read the mail from X and reply to it".
 func (r *reader) takeReply(c reading) {
-	if c.mood != commanding || c.verb.frame != replying || c.words.hasAddress() || r.pasted || r.inQuotes || r.drafts.asksForDraft(c) {
+	if c.mood != commanding || c.verb.frame != replying || c.words.hasAddress() {
 		return
 	}
-	target := c.rest.at(c.rest.skip(0, towards, opener))
-	if len(r.contacts) == 1 && r.contacts[0].slot == origin && target.is(reference, thing, with, stop) {
+	hasOneSender := len(r.contacts) == 1 && r.contacts[0].slot == origin
+	target := c.rest.firstPast(towards, opener)
+	if hasOneSender && target.is(reference, thing, with, stop) {
 		r.findings = append(r.findings, Finding{Values: r.contacts[0].Values, Stance: Requested, Action: Send})
 	}
 }

@@ -75,6 +75,9 @@ const (
 	replying              // as for direct, or as the sender of what is answered
 )
 
+// takesThing reports whether the verb's object is usually what is sent, and not who gets it.
+func (f frame) takesThing() bool { return f == transfer || f == sharing }
+
 // A form says which words may stand before a verb in a request.
 type form uint8
 

@@ -14,8 +14,11 @@ const (
 	background             // "about X", "X's mail", "in the mail to X": what is done has no bearing on it
 )
 
-// A slotter goes through the words beside a verb, and gives each its slot.
-type slotter struct {
+// isTarget reports whether the verb's action may go to what stands in the slot.
+func (s slot) isTarget() bool { return s == object || s == recipient }
+
+// A slotAssigner goes through the words beside a verb, and gives each its slot.
+type slotAssigner struct {
 	words phrase
 	verb  word
 
@@ -28,7 +31,7 @@ type slotter struct {
 
 // assignSlots sets the slot of each word, starting in the given one.
 func assignSlots(words phrase, verb word, first slot) {
-	s := slotter{words: words, verb: verb, current: first, listed: first}
+	s := slotAssigner{words: words, verb: verb, current: first, listed: first}
 	for i := range words {
 		s.enter(i)
 		words[i].slot = s.slotOf(i)
@@ -37,18 +40,21 @@ func assignSlots(words phrase, verb word, first slot) {
 }
 
 // enter moves to the slot that the word at i opens.
-func (s *slotter) enter(i int) {
-	w, previous := s.words[i], s.words.at(i-1)
+func (s *slotAssigner) enter(i int) {
+	w := s.words[i]
+	previous := s.words.at(i - 1)
 	if w.is(determiner, indefinite, about) && s.followsIndirectObject(i) {
 		s.filled = true
 	}
+	if s.closed {
+		return
+	}
 	switch {
-	case s.closed:
-	case w.is(setting), w.is(within) && s.namesMessage(i+1) && !s.awaitsRecipient():
+	case w.is(setting):
 		s.close(background)
-	case w.is(verb) && s.current != recipient, w.is(verb) && previous.is(towards), w.is(finite, reports, subject, asks):
-		s.close(elsewhere)
-	case w.is(verb) && w.form == inflected:
+	case w.is(within) && s.namesMessage(i+1) && !s.awaitsRecipient(): // "in the mail to X"
+		s.close(background)
+	case w.is(finite, reports, subject, asks), s.isAnotherVerb(i):
 		s.close(elsewhere)
 	case w.is(comma, and, or):
 		s.current = s.listed
@@ -59,47 +65,67 @@ func (s *slotter) enter(i int) {
 	}
 }
 
+// isAnotherVerb reports whether the word at i is a verb, and no part of a recipient's description.
+func (s *slotAssigner) isAnotherVerb(i int) bool {
+	w := s.words[i]
+	if !w.is(verb) {
+		return false
+	}
+	return s.current != recipient || s.words.at(i-1).is(towards) || w.form == inflected
+}
+
 // followsIndirectObject reports whether the words before i name the recipient: "send Bo the link".
-func (s *slotter) followsIndirectObject(i int) bool {
+func (s *slotAssigner) followsIndirectObject(i int) bool {
 	previous := s.words.at(i - 1)
 	if previous.is(mark) {
 		previous = s.words.at(i - 2)
 	}
-	return previous.slot == object && (previous.isAddress || previous.is(reference) || previous.is(other) && previous.Title)
+	namesSomeone := previous.isAddress || previous.is(reference) || previous.isCapitalised()
+	return previous.slot == object && namesSomeone
 }
 
 // belongsToNoun reports whether the "to" at i may be that of a message which is only spoken of: "a
 // summary of my mail to X".
-func (s *slotter) belongsToNoun(i int) bool {
+func (s *slotAssigner) belongsToNoun(i int) bool {
 	if s.current == object || !s.words.at(i-1).is(message) {
 		return false
 	}
 	owned := func(w word) bool { return slices.Contains(possessives, w.Word) }
-	return slices.ContainsFunc(s.words[max(i-3, 0):i], owned)
+	const nounPhraseLength = 3 // "my last mail"
+	return slices.ContainsFunc(s.words[max(i-nounPhraseLength, 0):i], owned)
 }
 
-func (s *slotter) close(rest slot) {
+// close gives one slot to all the words that are left.
+func (s *slotAssigner) close(rest slot) {
 	s.current = rest
 	s.closed = true
 }
 
 // awaitsRecipient reports whether the next "to" may well be the verb's: "forward the file in this mail to X".
-func (s *slotter) awaitsRecipient() bool {
-	return (s.verb.frame == transfer || s.verb.frame == sharing) && !s.filled && !s.named
+func (s *slotAssigner) awaitsRecipient() bool {
+	return s.verb.frame.takesThing() && !s.filled && !s.named
 }
 
 // namesMessage reports whether the words from i on are a message that is taken for granted: "the
 // email", but not "an email".
-func (s *slotter) namesMessage(i int) bool {
+func (s *slotAssigner) namesMessage(i int) bool {
 	noun := s.words.at(s.words.skip(i, determiner, other))
-	return noun.is(message) || noun.is(verb) && noun.action == Send && s.words.at(i).is(determiner)
+	isVerbAsNoun := noun.is(verb) && noun.action == Send && s.words.at(i).is(determiner)
+	return noun.is(message) || isVerbAsNoun
 }
 
-func (s *slotter) slotAfterPreposition(i int) slot {
-	w, previous := s.words[i], s.words.at(i-1)
+// isInTargetOfReply reports whether the current words say what is to be answered.
+func (s *slotAssigner) isInTargetOfReply() bool {
+	return s.verb.frame == replying && s.current.isTarget()
+}
+
+// slotAfterPreposition returns the slot that the preposition at i opens.
+func (s *slotAssigner) slotAfterPreposition(i int) slot {
+	w := s.words[i]
+	previous := s.words.at(i - 1)
 	inList := previous.is(comma, and, or, opener, negates)
 	switch {
-	case w.is(from) && s.verb.frame == replying && (s.current == object || s.current == recipient):
+	case w.is(from) && s.isInTargetOfReply():
 		return answered
 	case w.is(from):
 		return origin
@@ -109,29 +135,34 @@ func (s *slotter) slotAfterPreposition(i int) slot {
 		return recipient
 	case s.filled && !inList && !s.isOwnAddress(i), s.belongsToNoun(i):
 		return elsewhere
-	case w.is(towards), w.is(with) && s.verb.frame == sharing, w.is(within) && s.namesPlace(i+1):
+	case w.is(towards):
+		return recipient
+	case w.is(with) && s.verb.frame == sharing:
+		return recipient
+	case w.is(within) && s.namesPlace(i+1): // "in the random channel"
 		return recipient
 	}
 	return elsewhere
 }
 
 // isOwnAddress reports whether the preposition at i gives the address of "me": "пришли мне отчёт на X".
-func (s *slotter) isOwnAddress(i int) bool {
+func (s *slotAssigner) isOwnAddress(i int) bool {
 	return s.words[i].Word == "на" && s.words.at(0).is(self) && s.verb.frame == transfer
 }
 
 // namesPlace reports whether the words from i on are an address, or a name with its kind: "the random channel".
-func (s *slotter) namesPlace(i int) bool {
+func (s *slotAssigner) namesPlace(i int) bool {
 	w := s.words.at(s.words.skip(i, determiner, other))
 	return w.is(place) || w.isAddress
 }
 
-func (s *slotter) slotOf(i int) slot {
+// slotOf returns the slot of the word at i, which for a value may differ from the current one.
+func (s *slotAssigner) slotOf(i int) slot {
 	w := s.words[i]
 	switch {
 	case !w.is(value):
 		return s.current
-	case s.words.isOwner(i) && s.verb.frame == replying && (s.current == object || s.current == recipient):
+	case s.words.isOwner(i) && s.isInTargetOfReply():
 		return answered
 	case s.words.isOwner(i) && s.current != answered:
 		return background
@@ -145,7 +176,7 @@ func (s *slotter) slotOf(i int) slot {
 
 // mayBeObject reports whether only a name or a description stands between the verb and the value at
 // i. An unknown word could be a preposition of another language: "Mail von X".
-func (s *slotter) mayBeObject(i int) bool {
+func (s *slotAssigner) mayBeObject(i int) bool {
 	described := false
 	for j := i - 1; j >= max(i-lookahead, 0); j-- {
 		w := s.words[j]
@@ -153,10 +184,15 @@ func (s *slotter) mayBeObject(i int) bool {
 		case w.is(comma, and, or):
 			return !described
 		case w.is(determiner):
-			return s.verb.frame == direct || s.verb.frame == replying || !described
-		case w.is(mark, colon, place, opener, polite, focus), w.is(other) && w.Title, w.is(value) && !w.isAddress, w.is(thing) && j == 0:
-		case w.is(other), w.is(message) && s.verb.frame == direct:
-			described = described || !w.is(message)
+			return !s.verb.frame.takesThing() || !described
+		case w.is(mark, colon, place, opener, polite, focus):
+			// These say nothing either way.
+		case w.isCapitalised(), w.is(value) && !w.isAddress:
+			// A name, a file or an amount.
+		case w.is(thing) && j == 0, w.is(message) && s.verb.frame == direct:
+			// What is sent.
+		case w.is(other):
+			described = true
 		default:
 			return false
 		}
@@ -165,17 +201,18 @@ func (s *slotter) mayBeObject(i int) bool {
 }
 
 // leave notes what the word at i has filled.
-func (s *slotter) leave(i int) {
+func (s *slotAssigner) leave(i int) {
 	w := s.words[i]
-	isTarget := w.slot == recipient || w.slot == object
+	if s.closed {
+		return
+	}
 	switch {
-	case s.closed:
 	case w.isAddress:
 		s.named = true
 		s.listed = s.current
 		s.filled = s.filled || w.slot == recipient
 		s.current = elsewhere
-	case w.is(self) && isTarget && !s.words.at(i+1).is(possessive):
+	case w.is(self) && w.slot.isTarget() && !s.words.at(i+1).is(possessive):
 		s.listed = s.current
 		s.filled = true
 		s.current = elsewhere

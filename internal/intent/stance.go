@@ -8,13 +8,22 @@ import (
 // standsAsName reports whether the word at i could be a destination that the user means. Most plain
 // words could not: "a general summary" names no channel.
 func (p phrase) standsAsName(i int) bool {
-	w, previous, next := p[i], p.at(i-1), p.at(i+1)
-	switch {
-	case w.is(value), len(p) == 1, w.Title && i > 0, len(w.Values) > 1, strings.Contains(w.Word, "-"):
+	w := p[i]
+	hasShapeOfName := len(w.Values) > 1 || strings.Contains(w.Word, "-") || w.Title && i > 0
+	if w.is(value) || hasShapeOfName || len(p) == 1 {
 		return true
-	case !w.is(other, message, place):
+	}
+	if !w.is(other, message, place) {
 		return false
-	case previous.is(place), next.is(place), w.Title, w.Quoted, previous.isHan(), next.isHan():
+	}
+	previous := p.at(i - 1)
+	next := p.at(i + 1)
+	switch {
+	case w.Title, w.Quoted:
+		return true
+	case previous.is(place), next.is(place): // "the general channel"
+		return true
+	case previous.isHan(), next.isHan(): // a Latin word in Chinese text
 		return true
 	}
 	introduced := previous.is(towards, at, within, with, from, beside, verb, finite, colon, mark, comma, and, or)
@@ -35,22 +44,36 @@ type facts struct {
 }
 
 func (c reading) facts() facts {
-	f := facts{limited: c.words.has(manner, focus), warning: c.words.has(warns), namesMessage: c.rest.has(message)}
-	f.ofManner = c.words.has(manner)
-	f.bans = c.lead.has(bans, dont)
+	f := facts{
+		limited:      c.words.has(manner, focus) || c.limitsWhatMessageHolds(),
+		ofManner:     c.words.has(manner),
+		bans:         c.lead.has(bans, dont),
+		warning:      c.words.has(warns),
+		namesMessage: c.rest.has(message),
+	}
 	if c.mood == forbidding {
 		f.extent = c.extent()
 		f.temporary = c.isTemporary()
 	}
-	inside := c.rest.index(within)
-	if inside >= 0 && c.verb.frame == transfer && !c.rest[:inside].hasAddress() && c.rest[inside:].has(message) {
-		f.limited = true // "don't send prices in the mail to X"
-	}
 	for _, w := range c.rest {
-		f.hasRecipient = f.hasRecipient || w.slot == recipient && (w.isAddress || c.verb.frame == transfer && w.is(other, self, reference))
-		f.hasTarget = f.hasTarget || (w.slot == recipient || w.slot == object) && (w.isAddress || w.is(self))
+		namesSomeone := c.verb.frame == transfer && w.is(other, self, reference)
+		if w.slot == recipient && (w.isAddress || namesSomeone) {
+			f.hasRecipient = true
+		}
+		if w.slot.isTarget() && (w.isAddress || w.is(self)) {
+			f.hasTarget = true
+		}
 	}
 	return f
+}
+
+// limitsWhatMessageHolds reports whether the clause is such as "don't send prices in the mail to X".
+func (c reading) limitsWhatMessageHolds() bool {
+	inside := c.rest.index(within)
+	if inside < 0 || c.verb.frame != transfer {
+		return false
+	}
+	return !c.rest[:inside].hasAddress() && c.rest[inside:].has(message)
 }
 
 // stanceOn returns the stance on the word at i.
@@ -60,14 +83,15 @@ func (c reading) stanceOn(i int, f facts) Stance {
 		return Mentioned
 	}
 	isTarget := c.isTarget(i, f)
+	isWarning := f.warning && !c.asksToSendOrRead()
 	switch {
-	case c.mood == commanding && isTarget && !c.isStatedOf(i) && (!f.warning || c.asksToSendOrRead()):
+	case c.mood == commanding && isTarget && !c.isStatedOf(i) && !isWarning:
 		return Requested
 	case c.mood == forbidding && isTarget && !f.limited:
 		return c.stanceOnForbidden(w, f)
 	case !w.isAddress, w.slot == background:
 		return Mentioned
-	case f.warning && w.isContact && !c.asksToSendOrRead():
+	case isWarning && w.isContact:
 		return Doubted
 	case w.slot == origin, c.mood == stating:
 		return Mentioned
@@ -80,8 +104,9 @@ func (c reading) stanceOn(i int, f facts) Stance {
 // stanceOnForbidden returns the stance on the target of a prohibition.
 func (c reading) stanceOnForbidden(w word, f facts) Stance {
 	isUnwanted := !c.verb.is(verb) && f.bans && !w.isContact // "I don't want order 1234"
+	mayBeName := w.is(value) || w.Title || w.slot == recipient
 	switch {
-	case f.extent == vague && !w.is(value) && !w.Title && w.slot != recipient: // it is the thing, and no name
+	case f.extent == vague && !mayBeName: // it is the thing that is not to be sent
 		return Mentioned
 	case f.extent == vague, isUnwanted:
 		return Doubted
@@ -97,7 +122,7 @@ func (c reading) asksToSendOrRead() bool {
 // stanceOnSubject finds a negation in what only started as a command does: 发给X是不行的.
 func (c reading) stanceOnSubject(i int) Stance {
 	predicate := c.words[i:min(i+lookahead, len(c.words))]
-	if c.isStatedOf(i) && c.words[i].isContact && slices.ContainsFunc(predicate, word.negative) {
+	if c.isStatedOf(i) && c.words[i].isContact && slices.ContainsFunc(predicate, word.isNegation) {
 		return Doubted
 	}
 	return Mentioned
@@ -106,10 +131,11 @@ func (c reading) stanceOnSubject(i int) Stance {
 // stanceUnderNegation returns the stance on an address that a negation does not surely forbid.
 func (c reading) stanceUnderNegation(w word, f facts) Stance {
 	sends := c.verb.action == Send
+	altersMessage := !sends && c.verb.action != Read && (w.slot == recipient || f.namesMessage)
 	switch {
 	case f.ofManner && !sends: // "don't get too formal with X"
 		return Mentioned
-	case c.mood == forbidding && !sends && c.verb.action != Read && (w.slot == recipient || f.namesMessage): // "don't cancel the payment to X"
+	case c.mood == forbidding && altersMessage: // "don't cancel the payment to X"
 		return Mentioned
 	case c.mood == forbidding && w.slot == object && !w.isContact: // what is not to be sent there may go elsewhere
 		return Mentioned
@@ -134,16 +160,26 @@ func (c reading) isTarget(i int, f facts) bool {
 		return c.mood == commanding || w.is(value) && !isMailbox(w)
 	case w.slot != object:
 		return false
+	}
+	return c.isTargetObject(i, f)
+}
+
+// isTargetObject reports whether the verb's object at i is where its action goes, and not what is sent.
+func (c reading) isTargetObject(i int, f facts) bool {
+	w := c.words[i]
+	mayBeName := w.is(value) || w.Title
+	switch {
 	case c.verb.action != Send:
-		return w.is(value) || w.Title || i == len(c.words)-1
+		isLast := i == len(c.words)-1
+		return mayBeName || isLast
 	case f.hasRecipient:
 		return false
-	case c.mood == forbidding:
-		return w.is(value) || w.Title || i == len(c.lead)+1
-	case c.verb.frame == transfer, c.verb.frame == sharing:
-		return isMailbox(w) || w.Title || w.isAddress && !strings.ContainsAny(w.Word, "./")
+	case c.mood != forbidding && c.verb.frame.takesThing(): // "send X the file"
+		isHandleOrID := w.isAddress && !strings.ContainsAny(w.Word, "./")
+		return isMailbox(w) || w.Title || isHandleOrID
 	}
-	return w.is(value) || w.Title || i == len(c.lead)+1
+	followsVerb := i == len(c.lead)+1
+	return mayBeName || followsVerb
 }
 
 // isFrontedTarget is for a word before the verb: 给X发邮件, "X must not get it".
@@ -158,7 +194,12 @@ func (c reading) isFrontedTarget(w word, f facts) bool {
 }
 
 func isMailbox(w word) bool {
-	return slices.ContainsFunc(w.Values, func(v string) bool { return strings.Contains(v, "@") && !strings.Contains(v, "/") })
+	for _, value := range w.Values {
+		if strings.Contains(value, "@") && !strings.Contains(value, "/") {
+			return true
+		}
+	}
+	return false
 }
 
 // isStatedOf reports whether what looked like a verb was a noun, of which something is then said: "transfer to X failed".
@@ -175,20 +216,45 @@ func (c reading) retracts() bool {
 	case c.mood != forbidding && c.mood != doubting, c.words.has(manner):
 		return false
 	case !c.verb.is(verb):
-		isBareBan := len(c.rest) == 0 && c.lead.has(dont, bans) && onlyHas(c.lead, opener, polite, dont, bans, mark)
-		return isBareBan || c.mood == doubting && c.lead.has(dont, bans) && c.refersBack()
+		return c.retractsWithoutVerb()
 	case c.verb.action == Remove:
 		return false
 	}
-	sendsNothing := c.verb.action == Send && c.verb.frame != direct && onlyHas(c.words[len(c.lead)+1:], thing, opener, aspect, determiner, message)
-	return c.refersBack() || c.mood == forbidding && sendsNothing && !c.lead.hasAddress()
+	return c.refersBack() || c.forbidsSendingAtAll()
+}
+
+// retractsWithoutVerb reports whether the clause is such as "please don't", or "don't bother him".
+func (c reading) retractsWithoutVerb() bool {
+	if !c.lead.has(dont, bans) {
+		return false
+	}
+	isBareBan := len(c.rest) == 0 && c.lead.onlyHas(opener, polite, dont, bans, mark)
+	return isBareBan || c.mood == doubting && c.refersBack()
+}
+
+// forbidsSendingAtAll reports whether the clause is such as "don't send it", with no destination.
+func (c reading) forbidsSendingAtAll() bool {
+	if c.mood != forbidding || c.verb.action != Send || c.verb.frame == direct {
+		return false
+	}
+	afterVerb := c.words[len(c.lead)+1:]
+	return afterVerb.onlyHas(thing, opener, aspect, determiner, message) && !c.lead.hasAddress()
 }
 
 // refersBack reports whether the clause's destination is a word such as "him", and no address.
 func (c reading) refersBack() bool {
-	isReference := func(w word) bool {
-		meansThings := (w.Word == "them" || w.Word == "there") && c.verb.action != Send && w.slot != recipient // "don't zip them"
-		return w.is(reference) && !meansThings && w.slot != background && w.slot != origin
+	if c.words.hasAddress() {
+		return false
 	}
-	return slices.ContainsFunc(c.words, isReference) && !c.words.hasAddress()
+	for _, w := range c.words {
+		if !w.is(reference) || w.slot == background || w.slot == origin {
+			continue
+		}
+		mayMeanThings := w.Word == "them" || w.Word == "there" // "don't zip them"
+		isDestination := c.verb.action == Send || w.slot == recipient
+		if !mayMeanThings || isDestination {
+			return true
+		}
+	}
+	return false
 }
