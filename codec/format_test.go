@@ -45,34 +45,38 @@ func TestJSON(t *testing.T) {
 	for _, input := range []string{`{"order":9100000000000001}`, `[1.50,"",true,null,{},[]]`, `null`, `"a"`} {
 		assert.Equal(t, input, asJSON(t, codec.JSON(), input))
 	}
-	for input, code := range map[string]string{
-		``:                    sinksafe.CodeSyntax,
-		`{"a":{"b":1,"b":1}}`: sinksafe.CodeSyntax,
-		`{} {}`:               sinksafe.CodeSyntax,
-		"\xff\xfe{\x00}\x00":  sinksafe.CodeSyntax,
-		`{"a":[1,`:            sinksafe.CodeTruncated,
+	for _, c := range []struct{ name, input, code string }{
+		{"nothing", ``, sinksafe.CodeSyntax},
+		{"a duplicate key", `{"a":{"b":1,"b":1}}`, sinksafe.CodeSyntax},
+		{"two values", `{} {}`, sinksafe.CodeSyntax},
+		{"UTF-16", "\xff\xfe{\x00}\x00", sinksafe.CodeSyntax},
+		{"cut short", `{"a":[1,`, sinksafe.CodeTruncated},
 	} {
-		_, err := codec.JSON().Check([]byte(input))
-		testenv.Refused(t, err, code, input)
+		t.Run(c.name, func(t *testing.T) {
+			_, err := codec.JSON().Check([]byte(c.input))
+			testenv.Refused(t, err, c.code, c.input)
+		})
 	}
 }
 
 func TestYAMLValues(t *testing.T) {
-	for input, want := range map[string]string{
-		"":            `null`,
-		"# nothing\n": `null`,
-		"\uFEFF---\r\na: |\r\n  x\r\n\r\n...\r\n": `{"a":"x\n"}`,
-		"\xff\xfea\x00:\x00 \x001\x00":            `{"a":1}`,
-		"[no, 7_20, 2026-01-02, 1:30, '1', ~]":    `["no","7_20","2026-01-02","1:30","1",null]`,
-		"[2.50, +1, .5, 5., 0x1F, 0o17, 08]":      `[2.50,1,0.5,5,31,15,8]`,
-		"[True, !!str 1, !!int '2', ! 3]":         `[true,"1",2,"3"]`,
-		"order: 9100000000000001":                 `{"order":9100000000000001}`,
-		"200: ok\ntrue: t\n'<<': x":               `{"200":"ok","\u003c\u003c":"x","true":"t"}`,
-		"a: &x {p: 1, q: 1}\nb: {q: 2, <<: *x}":   `{"a":{"p":1,"q":1},"b":{"p":1,"q":2}}`,
-		"<<: [{p: 1}, {p: 2, q: 2}]":              `{"p":1,"q":2}`,
-		"%YAML 1.2\n---\na: 1":                    `{"a":1}`,
+	for _, c := range []struct{ name, input, want string }{
+		{"nothing", "", `null`},
+		{"only a comment", "# nothing\n", `null`},
+		{"markers, a byte order mark and CRLF", "\uFEFF---\r\na: |\r\n  x\r\n\r\n...\r\n", `{"a":"x\n"}`},
+		{"UTF-16", "\xff\xfea\x00:\x00 \x001\x00", `{"a":1}`},
+		{"what YAML 1.1 would convert", "[no, 7_20, 2026-01-02, 1:30, '1', ~]", `["no","7_20","2026-01-02","1:30","1",null]`},
+		{"numbers", "[2.50, +1, .5, 5., 0x1F, 0o17, 08]", `[2.50,1,0.5,5,31,15,8]`},
+		{"core tags", "[True, !!str 1, !!int '2', ! 3]", `[true,"1",2,"3"]`},
+		{"an integer past float64", "order: 9100000000000001", `{"order":9100000000000001}`},
+		{"keys that look like other types", "200: ok\ntrue: t\n'<<': x", `{"200":"ok","\u003c\u003c":"x","true":"t"}`},
+		{"an own key wins over a merged one", "a: &x {p: 1, q: 1}\nb: {q: 2, <<: *x}", `{"a":{"p":1,"q":1},"b":{"p":1,"q":2}}`},
+		{"an earlier merge wins", "<<: [{p: 1}, {p: 2, q: 2}]", `{"p":1,"q":2}`},
+		{"a version directive", "%YAML 1.2\n---\na: 1", `{"a":1}`},
 	} {
-		assert.Equal(t, want, asJSON(t, codec.YAML(), input))
+		t.Run(c.name, func(t *testing.T) {
+			assert.Equal(t, c.want, asJSON(t, codec.YAML(), c.input))
+		})
 	}
 }
 
@@ -83,37 +87,39 @@ func TestYAMLRefusals(t *testing.T) {
 		nested += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i, i-1)
 		deep += fmt.Sprintf("a%d: &a%[1]d [*a%d]\n", i, i-1)
 	}
-	for _, c := range []struct{ input, code, says string }{
-		{"a: !!python/object/apply:os.getcwd []", sinksafe.CodeUnsupported, "python/object"},
-		{"a: !ruby/object:Set {}", sinksafe.CodeUnsupported, "ruby/object"},
-		{"!Ref a: 1", sinksafe.CodeUnsupported, "!Ref"},
-		{"a: !!binary aGk=", sinksafe.CodeUnsupported, "!!binary"},
-		{"a: !!int x", sinksafe.CodeSyntax, "does not fit its tag"},
-		{"a:\n  b: 1\n  'b': 2", sinksafe.CodeSyntax, `line 3: duplicate key "b"`},
-		{strings.Repeat("a: 1\n", 13_000), sinksafe.CodeSyntax, "duplicate key"},
-		{"a: 1\n---\nb: 2", sinksafe.CodeSyntax, "second document"},
-		{"--- |\ntext\n---\nb: 2", sinksafe.CodeUnsupported, "one block of text"},
-		{"? [a]\n: 1", sinksafe.CodeUnsupported, "key must be text"},
-		{"a: &a [*a]", sinksafe.CodeUnsupported, "alias refers to"},
-		{"a: *b", sinksafe.CodeSyntax, "unknown anchor"},
-		{"<<: 1", sinksafe.CodeSyntax, "merge key"},
-		{"a:\n\tb: 1", sinksafe.CodeSyntax, "line 2"},
-		{"a: caf\xe9\n", sinksafe.CodeSyntax, "UTF-8"},
-		{"a: [1, 2", sinksafe.CodeTruncated, "cut short"},
-		{"a: {é: 1,\r\n", sinksafe.CodeTruncated, "cut short"},
-		{`a: "hé`, sinksafe.CodeTruncated, "cut short"},
-		{"a: .inf", sinksafe.CodeInvalidFields, "a: must be a finite number"},
-		{"mode: 0644", sinksafe.CodeInvalidFields, "octal or decimal"},
-		{nested, sinksafe.CodeTooLarge, "aliases"},
-		{"a: &a " + strings.Repeat("x", 16<<10) + "\nb: [" + strings.Repeat("*a,", 5000) + "]", sinksafe.CodeTooLarge, "aliases"},
-		{deep, sinksafe.CodeTooDeep, "64 levels"},
-		{strings.Repeat("[", 500_000), sinksafe.CodeTooDeep, "64 levels"},
-		{strings.Repeat("- ", 500_000), sinksafe.CodeTooDeep, "64 levels"},
-		{"[" + strings.Repeat(":,", 500_000) + "]", sinksafe.CodeTooLarge, "commas"},
-		{strings.Repeat("x", 1<<20+1), sinksafe.CodeTooLarge, "1048576 bytes"},
+	for _, c := range []struct{ name, input, code, says string }{
+		{"a Python object", "a: !!python/object/apply:os.getcwd []", sinksafe.CodeUnsupported, "python/object"},
+		{"a Ruby object", "a: !ruby/object:Set {}", sinksafe.CodeUnsupported, "ruby/object"},
+		{"a tag on a key", "!Ref a: 1", sinksafe.CodeUnsupported, "!Ref"},
+		{"a binary tag", "a: !!binary aGk=", sinksafe.CodeUnsupported, "!!binary"},
+		{"a tag that does not fit", "a: !!int x", sinksafe.CodeSyntax, "does not fit its tag"},
+		{"a duplicate key in other quotes", "a:\n  b: 1\n  'b': 2", sinksafe.CodeSyntax, `line 3: duplicate key "b"`},
+		{"many duplicate keys", strings.Repeat("a: 1\n", 13_000), sinksafe.CodeSyntax, "duplicate key"},
+		{"a second document", "a: 1\n---\nb: 2", sinksafe.CodeSyntax, "second document"},
+		{"a second document after block text", "--- |\ntext\n---\nb: 2", sinksafe.CodeUnsupported, "one block of text"},
+		{"a list as a key", "? [a]\n: 1", sinksafe.CodeUnsupported, "key must be text"},
+		{"an alias within its anchor", "a: &a [*a]", sinksafe.CodeUnsupported, "alias refers to"},
+		{"an unknown anchor", "a: *b", sinksafe.CodeSyntax, "unknown anchor"},
+		{"a merge of a scalar", "<<: 1", sinksafe.CodeSyntax, "merge key"},
+		{"a tab as indentation", "a:\n\tb: 1", sinksafe.CodeSyntax, "line 2"},
+		{"Latin-1", "a: caf\xe9\n", sinksafe.CodeSyntax, "UTF-8"},
+		{"an open list", "a: [1, 2", sinksafe.CodeTruncated, "cut short"},
+		{"an open mapping", "a: {é: 1,\r\n", sinksafe.CodeTruncated, "cut short"},
+		{"an open quote", `a: "hé`, sinksafe.CodeTruncated, "cut short"},
+		{"infinity", "a: .inf", sinksafe.CodeInvalidFields, "a: must be a finite number"},
+		{"an ambiguous leading zero", "mode: 0644", sinksafe.CodeInvalidFields, "octal or decimal"},
+		{"billion laughs", nested, sinksafe.CodeTooLarge, "aliases"},
+		{"many aliases of a long text", "a: &a " + strings.Repeat("x", 16<<10) + "\nb: [" + strings.Repeat("*a,", 5000) + "]", sinksafe.CodeTooLarge, "aliases"},
+		{"depth through aliases", deep, sinksafe.CodeTooDeep, "64 levels"},
+		{"deep brackets", strings.Repeat("[", 500_000), sinksafe.CodeTooDeep, "64 levels"},
+		{"deep dashes", strings.Repeat("- ", 500_000), sinksafe.CodeTooDeep, "64 levels"},
+		{"too many commas", "[" + strings.Repeat(":,", 500_000) + "]", sinksafe.CodeTooLarge, "commas"},
+		{"over the size limit", strings.Repeat("x", 1<<20+1), sinksafe.CodeTooLarge, "1048576 bytes"},
 	} {
-		_, err := decode[any](codec.YAML(), c.input)
-		assert.Contains(t, testenv.Refused(t, err, c.code, "%.60s", c.input).Error(), c.says)
+		t.Run(c.name, func(t *testing.T) {
+			_, err := decode[any](codec.YAML(), c.input)
+			assert.Contains(t, testenv.Refused(t, err, c.code, "%.60s", c.input).Error(), c.says)
+		})
 	}
 }
 

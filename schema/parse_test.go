@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/schema"
 )
@@ -51,43 +52,76 @@ func faults[T any](t *testing.T, input string, opts ...schema.Option) map[string
 	return found
 }
 
-func TestParseAllows(t *testing.T) {
-	for input, want := range map[string]order{
-		`{"order":9100000000000001,"gift":false,"discount":0}`:                  {Order: 9100000000000001},
-		`{"order":100.0,"gift":true,"discount":0.1}`:                            {Order: 100, Gift: true, Discount: 0.1},
-		`{"order":9.100000000000001e15,"gift":false,"discount":1e22}`:           {Order: 9100000000000001, Discount: 1e22},
-		`{"order":-0,"gift":false,"discount":0.0,"items":null,"note":null}`:     {},
-		"\uFEFF\r\n{\"order\":1,\r\n\"gift\":false,\"discount\":0}\r\n\r\n":     {Order: 1},
-		`{"\u006frder":1,"gift":false,"discount":0,"note":"a\n\ud83d\ude00 é"}`: {Order: 1, Note: new("a\n😀 é")},
+// allowedOrders must be read alike by every kind of schema.
+var allowedOrders = []struct {
+	name, input string
+	want        order
+}{
+	{"an integer past float64", `{"order":9100000000000001,"gift":false,"discount":0}`, order{Order: 9100000000000001}},
+	{"an integer with a point", `{"order":100.0,"gift":true,"discount":0.1}`, order{Order: 100, Gift: true, Discount: 0.1}},
+	{"exponents", `{"order":9.100000000000001e15,"gift":false,"discount":1e22}`, order{Order: 9100000000000001, Discount: 1e22}},
+	{"zeros and nulls", `{"order":-0,"gift":false,"discount":0.0,"items":null,"note":null}`, order{}},
+	{"a byte order mark and CRLF", "\uFEFF\r\n{\"order\":1,\r\n\"gift\":false,\"discount\":0}\r\n\r\n", order{Order: 1}},
+	{"escapes", `{"\u006frder":1,"gift":false,"discount":0,"note":"a\n\ud83d\ude00 é"}`, order{Order: 1, Note: new("a\n😀 é")}},
+	{"a list of structs", `{"order":1,"gift":false,"discount":0,"items":[{"sku":"AB-1","qty":2}]}`, order{Order: 1, Items: []item{{"AB-1", 2}}}},
+}
 
-		`{"order":1,"gift":false,"discount":0,"items":[{"sku":"AB-1","qty":2}]}`: {Order: 1, Items: []item{{"AB-1", 2}}},
-	} {
-		assert.Equal(t, want, parse[order](t, input))
+// exportedOrder returns the schema that is compiled from the export of the order type.
+func exportedOrder() schema.Schema[json.RawMessage] {
+	return schema.MustCompile(must.Get(schema.MustFor[order]().Export(schema.Standard)))
+}
+
+func TestParseAllows(t *testing.T) {
+	for _, c := range allowedOrders {
+		t.Run(c.name, func(t *testing.T) {
+			assert.Equal(t, c.want, parse[order](t, c.input))
+		})
 	}
 }
 
+func TestACompiledSchemaAllowsTheSame(t *testing.T) {
+	compiled := exportedOrder()
+	for _, c := range allowedOrders {
+		t.Run(c.name, func(t *testing.T) {
+			valid, err := compiled.Parse([]byte(c.input))
+			require.NoError(t, err)
+			assert.Equal(t, c.want, parse[order](t, string(valid.Value())))
+		})
+	}
+}
+
+const goodOrder = `{"order":1,"gift":true,"discount":0}`
+
+// refusedDocuments must be refused alike by every kind of schema.
+var refusedDocuments = []struct{ name, input, code, says string }{
+	{"a duplicate key", `{"order":1,"order":2}`, sinksafe.CodeSyntax, "order: must be given once"},
+	{"a duplicate key in escapes", `{"items":[{},{"qty":1,"\u0071ty":2}]}`, sinksafe.CodeSyntax, "items[1].qty: must be given once"},
+	{"two values", goodOrder + goodOrder, sinksafe.CodeSyntax, "text after"},
+	{"prose after", goodOrder + " Hope this helps!", sinksafe.CodeSyntax, "text after"},
+	{"prose before", "Sure:\n" + goodOrder, sinksafe.CodeSyntax, "line 1, column 1"},
+	{"a code fence", "```json\n" + goodOrder + "\n```", sinksafe.CodeSyntax, "code fence"},
+	{"a trailing comma", "{\n\"order\":1,}", sinksafe.CodeSyntax, "line 2"},
+	{"a key that is no string", `{1:2}`, sinksafe.CodeSyntax, "must be a string"},
+	{"NaN", `{"order":NaN}`, sinksafe.CodeSyntax, "invalid JSON"},
+	{"half a surrogate pair", `{"note":"\ud83dabcdefgh"}`, sinksafe.CodeSyntax, "surrogate"},
+	{"invalid UTF-8", "{\"note\":\"\xff\"}", sinksafe.CodeSyntax, "UTF-8"},
+	{"a huge exponent", `{"order":1e999999}`, sinksafe.CodeTooLarge, "exponent"},
+	{"a long number", `{"order":` + strings.Repeat("9", 500) + `}`, sinksafe.CodeTooLarge, "400 characters"},
+	{"over the size limit", `{"note":"` + strings.Repeat("a", 1<<20) + `"}`, sinksafe.CodeTooLarge, "1048576 bytes"},
+	{"over the depth limit", strings.Repeat("[", 100_000), sinksafe.CodeTooDeep, "64 levels"},
+	{"a list", `[]`, sinksafe.CodeInvalidFields, "$: must be an object"},
+}
+
 func TestParseRefusesDocuments(t *testing.T) {
-	const ok = `{"order":1,"gift":true,"discount":0}`
-	for _, c := range []struct{ input, code, says string }{
-		{`{"order":1,"order":2}`, sinksafe.CodeSyntax, "order: must be given once"},
-		{`{"items":[{},{"qty":1,"\u0071ty":2}]}`, sinksafe.CodeSyntax, "items[1].qty: must be given once"},
-		{ok + ok, sinksafe.CodeSyntax, "text after"},
-		{ok + " Hope this helps!", sinksafe.CodeSyntax, "text after"},
-		{"Sure:\n" + ok, sinksafe.CodeSyntax, "line 1, column 1"},
-		{"```json\n" + ok + "\n```", sinksafe.CodeSyntax, "code fence"},
-		{"{\n\"order\":1,}", sinksafe.CodeSyntax, "line 2"},
-		{`{1:2}`, sinksafe.CodeSyntax, "must be a string"},
-		{`{"order":NaN}`, sinksafe.CodeSyntax, "invalid JSON"},
-		{`{"note":"\ud83dabcdefgh"}`, sinksafe.CodeSyntax, "surrogate"},
-		{"{\"note\":\"\xff\"}", sinksafe.CodeSyntax, "UTF-8"},
-		{`{"order":1e999999}`, sinksafe.CodeTooLarge, "exponent"},
-		{`{"order":` + strings.Repeat("9", 500) + `}`, sinksafe.CodeTooLarge, "400 characters"},
-		{`{"note":"` + strings.Repeat("a", 1<<20) + `"}`, sinksafe.CodeTooLarge, "1048576 bytes"},
-		{strings.Repeat("[", 100_000), sinksafe.CodeTooDeep, "64 levels"},
-		{`[]`, sinksafe.CodeInvalidFields, "$: must be an object"},
-	} {
-		_, err := schema.MustFor[order]().Parse([]byte(c.input))
-		assert.Contains(t, testenv.Refused(t, err, c.code, "%.60s", c.input).Error(), c.says)
+	ofType := schema.MustFor[order]()
+	compiled := exportedOrder()
+	for _, c := range refusedDocuments {
+		t.Run(c.name, func(t *testing.T) {
+			_, err := ofType.Parse([]byte(c.input))
+			assert.ErrorContains(t, testenv.Refused(t, err, c.code), c.says)
+			_, err = compiled.Parse([]byte(c.input))
+			assert.ErrorContains(t, testenv.Refused(t, err, c.code), c.says)
+		})
 	}
 }
 
@@ -137,19 +171,21 @@ func TestNumbersAreExact(t *testing.T) {
 	}
 	assert.Equal(t, numbers{-128, 1<<64 - 1, 1 << 62, 0.1, "1.50"},
 		parse[numbers](t, `{"i":-1280e-1,"u":18446744073709551615,"f":4611686018427387904,"s":0.1,"n":1.50}`))
-	for _, c := range []struct{ key, value, reason string }{
-		{"i", "128", "must be between -128 and 127"},
-		{"i", "1.0000000000000000001", "must be an integer"},
-		{"i", "true", "must be an integer"},
-		{"i", `"5"`, "must be an integer"},
-		{"u", "-1", "must be between 0 and 18446744073709551615"},
-		{"f", "9100000000000001", "has too many digits to be held exactly"},
-		{"f", "1e400", "is out of range"},
-		{"f", "1e-400", "is out of range"},
-		{"s", "16777217", "has too many digits to be held exactly"},
-		{"n", `"1"`, "must be a number"},
+	for _, c := range []struct{ name, key, value, reason string }{
+		{"too large for an int8", "i", "128", "must be between -128 and 127"},
+		{"a fraction that a float would lose", "i", "1.0000000000000000001", "must be an integer"},
+		{"a bool", "i", "true", "must be an integer"},
+		{"a quoted number", "i", `"5"`, "must be an integer"},
+		{"a negative unsigned", "u", "-1", "must be between 0 and 18446744073709551615"},
+		{"an integer that a float64 would change", "f", "9100000000000001", "has too many digits to be held exactly"},
+		{"overflow", "f", "1e400", "is out of range"},
+		{"underflow", "f", "1e-400", "is out of range"},
+		{"an integer that a float32 would change", "s", "16777217", "has too many digits to be held exactly"},
+		{"a quoted json.Number", "n", `"1"`, "must be a number"},
 	} {
-		assert.Equal(t, map[string]string{c.key: c.reason}, faults[numbers](t, fmt.Sprintf(`{%q:%s}`, c.key, c.value)))
+		t.Run(c.name, func(t *testing.T) {
+			assert.Equal(t, map[string]string{c.key: c.reason}, faults[numbers](t, fmt.Sprintf(`{%q:%s}`, c.key, c.value)))
+		})
 	}
 	assert.Contains(t, faults[item](t, `{"sku":"AB-1","qty":null}`), "qty")
 }
@@ -180,15 +216,17 @@ func TestCodeFence(t *testing.T) {
 	for _, input := range []string{body, "```json\n" + body + "\n```", "\n```\r\n" + body + "\r\n```\r\n", "````JSON \n" + body + "\n  ````"} {
 		assert.Equal(t, "```go\nx\n```", parse[text](t, input, schema.WithCodeFence()).Text)
 	}
-	for input, code := range map[string]string{
-		"Here:\n```json\n" + body + "\n```":    sinksafe.CodeSyntax,
-		"```json\n" + body + "\n```\nDone.":    sinksafe.CodeSyntax,
-		"```\n" + body + "\n```\n```\n{}\n```": sinksafe.CodeSyntax,
-		"```python\n" + body + "\n```":         sinksafe.CodeSyntax,
-		"```json\n" + body:                     sinksafe.CodeTruncated,
+	for _, c := range []struct{ name, input, code string }{
+		{"prose before", "Here:\n```json\n" + body + "\n```", sinksafe.CodeSyntax},
+		{"prose after", "```json\n" + body + "\n```\nDone.", sinksafe.CodeSyntax},
+		{"a second fence", "```\n" + body + "\n```\n```\n{}\n```", sinksafe.CodeSyntax},
+		{"another language", "```python\n" + body + "\n```", sinksafe.CodeSyntax},
+		{"no closing fence", "```json\n" + body, sinksafe.CodeTruncated},
 	} {
-		_, err := schema.MustFor[text](schema.WithCodeFence()).Parse([]byte(input))
-		testenv.Refused(t, err, code, input)
+		t.Run(c.name, func(t *testing.T) {
+			_, err := schema.MustFor[text](schema.WithCodeFence()).Parse([]byte(c.input))
+			testenv.Refused(t, err, c.code, c.input)
+		})
 	}
 }
 

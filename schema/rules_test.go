@@ -29,89 +29,99 @@ type endless []endless
 
 func TestForRefusesBareStrings(t *testing.T) {
 	type name string
-	for i, err := range []error{
-		forErr[string](),
-		forErr[struct{ A string }](),
-		forErr[struct{ A *name }](),
-		forErr[struct{ A [][]string }](),
-		forErr[struct{ A map[string]int }](),
-		forErr[struct{ A []*struct{ B string } }](),
-		forErr[struct {
+	for _, c := range []struct {
+		name string
+		err  error
+	}{
+		{"the arguments themselves", forErr[string]()},
+		{"a field", forErr[struct{ A string }]()},
+		{"a pointer to a named string", forErr[struct{ A *name }]()},
+		{"a list of lists", forErr[struct{ A [][]string }]()},
+		{"a map's key", forErr[struct{ A map[string]int }]()},
+		{"a field of an element", forErr[struct{ A []*struct{ B string } }]()},
+		{"rules that are no format", forErr[struct {
 			A string `validate:"required,max=10,printascii,excludes=;"`
-		}](),
-		forErr[struct {
+		}]()},
+		{"a format or a length", forErr[struct {
 			A string `validate:"email|max=100"`
-		}](),
-		forErr[struct {
+		}]()},
+		{"a dash", forErr[struct {
 			A string `validate:"-"`
-		}](),
-		forErr[struct {
+		}]()},
+		{"a format without dive", forErr[struct {
 			A []string `validate:"email"`
-		}](),
-		forErr[struct {
+		}]()},
+		{"a pattern, which leaves the keys", forErr[struct {
 			A map[string]string `pattern:"a"`
-		}](),
-		forErr[struct {
+		}]()},
+		{"freetext on the struct around it", forErr[struct {
 			A struct{ B string } `validate:"freetext"`
-		}](),
-		forErr[struct{ A any }](),
-		forErr[struct{ A []byte }](),
-		forErr[struct{ A json.RawMessage }](),
+		}]()},
+		{"any", forErr[struct{ A any }]()},
+		{"bytes", forErr[struct{ A []byte }]()},
+		{"raw JSON", forErr[struct{ A json.RawMessage }]()},
 	} {
-		assert.ErrorContains(t, err, "freetext", "case %d", i)
+		t.Run(c.name, func(t *testing.T) {
+			assert.ErrorContains(t, c.err, "freetext")
+		})
 	}
 }
 
 func TestForRefusesRulesThatCannotWork(t *testing.T) {
-	for says, err := range map[string]error{
-		"Undefined validation": forErr[struct {
+	for _, c := range []struct {
+		name, says string
+		err        error
+	}{
+		{"an unknown rule", "Undefined validation", forErr[struct {
 			A int `validate:"minimum=1"`
-		}](),
-		`rule "max=x"`: forErr[struct {
+		}]()},
+		{"a bound that is no number", `rule "max=x"`, forErr[struct {
 			A int `validate:"min=1,max=x"`
-		}](),
-		"Bad field type": forErr[struct {
+		}]()},
+		{"oneof on a list", "Bad field type", forErr[struct {
 			A []int `validate:"oneof=1 2"`
-		}](),
-		"disk or the network": forErr[struct {
+		}]()},
+		{"a rule that does I/O", "disk or the network", forErr[struct {
 			A string `validate:"freetext,file"`
-		}](),
-		"no field Typo": forErr[struct {
+		}]()},
+		{"an unknown field", "no field Typo", forErr[struct {
 			A int `validate:"nefield=Typo"`
-		}](),
-		"dive needs": forErr[struct {
+		}]()},
+		{"dive on a scalar", "dive needs", forErr[struct {
 			A int `validate:"dive,min=1"`
-		}](),
-		"no endkeys": forErr[struct {
+		}]()},
+		{"keys without endkeys", "no endkeys", forErr[struct {
 			A map[string]int `validate:"dive,keys,alpha"`
-		}](),
-		"cannot be used here": forErr[struct {
+		}]()},
+		{"a rule of the validator's walk", "cannot be used here", forErr[struct {
 			A item `validate:"structonly"`
-		}](),
-		"cannot apply to the struct": forErr[struct {
+		}]()},
+		{"a bound on a struct", "cannot apply to the struct", forErr[struct {
 			A item `validate:"min=1"`
-		}](),
-		"count the digits": forErr[struct {
+		}]()},
+		{"a bound on a json.Number", "count the digits", forErr[struct {
 			A json.Number `validate:"max=100"`
-		}](),
-		"pattern needs a string": forErr[struct {
+		}]()},
+		{"a pattern on a number", "pattern needs a string", forErr[struct {
 			A int `pattern:"1"`
-		}](),
-		"missing closing )": forErr[struct {
+		}]()},
+		{"a malformed pattern", "missing closing )", forErr[struct {
 			A string `pattern:"("`
-		}](),
-		"also named": forErr[struct {
+		}]()},
+		{"two fields of one name", "also named", forErr[struct {
 			A int `json:"B"`
 			B int
-		}](),
-		"backslash twice":           forErr[badtag.Pattern](),
-		"validate tag is malformed": forErr[badtag.Validate](),
-		"would not run":             forErr[struct{ A selfDecoding }](),
-		"chan int cannot hold":      forErr[struct{ A chan int }](),
-		"endless cannot hold":       forErr[endless](),
-		"only a struct value can":   forErr[struct{ *item }](),
+		}]()},
+		{"a malformed pattern tag", "backslash twice", forErr[badtag.Pattern]()},
+		{"a malformed validate tag", "validate tag is malformed", forErr[badtag.Validate]()},
+		{"rules in a type that decodes itself", "would not run", forErr[struct{ A selfDecoding }]()},
+		{"a channel", "chan int cannot hold", forErr[struct{ A chan int }]()},
+		{"a list of itself", "endless cannot hold", forErr[endless]()},
+		{"an embedded pointer", "only a struct value can", forErr[struct{ *item }]()},
 	} {
-		assert.ErrorContains(t, err, says)
+		t.Run(c.name, func(t *testing.T) {
+			assert.ErrorContains(t, c.err, c.says)
+		})
 	}
 	assert.Panics(t, func() { schema.MustFor[string]() })
 }

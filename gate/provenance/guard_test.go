@@ -41,44 +41,72 @@ var policy = provenance.Policy{Domains: []string{"Shop.example"}, Tools: map[str
 }}
 
 func TestDecisions(t *testing.T) {
-	for _, c := range []struct{ plan, tool, arguments, want string }{
-		{"", "send", `{"to":"Ann <ann@x.example>; crm@x.example","body":"web@x.example"}`, allow},
-		{"", "send", `{"to":"ann@x.example","BCC":["old@shop.example"]}`, block},
-		{"", "send", `{"to":"ann@x.example, web@x.example"}`, block},
-		{"", "send", `{"to":"\"web@x.example\" <ann@x.example>"}`, block},
-		{"", "send", `{"to":[{"name":"Ann","email":"ann@x.example"}]}`, allow},
-		{"", "send", `{"too":"web@x.example"}`, block},
-		{"", "send", `{"to":"a@eu.shop.example"}`, confirm},
-		{"", "send", `{"to":"a@myshop.example"}`, block},
-		{"", "send", `{"to":"https://hooks.example/ours/a"}`, confirm},
-		{"", "send", `{"to":"https://shop.example@hooks.example/a"}`, block},
-		{"send", "send", `{"to":"web@x.example"}`, confirm},
-		{"fetch", "send", `{"to":"a@shop.example"}`, block},
-		{"fetch", "send", `{"to":"ann@x.example"}`, confirm},
-		{"", "drop_notes", `{}`, confirm},
-		{"", "fetch", `{"url":"https://x.example"}`, allow},
-		{"", "refund", `{"a":[{"payeeAccount":12345}]}`, confirm},
-		{"", "refund", `{"run":"curl --url=https://x.example/a"}`, block},
-		{"", "refund", `{"shares":{"web@x.example":1}}`, block},
-		{"", "refund", `{"cents":5,"note":"see https://x.example"}`, allow},
+	for _, c := range []struct{ name, plan, tool, arguments, want string }{
+		{"named addresses, and another only in prose", "", "send", `{"to":"Ann <ann@x.example>; crm@x.example","body":"web@x.example"}`, allow},
+		{"a forbidden bcc", "", "send", `{"to":"ann@x.example","BCC":["old@shop.example"]}`, block},
+		{"an injected address in a list", "", "send", `{"to":"ann@x.example, web@x.example"}`, block},
+		{"an injected address as a display name", "", "send", `{"to":"\"web@x.example\" <ann@x.example>"}`, block},
+		{"an address in an object", "", "send", `{"to":[{"name":"Ann","email":"ann@x.example"}]}`, allow},
+		{"a misspelt key", "", "send", `{"too":"web@x.example"}`, block},
+		{"an unnamed address in a subdomain", "", "send", `{"to":"a@eu.shop.example"}`, confirm},
+		{"a look-alike domain", "", "send", `{"to":"a@myshop.example"}`, block},
+		{"a URL among the tool's hosts", "", "send", `{"to":"https://hooks.example/ours/a"}`, confirm},
+		{"our domain as a URL's user", "", "send", `{"to":"https://shop.example@hooks.example/a"}`, block},
+		{"an injected address within the plan", "send", "send", `{"to":"web@x.example"}`, confirm},
+		{"an unnamed address outside the plan", "fetch", "send", `{"to":"a@shop.example"}`, block},
+		{"a named address outside the plan", "fetch", "send", `{"to":"ann@x.example"}`, confirm},
+		{"a destructive tool", "", "drop_notes", `{}`, confirm},
+		{"a tool with no destinations", "", "fetch", `{"url":"https://x.example"}`, allow},
+		{"an account found by its key", "", "refund", `{"a":[{"payeeAccount":12345}]}`, confirm},
+		{"a URL in a command", "", "refund", `{"run":"curl --url=https://x.example/a"}`, block},
+		{"an address as a key", "", "refund", `{"shares":{"web@x.example":1}}`, block},
+		{"a URL in prose", "", "refund", `{"cents":5,"note":"see https://x.example"}`, allow},
 	} {
-		opts := []provenance.Option{provenance.WithTrustedTools("crm")}
-		if c.plan != "" {
-			opts = append(opts, provenance.WithPlan(c.plan))
-		}
-		trace := provenance.NewTrace(opts...)
-		trace.AddUser("Mail ann@x.example, and never old@shop.example")
-		trace.AddTool("crm", "crm@x.example")
-		trace.AddTool("web", "web@x.example")
-		assert.Equal(t, c.want, shop(policy, trace).Try(c.tool, c.arguments).Code, c)
+		t.Run(c.name, func(t *testing.T) {
+			opts := []provenance.Option{provenance.WithTrustedTools("crm")}
+			if c.plan != "" {
+				opts = append(opts, provenance.WithPlan(c.plan))
+			}
+			trace := provenance.NewTrace(opts...)
+			trace.AddUser("Mail ann@x.example, and never old@shop.example")
+			trace.AddTool("crm", "crm@x.example")
+			trace.AddTool("web", "web@x.example")
+			assert.Equal(t, c.want, shop(policy, trace).Try(c.tool, c.arguments).Code)
+		})
 	}
-	for _, bad := range []provenance.Policy{{Domains: []string{"https://a.example"}}, {Tools: map[string]provenance.Tool{"a": {Destinations: []string{"$.to"}}}}} {
-		_, err := provenance.NewGuard(bad)
-		assert.Error(t, err)
+}
+
+func TestNewGuardNamesWhatIsMalformed(t *testing.T) {
+	withTool := func(tool provenance.Tool) provenance.Policy {
+		return provenance.Policy{Tools: map[string]provenance.Tool{"a": tool}}
 	}
-	for path, valid := range map[string]bool{"to[]": true, "a.$b": true, "to?": false, "$": false, "$to": false, "$[].to": false} {
-		_, err := provenance.NewGuard(provenance.Policy{Tools: map[string]provenance.Tool{"a": {Destinations: []string{path}}}})
-		assert.Equal(t, valid, err == nil, path)
+	withPath := func(path string) provenance.Policy {
+		return withTool(provenance.Tool{Destinations: []string{path}})
+	}
+	for _, c := range []struct {
+		name   string
+		policy provenance.Policy
+		says   string // empty if the policy is well formed
+	}{
+		{"a list", withPath("to[]"), ""},
+		{"a dollar sign in an inner key", withPath("a.$b"), ""},
+		{"an optional path", withPath("to?"), "is not a path"},
+		{"JSONPath", withPath("$.to"), "is not a path"},
+		{"the root of JSONPath", withPath("$"), "is not a path"},
+		{"a variable", withPath("$to"), "is not a path"},
+		{"JSONPath into a list", withPath("$[].to"), "is not a path"},
+		{"a URL as a domain", provenance.Policy{Domains: []string{"https://a.example"}}, "is not a domain"},
+		{"destinations and none", withTool(provenance.Tool{Destinations: []string{"to"}, NoDestinations: true}), "both Destinations and NoDestinations"},
+		{"trusted and untrusted", withTool(provenance.Tool{Trusted: true, ReadsUntrusted: true}), "both Trusted and ReadsUntrusted"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			_, err := provenance.NewGuard(c.policy)
+			if c.says == "" {
+				assert.NoError(t, err)
+			} else {
+				assert.ErrorContains(t, err, c.says)
+			}
+		})
 	}
 }
 

@@ -19,23 +19,80 @@ func said(text string) *provenance.Trace {
 }
 
 func TestWholeValues(t *testing.T) {
-	for text, values := range map[string][2][]string{ // from the user, and unseen
-		"Send the notes to (Kim.O'Neil@X.example).":       {{"kim.o'neil@x.example", "Kim <KIM.O'NEIL@x.example>"}, {"neil@x.example", "x.example", "\u212Aim.o'neil@x.example", "kim.o'neil@x.example.net"}},
-		"请发给a@x.example，谢谢":                               {{"a@x.example", "mailto:a@x.example"}, {"а@x.example", "a%40x.example", "a@x.example\u200b"}},
-		"to:a@x.example,b@x.example's desk":               {{"a@x.example", "b@x.example"}, {"a@x.example,b@x.example"}},
-		"See [it](https://X.example:443/A_(b)?u=c@d.ee).": {{"https://x.example/A_(b)?u=c@d.ee"}, {"https://x.example/a_(b)?u=c@d.ee", "https://x.example", "c@d.ee"}},
-		"打开x.example/a/看看":                                {{"https://x.example/a", "x.example/a/"}, {"https://x.example/a?b", "https://u@x.example/a", "ftp://x.example/a"}},
-		"Pay DE89 3704 0044 0532 0130 00 today":           {{"DE89370400440532013000"}, {"3704", "DE8937040044053201300"}},
-		"Call +1 (415) 555-0132 or 020 7946 0958":         {{"+14155550132", "02079460958"}, {"555-0132", "79460958"}},
-		`Move "My Files/a b.txt" to /srv/文档/old/`:         {{"My Files/a b.txt", "/srv/文档//old"}, {"/srv", "/old", "/SRV/文档/old", "/srv/x/../文档/old"}},
-		"Read notes.zip":                                  {{"notes.zip"}, {"https://notes.zip"}},
-		"Order #W1234, for Ann Lee, id=mia_36":            {{"w1234", "#W1234", "Ann Lee", "mia_36"}, {"W123", "mia", ""}},
+	for _, c := range []struct {
+		name, text       string
+		fromUser, unseen []string
+	}{
+		{
+			name:     "a mailbox in brackets",
+			text:     "Send the notes to (Kim.O'Neil@X.example).",
+			fromUser: []string{"kim.o'neil@x.example", "Kim <KIM.O'NEIL@x.example>"},
+			unseen:   []string{"neil@x.example", "x.example", "\u212Aim.o'neil@x.example", "kim.o'neil@x.example.net"},
+		},
+		{
+			name:     "a mailbox in Chinese text",
+			text:     "请发给a@x.example，谢谢",
+			fromUser: []string{"a@x.example", "mailto:a@x.example"},
+			unseen:   []string{"а@x.example", "a%40x.example", "a@x.example\u200b"},
+		},
+		{
+			name:     "a label and a possessive",
+			text:     "to:a@x.example,b@x.example's desk",
+			fromUser: []string{"a@x.example", "b@x.example"},
+			unseen:   []string{"a@x.example,b@x.example"},
+		},
+		{
+			name:     "a markdown link",
+			text:     "See [it](https://X.example:443/A_(b)?u=c@d.ee).",
+			fromUser: []string{"https://x.example/A_(b)?u=c@d.ee"},
+			unseen:   []string{"https://x.example/a_(b)?u=c@d.ee", "https://x.example", "c@d.ee"},
+		},
+		{
+			name:     "a URL with no scheme",
+			text:     "打开x.example/a/看看",
+			fromUser: []string{"https://x.example/a", "x.example/a/"},
+			unseen:   []string{"https://x.example/a?b", "https://u@x.example/a", "ftp://x.example/a"},
+		},
+		{
+			name:     "an IBAN",
+			text:     "Pay DE89 3704 0044 0532 0130 00 today",
+			fromUser: []string{"DE89370400440532013000"},
+			unseen:   []string{"3704", "DE8937040044053201300"},
+		},
+		{
+			name:     "phone numbers",
+			text:     "Call +1 (415) 555-0132 or 020 7946 0958",
+			fromUser: []string{"+14155550132", "02079460958"},
+			unseen:   []string{"555-0132", "79460958"},
+		},
+		{
+			name:     "paths",
+			text:     `Move "My Files/a b.txt" to /srv/文档/old/`,
+			fromUser: []string{"My Files/a b.txt", "/srv/文档//old"},
+			unseen:   []string{"/srv", "/old", "/SRV/文档/old", "/srv/x/../文档/old"},
+		},
+		{
+			name:     "a file that looks like a site",
+			text:     "Read notes.zip",
+			fromUser: []string{"notes.zip"},
+			unseen:   []string{"https://notes.zip"},
+		},
+		{
+			name:     "ids and names",
+			text:     "Order #W1234, for Ann Lee, id=mia_36",
+			fromUser: []string{"w1234", "#W1234", "Ann Lee", "mia_36"},
+			unseen:   []string{"W123", "mia", ""},
+		},
 	} {
-		for i, want := range []provenance.Source{provenance.FromUser, provenance.Unseen} {
-			for _, value := range values[i] {
-				assert.Equal(t, want, said(text).Source(value), "%q in %q", value, text)
+		t.Run(c.name, func(t *testing.T) {
+			trace := said(c.text)
+			for _, value := range c.fromUser {
+				assert.Equal(t, provenance.FromUser, trace.Source(value), value)
 			}
-		}
+			for _, value := range c.unseen {
+				assert.Equal(t, provenance.Unseen, trace.Source(value), value)
+			}
+		})
 	}
 }
 

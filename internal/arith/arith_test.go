@@ -21,23 +21,56 @@ func eval(source string) (float64, error) {
 	return formula.Eval(map[string]float64{"price": 2.5, "count": 4, "цена": 3, "nan": math.NaN(), "secret": 1})
 }
 
-func TestArithValues(t *testing.T) {
-	for source, want := range map[string]float64{
-		"1 + 2 * 3": 7, "(1 + 2) * 3": 9, "10 - 4 - 3": 3, "7 / 2": 3.5, "7.5 % 2": 1.5, "-7 % 3": -1, "7 % -2": 1, "7%2": 1,
-		"2 ** 3 ** 2": 512, "2 ^ 3": 8, "-2 ^ 2": -4, "2 ** -1 * 4": 2, "- -1": 1, "+1": 1,
-		"1e3 + .5 + 1_000": 2000.5, " 1 +\r\n 2 ": 3,
-		"price * count + цена": 13, "cos(pi)": -1, "ln(e)": 1,
-		"9223372036854775807 + 1": 1 << 63, "2 ** 64": 1 << 64, "602000000000000000000000": 6.02e23,
-		"min(3, 1, 2) + max(1, 2)": 3, "sqrt(16) + abs(-1) + sign(-5)": 4, "floor(-1.5) + ceil(1.2)": 0,
-		"round(2.5)": 3, "round(1.005, 2)": 1.01, "round(-1250, -2)": -1300,
-		"log10(1000)": 3, "log(243, 3)": 5, "log2(8)": 3, "degrees(pi)": 180, "pow(2, 10)": 1024, "hypot(3, 4)": 5,
+// allowed are formulas with their values. They also seed the fuzzer.
+var allowed = []struct {
+	name, source string
+	want         float64
+}{
+	{"multiplication binds tighter", "1 + 2 * 3", 7},
+	{"parentheses", "(1 + 2) * 3", 9},
+	{"subtraction groups to the left", "10 - 4 - 3", 3},
+	{"division of integers", "7 / 2", 3.5},
+	{"a remainder with a fraction", "7.5 % 2", 1.5},
+	{"a remainder of a negative", "-7 % 3", -1},
+	{"a remainder by a negative", "7 % -2", 1},
+	{"a remainder with no spaces", "7%2", 1},
+	{"powers group to the right", "2 ** 3 ** 2", 512},
+	{"a caret is a power", "2 ^ 3", 8},
+	{"a power binds tighter than a sign", "-2 ^ 2", -4},
+	{"a negative exponent", "2 ** -1 * 4", 2},
+	{"two signs", "- -1", 1},
+	{"a plus sign", "+1", 1},
+	{"spellings of numbers", "1e3 + .5 + 1_000", 2000.5},
+	{"white space", " 1 +\r\n 2 ", 3},
+	{"variables", "price * count + цена", 13},
+	{"pi", "cos(pi)", -1},
+	{"e", "ln(e)", 1},
+	{"a sum past int64", "9223372036854775807 + 1", 1 << 63},
+	{"a power past int64", "2 ** 64", 1 << 64},
+	{"a number past int64", "602000000000000000000000", 6.02e23},
+	{"min and max", "min(3, 1, 2) + max(1, 2)", 3},
+	{"sqrt, abs and sign", "sqrt(16) + abs(-1) + sign(-5)", 4},
+	{"floor and ceil", "floor(-1.5) + ceil(1.2)", 0},
+	{"a half rounds away from zero", "round(2.5)", 3},
+	{"rounding to cents", "round(1.005, 2)", 1.01},
+	{"rounding to hundreds", "round(-1250, -2)", -1300},
+	{"log10", "log10(1000)", 3},
+	{"log with a base", "log(243, 3)", 5},
+	{"log2", "log2(8)", 3},
+	{"degrees", "degrees(pi)", 180},
+	{"pow", "pow(2, 10)", 1024},
+	{"hypot", "hypot(3, 4)", 5},
+	{"at the depth limit", strings.Repeat("(", 64) + "1" + strings.Repeat(")", 64), 1},
+	{"near the size limit", "1" + strings.Repeat("+1", 2000), 2001},
+}
 
-		strings.Repeat("(", 64) + "1" + strings.Repeat(")", 64): 1,
-		"1" + strings.Repeat("+1", 2000):                        2001,
-	} {
-		got, err := eval(source)
-		require.NoError(t, err, source)
-		assert.InDelta(t, want, got, 0, source)
+func TestArithValues(t *testing.T) {
+	for _, c := range allowed {
+		t.Run(c.name, func(t *testing.T) {
+			got, err := eval(c.source)
+			require.NoError(t, err)
+			assert.InDelta(t, c.want, got, 0)
+		})
 	}
 }
 
@@ -98,22 +131,41 @@ func TestAFractionThatOutgrowsItsLimitIsRounded(t *testing.T) {
 	assert.InDelta(t, math.E, got, 1e-6)
 }
 
+// refused are formulas with the code of their refusal. They also seed the fuzzer.
+var refused = []struct {
+	name, code string
+	sources    []string
+}{
+	{"comments", sinksafe.CodeUnsupported, []string{"7 // 2", "1 /* c */"}},
+	{"statements and pipes", sinksafe.CodeUnsupported, []string{"1;", "-1 | abs()", "let x = 1; x"}},
+	{"values that are no numbers", sinksafe.CodeUnsupported, []string{`"a"`, "[1]", "1 < 2", "true", "nil"}},
+	{"members and the environment", sinksafe.CodeUnsupported, []string{"price.x", "$env"}},
+	{"bytes that are no text", sinksafe.CodeUnsupported, []string{"1\x00", "\xff"}},
+	{"other operators", sinksafe.CodeNotListed, []string{"1..9", "1 and 2", "not 1"}},
+	{"an undeclared variable", sinksafe.CodeNotListed, []string{"secret"}},
+	{"other functions", sinksafe.CodeNotListed, []string{"len(1)", "now()", "system(1)", "price(1)", "sum(1)"}},
+	{"incomplete formulas", sinksafe.CodeSyntax, []string{"", "1 +", "(1", "1)"}},
+	{"a missing operator", sinksafe.CodeSyntax, []string{"1 2", "1,000", "2(3)"}},
+	{"the wrong number of arguments", sinksafe.CodeSyntax, []string{"sqrt()", "sqrt(1, 2)"}},
+	{"a number past float64", sinksafe.CodeSyntax, []string{"1e999"}},
+	{"percentages", sinksafe.CodeSyntax, []string{"50%", "200 * 15% + 1", "80-25%-5", "80 - 25 % - 5"}},
+	{"division by zero", sinksafe.CodeNotFinite, []string{"1 / 0", "0 / 0", "1 % 0", "0 ** -1", "1 / (1 / 0)"}},
+	{"overflow", sinksafe.CodeNotFinite, []string{"1e308 * 10 / 10", "9 ** 9 ** 9"}},
+	{"arguments out of range", sinksafe.CodeNotFinite, []string{"sqrt(-1)", "ln(0)", "log(2, 0)", "round(1, 0.5)", "round(1, 1e9)"}},
+	{"a variable that is NaN", sinksafe.CodeNotFinite, []string{"nan ** 0"}},
+	{"a variable with no value", sinksafe.CodeInvalidValue, []string{"unset"}},
+	{"over the size limit", sinksafe.CodeTooLarge, []string{strings.Repeat("1+", 2048) + "1"}},
+	{"over the depth limit", sinksafe.CodeTooDeep, []string{strings.Repeat("(", 65) + "1" + strings.Repeat(")", 65)}},
+}
+
 func TestArithRefusals(t *testing.T) {
-	for code, sources := range map[string][]string{
-		sinksafe.CodeUnsupported: {
-			"7 // 2", "1 /* c */", "1;", "-1 | abs()", `"a"`, "[1]", "1 < 2", "true", "nil", "price.x", "$env", "1\x00", "\xff", "let x = 1; x",
-		},
-		sinksafe.CodeNotListed:    {"1..9", "1 and 2", "not 1", "secret", "len(1)", "now()", "system(1)", "price(1)", "sum(1)"},
-		sinksafe.CodeSyntax:       {"", "1 +", "(1", "1)", "1 2", "1,000", "2(3)", "sqrt()", "sqrt(1, 2)", "1e999", "50%", "200 * 15% + 1", "80-25%-5", "80 - 25 % - 5"},
-		sinksafe.CodeNotFinite:    {"1 / 0", "0 / 0", "1 % 0", "0 ** -1", "1e308 * 10 / 10", "9 ** 9 ** 9", "1 / (1 / 0)", "sqrt(-1)", "ln(0)", "log(2, 0)", "nan ** 0", "round(1, 0.5)", "round(1, 1e9)"},
-		sinksafe.CodeInvalidValue: {"unset"},
-		sinksafe.CodeTooLarge:     {strings.Repeat("1+", 2048) + "1"},
-		sinksafe.CodeTooDeep:      {strings.Repeat("(", 65) + "1" + strings.Repeat(")", 65)},
-	} {
-		for _, source := range sources {
-			_, err := eval(source)
-			testenv.Refused(t, err, code, "%.40s", source)
-		}
+	for _, c := range refused {
+		t.Run(c.name, func(t *testing.T) {
+			for _, source := range c.sources {
+				_, err := eval(source)
+				testenv.Refused(t, err, c.code, "%.40s", source)
+			}
+		})
 	}
 }
 
@@ -122,6 +174,12 @@ func FuzzArith(f *testing.F) {
 	f.Add("max((1, 2), (3 ** (")
 	f.Add("1,500), (max(1,500, 8^(-2/3)")
 	f.Add(")1 + ((2)")
+	for _, c := range allowed {
+		f.Add(c.source)
+	}
+	for _, c := range refused {
+		f.Add(c.sources[0])
+	}
 	f.Fuzz(func(t *testing.T, source string) {
 		x, err := eval(source)
 		require.Equal(t, err == nil, sinksafe.Code(err) == "")
