@@ -5,158 +5,211 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
 
-func (f *flow) call(instr ssa.CallInstruction) {
+func (f *flow) visitCall(instr ssa.CallInstruction) {
 	call := instr.Common()
 	args := call.Args
 	if call.IsInvoke() {
 		args = append([]ssa.Value{call.Value}, args...)
 	}
-	results := f.outcome(call, args)
-	if v := instr.Value(); v != nil {
-		for i, declared := 0, call.Signature().Results(); i < declared.Len() && len(results) > 0; i++ {
-			f.setSlot(slot{v, i}, declared.At(i).Type(), results[min(i, len(results)-1)])
-		}
+	results := f.followCall(call, args)
+	value := instr.Value() // nil for go and defer
+	if value == nil || len(results) == 0 {
+		return
+	}
+	declared := call.Signature().Results()
+	for i := range declared.Len() {
+		t := results[min(i, len(results)-1)]
+		f.addSlotTaint(slot{value: value, result: i}, declared.At(i).Type(), t)
 	}
 }
 
-// outcome returns the taint of each result, or one for all. The receiver is the first of args.
-func (f *flow) outcome(call *ssa.CallCommon, args []ssa.Value) []taint {
+// followCall applies the effects of a call, and returns the taint of each result, or one for all.
+// The receiver is the first of args.
+func (f *flow) followCall(call *ssa.CallCommon, args []ssa.Value) []taint {
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		if builtin.Name() == "copy" {
-			f.store(args[0], f.of(args[1]), 0)
+			f.store(args[0], f.taintOf(args[1]))
 		}
-		return []taint{f.union(args)}
+		return []taint{f.taintOfAll(args)}
 	}
-	object, static := call.Method, call.StaticCallee()
-	if static != nil {
-		object, _ = static.Object().(*types.Func)
-	}
+
+	object := calledObject(call)
 	if object != nil {
-		object = object.Origin()
 		if f.isMarked(object) {
-			return []taint{{{Source: shortName(object)}}}
-		} else if t, ok := f.modelled(object, call, args); ok {
+			return []taint{fromSource(shortName(object))}
+		}
+		if t, ok := f.applyModel(object, call, args); ok {
 			return []taint{t}
 		}
 	}
 
-	var results []taint
-	var all []taint
-	for _, arg := range args {
-		all = append(all, f.of(arg))
-	}
-	resolved := false
-	for _, callee := range f.callees(call) {
-		got, ok := f.invoke(callee, &arguments{args, all}, call.Pos())
-		results = append(results, make([]taint, max(len(got)-len(results), 0))...)
-		for i := range got {
-			results[i].add(got[i]...)
-		}
-		resolved = resolved || ok
-	}
-	if resolved && (static != nil || object != nil && object.Pkg() == f.Pkg) { // or an interface of this package
+	results, summarized := f.applySummaries(call, args)
+	// Only for these two kinds of call are the callees in this package taken to be all of them.
+	isStatic := call.StaticCallee() != nil
+	isOwnInterface := object != nil && object.Pkg() == f.Pkg
+	if summarized && (isStatic || isOwnInterface) {
 		return results
 	}
-	guess := f.unknown(object, call, args)
-	for i := range results {
-		results[i].add(guess...)
-	}
+
+	guessed := f.guess(object, call, args)
 	if results == nil {
-		return []taint{guess}
+		return []taint{guessed}
+	}
+	for i := range results {
+		results[i].add(guessed...)
 	}
 	return results
 }
 
-func (f *flow) union(values []ssa.Value) (t taint) {
-	for _, v := range values {
-		t.add(f.of(v)...)
+// calledObject returns the function or method that a call names, or nil for a function value.
+func calledObject(call *ssa.CallCommon) *types.Func {
+	object := call.Method
+	if static := call.StaticCallee(); static != nil {
+		object, _ = static.Object().(*types.Func)
 	}
-	return t
+	if object == nil {
+		return nil
+	}
+	return object.Origin()
 }
 
-// callees returns, for a dynamic call, all in this package that fit.
-func (f *flow) callees(call *ssa.CallCommon) (callees []ssa.Value) {
-	switch {
-	case call.StaticCallee() != nil:
-		return []ssa.Value{call.Value}
-	case call.IsInvoke():
-		wanted, _ := call.Value.Type().Underlying().(*types.Interface)
-		for _, method := range f.methods[call.Method.Name()] {
-			if named := namedType(method.Signature.Recv().Type()); wanted != nil && named != nil && named.TypeParams() == nil && types.Implements(types.NewPointer(named), wanted) {
-				callees = append(callees, method)
-			}
+// applySummaries joins the results of all that a call may reach, and reports whether any of
+// those had a summary.
+func (f *flow) applySummaries(call *ssa.CallCommon, args []ssa.Value) ([]taint, bool) {
+	given := arguments{values: args}
+	for _, arg := range args {
+		given.taints = append(given.taints, f.taintOf(arg))
+	}
+	var joined []taint
+	summarized := false
+	for _, callee := range f.callees(call) {
+		results, ok := f.applySummary(callee, given, call.Pos())
+		if !ok {
+			continue
 		}
-	case !slices.Contains(f.params[:len(f.fn.Params)], call.Value): // a callback is followed where it is passed
-		for _, fn := range f.values {
-			if types.Identical(fn.Signature, call.Signature()) {
-				callees = append(callees, fn)
+		summarized = true
+		for i, result := range results {
+			if i == len(joined) {
+				joined = append(joined, nil)
 			}
+			joined[i].add(result...)
+		}
+	}
+	return joined, summarized
+}
+
+// callees returns what a call may reach. For a dynamic call, that is all in this package that fit.
+func (f *flow) callees(call *ssa.CallCommon) []ssa.Value {
+	if call.StaticCallee() != nil {
+		return []ssa.Value{call.Value}
+	}
+	if call.IsInvoke() {
+		return f.implementations(call)
+	}
+	declaredParams := f.params[:len(f.fn.Params)]
+	if slices.Contains(declaredParams, call.Value) { // a callback is followed where it is passed
+		return nil
+	}
+	var callees []ssa.Value
+	for _, fn := range f.funcValues {
+		if types.Identical(fn.Signature, call.Signature()) {
+			callees = append(callees, fn)
 		}
 	}
 	return callees
 }
 
+// implementations returns the methods in this package that a call on an interface may reach.
+func (c *checker) implementations(call *ssa.CallCommon) []ssa.Value {
+	wanted, ok := call.Value.Type().Underlying().(*types.Interface)
+	if !ok {
+		return nil
+	}
+	var methods []ssa.Value
+	for _, method := range c.methods[call.Method.Name()] {
+		receiver := namedType(method.Signature.Recv().Type())
+		if receiver == nil || receiver.TypeParams() != nil {
+			continue
+		}
+		if types.Implements(types.NewPointer(receiver), wanted) {
+			methods = append(methods, method)
+		}
+	}
+	return methods
+}
+
+// arguments are those of one call, in the order of the callee's parameters.
 type arguments struct {
-	values []ssa.Value // or nil, if they are not at hand
+	values []ssa.Value // nil where the call itself cannot be seen
 	taints []taint
 }
 
-// invoke applies the summary of a function or a closure.
-func (f *flow) invoke(callee ssa.Value, given *arguments, pos token.Pos) (results []taint, ok bool) {
-	var bindings []ssa.Value
+// applySummary does what a function or a closure would do with the arguments, and returns the
+// taint of each result. It reports false if the callee has no summary.
+func (f *flow) applySummary(callee ssa.Value, given arguments, pos token.Pos) ([]taint, bool) {
+	var captured []ssa.Value
 	if closure, ok := callee.(*ssa.MakeClosure); ok {
-		callee, bindings = closure.Fn, closure.Bindings
+		callee = closure.Fn
+		captured = closure.Bindings
 	}
 	fn, ok := callee.(*ssa.Function)
 	if !ok {
 		return nil, false
 	}
-	s := f.summaryOf(fn)
-	if s == nil {
+	known := f.summaryOf(fn)
+	if known == nil {
 		return nil, false
 	}
-	given = cmp.Or(given, new(arguments))
-	values, taints := make([]ssa.Value, len(s.Stores)), make([]taint, len(s.Stores))
-	declared := len(values) - len(fn.FreeVars)
-	copy(values[:declared], given.values)
-	copy(taints[:declared], given.taints)
-	for i, v := range bindings {
-		values[declared+i], taints[declared+i] = v, f.of(v)
-	}
+	params := f.bindParams(fn, known, given, captured)
 
-	for _, r := range s.Reaches {
-		if r.pos == token.NoPos { // it is in another package
-			r.pos, r.Sink = cmp.Or(pos, f.fn.Pos()), fmt.Sprintf("%s, by way of %s (%s)", r.Sink, fn.Name(), r.Where)
+	for _, at := range known.Reaches {
+		if inOtherPackage := at.pos == token.NoPos; inOtherPackage {
+			at.pos = cmp.Or(pos, f.fn.Pos())
+			at.Sink = fmt.Sprintf("%s, by way of %s (%s)", at.Sink, fn.Name(), at.Where)
 		}
-		f.arrive(r, r.Given.substitute(taints))
+		f.reachSink(at, at.Given.substitute(params.taints))
 	}
-	for i, stored := range s.Stores {
-		if values[i] != nil {
-			f.store(values[i], stored.substitute(taints), 0)
-		}
-	}
-	for _, h := range s.Handlers {
-		if values[h.Arg] != nil {
-			f.handle(values[h.Arg], h, pos)
+	for i, stored := range known.Stores {
+		if target := params.values[i]; target != nil {
+			f.store(target, stored.substitute(params.taints))
 		}
 	}
-	if given.values != nil {
-		f.callBack(given.values, nil, pos)
+	for _, h := range known.Handlers {
+		if function := params.values[h.Arg]; function != nil {
+			f.followHandler(function, h, pos)
+		}
 	}
-	for _, result := range s.Results {
-		results = append(results, result.substitute(taints))
+	f.followCallbacks(given.values, nil, pos)
+
+	var results []taint
+	for _, result := range known.Results {
+		results = append(results, result.substitute(params.taints))
 	}
 	return results, true
 }
 
-func unwrapped(v ssa.Value) ssa.Value {
+// bindParams returns one argument for each parameter and captured variable of fn. Those that are
+// not given are nil.
+func (f *flow) bindParams(fn *ssa.Function, known *summary, given arguments, captured []ssa.Value) arguments {
+	total := len(known.Stores)
+	declared := total - len(fn.FreeVars)
+	params := arguments{values: make([]ssa.Value, total), taints: make([]taint, total)}
+	copy(params.values[:declared], given.values)
+	copy(params.taints[:declared], given.taints)
+	for i, variable := range captured {
+		params.values[declared+i] = variable
+		params.taints[declared+i] = f.taintOf(variable)
+	}
+	return params
+}
+
+// unconverted looks through conversions between function types.
+func unconverted(v ssa.Value) ssa.Value {
 	for {
 		change, ok := v.(*ssa.ChangeType)
 		if !ok {
@@ -166,91 +219,91 @@ func unwrapped(v ssa.Value) ssa.Value {
 	}
 }
 
-// handle follows a function that will be called with model output.
-func (f *flow) handle(fn ssa.Value, h handler, pos token.Pos) {
-	fn = unwrapped(fn)
-	if h.Arg = slices.Index(f.params, fn); h.Arg >= 0 && !slices.Contains(f.Handlers, h) {
-		f.Handlers, f.learned = append(f.Handlers, h), true
+// followHandler follows a function that will be called with model output.
+func (f *flow) followHandler(function ssa.Value, h handler, pos token.Pos) {
+	function = unconverted(function)
+	h.Arg = slices.Index(f.params, function)
+	isOwnParam := h.Arg >= 0
+	if isOwnParam && !slices.Contains(f.Handlers, h) {
+		f.Handlers = append(f.Handlers, h)
+		f.summaryGrew = true
 	}
-	inputs := append(make([]taint, h.Input), taint{{Source: h.Source, Defence: h.Defence}})
-	f.invoke(fn, &arguments{taints: inputs}, pos)
-	if call, ok := fn.(*ssa.Call); ok { // a function made it
-		for _, made := range f.values {
-			if made.Parent() != nil && made.Parent() == call.Call.StaticCallee() && types.Identical(made.Signature, fn.Type().Underlying()) {
-				f.invoke(made, &arguments{taints: inputs}, pos)
-			}
-		}
-	}
-}
 
-// callBack assumes that a function among the arguments is called with the others, as the
-// body of a range over a function is.
-func (f *flow) callBack(args []ssa.Value, more taint, pos token.Pos) {
-	for i, arg := range args {
-		if signature, ok := arg.Type().Underlying().(*types.Signature); ok {
-			others := slices.DeleteFunc(slices.Delete(slices.Clone(args), i, i+1), func(v ssa.Value) bool { return !isData(v.Type()) })
-			if t := slices.Concat(f.union(others), more); len(t) > 0 {
-				f.invoke(unwrapped(arg), &arguments{taints: slices.Repeat([]taint{t}, signature.Params().Len())}, pos)
-			}
-		}
-	}
-}
+	inputs := arguments{taints: make([]taint, h.Input+1)}
+	inputs.taints[h.Input] = taint{{Source: h.Source, Defence: h.Defence}}
+	f.applySummary(function, inputs, pos)
 
-// unknown guesses from its name what a function with no summary does.
-func (f *flow) unknown(object *types.Func, call *ssa.CallCommon, args []ssa.Value) taint {
-	if object == nil {
-		f.callBack(args, f.of(call.Value), call.Pos())
-		return slices.Concat(f.union(args), f.of(call.Value)).mixed()
-	}
-	f.callBack(args, nil, call.Pos())
-	first := len(args) - object.Signature().Params().Len() // after any receiver
-	into := -1
-	switch name := object.Name(); {
-	case first > 0 && fillsReceiver.MatchString(name):
-		into = 0
-	case fillsFirst.MatchString(name):
-		into = first
-	case fillsLast.MatchString(name):
-		into = len(args) - 1
-	}
-	if into >= 0 && into < len(args) {
-		f.store(args[into], f.union(slices.Delete(slices.Clone(args), into, into+1)).mixed(), 0)
-	}
-	if object.Pkg() != nil && keepsShape[object.Pkg().Path()] {
-		return f.union(args)
-	}
-	return f.union(args).mixed()
-}
-
-// arrive reports model output at a sink, and notes which parameters get there.
-func (f *flow) arrive(r reach, given taint) {
-	if len(given) == 0 || f.ignored[f.line(r.pos)] {
+	// If a call returned the function, it may be any literal of that type in the callee.
+	call, ok := function.(*ssa.Call)
+	if !ok {
 		return
 	}
-	for _, o := range given.mixed() {
-		switch {
-		case o.Cleared&(1<<r.Class) != 0:
-		case o.Source != "":
-			if key := (report{r.pos, r.Class}); f.reports[key] == "" {
-				f.reports[key] = message(o, r)
-			}
-		default:
-			i := slices.IndexFunc(f.Reaches, func(old reach) bool { return old.pos == r.pos && old.Class == r.Class })
-			if i < 0 {
-				at := f.line(r.pos)
-				r.Where, r.Given = fmt.Sprintf("%s/%s:%d", f.Pkg.Name(), filepath.Base(at.Filename), at.Line), nil
-				i, f.Reaches = len(f.Reaches), append(f.Reaches, r)
-			}
-			f.learned = f.Reaches[i].Given.add(o) || f.learned
+	for _, literal := range f.funcValues {
+		isInCallee := literal.Parent() != nil && literal.Parent() == call.Call.StaticCallee()
+		if isInCallee && types.Identical(literal.Signature, function.Type().Underlying()) {
+			f.applySummary(literal, inputs, pos)
 		}
 	}
 }
 
-func message(o origin, r reach) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "model output from %s reaches %s in %s", o.Source, classes[r.Class].what, r.Sink)
-	if o.Defence != "" {
-		fmt.Fprintf(&b, "; %s is a mismatched defence", o.Defence)
+// followCallbacks assumes that a function among the arguments is called with the data among the
+// others, and with extra. That is so for the body of a range over a function.
+func (f *flow) followCallbacks(args []ssa.Value, extra taint, pos token.Pos) {
+	for _, arg := range args {
+		signature, ok := arg.Type().Underlying().(*types.Signature)
+		if !ok {
+			continue
+		}
+		data := filter(args, isData)
+		t := slices.Concat(f.taintOfAll(data), extra)
+		if len(t) == 0 {
+			continue
+		}
+		forEachParam := slices.Repeat([]taint{t}, signature.Params().Len())
+		f.applySummary(unconverted(arg), arguments{taints: forEachParam}, pos)
 	}
-	return b.String() + "; " + classes[r.Class].advice
+}
+
+// filter returns the values whose type passes the test.
+func filter(values []ssa.Value, test func(types.Type) bool) []ssa.Value {
+	var passed []ssa.Value
+	for _, v := range values {
+		if test(v.Type()) {
+			passed = append(passed, v)
+		}
+	}
+	return passed
+}
+
+// guess stands in for the summary of a function that has none: its result carries its arguments,
+// and its name may say that it fills one of them. For a function value, object is nil.
+func (f *flow) guess(object *types.Func, call *ssa.CallCommon, args []ssa.Value) taint {
+	if object == nil {
+		f.followCallbacks(args, f.taintOf(call.Value), call.Pos())
+		return slices.Concat(f.taintOfAll(args), f.taintOf(call.Value)).mixed()
+	}
+	f.followCallbacks(args, nil, call.Pos())
+	if filled := filledArgument(object, len(args)); filled >= 0 && filled < len(args) {
+		others := slices.Concat(args[:filled], args[filled+1:])
+		f.store(args[filled], f.taintOfAll(others).mixed())
+	}
+	if object.Pkg() != nil && keepsShape[object.Pkg().Path()] {
+		return f.taintOfAll(args)
+	}
+	return f.taintOfAll(args).mixed()
+}
+
+// filledArgument returns the index of the argument that a function of this name writes to, or -1.
+func filledArgument(object *types.Func, arguments int) int {
+	receivers := arguments - object.Signature().Params().Len()
+	name := object.Name()
+	switch {
+	case receivers > 0 && fillsReceiver.MatchString(name):
+		return 0
+	case fillsFirst.MatchString(name):
+		return receivers
+	case fillsLast.MatchString(name):
+		return arguments - 1
+	}
+	return -1
 }

@@ -1,7 +1,6 @@
 package sinkvet
 
 import (
-	"cmp"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -17,226 +16,245 @@ type flow struct {
 	*checker
 	summary
 	fn      *ssa.Function
-	params  []ssa.Value
+	params  []ssa.Value // and then the captured variables
 	taints  map[slot]taint
 	callers []*flow
 	queued  bool
 
-	block         *ssa.BasicBlock // being visited
-	grew, learned bool            // a taint, and the summary
+	// These belong to solve.
+	block       *ssa.BasicBlock // being visited
+	taintsGrew  bool
+	summaryGrew bool
 }
 
 // A slot is a value, or one of a call's results.
 type slot struct {
-	value ssa.Value
-	index int
+	value  ssa.Value
+	result int
 }
 
 func newFlow(c *checker, fn *ssa.Function) *flow {
 	f := &flow{checker: c, fn: fn, taints: map[slot]taint{}}
-	for _, p := range fn.Params {
-		f.params = append(f.params, p)
+	for _, param := range fn.Params {
+		f.params = append(f.params, param)
 	}
-	for _, v := range fn.FreeVars {
-		f.params = append(f.params, v)
+	for _, captured := range fn.FreeVars {
+		f.params = append(f.params, captured)
 	}
-	f.Results, f.Stores = make([]taint, fn.Signature.Results().Len()), make([]taint, len(f.params))
-	for i, p := range f.params {
-		f.set(p, taint{{Param: i}})
+	f.Results = make([]taint, fn.Signature.Results().Len())
+	f.Stores = make([]taint, len(f.params))
+	for i, param := range f.params {
+		f.addTaint(param, taint{{Param: i}})
 	}
 	if isToolMethod(fn) {
-		f.set(fn.Params[2], taint{{Source: "a tool's input"}})
+		f.addTaint(fn.Params[toolInputParam], fromSource("a tool's input"))
 	}
 	return f
 }
 
+// solve visits the instructions until no taint grows. If the summary grew, it queues the callers.
 func (f *flow) solve() {
-	for f.grew = true; f.grew; {
-		f.grew = false
-		for _, f.block = range f.fn.Blocks {
-			for _, instr := range f.block.Instrs {
+	f.taintsGrew = true
+	for f.taintsGrew {
+		f.taintsGrew = false
+		for _, block := range f.fn.Blocks {
+			f.block = block
+			for _, instr := range block.Instrs {
 				f.visit(instr)
 			}
 		}
 	}
-	if f.learned {
-		f.learned = false
+	if f.summaryGrew {
+		f.summaryGrew = false
 		for _, caller := range f.callers {
 			f.enqueue(caller)
 		}
 	}
 }
 
-// of returns the taint of v where it is used, after the checks on the way there.
-func (f *flow) of(v ssa.Value) taint {
-	t := f.taints[slot{v, 0}]
-	if g, ok := v.(*ssa.Global); ok {
-		t = f.globals[g]
+// taintOf returns the taint of v in the block that is being visited.
+func (f *flow) taintOf(v ssa.Value) taint { return f.taintIn(f.block, v) }
+
+// taintIn returns the taint of v in a block, after the checks on the way there.
+func (f *flow) taintIn(block *ssa.BasicBlock, v ssa.Value) taint {
+	t := f.taints[slot{value: v}]
+	if global, ok := v.(*ssa.Global); ok {
+		t = f.globals[global]
 	}
 	if named := namedType(v.Type()); named != nil && f.isMarked(named.Obj()) {
-		t = append(slices.Clip(t), origin{Source: shortName(named.Obj())})
+		t = slices.Concat(t, fromSource(shortName(named.Obj())))
 	}
 	if t != nil && isString(v.Type()) {
-		return f.guarded(v, t)
+		return f.afterGuards(block, v, t)
 	}
 	return t
 }
 
-func (f *flow) set(v ssa.Value, t taint) { f.setSlot(slot{v, 0}, v.Type(), t) }
+func (f *flow) taintOfAll(values []ssa.Value) taint {
+	var all taint
+	for _, v := range values {
+		all.add(f.taintOf(v)...)
+	}
+	return all
+}
 
-func (f *flow) setSlot(s slot, of types.Type, t taint) {
-	if len(t) == 0 || isHarmless(of) {
+func (f *flow) addTaint(v ssa.Value, t taint) { f.addSlotTaint(slot{value: v}, v.Type(), t) }
+
+func (f *flow) addSlotTaint(s slot, slotType types.Type, t taint) {
+	if len(t) == 0 || isHarmless(slotType) {
 		return
 	}
 	known := f.taints[s]
-	grew := known.add(t...)
-	f.taints[s], f.grew = known, f.grew || grew
+	if grew := known.add(t...); grew {
+		f.taints[s] = known
+		f.taintsGrew = true
+	}
 }
 
+// learn adds origins to a taint in the summary.
+func (f *flow) learn(inSummary *taint, origins ...origin) {
+	if grew := inSummary.add(origins...); grew {
+		f.summaryGrew = true
+	}
+}
+
+// visit passes on the taints of one instruction's operands.
 func (f *flow) visit(instr ssa.Instruction) {
 	switch v := instr.(type) {
 	case ssa.CallInstruction:
-		f.call(v)
+		f.visitCall(v)
 	case *ssa.MakeClosure: // it may be called where that cannot be seen
-		results, _ := f.invoke(v, nil, v.Pos())
-		f.set(v, slices.Concat(results...).mixed())
+		results, _ := f.applySummary(v, arguments{}, v.Pos())
+		f.addTaint(v, slices.Concat(results...).mixed())
 	case *ssa.Store:
-		f.store(v.Addr, f.of(v.Val), 0)
+		f.store(v.Addr, f.taintOf(v.Val))
 	case *ssa.MapUpdate:
-		f.store(v.Map, slices.Concat(f.of(v.Key), f.of(v.Value)), 0)
+		f.store(v.Map, slices.Concat(f.taintOf(v.Key), f.taintOf(v.Value)))
 	case *ssa.Send:
-		f.store(v.Chan, f.of(v.X), 0)
+		f.store(v.Chan, f.taintOf(v.X))
 	case *ssa.Select:
-		for _, state := range v.States {
-			if f.set(v, f.of(state.Chan)); state.Send != nil {
-				f.store(state.Chan, f.of(state.Send), 0)
-			}
-		}
+		f.visitSelect(v)
 	case *ssa.Return:
 		for i, result := range v.Results {
-			f.learned = f.Results[i].add(f.of(result)...) || f.learned
+			f.learn(&f.Results[i], f.taintOf(result)...)
 		}
 	case *ssa.Field:
-		f.set(v, f.fieldOf(v.X, v.Field))
+		f.addTaint(v, f.taintOfField(v.X, v.Field))
 	case *ssa.FieldAddr:
-		f.set(v, f.fieldOf(v.X, v.Field))
+		f.addTaint(v, f.taintOfField(v.X, v.Field))
 	case *ssa.Extract:
-		if _, ok := v.Tuple.(*ssa.Call); ok {
-			f.set(v, f.taints[slot{v.Tuple, v.Index}])
-		} else {
-			f.set(v, f.of(v.Tuple))
-		}
+		f.addTaint(v, f.taintOfElement(v.Tuple, v.Index))
 	case *ssa.BinOp:
-		f.set(v, slices.Concat(f.of(v.X), f.of(v.Y)))
+		f.addTaint(v, slices.Concat(f.taintOf(v.X), f.taintOf(v.Y)))
 	case *ssa.Phi:
-		here := f.block
 		for i, edge := range v.Edges {
-			f.block = here.Preds[i]
-			f.set(v, f.guardedOnEdge(edge, here))
+			f.addTaint(v, f.taintOnEdge(f.block.Preds[i], f.block, edge))
 		}
-		f.block = here
 	case *ssa.MakeInterface:
-		if !isCharacter(v.X.Type()) { // it is printed as a number
-			f.set(v, f.of(v.X))
+		if !isCharacter(v.X.Type()) { // a character would be printed as a number
+			f.addTaint(v, f.taintOf(v.X))
 		}
 	case ssa.Value:
-		if x := operand(v); x != nil {
-			f.set(v, f.of(x))
-			f.convert(v, x)
+		if from := derivedFrom(v); from != nil {
+			f.addTaint(v, f.taintOf(from))
+			f.checkConversion(v, from)
 		}
 	}
 }
 
-// operand returns what v is a copy, a part or a view of. An index or a key is not that, so
-// a lookup in a constant map is clean.
-func operand(v ssa.Value) ssa.Value {
+func (f *flow) visitSelect(v *ssa.Select) {
+	for _, state := range v.States {
+		f.addTaint(v, f.taintOf(state.Chan))
+		if state.Send != nil {
+			f.store(state.Chan, f.taintOf(state.Send))
+		}
+	}
+}
+
+// taintOfElement tells the results of a call apart, and takes any other tuple as a whole.
+func (f *flow) taintOfElement(tuple ssa.Value, index int) taint {
+	if _, isCall := tuple.(*ssa.Call); isCall {
+		return f.taints[slot{value: tuple, result: index}]
+	}
+	return f.taintOf(tuple)
+}
+
+// derivedFrom returns what v is a copy, a part or a view of, or nil. An index or a key is not
+// that, so a lookup in a constant map is clean.
+func derivedFrom(v ssa.Value) ssa.Value {
 	switch v.(type) {
-	case *ssa.UnOp, *ssa.Index, *ssa.IndexAddr, *ssa.Lookup, *ssa.Slice, *ssa.Range, *ssa.Next, *ssa.TypeAssert, *ssa.MakeInterface,
-		*ssa.Convert, *ssa.MultiConvert, *ssa.ChangeType, *ssa.ChangeInterface, *ssa.SliceToArrayPointer, *ssa.Extract:
-		return *v.(ssa.Instruction).Operands(nil)[0]
+	case *ssa.UnOp, *ssa.Index, *ssa.IndexAddr, *ssa.Lookup, *ssa.Slice, *ssa.Range, *ssa.Next,
+		*ssa.TypeAssert, *ssa.MakeInterface, *ssa.Convert, *ssa.MultiConvert, *ssa.ChangeType,
+		*ssa.ChangeInterface, *ssa.SliceToArrayPointer, *ssa.Extract:
+		operands := v.(ssa.Instruction).Operands(nil)
+		return *operands[0]
 	}
 	return nil
 }
 
-func (f *flow) convert(v, x ssa.Value) {
-	switch v.(type) {
-	case *ssa.Convert, *ssa.ChangeType:
-		if named := namedType(v.Type()); named != nil && v.Pos() != token.NoPos && isString(v.Type()) {
-			if class, ok := conversions[nameOf(named.Obj())]; ok {
-				f.arrive(reach{Class: class, Sink: shortName(named.Obj()), pos: v.Pos()}, f.of(x))
-			}
-		}
+// checkConversion treats a conversion to a type such as template.HTML as a sink.
+func (f *flow) checkConversion(v, from ssa.Value) {
+	if !isWrittenConversion(v) || !isString(v.Type()) {
+		return
+	}
+	named := namedType(v.Type())
+	if named == nil {
+		return
+	}
+	if class, ok := sinkConversions[nameOf(named.Obj())]; ok {
+		f.reachSink(reach{Class: class, Sink: shortName(named.Obj()), pos: v.Pos()}, f.taintOf(from))
 	}
 }
 
-func (f *flow) fieldOf(x ssa.Value, index int) taint {
-	field, name := fieldAt(x.Type(), index)
+// isWrittenConversion reports whether v is a conversion that stands in the source.
+func isWrittenConversion(v ssa.Value) bool {
+	switch v.(type) {
+	case *ssa.Convert, *ssa.ChangeType:
+		return v.Pos() != token.NoPos
+	}
+	return false
+}
+
+// taintOfField returns the taint of a struct's field, which may itself be a source.
+func (f *flow) taintOfField(owner ssa.Value, index int) taint {
+	field, name := fieldAt(owner.Type(), index)
 	if field == nil {
-		return f.of(x).mixed()
-	} else if isHarmless(field.Type()) || isCharacter(field.Type()) {
+		return f.taintOf(owner).mixed()
+	}
+	if isHarmless(field.Type()) || isCharacter(field.Type()) {
 		return nil
 	}
-	t := f.of(x).field(name)
-	if named := namedType(x.Type()); named != nil && isSource(named.Obj(), field.Name()) {
+	t := f.taintOf(owner).field(name)
+	named := namedType(owner.Type())
+	switch {
+	case named != nil && isSourceField(named.Obj(), field.Name()):
 		t.add(origin{Source: shortName(named.Obj()) + "." + field.Name()})
-	} else if f.isMarked(field.Origin()) {
+	case f.isMarked(field.Origin()):
 		t.add(origin{Source: "the field " + field.Name()})
 	}
 	return t
 }
 
-func fieldAt(of types.Type, index int) (field *types.Var, step string) {
-	if p, ok := of.Underlying().(*types.Pointer); ok {
-		of = p.Elem()
+// fieldAt returns a field of a struct or of a pointer to one, with its name as [fields] has it.
+// It returns nil for a type parameter.
+func fieldAt(owner types.Type, index int) (field *types.Var, name string) {
+	if pointer, ok := owner.Underlying().(*types.Pointer); ok {
+		owner = pointer.Elem()
 	}
-	s, ok := of.Underlying().(*types.Struct)
-	if !ok { // a type parameter
+	structType, ok := owner.Underlying().(*types.Struct)
+	if !ok {
 		return nil, ""
 	}
-	field = s.Field(index)
-	if rules := reflect.StructTag(s.Tag(index)).Get("validate"); strings.Contains(","+rules, ",oneof=") && !strings.Contains(rules, "|") {
-		return field, field.Name() + "!"
+	field = structType.Field(index)
+	if isEnumTag(structType.Tag(index)) {
+		return field, field.Name() + enumMark
 	}
 	return field, field.Name()
 }
 
-// store puts t in what v refers to, and so in all that v was reached from.
-func (f *flow) store(v ssa.Value, t taint, depth int) {
-	if len(t) == 0 || depth > 12 || isString(v.Type()) {
-		return
-	}
-	if i := slices.Index(f.params, v); i >= 0 {
-		f.learned = f.Stores[i].add(t...) || f.learned
-	}
-	f.set(v, t)
-	switch v := v.(type) {
-	case *ssa.Global:
-		if known := f.globals[v]; known.add(slices.DeleteFunc(slices.Clone(t), func(o origin) bool { return o.Source == "" })...) {
-			f.globals[v] = known
-			for _, other := range f.flows {
-				f.enqueue(other)
-			}
-		}
-	case *ssa.FieldAddr:
-		_, name := fieldAt(v.X.Type(), v.Field)
-		if owner := namedType(v.X.Type()); owner != nil {
-			if class, ok := sinkFields[nameOf(owner.Obj())+"."+name]; ok {
-				f.arrive(reach{Class: class, Sink: shortName(owner.Obj()) + "." + name, pos: cmp.Or(v.Pos(), f.fn.Pos())}, t)
-			}
-		}
-		f.store(v.X, t.within(name), depth+1)
-	case *ssa.Field:
-		_, name := fieldAt(v.X.Type(), v.Field)
-		f.store(v.X, t.within(name), depth+1)
-	case *ssa.Phi:
-		for _, edge := range v.Edges {
-			if _, isNil := edge.(*ssa.Const); !isNil {
-				f.store(edge, t, depth+6)
-			}
-		}
-	default:
-		if x := operand(v); x != nil {
-			f.store(x, t, depth+1)
-		}
-	}
+// isEnumTag reports whether a struct tag has a oneof rule that no alternative gets around.
+func isEnumTag(tag string) bool {
+	rules := reflect.StructTag(tag).Get("validate")
+	hasOneOf := strings.HasPrefix(rules, "oneof=") || strings.Contains(rules, ",oneof=")
+	return hasOneOf && !strings.Contains(rules, "|")
 }

@@ -8,179 +8,267 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// guarded applies the checks of a string that every way to the current block has passed.
-func (f *flow) guarded(v ssa.Value, t taint) taint {
-	for b := f.block; b != nil && t != nil; b = b.Idom() {
-		if len(b.Preds) == 0 {
-			continue
-		}
-		name, clears := f.check(v, b.Preds[0], b)
-		for _, from := range b.Preds[1:] {
-			if other, also := f.check(v, from, b); other != name || also != clears {
-				name, clears = "", clears&also
-			}
-		}
-		if clears == everyClass {
+// A guard is a condition on a string that the code has branched on, as in "if name == "a"".
+
+var (
+	unchecked = protection{}
+	clean     = protection{clears: everyClass} // the value is one that the developer wrote
+)
+
+// afterGuards returns t, the taint of v, after the guards that every way to block has passed.
+func (f *flow) afterGuards(block *ssa.BasicBlock, v ssa.Value, t taint) taint {
+	for dominator := block; dominator != nil; dominator = dominator.Idom() {
+		guard := f.guardOnEntry(dominator, v)
+		if guard.clears == everyClass {
 			return nil
 		}
-		t = t.defended(name, clears)
+		t = t.defended(guard)
 	}
 	return t
 }
 
-func (f *flow) guardedOnEdge(v ssa.Value, to *ssa.BasicBlock) taint {
-	if _, clears := f.check(v, f.block, to); clears == everyClass {
+// guardOnEntry returns what all the branches into a block show of v.
+func (f *flow) guardOnEntry(block *ssa.BasicBlock, v ssa.Value) protection {
+	if len(block.Preds) == 0 {
+		return unchecked
+	}
+	common := f.guardOnEdge(block.Preds[0], block, v)
+	for _, from := range block.Preds[1:] {
+		other := f.guardOnEdge(from, block, v)
+		if other != common {
+			common = protection{clears: common.clears & other.clears}
+		}
+	}
+	return common
+}
+
+// taintOnEdge returns the taint of v on the way from one block to the next.
+func (f *flow) taintOnEdge(from, to *ssa.BasicBlock, v ssa.Value) taint {
+	if f.guardOnEdge(from, to, v).clears == everyClass {
 		return nil
 	}
-	return f.of(v)
+	return f.taintIn(from, v)
 }
 
-// check says what the branch from one block to the next shows of v.
-func (f *flow) check(v ssa.Value, from, to *ssa.BasicBlock) (name string, clears classSet) {
-	branch, ok := from.Instrs[len(from.Instrs)-1].(*ssa.If)
+// guardOnEdge returns what the branch from one block to the next shows of v.
+func (f *flow) guardOnEdge(from, to *ssa.BasicBlock, v ssa.Value) protection {
+	branch, ok := lastInstruction(from).(*ssa.If)
 	if !ok {
-		return "", 0
+		return unchecked
 	}
-	return f.shows(v, branch.Cond, from.Succs[0] == to)
+	holds := from.Succs[0] == to
+	return f.guardBy(branch.Cond, holds, v)
 }
 
-// shows says what it means for v that a condition holds, or does not.
-func (f *flow) shows(v, condition ssa.Value, holds bool) (name string, clears classSet) {
-	if found, ok := condition.(*ssa.Extract); ok {
-		condition = found.Tuple
-	}
-	isFixed := func(list ssa.Value) bool {
-		return !slices.ContainsFunc(f.taints[slot{list, 0}], func(o origin) bool { return o.Source != "" })
+func lastInstruction(block *ssa.BasicBlock) ssa.Instruction {
+	return block.Instrs[len(block.Instrs)-1]
+}
+
+// guardBy returns what it shows of v that a condition holds, or does not.
+func (f *flow) guardBy(condition ssa.Value, holds bool, v ssa.Value) protection {
+	if commaOK, ok := condition.(*ssa.Extract); ok {
+		condition = commaOK.Tuple
 	}
 	switch c := condition.(type) {
 	case *ssa.BinOp:
-		for _, sides := range [][2]ssa.Value{{c.X, c.Y}, {c.Y, c.X}} {
-			if _, constant := sides[1].(*ssa.Const); constant && same(sides[0], v) && (c.Op == token.EQL && holds || c.Op == token.NEQ && !holds) {
-				return "", everyClass
-			}
-			if call, ok := sides[0].(*ssa.Call); ok && isNil(sides[1]) && (c.Op == token.EQL) == holds {
-				return f.validated(v, call)
-			}
-			if length, ok := sides[0].(*ssa.Call); ok && length.Call.Value.Name() == "len" && len(length.Call.Args) == 1 && same(length.Call.Args[0], v) {
-				return "a length check", 0
-			}
-		}
+		return f.guardByComparison(c, holds, v)
 	case *ssa.Lookup:
-		if holds && same(c.Index, v) && isFixed(c.X) {
-			return "", everyClass
+		if holds && sameVariable(c.Index, v) && f.isFixed(c.X) {
+			return clean
 		}
 	case *ssa.Call:
-		callee, args := c.Call.StaticCallee(), c.Call.Args
-		if callee == nil || callee.Object() == nil || !slices.ContainsFunc(args, func(arg ssa.Value) bool { return same(arg, v) }) {
-			break
+		return f.guardByCall(c, holds, v)
+	}
+	return unchecked
+}
+
+func (f *flow) guardByComparison(comparison *ssa.BinOp, holds bool, v ssa.Value) protection {
+	equal := comparison.Op == token.EQL && holds
+	notUnequal := comparison.Op == token.NEQ && !holds
+	sidesAreEqual := equal || notUnequal
+
+	for _, sides := range [][2]ssa.Value{{comparison.X, comparison.Y}, {comparison.Y, comparison.X}} {
+		subject := sides[0]
+		other := sides[1]
+		if sidesAreEqual && isConstant(other) && sameVariable(subject, v) {
+			return clean
 		}
-		switch object := callee.Object().(*types.Func); nameOf(object) {
-		case "slices.Contains":
-			if holds && isFixed(args[0]) {
-				return "", everyClass
-			}
-		case "path/filepath.IsLocal", "io/fs.ValidPath":
-			if holds {
-				return shortName(object), 1 << filePath
-			}
-		case "strings.Contains", "strings.ContainsAny", "strings.HasPrefix", "strings.HasSuffix", "regexp.Regexp.MatchString":
-			return "a check with " + shortName(object), 0
-		default:
-			if holds {
-				return f.validated(v, c)
-			}
+		call, ok := subject.(*ssa.Call)
+		if !ok {
+			continue
+		}
+		if sidesAreEqual && isNil(other) {
+			return f.guardByValidator(call, v)
+		}
+		if isLengthOf(call, v) {
+			return protection{name: "a length check"}
 		}
 	}
-	return "", 0
+	return unchecked
+}
+
+func (f *flow) guardByCall(call *ssa.Call, holds bool, v ssa.Value) protection {
+	callee := call.Call.StaticCallee()
+	if callee == nil || callee.Object() == nil || argumentIndex(call, v) < 0 {
+		return unchecked
+	}
+	object := callee.Object()
+	name := nameOf(object)
+	switch {
+	case slices.Contains(textChecks, name):
+		return protection{name: "a check with " + shortName(object)}
+	case !holds:
+		return unchecked
+	case slices.Contains(pathChecks, name):
+		return protection{name: shortName(object), clears: only(filePath)}
+	case name == "slices.Contains":
+		if f.isFixed(call.Call.Args[0]) {
+			return clean
+		}
+		return unchecked
+	}
+	return f.guardByValidator(call, v)
+}
+
+// guardByValidator returns what it shows of v that a call has returned true, or no error.
+func (f *flow) guardByValidator(call *ssa.Call, v ssa.Value) protection {
+	callee := call.Call.StaticCallee()
+	i := argumentIndex(call, v)
+	if callee == nil || i < 0 {
+		return unchecked
+	}
+	known := f.summaryOf(callee)
+	if known == nil || i >= len(known.Validates) {
+		return unchecked
+	}
+	return protection{name: "a check with " + callee.Name(), clears: known.Validates[i]}
+}
+
+// findValidation returns the function's summary.Validates. That is nil unless its one result is
+// a bool or an error.
+func (f *flow) findValidation() []classSet {
+	results := f.fn.Signature.Results()
+	if results.Len() != 1 {
+		return nil
+	}
+	resultType := results.At(0).Type()
+	if resultType.String() != "bool" && !isError(resultType) {
+		return nil
+	}
+	validates := make([]classSet, len(f.fn.Params))
+	for i, param := range f.fn.Params {
+		if isString(param.Type()) {
+			validates[i] = f.clearedAtEveryReturn(param)
+		}
+	}
+	return validates
+}
+
+func (f *flow) clearedAtEveryReturn(param ssa.Value) classSet {
+	cleared := everyClass
+	for _, block := range f.fn.Blocks {
+		if exit, ok := lastInstruction(block).(*ssa.Return); ok {
+			cleared &= f.clearedOnSuccess(block, exit.Results[0], param)
+		}
+	}
+	return cleared
+}
+
+// clearedOnSuccess returns what is cleared for v if result, at the end of a block, is true or nil.
+func (f *flow) clearedOnSuccess(block *ssa.BasicBlock, result, v ssa.Value) classSet {
+	if isFailure(result) { // this way adds no case of success
+		return everyClass
+	}
+	if phi, ok := result.(*ssa.Phi); ok {
+		return f.clearedOnEveryEdge(phi, v)
+	}
+	byResult := f.guardBy(result, true, v).clears
+	byGuards := everyClass
+	if probe := f.afterGuards(block, v, taint{{}}); probe != nil {
+		byGuards = probe[0].Cleared
+	}
+	return byResult | byGuards
+}
+
+// clearedOnEveryEdge is clearedOnSuccess for a result such as a && b.
+func (f *flow) clearedOnEveryEdge(result *ssa.Phi, v ssa.Value) classSet {
+	cleared := everyClass
+	for i, edge := range result.Edges {
+		from := result.Block().Preds[i]
+		onEdge := f.guardOnEdge(from, result.Block(), v).clears
+		if _, nested := edge.(*ssa.Phi); !nested { // a nested one may be a loop
+			onEdge |= f.clearedOnSuccess(from, edge, v)
+		}
+		cleared &= onEdge
+	}
+	return cleared
+}
+
+// isFailure reports whether result is surely false, or an error that is not nil.
+func isFailure(result ssa.Value) bool {
+	switch r := result.(type) {
+	case *ssa.Const:
+		return r.Value != nil && r.Value.String() == "false"
+	case *ssa.MakeInterface:
+		return true
+	case *ssa.UnOp: // a sentinel, such as io.EOF
+		_, isGlobal := r.X.(*ssa.Global)
+		return isGlobal && isError(r.Type())
+	case *ssa.Call:
+		callee := r.Call.StaticCallee()
+		return callee != nil && slices.Contains(errorConstructors, callee.String())
+	}
+	return false
+}
+
+// isFixed reports whether no model output is known to be in a list or a map.
+func (f *flow) isFixed(collection ssa.Value) bool {
+	return !slices.ContainsFunc(f.taints[slot{value: collection}], origin.isSource)
+}
+
+func isError(t types.Type) bool { return t.String() == "error" }
+
+func isConstant(v ssa.Value) bool {
+	_, ok := v.(*ssa.Const)
+	return ok
 }
 
 func isNil(v ssa.Value) bool {
-	c, ok := v.(*ssa.Const)
-	return ok && c.IsNil()
+	constant, ok := v.(*ssa.Const)
+	return ok && constant.IsNil()
 }
 
-// validated says what it means for v that a call has returned true, or no error.
-func (f *flow) validated(v ssa.Value, call *ssa.Call) (name string, clears classSet) {
-	callee, i := call.Call.StaticCallee(), slices.IndexFunc(call.Call.Args, func(arg ssa.Value) bool { return same(arg, v) })
-	if callee == nil || i < 0 {
-		return "", 0
-	}
-	if s := f.summaryOf(callee); s != nil && i < len(s.Validates) {
-		return "a check with " + callee.Name(), s.Validates[i]
-	}
-	return "", 0
+func isLengthOf(call *ssa.Call, v ssa.Value) bool {
+	args := call.Call.Args
+	return call.Call.Value.Name() == "len" && len(args) == 1 && sameVariable(args[0], v)
 }
 
-// findValidation works that out for each parameter, if the one result is a bool or an error.
-func (f *flow) findValidation() {
-	results := f.fn.Signature.Results()
-	if results.Len() != 1 || !slices.Contains([]string{"bool", "error"}, results.At(0).Type().String()) {
-		return
-	}
-	validates := make([]classSet, len(f.fn.Params))
-	for i, p := range f.fn.Params {
-		if !isString(p.Type()) {
-			continue
-		}
-		validates[i] = everyClass
-		for _, b := range f.fn.Blocks {
-			if exit, ok := b.Instrs[len(b.Instrs)-1].(*ssa.Return); ok {
-				validates[i] &= f.onSuccess(p, exit.Results[0], b)
-			}
+// argumentIndex returns which argument of the call v is, or -1.
+func argumentIndex(call *ssa.Call, v ssa.Value) int {
+	for i, arg := range call.Call.Args {
+		if sameVariable(arg, v) {
+			return i
 		}
 	}
-	f.Validates = validates
+	return -1
 }
 
-// onSuccess returns what is cleared for v if result, at the end of a block, is true or nil.
-func (f *flow) onSuccess(v, result ssa.Value, b *ssa.BasicBlock) classSet {
-	switch r := result.(type) {
-	case *ssa.Const:
-		if r.Value != nil && r.Value.String() == "false" {
-			return everyClass
-		}
-	case *ssa.MakeInterface:
-		return everyClass
-	case *ssa.UnOp:
-		if _, ok := r.X.(*ssa.Global); ok && r.Type().String() == "error" {
-			return everyClass
-		}
-	case *ssa.Call:
-		if callee := r.Call.StaticCallee(); callee != nil && (callee.String() == "errors.New" || callee.String() == "fmt.Errorf") {
-			return everyClass
-		}
-	case *ssa.Phi:
-		all := everyClass
-		for i, edge := range r.Edges {
-			from := r.Block().Preds[i]
-			_, clears := f.check(v, from, r.Block())
-			if _, nested := edge.(*ssa.Phi); !nested {
-				clears |= f.onSuccess(v, edge, from)
-			}
-			all &= clears
-		}
-		return all
+// sameVariable reports whether a and b are one value, or two reads of one variable or field.
+func sameVariable(a, b ssa.Value) bool {
+	if a == b {
+		return true
 	}
-	_, clears := f.shows(v, result, true)
-	f.block = b
-	if t := f.guarded(v, taint{{}}); t != nil {
-		return clears | t[0].Cleared
-	}
-	return everyClass
-}
-
-// same also holds for two reads of one variable or field.
-func same(a, b ssa.Value) bool {
 	switch a := a.(type) {
 	case *ssa.UnOp:
 		b, ok := b.(*ssa.UnOp)
-		return ok && (a == b || a.Op == token.MUL && b.Op == token.MUL && same(a.X, b.X))
+		bothAreLoads := ok && a.Op == token.MUL && b.Op == token.MUL
+		return bothAreLoads && sameVariable(a.X, b.X)
 	case *ssa.FieldAddr:
 		b, ok := b.(*ssa.FieldAddr)
-		return ok && a.Field == b.Field && same(a.X, b.X)
+		return ok && a.Field == b.Field && sameVariable(a.X, b.X)
 	case *ssa.Field:
 		b, ok := b.(*ssa.Field)
-		return ok && a.Field == b.Field && same(a.X, b.X)
+		return ok && a.Field == b.Field && sameVariable(a.X, b.X)
 	}
-	return a == b
+	return false
 }

@@ -7,19 +7,38 @@ import (
 	"sync"
 )
 
+// library is the prefix of this library's import paths. A test holds each name under it, in any
+// of the tables, to the library's source.
 const library = "github.com/sinksafe/sinksafe/"
+
+// A nameSet matches names in the form that [nameOf] gives.
+type nameSet struct {
+	patterns []string
+	compiled *regexp.Regexp
+}
+
+// names takes regular expressions, in which a dot is only a dot and … is any name.
+func names(patterns ...string) nameSet {
+	expand := strings.NewReplacer(".", `\.`, "…", `[\w/.-]*`)
+	alternatives := expand.Replace(strings.Join(patterns, "|"))
+	return nameSet{patterns: patterns, compiled: regexp.MustCompile(`\A(?:` + alternatives + `)\z`)}
+}
+
+func (s nameSet) match(name string) bool { return s.compiled.MatchString(name) }
 
 var (
 	majorVersion = regexp.MustCompile(`[/.]v\d+(/|\z)`)
 	unversioned  sync.Map // by package path
 )
 
+// withoutVersion drops the /v2 or .v2 from an import path.
 func withoutVersion(path string) string {
-	plain, ok := unversioned.Load(path)
-	if !ok {
-		plain, _ = unversioned.LoadOrStore(path, majorVersion.ReplaceAllString(path, "$1"))
+	if cached, ok := unversioned.Load(path); ok {
+		return cached.(string)
 	}
-	return plain.(string)
+	plain := majorVersion.ReplaceAllString(path, "$1")
+	unversioned.Store(path, plain)
+	return plain
 }
 
 // nameOf returns a name such as database/sql.DB.Query, with no major version in it.
@@ -30,59 +49,24 @@ func nameOf(object types.Object) string {
 	return withoutVersion(object.Pkg().Path()) + "." + localName(object)
 }
 
+// shortName returns a name such as sql.DB.Query, for a message.
 func shortName(object types.Object) string { return object.Pkg().Name() + "." + localName(object) }
 
+// localName returns a name such as DB.Query.
 func localName(object types.Object) string {
-	if fn, ok := object.(*types.Func); ok && fn.Signature().Recv() != nil {
-		if named := namedType(fn.Signature().Recv().Type()); named != nil {
-			return named.Obj().Name() + "." + fn.Name()
-		}
+	fn, ok := object.(*types.Func)
+	if !ok || fn.Signature().Recv() == nil {
+		return object.Name()
 	}
-	return object.Name()
+	receiver := namedType(fn.Signature().Recv().Type())
+	if receiver == nil {
+		return object.Name()
+	}
+	return receiver.Obj().Name() + "." + object.Name()
 }
 
+// isStandard reports whether an import path has no domain, as those of the standard library.
 func isStandard(path string) bool {
 	first, _, _ := strings.Cut(path, "/")
 	return !strings.Contains(first, ".")
-}
-
-// namedType looks through a pointer.
-func namedType(t types.Type) *types.Named {
-	if p, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	named, _ := types.Unalias(t).(*types.Named)
-	return named
-}
-
-func isString(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&types.IsString != 0
-}
-
-func isCharacter(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && (basic.Kind() == types.Byte || basic.Kind() == types.Rune)
-}
-
-// isData holds for text and collections.
-func isData(t types.Type) bool {
-	switch t.Underlying().(type) {
-	case *types.Slice, *types.Map, *types.Chan:
-		return true
-	}
-	return isString(t)
-}
-
-// isHarmless holds for a type that cannot carry text to a sink.
-func isHarmless(t types.Type) bool {
-	if _, ok := t.Underlying().(*types.Basic); ok {
-		return !isString(t) && !isCharacter(t)
-	}
-	named := namedType(t)
-	if named == nil {
-		return false
-	}
-	pkg := named.Obj().Pkg()
-	return pkg == nil || pkg.Path() == "context" || pkg.Path() == "time" || pkg.Path() == "testing" || pkg.Path() == "log/slog" // nil is for error
 }

@@ -8,27 +8,94 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
+// bySchema is the defence of a value that a schema has checked. It clears only the enums.
 const bySchema = "a schema field that is not an enum"
 
 // sources are the fields, methods and functions that give what a model wrote, by package.
 var sources = map[string][]string{
-	"github.com/openai/openai-go": strings.Fields(`ChatCompletionMessage.Content ChatCompletionMessageFunctionToolCallFunction.Arguments
-		ChatCompletionMessageFunctionToolCallFunction.Name ChatCompletionMessageCustomToolCallCustom.Input ChatCompletionChunkChoiceDelta.Content
-		ChatCompletionChunkChoiceDeltaToolCallFunction.Arguments ChatCompletionAccumulator.JustFinishedContent ChatCompletionAccumulator.JustFinishedToolCall CompletionChoice.Text`),
-	"github.com/openai/openai-go/responses": strings.Fields(`Response.OutputText ResponseOutputText.Text ResponseFunctionToolCall.Arguments ResponseCustomToolCall.Input
-		ResponseOutputItemUnion.Arguments ResponseOutputMessageContentUnion.Text ResponseTextDeltaEvent.Delta ResponseStreamEventUnion.Delta ResponseStreamEventUnion.Arguments`),
-	"github.com/anthropics/anthropic-sdk-go": strings.Fields(`TextBlock.Text ToolUseBlock.Input ToolUseBlock.Name ToolUseBlock.JSON ContentBlockUnion.Text ContentBlockUnion.Input
-		TextDelta.Text InputJSONDelta.PartialJSON MessageStreamEventUnionDelta.Text MessageStreamEventUnionDelta.PartialJSON
-		BetaTextBlock.Text BetaToolUseBlock.Input BetaContentBlockUnion.Text BetaContentBlockUnion.Input`),
-	"google.golang.org/genai": strings.Fields(`GenerateContentResponse.Text Part.Text FunctionCall.Args FunctionCall.Name ExecutableCode.Code`),
-	"github.com/sashabaranov/go-openai": strings.Fields(`ChatCompletionMessage.Content FunctionCall.Arguments FunctionCall.Name
-		ChatCompletionStreamChoiceDelta.Content CompletionChoice.Text`),
-	"github.com/tmc/langchaingo/llms":            strings.Fields(`ContentChoice.Content FunctionCall.Arguments FunctionCall.Name GenerateFromSinglePrompt Model.Call`),
-	"github.com/tmc/langchaingo/chains":          strings.Fields(`Run Call Predict`),
-	"github.com/cloudwego/eino/schema":           strings.Fields(`Message.Content FunctionCall.Arguments FunctionCall.Name`),
-	"github.com/modelcontextprotocol/go-sdk/mcp": strings.Fields(`CallToolParamsRaw.Arguments`),
-	"github.com/mark3labs/mcp-go/mcp": strings.Fields(`CallToolParams.Arguments CallToolRequest.GetArguments CallToolRequest.GetRawArguments CallToolRequest.GetString
-		CallToolRequest.RequireString CallToolRequest.GetStringSlice CallToolRequest.RequireStringSlice CallToolRequest.BindArguments ParseString ParseArgument ParseStringMap`),
+	"github.com/openai/openai-go": {
+		"ChatCompletionMessage.Content",
+		"ChatCompletionMessageFunctionToolCallFunction.Arguments",
+		"ChatCompletionMessageFunctionToolCallFunction.Name",
+		"ChatCompletionMessageCustomToolCallCustom.Input",
+		"ChatCompletionChunkChoiceDelta.Content",
+		"ChatCompletionChunkChoiceDeltaToolCallFunction.Arguments",
+		"ChatCompletionAccumulator.JustFinishedContent",
+		"ChatCompletionAccumulator.JustFinishedToolCall",
+		"CompletionChoice.Text",
+	},
+	"github.com/openai/openai-go/responses": {
+		"Response.OutputText",
+		"ResponseOutputText.Text",
+		"ResponseFunctionToolCall.Arguments",
+		"ResponseCustomToolCall.Input",
+		"ResponseOutputItemUnion.Arguments",
+		"ResponseOutputMessageContentUnion.Text",
+		"ResponseTextDeltaEvent.Delta",
+		"ResponseStreamEventUnion.Delta",
+		"ResponseStreamEventUnion.Arguments",
+	},
+	"github.com/anthropics/anthropic-sdk-go": {
+		"TextBlock.Text",
+		"ToolUseBlock.Input",
+		"ToolUseBlock.Name",
+		"ToolUseBlock.JSON",
+		"ContentBlockUnion.Text",
+		"ContentBlockUnion.Input",
+		"TextDelta.Text",
+		"InputJSONDelta.PartialJSON",
+		"MessageStreamEventUnionDelta.Text",
+		"MessageStreamEventUnionDelta.PartialJSON",
+		"BetaTextBlock.Text",
+		"BetaToolUseBlock.Input",
+		"BetaContentBlockUnion.Text",
+		"BetaContentBlockUnion.Input",
+	},
+	"google.golang.org/genai": {
+		"GenerateContentResponse.Text",
+		"Part.Text",
+		"FunctionCall.Args",
+		"FunctionCall.Name",
+		"ExecutableCode.Code",
+	},
+	"github.com/sashabaranov/go-openai": {
+		"ChatCompletionMessage.Content",
+		"FunctionCall.Arguments",
+		"FunctionCall.Name",
+		"ChatCompletionStreamChoiceDelta.Content",
+		"CompletionChoice.Text",
+	},
+	"github.com/tmc/langchaingo/llms": {
+		"ContentChoice.Content",
+		"FunctionCall.Arguments",
+		"FunctionCall.Name",
+		"GenerateFromSinglePrompt",
+		"Model.Call",
+	},
+	"github.com/tmc/langchaingo/chains": {
+		"Run",
+		"Call",
+		"Predict",
+	},
+	"github.com/cloudwego/eino/schema": {
+		"Message.Content",
+		"FunctionCall.Arguments",
+		"FunctionCall.Name",
+	},
+	"github.com/modelcontextprotocol/go-sdk/mcp": {"CallToolParamsRaw.Arguments"},
+	"github.com/mark3labs/mcp-go/mcp": {
+		"CallToolParams.Arguments",
+		"CallToolRequest.GetArguments",
+		"CallToolRequest.GetRawArguments",
+		"CallToolRequest.GetString",
+		"CallToolRequest.RequireString",
+		"CallToolRequest.GetStringSlice",
+		"CallToolRequest.RequireStringSlice",
+		"CallToolRequest.BindArguments",
+		"ParseString",
+		"ParseArgument",
+		"ParseStringMap",
+	},
 
 	library + "gate":   {"Request.Arguments"},
 	library + "schema": {"Valid.Value"},
@@ -46,27 +113,39 @@ var handlers = map[string]handler{
 	"github.com/cloudwego/eino/components/tool/utils.NewTool":   {Arg: 1, Input: 1},
 }
 
-// isSource takes a type and one of its fields.
-func isSource(owner types.Object, field string) bool {
-	if owner.Pkg() == nil {
-		return false
-	}
-	listed := sources[withoutVersion(owner.Pkg().Path())]
-	return listed != nil && slices.Contains(listed, owner.Name()+"."+field)
+// isListedSource reports whether sources has a name such as Message.Content for the package.
+func isListedSource(pkg *types.Package, name string) bool {
+	return pkg != nil && slices.Contains(sources[withoutVersion(pkg.Path())], name)
 }
 
-// isToolMethod holds for the method of a tool in eino or langchaingo.
+func isSourceField(owner types.Object, field string) bool {
+	return isListedSource(owner.Pkg(), owner.Name()+"."+field)
+}
+
+// toolInputParam is where a tool's method takes the model's input: after the receiver and a context.
+const toolInputParam = 2
+
+// isToolMethod reports whether fn is the method by which eino or langchaingo runs a tool.
 func isToolMethod(fn *ssa.Function) bool {
-	if fn.Signature.Recv() == nil || len(fn.Params) < 3 || !isString(fn.Params[2].Type()) {
+	receiver := fn.Signature.Recv()
+	takesInput := len(fn.Params) > toolInputParam && isString(fn.Params[toolInputParam].Type())
+	if receiver == nil || !takesInput {
 		return false
 	}
-	described, _, _ := types.LookupFieldOrMethod(fn.Signature.Recv().Type(), true, nil, "Description")
-	return fn.Name() == "InvokableRun" || fn.Name() == "StreamableRun" || fn.Name() == "Call" && described != nil && len(fn.Params) == 3
+	switch fn.Name() {
+	case "InvokableRun", "StreamableRun": // eino
+		return true
+	case "Call": // langchaingo, whose tools also have a description
+		description, _, _ := types.LookupFieldOrMethod(receiver.Type(), true, nil, "Description")
+		return description != nil && len(fn.Params) == toolInputParam+1
+	}
+	return false
 }
 
-// isModelled holds for a package that is known by the tables, so that its code is not read.
-func isModelled(path string) bool {
-	if path = withoutVersion(path); strings.Contains(path, "/examples/") || strings.Contains(path, "/testdata/") {
+// isModelled reports whether the tables know a package, so that its code is not read.
+func isModelled(importPath string) bool {
+	path := withoutVersion(importPath)
+	if strings.Contains(path, "/examples/") || strings.Contains(path, "/testdata/") {
 		return false
 	}
 	for known := range sources {
@@ -74,5 +153,5 @@ func isModelled(path string) bool {
 			return true
 		}
 	}
-	return strings.HasPrefix(path, library) || sqlPackages.MatchString(path)
+	return strings.HasPrefix(path, library) || sqlPackages.match(path)
 }

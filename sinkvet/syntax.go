@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 )
 
@@ -14,97 +13,146 @@ type marked struct{}
 func (*marked) AFact()         {}
 func (*marked) String() string { return "source" }
 
+// isMarked reports whether object has the comment //sinkvet:source.
 func (c *checker) isMarked(object types.Object) bool {
 	return object != nil && object.Pkg() != nil && c.ImportObjectFact(object, new(marked))
 }
 
+// line returns a position without its column.
 func (c *checker) line(pos token.Pos) token.Position {
-	p := c.Fset.Position(pos)
-	return token.Position{Filename: p.Filename, Line: p.Line}
+	position := c.Fset.Position(pos)
+	return token.Position{Filename: position.Filename, Line: position.Line}
 }
 
-func directive(comment *ast.Comment, name string) (rest string, ok bool) {
-	rest, ok = strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(comment.Text, "//")), "sinkvet:"+name)
-	rest, _, _ = strings.Cut(rest, "//")
-	return strings.TrimSpace(rest), ok
-}
-
-func (c *checker) readComments() {
-	mark := func(names []*ast.Ident, groups ...*ast.CommentGroup) {
-		for _, group := range groups {
-			if group != nil && slices.ContainsFunc(group.List, func(comment *ast.Comment) bool { _, ok := directive(comment, "source"); return ok }) {
-				for _, name := range names {
-					c.ExportObjectFact(c.TypesInfo.Defs[name], new(marked))
-				}
-			}
-		}
+// directive reports whether a comment is //sinkvet:name, and returns the text after that.
+func directive(comment *ast.Comment, name string) (string, bool) {
+	text := strings.TrimSpace(strings.TrimPrefix(comment.Text, "//"))
+	rest, ok := strings.CutPrefix(text, "sinkvet:"+name)
+	if !ok {
+		return "", false
 	}
+	rest, _, _ = strings.Cut(rest, "//") // a further comment is not part of it
+	return strings.TrimSpace(rest), true
+}
+
+func (c *checker) readDirectives() {
 	for _, file := range c.Files {
-		hasCode := map[token.Position]bool{}
-		ast.Inspect(file, func(n ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.CallExpr:
-				hasCode[c.line(n.Lparen)] = true
-			case *ast.FuncDecl:
-				mark([]*ast.Ident{n.Name}, n.Doc)
-			case *ast.Field:
-				mark(n.Names, n.Doc, n.Comment)
-			case *ast.GenDecl:
-				for _, spec := range n.Specs {
-					if spec, ok := spec.(*ast.TypeSpec); ok {
-						mark([]*ast.Ident{spec.Name}, n.Doc, spec.Doc, spec.Comment)
-					}
-				}
+		c.readSourceMarks(file)
+		c.readIgnores(file)
+	}
+}
+
+// readSourceMarks finds the functions, types and fields that have //sinkvet:source.
+func (c *checker) readSourceMarks(file *ast.File) {
+	for node := range ast.Preorder(file) {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			c.markIfSource(node.Name, node.Doc)
+		case *ast.Field:
+			for _, name := range node.Names {
+				c.markIfSource(name, node.Doc, node.Comment)
 			}
-			return true
-		})
-		for _, group := range file.Comments {
-			for _, comment := range group.List {
-				reason, ok := directive(comment, "ignore")
-				at := c.line(comment.Pos())
-				if !hasCode[at] { // so it is about the next line
-					at.Line++
-				}
-				if ok && reason == "" {
-					c.Reportf(comment.Pos(), "sinkvet:ignore needs a reason")
-				} else if ok {
-					c.ignored[at] = true
+		case *ast.GenDecl:
+			for _, spec := range node.Specs {
+				if spec, ok := spec.(*ast.TypeSpec); ok {
+					c.markIfSource(spec.Name, node.Doc, spec.Doc, spec.Comment)
 				}
 			}
 		}
 	}
 }
 
-func isConstantType(t types.Type) bool {
-	if slice, ok := t.(*types.Slice); ok {
-		t = slice.Elem()
+func (c *checker) markIfSource(name *ast.Ident, groups ...*ast.CommentGroup) {
+	for _, group := range groups {
+		if group == nil {
+			continue
+		}
+		for _, comment := range group.List {
+			if _, ok := directive(comment, "source"); ok {
+				c.ExportObjectFact(c.TypesInfo.Defs[name], new(marked))
+			}
+		}
 	}
-	named, ok := t.(*types.Named)
-	return ok && nameOf(named.Obj()) == library+"param.constant"
 }
 
-// checkConstants finds a function with a constant parameter that is used as a value. Only so
+// readIgnores finds the lines that //sinkvet:ignore is about: its own if that has a call, and
+// otherwise the next.
+func (c *checker) readIgnores(file *ast.File) {
+	hasCall := map[token.Position]bool{}
+	for node := range ast.Preorder(file) {
+		if call, ok := node.(*ast.CallExpr); ok {
+			hasCall[c.line(call.Lparen)] = true
+		}
+	}
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			reason, ok := directive(comment, "ignore")
+			if !ok {
+				continue
+			}
+			if reason == "" {
+				c.Reportf(comment.Pos(), "sinkvet:ignore needs a reason")
+				continue
+			}
+			line := c.line(comment.Pos())
+			if !hasCall[line] {
+				line.Line++
+			}
+			c.ignored[line] = true
+		}
+	}
+}
+
+// checkConstants reports a function with a constant parameter that is used as a value. Only so
 // can a type argument be inferred that lets a run-time string in.
 func (c *checker) checkConstants() {
 	for _, file := range c.Files {
 		called := map[*ast.Ident]bool{}
-		ast.Inspect(file, func(n ast.Node) bool {
-			switch n := n.(type) {
+		for node := range ast.Preorder(file) { // which visits a call before its callee
+			switch node := node.(type) {
 			case *ast.CallExpr:
-				switch fun := ast.Unparen(n.Fun).(type) {
-				case *ast.SelectorExpr:
-					called[fun.Sel] = true
-				case *ast.Ident:
-					called[fun] = true
-				}
+				called[calleeName(node)] = true
 			case *ast.Ident:
-				fn, ok := c.TypesInfo.Uses[n].(*types.Func)
-				if ok && !called[n] && !c.ignored[c.line(n.Pos())] &&
-					slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(p *types.Var) bool { return isConstantType(p.Type()) }) {
-					c.Reportf(n.Pos(), "param.%s is used as a value, which can smuggle a run-time string into its constant parameter; call it with a constant", fn.Name())
+				if !called[node] {
+					c.checkUsedAsValue(node)
 				}
 			}
-			return true
-		})
+		}
 	}
+}
+
+// calleeName returns the identifier that a call names its function by, or nil.
+func calleeName(call *ast.CallExpr) *ast.Ident {
+	switch callee := ast.Unparen(call.Fun).(type) {
+	case *ast.SelectorExpr:
+		return callee.Sel
+	case *ast.Ident:
+		return callee
+	}
+	return nil
+}
+
+func (c *checker) checkUsedAsValue(name *ast.Ident) {
+	fn, ok := c.TypesInfo.Uses[name].(*types.Func)
+	if !ok || !takesConstant(fn) || c.ignored[c.line(name.Pos())] {
+		return
+	}
+	c.Reportf(name.Pos(), "param.%s is used as a value, which can smuggle a run-time string into its constant parameter; call it with a constant", fn.Name())
+}
+
+// constantType is the type of a parameter that takes only a constant.
+const constantType = library + "param.constant"
+
+func takesConstant(fn *types.Func) bool {
+	for param := range fn.Signature().Params().Variables() {
+		paramType := param.Type()
+		if variadic, ok := paramType.(*types.Slice); ok {
+			paramType = variadic.Elem()
+		}
+		named, ok := paramType.(*types.Named)
+		if ok && nameOf(named.Obj()) == constantType {
+			return true
+		}
+	}
+	return false
 }

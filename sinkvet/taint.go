@@ -1,8 +1,6 @@
 package sinkvet
 
 import (
-	"fmt"
-	"go/token"
 	"slices"
 	"strings"
 )
@@ -15,12 +13,53 @@ type origin struct {
 	At     fields // within the value
 	// Mixed says that the value is computed from the origin, so their fields do not line up.
 	Mixed   bool
-	Cleared classSet // by a defence
+	Cleared classSet // the classes of sink that a defence has made it safe for
 	Defence string   // the first on the way
 }
 
-// fields are the names of some nested fields. That of a schema's enum ends in "!".
+func (o origin) isSource() bool { return o.Source != "" }
+
+// equivalent reports whether two origins differ only in the names that a message would give.
+func (o origin) equivalent(other origin) bool {
+	sameKind := o.isSource() == other.isSource() && o.Param == other.Param
+	samePlace := o.From == other.From && o.At == other.At && o.Mixed == other.Mixed
+	sameDefences := o.Cleared == other.Cleared && o.passedSchema() == other.passedSchema()
+	return sameKind && samePlace && sameDefences
+}
+
+// passedSchema reports whether a schema is the only defence that the origin has met.
+func (o origin) passedSchema() bool { return o.Defence == bySchema }
+
+// field returns the origin as it applies to one field of the value, or false if it does not apply.
+func (o origin) field(name string) (origin, bool) {
+	if o.At[0] == name {
+		o.At = fields{o.At[1], o.At[2]}
+		return o, true
+	}
+	inAnotherField := o.At[0] != ""
+	checkedEnum := o.passedSchema() && !o.Mixed && strings.HasSuffix(name, enumMark)
+	if inAnotherField || checkedEnum {
+		return origin{}, false
+	}
+	if o.isSource() || o.Mixed {
+		return o, true
+	}
+
+	// The value is part of a parameter, so the field is a smaller part of it.
+	free := slices.Index(o.From[:], "")
+	if free < 0 {
+		o.Mixed = true
+	} else {
+		o.From[free] = name
+	}
+	return o, true
+}
+
+// fields are the names of some nested fields, outermost first. Deeper ones are not told apart.
 type fields [3]string
+
+// enumMark ends the name, in fields, of a field that a schema holds to an enum.
+const enumMark = "!"
 
 // A taint is a set of origins.
 type taint []origin
@@ -28,121 +67,134 @@ type taint []origin
 // Past this many, further origins lose their fields.
 const maxOrigins = 24
 
-// add reports whether t grew. Of origins that differ only in name, it keeps the first.
-func (t *taint) add(origins ...origin) (grew bool) {
+// fromSource is the taint of a whole value that a model wrote.
+func fromSource(name string) taint { return taint{{Source: name}} }
+
+// add reports whether t grew. Of equivalent origins, it keeps the first.
+func (t *taint) add(origins ...origin) bool {
+	before := len(*t)
 	for _, o := range origins {
 		if len(*t) >= maxOrigins {
-			o.From, o.At, o.Mixed = fields{}, fields{}, true
+			o.From = fields{}
+			o.At = fields{}
+			o.Mixed = true
 		}
-		if !slices.ContainsFunc(*t, func(old origin) bool {
-			return (old.Source == "") == (o.Source == "") && old.Param == o.Param && old.From == o.From && old.At == o.At && old.Cleared == o.Cleared &&
-				old.Mixed == o.Mixed && (old.Defence == bySchema) == (o.Defence == bySchema)
-		}) {
-			*t, grew = append(*t, o), true
+		if !slices.ContainsFunc(*t, o.equivalent) {
+			*t = append(*t, o)
 		}
 	}
-	return grew
+	return len(*t) > before
 }
 
-func (t taint) changed(change func(*origin)) (result taint) {
+// sources returns the origins that are not parameters.
+func (t taint) sources() taint {
+	var result taint
 	for _, o := range t {
-		change(&o)
-		result.add(o)
+		if o.isSource() {
+			result = append(result, o)
+		}
 	}
 	return result
 }
 
 // mixed is the taint of anything that is computed from the whole value.
-func (t taint) mixed() taint { return t.changed(func(o *origin) { o.At, o.Mixed = fields{}, true }) }
+func (t taint) mixed() taint {
+	var result taint
+	for _, o := range t {
+		o.At = fields{}
+		o.Mixed = true
+		result.add(o)
+	}
+	return result
+}
 
-func (t taint) defended(name string, clears classSet) taint {
-	if name == "" && clears == 0 {
+// A protection is what a defence or a check does for a value.
+type protection struct {
+	name   string // for the message, if the value reaches a sink that it does not clear
+	clears classSet
+}
+
+// defended is the taint of the value after a defence or a check.
+func (t taint) defended(by protection) taint {
+	if by == (protection{}) {
 		return t
 	}
-	return t.changed(func(o *origin) {
-		if o.Cleared |= clears; o.Defence == "" || o.Defence == bySchema && name != "" {
-			o.Defence = name
+	var result taint
+	for _, o := range t {
+		o.Cleared |= by.clears
+		isFirst := o.Defence == "" || o.passedSchema()
+		if isFirst && by.name != "" {
+			o.Defence = by.name
 		}
-	})
+		result.add(o)
+	}
+	return result
+}
+
+// undefended is the taint of the value once its escaping has been undone.
+func (t taint) undefended() taint {
+	var result taint
+	for _, o := range t {
+		o.Cleared = 0
+		o.Defence = ""
+		result.add(o)
+	}
+	return result
 }
 
 // field is the taint of one of the value's fields.
-func (t taint) field(name string) (result taint) {
+func (t taint) field(name string) taint {
+	var result taint
 	for _, o := range t {
-		switch free := slices.Index(o.From[:], ""); {
-		case o.At[0] == name:
-			o.At = fields{o.At[1], o.At[2]}
-		case o.At[0] != "", o.Defence == bySchema && !o.Mixed && strings.HasSuffix(name, "!"):
-			continue
-		case o.Source != "", o.Mixed:
-		case free >= 0:
-			o.From[free] = name
-		default:
-			o.Mixed = true
+		if inField, ok := o.field(name); ok {
+			result.add(inField)
 		}
-		result.add(o)
 	}
 	return result
 }
 
 // within is the taint of a struct that has the value in a field.
 func (t taint) within(name string) taint {
-	return t.changed(func(o *origin) { o.At, o.Mixed = fields{name, o.At[0], o.At[1]}, o.Mixed || o.At[2] != "" })
-}
-
-// substitute puts a call's arguments in the place of the parameters.
-func (t taint) substitute(args []taint) (result taint) {
+	var result taint
 	for _, o := range t {
-		if o.Source != "" {
-			result.add(o)
-			continue
-		} else if o.Param >= len(args) {
-			continue
+		if tooDeep := o.At[2] != ""; tooDeep {
+			o.Mixed = true
 		}
-		given := args[o.Param]
-		for _, name := range o.From {
-			if name != "" {
-				given = given.field(name)
-			}
-		}
-		if given = given.defended(o.Defence, o.Cleared); o.Mixed {
-			given = given.mixed()
-		}
-		for _, name := range slices.Backward(o.At[:]) {
-			if name != "" {
-				given = given.within(name)
-			}
-		}
-		result.add(given...)
+		o.At = fields{name, o.At[0], o.At[1]}
+		result.add(o)
 	}
 	return result
 }
 
-// A summary is what a function does with its parameters. It is a fact.
-type summary struct {
-	Results  []taint
-	Stores   []taint // by parameter: what the function puts in it
-	Reaches  []reach
-	Handlers []handler
-	// Validates is by parameter: what is cleared if the function returns true, or no error.
-	Validates []classSet
+// substitute puts a call's arguments in the place of the parameters.
+func (t taint) substitute(args []taint) taint {
+	var result taint
+	for _, o := range t {
+		switch {
+		case o.isSource():
+			result.add(o)
+		case o.Param < len(args):
+			result.add(o.applyTo(args[o.Param])...)
+		}
+	}
+	return result
 }
 
-// A reach is a call of a sink, with the parameters that get there.
-type reach struct {
-	Class class
-	Sink  string
-	Where string // for other packages
-	Given taint
-	pos   token.Pos // in its own package
+// applyTo does to an argument what the origin says that the callee does to its parameter.
+func (o origin) applyTo(arg taint) taint {
+	for _, name := range o.From {
+		if name != "" {
+			arg = arg.field(name)
+		}
+	}
+	arg = arg.defended(protection{name: o.Defence, clears: o.Cleared})
+	if o.Mixed {
+		arg = arg.mixed()
+	}
+	for _, name := range slices.Backward(o.At[:]) {
+		if name != "" {
+			arg = arg.within(name)
+		}
+	}
+	return arg
 }
-
-// A handler is an argument that will be called with model output as its Input'th parameter.
-type handler struct {
-	Arg, Input      int
-	Source, Defence string
-}
-
-func (*summary) AFact() {}
-
-func (s *summary) String() string { return fmt.Sprintf("reaches %d", len(s.Reaches)) }

@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -98,6 +99,11 @@ func mismatched(dir allowlist.Dir) {
 		return
 	}
 	db.Exec(s) // want `a length check is a mismatched defence`
+}
+
+func lineAsText(commands allowlist.Commands) {
+	pipeline, _ := commands.CheckContext(context.Background(), helper.Ask())
+	exec.Command("sh", "-c", pipeline.String()) // want `allowlist.Commands.CheckContext is a mismatched defence`
 }
 
 func matched(set allowlist.Set) {
