@@ -2,24 +2,29 @@ package gate
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/condition"
 	"github.com/sinksafe/sinksafe/internal/data"
-	"github.com/sinksafe/sinksafe/internal/refuse"
-	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
-// Amounts are counted in ten-thousandths, rounded up.
+// Amounts are counted in units of a ten-thousandth, rounded up.
 const (
-	scale     = 10_000
-	maxBudget = maxCount / scale
+	unitPlace  = 4 // the decimal place of a unit
+	unitsInOne = 10_000
+	maxBudget  = maxCount / unitsInOne
+)
+
+// The values of [Budget.Per].
+const (
+	perPrincipal    = "principal"
+	perConversation = "conversation"
+	perEveryone     = "everyone"
+	perArgument     = "arguments." // followed by a path
 )
 
 // A Budget limits the calls of some tools, or the sum of an amount in them. The window
@@ -39,129 +44,59 @@ type Budget struct {
 	Per string
 }
 
+// A budget is a Budget with its paths parsed.
 type budget struct {
 	Budget
-	sum, per path
-	refusal  string
-	err      error
+	sum, per data.Selector
+	pathErr  error  // NewPolicy returns it
+	reason   string // for a call that would go over
 }
-
-var withoutZeros = strings.NewReplacer("h0m0s", "h", "m0s", "m")
 
 // Limit returns the rule that enforces a budget. It allows nothing by itself.
 func Limit(b Budget) Rule {
-	compiled := &budget{Budget: b, refusal: fmt.Sprintf("the call would go over the budget of %d %s in %s; do not retry it now",
-		b.Max, cmp.Or(strings.TrimSuffix(b.Sum, "?"), "calls"), withoutZeros.Replace(b.Window.String()))}
+	parsed := &budget{Budget: b, reason: b.overBudgetReason()}
+	var sumErr, perErr error
 	if b.Sum != "" {
-		compiled.sum, compiled.err = parsePath(b.Sum)
+		parsed.sum, sumErr = condition.ParsePath(b.Sum)
 	}
-	if written, ok := strings.CutPrefix(b.Per, "arguments."); ok && compiled.err == nil {
-		compiled.per, compiled.err = parsePath(written)
+	if path, ok := strings.CutPrefix(b.Per, perArgument); ok {
+		parsed.per, perErr = condition.ParsePath(path)
 	}
-	return Rule{id: b.Name, tools: slices.Clone(b.Tools), budget: compiled}
+	parsed.pathErr = cmp.Or(sumErr, perErr)
+	return Rule{id: b.Name, tools: slices.Clone(b.Tools), budget: parsed}
 }
 
-func (b *budget) vet() error {
+// withoutZeros shortens a duration such as 24h0m0s.
+var withoutZeros = strings.NewReplacer("h0m0s", "h", "m0s", "m")
+
+func (b Budget) overBudgetReason() string {
+	counted := cmp.Or(strings.TrimSuffix(b.Sum, "?"), "calls")
+	window := withoutZeros.Replace(b.Window.String())
+	return fmt.Sprintf("the call would go over the budget of %d %s in %s; do not retry it now", b.Max, counted, window)
+}
+
+func (b *budget) validate() error {
 	switch {
-	case b.err != nil:
-		return b.err
-	case b.Name == "" || b.Max < 0 || b.Max > maxBudget || b.Window < time.Millisecond:
-		return fmt.Errorf("a budget needs a name, a window, and a max from 0 to %d", int64(maxBudget))
-	case b.per.optional || slices.Contains(b.per.steps, ""), b.per.steps == nil && !slices.Contains([]string{"", "principal", "conversation", "everyone"}, b.Per):
+	case b.pathErr != nil:
+		return b.pathErr
+	case b.Name == "":
+		return errors.New("a budget needs a name")
+	case b.Window < time.Millisecond:
+		return errors.New("a budget needs a window of at least a millisecond")
+	case b.Max < 0 || b.Max > maxBudget:
+		return fmt.Errorf("a budget's max must be from 0 to %d", int64(maxBudget))
+	case !b.hasOnePayer():
 		return errors.New("per must be principal, conversation, everyone, or one value such as arguments.customer")
 	}
 	return nil
 }
 
-func (x *index) budgetClaims(ctx context.Context, req Request) (claims []claim, err error) {
-	for _, r := range x.each(req.Tool, req.Roles) {
-		b := r.budget
-		if b == nil {
-			continue
-		}
-		m, err := meets(ctx, req, r.when)
-		if err != nil {
-			return nil, unavailable("the budget "+r.id, err)
-		}
-		if !m.selected {
-			continue
-		}
-		amount := b.amount(req.args.tree)
-		if amount < 0 {
-			return nil, refuse.New(sinksafe.CodeRequirement, "%s must be a number, and not below zero", b.sum)
-		}
-		owners := b.owners(req)
-		if owners == nil {
-			return nil, refuse.New(sinksafe.CodeRequirement, "the call must give %s", b.per)
-		}
-		refusal := refuse.New(sinksafe.CodeOverBudget, "%s", cmp.Or(r.message, b.refusal))
-		for _, owner := range owners {
-			charge := Claim{Key: "budget:" + digest(b.Name, owner), Amount: amount, Max: b.Max * scale, TTL: b.Window}
-			claims = append(claims, claim{Claim: charge, refusal: refusal, budget: r.id})
-		}
-	}
-	return claims, nil
-}
-
-// amount returns -1 if there is no proper amount.
-func (b *budget) amount(arguments *data.Value) (sum int64) {
-	if b.Sum == "" {
-		return scale
-	}
-	found := b.sum.each(arguments, func(v *data.Value) outcomes {
-		n := v.Exact()
-		if n == nil || n.Sign() < 0 {
-			return inDoubt
-		}
-		sum = min(sum+inUnits(n), maxCount+1)
-		return met
-	})
-	if found&inDoubt != 0 {
-		return -1
-	}
-	return sum
-}
-
-// inUnits stops just past what a counter holds.
-func inUnits(n *big.Rat) int64 {
-	if n.Cmp(big.NewRat(maxBudget, 1)) > 0 {
-		return maxCount + 1
-	}
-	units, rest := new(big.Int).QuoRem(new(big.Int).Mul(n.Num(), big.NewInt(scale)), n.Denom(), new(big.Int))
-	return units.Int64() + int64(rest.Sign())
-}
-
-// owners names the counters that a call is charged to, or returns nil if the argument that
-// names one is missing.
-func (b *budget) owners(req Request) (owners []string) {
+// hasOnePayer reports whether Per names exactly one payer for every call.
+func (b *budget) hasOnePayer() bool {
 	switch b.Per {
-	case "", "principal":
-		return []string{"principal " + req.Principal}
-	case "conversation":
-		return []string{"conversation " + digest(req.Principal, req.Conversation)}
-	case "everyone":
-		return []string{b.Per}
+	case "", perPrincipal, perConversation, perEveryone:
+		return true
 	}
-	found := b.per.each(req.args.tree, func(v *data.Value) outcomes {
-		owners = ownersNamedBy(v)
-		return outcomeOf(v.Kind == data.String || v.Kind == data.Number)
-	})
-	if found != met {
-		return nil
-	}
-	return owners
-}
-
-// ownersNamedBy returns the name under which counters are stored, and the one that all
-// look-alike spellings share, so that an invisible character buys no fresh budget.
-func ownersNamedBy(v *data.Value) []string {
-	if n := v.Exact(); n != nil {
-		return []string{"argument " + n.RatString()}
-	}
-	stored := strings.ToLower(strings.TrimSpace(v.Text))
-	shared := data.Value{Kind: data.String, Text: typo.Fold(v.Text)}
-	if n := shared.Exact(); n != nil {
-		shared.Text = n.RatString()
-	}
-	return slices.Compact([]string{"argument " + stored, "argument " + shared.Text})
+	isPath := b.per.Steps != nil
+	return isPath && !b.per.Optional && !slices.Contains(b.per.Steps, data.EveryElement)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/sinksafe/sinksafe/internal/catalog"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/typo"
 )
@@ -16,49 +17,66 @@ type example struct {
 	line int32
 }
 
-func (e example) checkAgainst(known *catalog) error {
-	if known.byName[e.tool] != nil {
+func (e example) checkAgainst(known *catalog.Catalog) error {
+	const restricts = true
+	if known.Has(e.tool) {
 		return nil
 	}
-	err := known.checkName(e.tool, func(string) bool { return false }, true)
-	if err != nil {
+	coversNone := func(string) bool { return false }
+	if err := known.CheckName(e.tool, coversNone, restricts); err != nil {
 		return fmt.Errorf("gate: line %d: the example: %w", e.line, err)
 	}
 	return nil
 }
 
-// example runs one against the file's own rules.
-func (r *reader) example(v *data.Value, p Policy) example {
-	r.Object(v, "tool! expect! roles arguments")
-	want := r.Word(v.Get("expect"), "allow", "confirm", "refuse")
-	req := Request{Identity: Identity{Roles: r.Texts(v.Get("roles"))}, Tool: r.Text(v.Get("tool"))}
-	e := example{req.Tool, v.Line}
-
-	err := about("the tool", req.Tool, typo.InName(req.Tool))
-	for _, role := range req.Roles {
-		err = cmp.Or(err, vetRole(role))
-	}
-	written := cmp.Or(v.Get("arguments"), &data.Value{Kind: data.Object})
-	r.checkQuotes(written)
-	tree, parseErr := (&data.Options{MaxDepth: 64}).ParseJSON(written.JSON()) // as a model would send them
-	err = cmp.Or(err, parseErr)
+// example reads one, and runs it against the file's own rules.
+func (r *reader) example(written *data.Value, p Policy) example {
+	r.Object(written, "tool! expect! roles arguments")
+	expected := r.Word(written.Get("expect"), "allow", "confirm", "refuse")
+	request, err := r.exampleRequest(written)
+	read := example{tool: request.Tool, line: written.Line}
 	if err != nil {
-		r.Fail(v, "the example cannot run: %v", err)
-		return e
+		r.Fail(written, "the example cannot run: %v", err)
+		return read
 	}
-	req.args.tree = &tree
 
-	verdict, err := indexFor(p, []string{req.Tool}).verdict(context.Background(), req)
-	got, why := "allow", " by the rule "+verdict.Rule
-	if err != nil {
-		got, why = "refuse", ": "+err.Error()
-	} else if verdict.Effect == Confirmed {
+	verdict, refusal := newIndex(p, []string{request.Tool}).verdict(context.Background(), request)
+	got := "allow"
+	why := " by the rule " + verdict.Rule
+	switch {
+	case refusal != nil:
+		got = "refuse"
+		why = ": " + refusal.Error()
+	case verdict.Effect == Confirmed:
 		got = "confirm"
 	}
-	if got != want {
-		r.Fail(v, "the example expects %s, but gets %s%s", want, got, why)
+	if got != expected {
+		r.Fail(written, "the example expects %s, but gets %s%s", expected, got, why)
 	}
-	return e
+	return read
+}
+
+// exampleRequest returns the call that an example describes.
+func (r *reader) exampleRequest(written *data.Value) (Request, error) {
+	roles := r.Texts(written.Get("roles"))
+	request := Request{Identity: Identity{Roles: roles}, Tool: r.Text(written.Get("tool"))}
+	arguments := cmp.Or(written.Get("arguments"), &data.Value{Kind: data.Object})
+	r.checkQuotes(arguments)
+
+	if fault := typo.InName(request.Tool); fault != nil {
+		return request, typoIn("the tool", request.Tool, fault)
+	}
+	for _, role := range roles {
+		if err := validateRole(role); err != nil {
+			return request, err
+		}
+	}
+
+	// The arguments go through JSON, since that is how a model would send them.
+	options := data.Defaults()
+	tree, err := options.ParseJSON(arguments.JSON())
+	request.args.tree = &tree
+	return request, err
 }
 
 func (r *reader) checkQuotes(arguments *data.Value) {

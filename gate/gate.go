@@ -16,6 +16,7 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -66,11 +67,12 @@ func (g *Gate) Reload(policy Policy, err error) error {
 	if err != nil {
 		return err
 	}
-	indexed, err := newIndex(policy, g.tools)
+	fitted, err := policy.fittedTo(g.tools)
 	if err != nil {
 		return err
 	}
-	g.active.Store(indexed)
+	names := slices.Collect(maps.Keys(g.byName))
+	g.active.Store(newIndex(fitted, names))
 	return nil
 }
 

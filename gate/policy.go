@@ -1,12 +1,12 @@
 package gate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/sinksafe/sinksafe/internal/condition"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/typo"
 )
@@ -20,19 +20,21 @@ type Policy struct {
 
 // NewPolicy returns an error if a rule is malformed.
 func NewPolicy(rules ...Rule) (Policy, error) {
-	p, ids := Policy{rules: slices.Clone(rules)}, map[string]bool{}
+	p := Policy{rules: slices.Clone(rules)}
+	isTaken := map[string]bool{}
 	for i := range p.rules {
-		r := &p.rules[i]
-		r.id = cmp.Or(r.id, fmt.Sprintf("#%d", i+1))
-		err := r.vet()
-		if ids[r.id] {
-			err = errors.New("another rule has that id")
+		rule := &p.rules[i]
+		if rule.id == "" {
+			rule.id = fmt.Sprintf("#%d", i+1)
 		}
-		if err != nil {
-			return Policy{}, r.fault(err)
+		if isTaken[rule.id] {
+			return Policy{}, rule.fault(errors.New("another rule has that id"))
 		}
-		ids[r.id] = true
-		r.foldedRoles = r.possibleRoles()
+		isTaken[rule.id] = true
+		if err := rule.validate(); err != nil {
+			return Policy{}, rule.fault(err)
+		}
+		rule.foldedRoles = foldRoles(rule.roles)
 	}
 	return p, nil
 }
@@ -47,6 +49,89 @@ func (p Policy) DroppingRefused() Policy {
 	return p
 }
 
+// validate makes the checks that need no knowledge of a gate's tools.
+func (r *Rule) validate() error {
+	switch {
+	case r.effect == noOpinion && r.decide == nil && r.budget == nil:
+		return errors.New("it has no effect")
+	case len(r.tools) == 0:
+		return errors.New(`it names no tool; "*" is every tool`)
+	case r.require != nil && !r.effect.permits():
+		return errors.New("only a rule that allows or confirms can require")
+	}
+	for i, name := range r.tools {
+		if err := validateToolName(name); err != nil {
+			return atLine(lineOf(r.toolLines, i), err)
+		}
+	}
+	for i, role := range r.roles {
+		if err := validateRole(role); err != nil {
+			return atLine(lineOf(r.roleLines, i), err)
+		}
+	}
+	if err := validateConditions(r.when); err != nil {
+		return err
+	}
+	if err := validateConditions(r.require); err != nil {
+		return err
+	}
+	if r.budget != nil {
+		return r.budget.validate()
+	}
+	return nil
+}
+
+// listOrRegexpSyntax has the characters that show a tool's name to be meant as something else.
+const listOrRegexpSyntax = " \t\r\n,;^$|()[]{}?+\\"
+
+func validateToolName(name string) error {
+	if name == "" {
+		return errors.New("a tool's name is empty")
+	}
+	if strings.ContainsAny(name, listOrRegexpSyntax) || strings.Contains(name, ".*") {
+		return errors.New("a tool is one name, or a glob with *, and not a list or a regular expression")
+	}
+	return typoIn("the tool", name, typo.InName(name))
+}
+
+func validateRole(role string) error {
+	switch {
+	case typo.Fold(role) == "":
+		return errors.New("a role is empty; leave roles out for everyone")
+	case strings.Contains(role, "*"):
+		return fmt.Errorf("the role %q is a glob; leave roles out for everyone", role)
+	case strings.Contains(role, ", "):
+		return fmt.Errorf("the role %q is a list; give each role on its own", role)
+	}
+	return typoIn("the role", role, typo.InName(role))
+}
+
+// validateConditions takes conditions that one call must meet together.
+func validateConditions(conditions []Condition) error {
+	for _, c := range conditions {
+		if c.err != nil {
+			return c.err
+		}
+		if c.isZero() {
+			return errors.New("a condition is empty")
+		}
+	}
+	last, err := condition.FindContradiction(testsOf(conditions))
+	if err != nil {
+		return atLine(conditions[last].line, err)
+	}
+	return nil
+}
+
+func testsOf(conditions []Condition) []condition.Test {
+	var tests []condition.Test
+	for _, c := range conditions {
+		tests = append(tests, c.test)
+	}
+	return tests
+}
+
+// fault names the rule that has an error, with its line if it comes from a file.
 func (r *Rule) fault(err error) error {
 	if r.line > 0 {
 		return fmt.Errorf("gate: line %d: rule %s: %w", r.line, r.id, err)
@@ -54,9 +139,9 @@ func (r *Rule) fault(err error) error {
 	return fmt.Errorf("gate: rule %s: %w", r.id, err)
 }
 
-// atLine adds to a rule's fault the line of the part that has it, if that is known.
+// atLine adds to a rule's error the line of the part that has it, if that is known.
 func atLine(line int, err error) error {
-	if err == nil || line == 0 {
+	if line == 0 {
 		return err
 	}
 	return fmt.Errorf("%w (line %d)", err, line)
@@ -70,73 +155,10 @@ func lineOf(lines []int, i int) int {
 	return 0
 }
 
-func (r *Rule) vet() error {
-	switch {
-	case r.effect == 0 && r.decide == nil && r.budget == nil:
-		return errors.New("it has no effect")
-	case len(r.tools) == 0:
-		return errors.New(`it names no tool; "*" is every tool`)
-	case r.effect != Allowed && r.effect != Confirmed && r.require != nil:
-		return errors.New("only a rule that allows or confirms can require")
+// typoIn names the text in which package typo has found a fault. It returns nil for none.
+func typoIn(what, text string, fault error) error {
+	if fault == nil {
+		return nil
 	}
-	for i, name := range r.tools {
-		if err := vetTool(name); err != nil {
-			return atLine(lineOf(r.toolLines, i), err)
-		}
-	}
-	for i, role := range r.roles {
-		if err := vetRole(role); err != nil {
-			return atLine(lineOf(r.roleLines, i), err)
-		}
-	}
-	for _, c := range slices.Concat(r.when, r.require) {
-		if c.err != nil || c.test == nil {
-			return cmp.Or(c.err, errors.New("a condition is empty"))
-		}
-	}
-	if err := cmp.Or(contradictionIn(r.when), contradictionIn(r.require)); err != nil {
-		return err
-	}
-	if r.budget != nil {
-		return r.budget.vet()
-	}
-	return nil
-}
-
-func vetTool(name string) error {
-	if name == "" || strings.ContainsAny(name, " \t\r\n,;^$|()[]{}?+\\") || strings.Contains(name, ".*") {
-		return errors.New("a tool is one name, or a glob with *, and not a list or a regular expression")
-	}
-	return about("the tool", name, typo.InName(name))
-}
-
-func vetRole(role string) error {
-	if typo.Fold(role) == "" || strings.Contains(role, "*") || strings.Contains(role, ", ") {
-		return errors.New("a role is empty, a glob or a list; leave roles out for everyone")
-	}
-	return about("the role", role, typo.InName(role))
-}
-
-// isFor reports whether the rule is for one of the roles beyond doubt.
-func (r *Rule) isFor(roles []string) bool {
-	return r.roles == nil || slices.ContainsFunc(r.roles, func(role string) bool { return slices.Contains(roles, role) })
-}
-
-func (r *Rule) covers(tool string) bool {
-	return slices.ContainsFunc(r.tools, func(glob string) bool { return matchesGlob(glob, tool) })
-}
-
-func matchesGlob(glob, name string) bool {
-	prefix, rest, wild := strings.Cut(glob, "*")
-	name, ok := strings.CutPrefix(name, prefix)
-	if !ok || !wild {
-		return ok && name == ""
-	}
-	parts := strings.Split(rest, "*")
-	for _, part := range parts[:len(parts)-1] {
-		if _, name, ok = strings.Cut(name, part); !ok {
-			return false
-		}
-	}
-	return strings.HasSuffix(name, parts[len(parts)-1])
+	return fmt.Errorf("%s %q %w", what, text, fault)
 }

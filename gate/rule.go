@@ -8,7 +8,9 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/catalog"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/litellm"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -21,6 +23,11 @@ const (
 	Confirmed        // allowed if a person approves
 	Denied
 )
+
+const noOpinion Effect = 0
+
+// permits reports whether a call can run under the effect.
+func (e Effect) permits() bool { return e == Allowed || e == Confirmed }
 
 // A Verdict is an effect with its cause.
 type Verdict struct {
@@ -53,21 +60,27 @@ func (r Request) Arguments() json.RawMessage { return r.args.tree.JSON() }
 // A Rule applies to some tools. Of the rules that a call selects, the strictest wins, so
 // their order does not matter. Its methods return changed copies.
 type Rule struct {
-	id, message   string
-	effect        Effect
-	tools, roles  []string
-	foldedRoles   []string // see possibleRoles
-	roleParts     []string // of roles that a file may have meant as lists
-	when, require []Condition
-	budget        *budget
+	id      string
+	message string
+	tools   []string // names and globs
+	roles   []string // nil for everyone
+	when    []Condition
+	require []Condition
 
-	decide       func(context.Context, Request) (Verdict, error)
-	outright     func(tool string) Verdict // what decide says of a tool whatever its arguments, if anything
-	checkAgainst func(*catalog) error      // replaces the usual check against a gate's tools
+	// One of these three says what the rule does.
+	effect Effect
+	decide func(context.Context, Request) (Verdict, error)
+	budget *budget
 
-	// These are places in a file.
+	// foldedRoles are the roles that the rule may be meant for; see foldRoles.
+	foldedRoles []string
+	// imported is the guardrail behind decide, in the rule that [ImportLiteLLM] makes.
+	imported *litellm.Guardrail
+
+	// These are set for a rule from a file.
 	line                 int
 	toolLines, roleLines []int
+	misreadRoles         []string // what its roles may have been meant as, if they are lists
 }
 
 // Allow lets the tools be called. Each is a name, or a glob in which * stands for any
@@ -121,4 +134,17 @@ func (r Rule) Require(conditions ...Condition) Rule {
 func (r Rule) Saying(message string) Rule {
 	r.message = message
 	return r
+}
+
+// covers reports whether the rule names the tool.
+func (r *Rule) covers(tool string) bool {
+	return slices.ContainsFunc(r.tools, func(glob string) bool { return catalog.MatchesGlob(glob, tool) })
+}
+
+// isFor reports whether the rule is for one of the roles beyond doubt.
+func (r *Rule) isFor(roles []string) bool {
+	if r.roles == nil {
+		return true
+	}
+	return slices.ContainsFunc(r.roles, func(role string) bool { return slices.Contains(roles, role) })
 }

@@ -111,6 +111,14 @@ func (r *Reader) List(v *data.Value) []data.Value {
 	return v.Items
 }
 
+// ListOrNone is like List, for a list that can only mean none when it is empty.
+func (r *Reader) ListOrNone(v *data.Value) []data.Value {
+	if v != nil && v.Kind == data.Array {
+		return v.Items
+	}
+	return r.List(v)
+}
+
 // Texts reads a list of scalars.
 func (r *Reader) Texts(v *data.Value) []string {
 	var texts []string
