@@ -58,11 +58,11 @@ type payment struct {
 	} `json:"lines"`
 }
 
-func TestSlipsInAPolicy(t *testing.T) {
+func TestTyposInAPolicy(t *testing.T) {
 	pay := sink.NewTool("pay_back", schema.MustFor[payment](), func(context.Context, payment) (string, error) { return "", nil })
 	for rule, want := range map[string]string{
 		`tools: pya_back`: "but there is pay_back", `tools: pay-backs`: "but there is pay_back", `tools: "Pay*"`: "letter case",
-		`tools: pay_back, roles: "*"`:                                        "a role is",
+		`tools: pay_back, roles: "*"`:                                        "leave roles out for everyone",
 		`tools: pay_back, when: {path: "line?", max: 1}`:                     "have no line",
 		`tools: pay_back, when: {path: "lines[].cent", max: 1}`:              "have no lines[].cent",
 		`tools: pay_back, when: {path: $.lines, max: 1}`:                     "not a path",
