@@ -16,9 +16,9 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite"
 	"github.com/sinksafe/sinksafe/capability"
-	"github.com/sinksafe/sinksafe/internal/dialect"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"

@@ -14,79 +14,32 @@
 package sqlite
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"regexp"
-	"slices"
-	"sync"
+	"context"
+	"database/sql"
 
 	"github.com/sinksafe/sinksafe/allowlist"
-	"github.com/sinksafe/sinksafe/internal/dialect"
-	"github.com/sinksafe/sinksafe/internal/sqlitetext"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/catalog"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/engine"
 )
-
-const mainSchema = "main"
 
 // Dialect returns the dialect of SQLite.
 func Dialect() allowlist.Dialect { return sqlite{} }
 
 type sqlite struct{}
 
-type engine struct {
-	allowlist.Catalog
-	tables  map[string]*allowlist.Table // by folded name
-	columns map[string]bool             // the visible ones of all tables, folded
-	shown   []allowlist.Table           // as a query would spell them
-
-	mu   sync.Mutex
-	idle []*shadows
+func (sqlite) Compile(listed allowlist.Catalog) (allowlist.Engine, error) {
+	return engine.New(listed)
 }
 
-func (sqlite) Compile(c allowlist.Catalog) (allowlist.Engine, error) {
-	if c.Tenant != "" && (!plainName.MatchString(c.Tenant) || functions[fold(c.Tenant)]) {
-		return nil, errors.New(`the tenant's function needs a new name such as "current_tenant"`)
-	}
-	e := &engine{Catalog: c, tables: map[string]*allowlist.Table{}, columns: map[string]bool{}}
-	e.Functions = dialect.Each(e.Functions, fold)
-	for i := range e.Tables {
-		t := &e.Tables[i]
-		if t.Schema = fold(cmp.Or(t.Schema, mainSchema)); t.Schema != mainSchema {
-			return nil, fmt.Errorf("table %q: only the schema main can be listed", t.Name)
-		}
-		e.tables[fold(t.Name)] = t
-		for _, column := range t.Columns {
-			e.columns[fold(column)] = true
-		}
-	}
-	for i := range e.Hidden {
-		e.Hidden[i].Schema = mainSchema
-	}
-	s, err := e.borrow()
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range e.Tables {
-		e.shown = append(e.shown, allowlist.Table{Name: s.visible.spell(t.Name), Columns: dialect.Each(t.Columns, s.visible.spell)})
-	}
-	e.giveBack(s)
-	return e, nil
-}
-
-func (e *engine) isColumn(folded string) bool { return e.columns[folded] }
-
-func (e *engine) Describe() string { return dialect.Describe("SQLite", e.shown) }
-
-func (*engine) Grants(string) (string, error) {
-	return "", errors.New("sqlite: there are no roles; open the database with mode=ro instead")
-}
-
-var plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-func fold(name string) string { return sqlitetext.Fold(name) }
-
-func same(a, b string) bool { return len(a) == len(b) && fold(a) == fold(b) }
-
-func contains(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(n string) bool { return same(n, name) })
+// Load returns the named tables and views, with all of their columns visible. With
+// no name, it returns all but SQLite's own and the shadow tables of virtual tables.
+//
+// Each column has its Sources, so that a hidden column is hidden in full-text indexes,
+// generated columns and views too. A view that is named here is trusted in what it
+// computes, such as a masked address: only a plain copy of a column has a source.
+//
+// A column that is added later will be visible after the next Load. Where that is
+// not wanted, write the tables out, and let Verify report the change.
+func Load(ctx context.Context, db *sql.DB, names ...string) ([]allowlist.Table, error) {
+	return catalog.Load(ctx, db, names)
 }

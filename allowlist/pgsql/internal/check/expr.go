@@ -1,0 +1,175 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
+)
+
+// expr checks all that is in n. It goes into every field, so that only a kind of
+// node needs listing, and not each place where an expression can stand.
+func (c *checker) expr(n *syntax.Node, s *scope) {
+	for i := range n.Items {
+		if c.refused() {
+			return
+		}
+		c.part(&n.Items[i], s)
+	}
+}
+
+// part checks one field or node, and all that is in it.
+func (c *checker) part(n *syntax.Node, s *scope) {
+	if n.IsKind() && n.Key != "String" {
+		c.grow(1)
+	}
+	switch n.Key {
+	case "A_Const", "String":
+		// These hold only data.
+	case "ColumnRef":
+		c.reference(n, s)
+	case "SubLink":
+		c.subLink(n, s)
+	case "subselect":
+		c.subselect(n, s)
+	case "SelectStmt":
+		c.query(n, s, nil)
+	case "A_Expr":
+		c.operation(n, s)
+	case "A_Indirection":
+		c.indirection(n, s)
+	default:
+		c.requireAllowed(n)
+		c.expr(n, s)
+	}
+}
+
+// requireAllowed checks a field or a node that needs no scope, but not what is in it.
+func (c *checker) requireAllowed(n *syntax.Node) {
+	switch n.Key {
+	case "FuncCall":
+		c.requireListed("function", functions, n.Field("funcname"))
+	case "typeName":
+		c.requireListed("type", types, n.Field("names"))
+	case "operName", "useOp":
+		c.requireListed("operator", operators, n)
+	case "SQLValueFunction":
+		if function := n.ValueFunction(); !clockFunctions[function] {
+			c.refuse(dialect.NoFunction("function", function))
+		}
+	case "ParamRef":
+		c.refuse(dialect.Parameters())
+	default:
+		if n.IsKind() && !plainKinds[n.Key] {
+			c.refuseUnsupported(n.Key)
+		}
+	}
+}
+
+// requireListed checks the dotted name of a function, an operator or a type.
+func (c *checker) requireListed(kind string, defaults map[string]bool, dotted *syntax.Node) {
+	isBare := len(dotted.Items) == 1
+	if isBare && defaults[dotted.LastName()] {
+		return
+	}
+	parts := dotted.Names()
+	name := syntax.NameOf(parts)
+	isDefault := name.Schema == syntax.BuiltInSchema && defaults[name.Name]
+	if !isDefault && !c.policy.added[name] {
+		c.refuse(dialect.NoFunction(kind, strings.Join(parts, ".")))
+	}
+}
+
+// subLink checks a subquery in an expression, with the EXISTS, IN or ANY around it.
+func (c *checker) subLink(n *syntax.Node, s *scope) {
+	size := c.measuredExpr(n, s)
+	if n.Get("subLinkType") == "EXISTS_SUBLINK" { // it can be planned both with and without hashing
+		c.grow(size)
+	}
+}
+
+// subselect checks the query of a subLink, and notes the name of its column if that is certain.
+func (c *checker) subselect(wrapper *syntax.Node, s *scope) {
+	output := c.statement(wrapper.Unwrap(), s, nil)
+	if len(output) == 0 || output[0].guessed {
+		return
+	}
+	if c.subqueryNames == nil {
+		c.subqueryNames = map[*syntax.Node]string{}
+	}
+	c.subqueryNames[wrapper] = output[0].name
+}
+
+// operation checks an operator and its operands.
+func (c *checker) operation(n *syntax.Node, s *scope) {
+	isBetween := strings.Contains(n.Get("kind"), "BETWEEN") // whose name is the keyword, and no operator's
+	if !isBetween {
+		c.requireListed("operator", operators, n.Field("name"))
+	}
+	leftSize := c.measuredExpr(n.Field("lexpr"), s)
+	rightSize := c.measuredExpr(n.Field("rexpr"), s)
+	c.growByComparisons(n, leftSize, rightSize)
+}
+
+// indirection checks (x).a[1].b. Postgres reads a field that x lacks as a call of that
+// function on x, so each field must be one that x certainly has.
+func (c *checker) indirection(n *syntax.Node, s *scope) {
+	value := n.Field("arg")
+	fields := c.certainFields(value, s)
+	for _, step := range n.Field("indirection").Names() {
+		if step != syntax.Star && c.find(step, fields) != foundVisible {
+			c.refuseUnsupported("selecting a field of a composite value, other than as to_jsonb(value)->>'field',")
+		}
+		fields = nil // those of a field depend on its type
+	}
+
+	size := c.measuredExpr(n, s)
+	if expandsFields(n) && value.BareName() == "" { // the value is copied for each field
+		c.growByCopies(size, min(size, maxRowFields))
+	}
+}
+
+// certainFields returns the fields of a value that is a whole row, or a call with known columns.
+func (c *checker) certainFields(value *syntax.Node, s *scope) []column {
+	row := c.certainRow(value.BareName(), s)
+	if row != nil {
+		return row.columns
+	}
+	outputs, _ := knownOutputs(value.Unwrap())
+	return columnsNamed(outputs)
+}
+
+// certainRow returns the relation that a bare name means, or nil if it could also be a column.
+func (c *checker) certainRow(name string, s *scope) *relation {
+	if name == "" {
+		return nil
+	}
+	for level := s; level != nil; level = level.outer {
+		if c.findInScope(name, level) != notFound {
+			return nil
+		}
+		if c.findInScope(unknownColumns.name, level) != notFound {
+			return nil
+		}
+	}
+	return c.findRelation(syntax.Name{Name: name}, s)
+}
+
+// expandsFields reports whether n is (value).*.
+func expandsFields(n *syntax.Node) bool {
+	steps := n.List("indirection")
+	return len(steps) > 0 && steps[len(steps)-1].Unwrap().Key == "A_Star"
+}
+
+// knownOutputs returns the columns of a call, or nil for a scalar, and reports whether they are known.
+func knownOutputs(call *syntax.Node) (outputs []string, known bool) {
+	if call.Key != "FuncCall" {
+		return nil, false
+	}
+	function := call.FunctionName()
+	if function.Schema != "" && function.Schema != syntax.BuiltInSchema {
+		return nil, false
+	}
+	outputs, known = setFunctions[function.Name]
+	return outputs, known
+}

@@ -1,0 +1,169 @@
+// Package check decides whether a model's query is one read-only query of listed tables,
+// columns and functions. It needs no database.
+//
+// It walks the parser's tree and resolves each name as Postgres would. What it does not know,
+// it refuses. Start at [Policy.Check], and then read in this order:
+//
+//	query.go      the clauses of a SELECT
+//	from.go       tables, subqueries and functions in FROM; join.go and with.go go on from it
+//	expr.go       expressions, with the functions, operators and types of lists.go
+//	reference.go  what a column's name means, in the scopes of scope.go
+//	plansize.go   the bound on what the planner will make of the query
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
+)
+
+const (
+	publicSchema = "public"
+
+	maxNameBytes = 63 // Postgres cuts a longer name short
+)
+
+// DefaultSchemas puts in public each table and hidden column that has no schema.
+func DefaultSchemas(listed allowlist.Catalog) {
+	for i := range listed.Tables {
+		listed.Tables[i].Schema = cmp.Or(listed.Tables[i].Schema, publicSchema)
+	}
+	for i := range listed.Hidden {
+		listed.Hidden[i].Schema = cmp.Or(listed.Hidden[i].Schema, publicSchema)
+	}
+}
+
+// A Policy is what queries may use. It never changes.
+type Policy struct {
+	homeSchema string
+	columns    map[syntax.Name][]column // of each table
+	added      map[syntax.Name]bool     // the functions, operators and types that the program allows
+	spelt      []allowlist.Table        // as a query would write them, with only the visible columns
+}
+
+// NewPolicy takes tables that all have a schema.
+func NewPolicy(tables []allowlist.Table, functions []string) (*Policy, error) {
+	p := &Policy{
+		homeSchema: homeSchemaOf(tables),
+		columns:    map[syntax.Name][]column{},
+		added:      map[syntax.Name]bool{},
+	}
+	for _, table := range tables {
+		if err := p.addTable(table); err != nil {
+			return nil, fmt.Errorf("table %q: %w", table.Name, err)
+		}
+	}
+	for _, function := range functions {
+		name := syntax.NameOf(strings.Split(function, "."))
+		p.added[name] = true
+	}
+	return p, nil
+}
+
+// homeSchemaOf returns public if a table is in it, and otherwise the schema of the first.
+func homeSchemaOf(tables []allowlist.Table) string {
+	home := ""
+	for _, table := range tables {
+		if home == "" || table.Schema == publicSchema {
+			home = table.Schema
+		}
+	}
+	return home
+}
+
+func (p *Policy) addTable(table allowlist.Table) error {
+	key := syntax.Name{Schema: table.Schema, Name: table.Name}
+	if p.columns[key] != nil {
+		return errors.New("it is listed twice")
+	}
+	for _, name := range slices.Concat(table.Columns, table.Hidden, []string{table.Schema, table.Name}) {
+		if len(name) > maxNameBytes {
+			return fmt.Errorf("a name is over Postgres's limit of %d bytes", maxNameBytes)
+		}
+	}
+
+	columns := columnsNamed(table.Columns)
+	for _, name := range table.Hidden {
+		columns = append(columns, column{name: name, hidden: true})
+	}
+	p.columns[key] = slices.Clip(columns)
+
+	spelt := allowlist.Table{Name: syntax.Spell(table.Name), Columns: dialect.Map(table.Columns, syntax.Spell)}
+	needsSchema := p.resolveTable(syntax.Name{Name: table.Name}) != key
+	if needsSchema {
+		spelt.Name = syntax.Spell(table.Schema) + "." + spelt.Name
+	}
+	p.spelt = append(p.spelt, spelt)
+	return nil
+}
+
+// HomeSchema returns the schema that queries may leave out. The check is sound only for a
+// search path that starts with pg_catalog and then this schema.
+func (p *Policy) HomeSchema() string { return p.homeSchema }
+
+// resolveTable gives a table's name the schema in which that search path finds it.
+func (p *Policy) resolveTable(written syntax.Name) syntax.Name {
+	switch {
+	case written.Schema != "":
+		return written
+	case strings.HasPrefix(written.Name, "pg_"):
+		return syntax.Name{Schema: syntax.BuiltInSchema, Name: written.Name}
+	}
+	return syntax.Name{Schema: p.homeSchema, Name: written.Name}
+}
+
+// Describe returns the text for a prompt.
+func (p *Policy) Describe() string { return dialect.Describe("PostgreSQL", p.spelt) }
+
+// Check returns a rejection unless query is one read-only query within the policy.
+func (p *Policy) Check(query string) error {
+	tree, err := syntax.Parse(query)
+	if err != nil {
+		return err
+	}
+	defer tree.Release()
+
+	c := checker{policy: p}
+	c.statement(tree.Statement, nil, nil)
+	return c.refusal
+}
+
+// A Usage is the names in a query that the search path could lead elsewhere.
+type Usage struct {
+	Tables    []string // those that are listed, quoted and with their schemas
+	Functions []string // the built-in ones that are called with no schema
+}
+
+// UsageOf returns what a query names. Its error is a rejection.
+func (p *Policy) UsageOf(query string) (Usage, error) {
+	tree, err := syntax.Parse(query)
+	if err != nil {
+		return Usage{}, err
+	}
+	defer tree.Release()
+
+	var used Usage
+	tree.Statement.Walk(func(n *syntax.Node) {
+		switch n.Key {
+		case "RangeVar":
+			table := p.resolveTable(n.TableName())
+			if p.columns[table] != nil {
+				used.Tables = dialect.AppendNew(used.Tables, table.Quoted())
+			}
+		case "FuncCall":
+			function := n.FunctionName()
+			isBuiltIn := function.Schema == "" && !p.added[function]
+			canBeOverloaded := !n.Has("agg_star") // count(*) has no argument for an overload to fit better
+			if isBuiltIn && canBeOverloaded {
+				used.Functions = dialect.AppendNew(used.Functions, function.Name)
+			}
+		}
+	})
+	return used, nil
+}

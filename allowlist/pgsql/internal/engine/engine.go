@@ -1,0 +1,73 @@
+// Package engine enforces one policy on Postgres. Package check judges a query's text; this
+// one runs the query so that it can only read, even if the check was wrong.
+//
+// Start at [Engine.Run]. guards.go and tenants.go have what the server must confirm before
+// each query, and verify.go what it is asked at start-up.
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/batch"
+	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/check"
+	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
+)
+
+// An Engine is an allowlist.Engine for Postgres.
+type Engine struct {
+	listed     allowlist.Catalog
+	policy     *check.Policy
+	tableArray string // every listed table with its schema, as the text of an array
+}
+
+// customSetting matches a name with a dot, since only such a setting is free for applications to use.
+var customSetting = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$`)
+
+// New returns the engine for a catalog, which it keeps.
+func New(listed allowlist.Catalog) (allowlist.Engine, error) {
+	if listed.Tenant != "" && !customSetting.MatchString(listed.Tenant) {
+		return nil, errors.New(`the tenant's setting needs a name such as "app.tenant"`)
+	}
+	check.DefaultSchemas(listed)
+	policy, err := check.NewPolicy(listed.Tables, listed.Functions)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, table := range listed.Tables {
+		names = append(names, quotedName(table))
+	}
+	return &Engine{listed: listed, policy: policy, tableArray: batch.Array(names)}, nil
+}
+
+// Check returns a rejection unless query is one read-only query within the policy.
+func (e *Engine) Check(query string) error { return e.policy.Check(query) }
+
+// Describe returns the text for a prompt.
+func (e *Engine) Describe() string { return e.policy.Describe() }
+
+// Grants returns the statements that let a role read just the visible columns.
+func (e *Engine) Grants(role string) (string, error) {
+	var out strings.Builder
+	grantee := dialect.Quote(role)
+	granted := map[string]bool{}
+	for _, table := range e.listed.Tables {
+		schema := syntax.Spell(table.Schema)
+		if !granted[schema] {
+			granted[schema] = true
+			fmt.Fprintf(&out, "GRANT USAGE ON SCHEMA %s TO %s;\n", schema, grantee)
+		}
+		columns := strings.Join(dialect.Map(table.Columns, syntax.Spell), ", ")
+		fmt.Fprintf(&out, "GRANT SELECT (%s) ON %s.%s TO %s;\n", columns, schema, syntax.Spell(table.Name), grantee)
+	}
+	return out.String(), nil
+}
+
+func quotedName(table allowlist.Table) string {
+	return syntax.Name{Schema: table.Schema, Name: table.Name}.Quoted()
+}

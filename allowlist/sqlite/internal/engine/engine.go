@@ -1,0 +1,72 @@
+// Package engine enforces one policy on SQLite. Package check judges a query's text; this one
+// runs the query so that it can only read what is listed, even if the check was wrong.
+//
+// Start at [Engine.Run]. meter.go bounds the searches that SQLite cannot interrupt, and
+// tenants.go confirms before each query that the database keeps tenants apart.
+package engine
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/catalog"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/check"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
+)
+
+// An Engine is an allowlist.Engine for SQLite.
+type Engine struct {
+	listed allowlist.Catalog
+	policy *check.Policy
+}
+
+// New returns the engine for a catalog, which it keeps.
+func New(listed allowlist.Catalog) (allowlist.Engine, error) {
+	if listed.Tenant != "" && !check.IsFreeFunctionName(listed.Tenant) {
+		return nil, errors.New(`the tenant's function needs a new name such as "current_tenant"`)
+	}
+	for i, table := range listed.Tables {
+		if table.Schema != "" && !sqltext.SameName(table.Schema, sqltext.MainSchema) {
+			return nil, fmt.Errorf("table %q: only the schema main can be listed", table.Name)
+		}
+		listed.Tables[i].Schema = sqltext.MainSchema
+	}
+	for i := range listed.Hidden {
+		listed.Hidden[i].Schema = sqltext.MainSchema
+	}
+	policy, err := check.NewPolicy(listed.Tables, listed.Functions)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{listed: listed, policy: policy}, nil
+}
+
+// Check returns a rejection unless query is one read-only query within the policy.
+func (e *Engine) Check(query string) error { return e.policy.Check(query) }
+
+// Describe returns the text for a prompt.
+func (e *Engine) Describe() string { return e.policy.Describe() }
+
+// Grants always fails, since SQLite has no roles.
+func (*Engine) Grants(string) (string, error) {
+	return "", errors.New("sqlite: there are no roles; open the database with mode=ro instead")
+}
+
+// Verify compares the policy with a database. Its error has a line for each problem.
+func (e *Engine) Verify(ctx context.Context, db *sql.DB) error {
+	var drifted, shared []error
+	err := catalog.With(ctx, db, func(live *catalog.Database) error {
+		var err error
+		drifted, err = live.Drift(e.listed)
+		if err != nil {
+			return err
+		}
+		shared, err = e.verifyTenants(live.Conn)
+		return err
+	})
+	return errors.Join(slices.Concat([]error{err}, drifted, shared)...)
+}

@@ -1,0 +1,44 @@
+package rawconn
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+// ErrExhausted means that SQLite has used up its memory or its stack.
+var ErrExhausted = errors.New("sqlite: out of memory")
+
+// CatchExhaustion, when deferred, turns a panic into [ErrExhausted], since a panic is how the
+// driver reports it.
+func CatchExhaustion(err *error) {
+	if recover() != nil {
+		*err = ErrExhausted
+	}
+}
+
+// Message returns SQLite's own words in an error.
+func Message(err error) string {
+	return strings.TrimPrefix(err.Error(), sqlite3.ERROR.Error()+": ")
+}
+
+// The kinds of name that [MissingName] returns.
+const (
+	Table    = "table"
+	Column   = "column"
+	Function = "function"
+)
+
+var missingName = regexp.MustCompile(`(?s)\A(?:no such (table|column|function): |cannot join using column )(.*?)(?: - .*)?\z`)
+
+// MissingName returns what an error says that SQLite could not find. For any other error, the kind is empty.
+func MissingName(err error) (kind, name string) {
+	groups := missingName.FindStringSubmatch(Message(err))
+	if groups == nil {
+		return "", ""
+	}
+	return cmp.Or(groups[1], Column), groups[2]
+}
