@@ -84,15 +84,33 @@ raise SystemExit(3)`, sink.File{Name: "data/sales.csv", Data: []byte("cents\n1\n
 func TestJailInputs(t *testing.T) {
 	bash := interpreter(t, "bash", sandbox.WithMaxScratchBytes(100))
 	for _, name := range []string{"", ".", "../a", "/a", "a/../../b", ".script"} {
-		testenv.Refused(t, errOf(runScript(t, bash, "", sink.File{Name: name})), sinksafe.CodeInvalidPath, name)
+		t.Run("named "+strconv.Quote(name), func(t *testing.T) {
+			testenv.Refused(t, errOf(runScript(t, bash, "", sink.File{Name: name})), sinksafe.CodeInvalidPath)
+		})
 	}
 	testenv.Refused(t, errOf(runScript(t, bash, "", sink.File{Name: "a", Data: make([]byte, 101)})), sinksafe.CodeTooLarge)
 	testenv.Refused(t, errOf(bash.Check(strings.Repeat("#", 1<<20+1))), sinksafe.CodeTooLarge)
-	for i, err := range []error{
-		errOf(sandbox.NewInterpreter("absent")), errOf(sandbox.NewInterpreter("false")), errOf(sandbox.NewInterpreter("bash", sandbox.WithMaxCPU(0))),
-		errOf(sandbox.NewInterpreter("bash", sandbox.WithScriptName("../a"))), errOf(sandbox.NewJail(sandbox.WithReadable("/absent"))), errOf(sandbox.NewJail(sandbox.WithArgs("a"))),
+}
+
+func TestJailRefusesBadSettings(t *testing.T) {
+	interpreter(t, "true")
+	for _, row := range []struct {
+		name string
+		err  error
+		says string
+	}{
+		{"an absent program", errOf(sandbox.NewInterpreter("absent")), "not found"},
+		{"a program that fails", errOf(sandbox.NewInterpreter("false")), "does not work in a jail"},
+		{"no processor time", errOf(sandbox.NewInterpreter("bash", sandbox.WithMaxCPU(0))), "sandbox: "},
+		{"a script outside", errOf(sandbox.NewInterpreter("bash", sandbox.WithScriptName("../a"))), "plain file"},
+		{"a script like an option", errOf(sandbox.NewInterpreter("bash", sandbox.WithScriptName("-c"))), "option"},
+		{"an absent path to read", errOf(sandbox.NewJail(sandbox.WithReadable("/absent"))), "no such file"},
+		{"arguments for a Jail", errOf(sandbox.NewJail(sandbox.WithArgs("a"))), "WithArgs"},
+		{"a script for a Jail", errOf(sandbox.NewJail(sandbox.WithScriptName("a"))), "WithScriptName"},
 	} {
-		assert.Error(t, err, i)
+		t.Run(row.name, func(t *testing.T) {
+			assert.ErrorContains(t, row.err, row.says)
+		})
 	}
 }
 
@@ -186,23 +204,26 @@ func TestJailLimits(t *testing.T) {
 	// Each of these ends by itself if the limit does not end it.
 	const children = "import os, time\nfor _ in range(%d):\n  if os.fork() == 0: a = b'a' * %d; time.sleep(20); os._exit(0)\ntime.sleep(20)"
 	const deletedFiles = "import tempfile, time\nfiles = [tempfile.TemporaryFile() for _ in range(8)]\nfor f in files: f.write(bytes(500_000))\ntime.sleep(20)"
-	for source, says := range map[string]string{
-		"import time\nwhile time.process_time() < 10: pass":                                    "processor time",
-		"for i in range(8): open(str(i), 'wb').write(bytes(500_000))":                          "scratch space",
-		"import time\nfor i in range(8): open(str(i), 'wb').truncate(500_000)\ntime.sleep(20)": "scratch space",
-		deletedFiles: "scratch space",
-		"for i in range(10_001): open(str(i), 'w')":                     "files",
-		"import os\nfor _ in range(3000): os.mkdir('d'); os.chdir('d')": "levels",
-		"for _ in range(100): print('a' * (1 << 20))":                   "output",
-		fmt.Sprintf(children, 4, 50<<20):                                "memory",
+	byDefault := interpreter(t, "python3")
+	for _, row := range []struct {
+		name         string
+		python       sandbox.Interpreter
+		source, says string
+	}{
+		{"a busy loop", python, "import time\nwhile time.process_time() < 10: pass", "processor time"},
+		{"files that add up", python, "for i in range(8): open(str(i), 'wb').write(bytes(500_000))", "scratch space"},
+		{"sparse files", python, "import time\nfor i in range(8): open(str(i), 'wb').truncate(500_000)\ntime.sleep(20)", "scratch space"},
+		{"deleted files", python, deletedFiles, "scratch space"},
+		{"many files", byDefault, "for i in range(10_001): open(str(i), 'w')", "files"},
+		{"deep directories", byDefault, "import os\nfor _ in range(3000): os.mkdir('d'); os.chdir('d')", "levels"},
+		{"a flood of output", python, "for _ in range(100): print('a' * (1 << 20))", "output"},
+		{"children that add up", python, fmt.Sprintf(children, 4, 50<<20), "memory"},
 	} {
-		limited := python
-		if says == "files" || says == "levels" {
-			limited = interpreter(t, "python3")
-		}
-		out, err := runScript(t, limited, source)
-		assert.Contains(t, testenv.Refused(t, err, sinksafe.CodeTooLarge, source).Error(), says)
-		assert.Empty(t, out.Files)
+		t.Run(row.name, func(t *testing.T) {
+			out, err := runScript(t, row.python, row.source)
+			assert.Contains(t, testenv.Refused(t, err, sinksafe.CodeTooLarge).Error(), row.says)
+			assert.Empty(t, out.Files)
+		})
 	}
 
 	// A deleted file counts once, however many descriptors and processes hold it.

@@ -12,7 +12,6 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
-	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/sink"
@@ -81,24 +80,27 @@ func runLine(t *testing.T, shell *sink.Shell, c allowlist.Commands, line string)
 
 func assertAsBash(t *testing.T, shell *sink.Shell, c allowlist.Commands, bashIn string) {
 	for _, line := range lines {
-		var stdout, stderr strings.Builder
-		bash := exec.Command("bash", "-c", line)
-		bash.Dir, bash.Env, bash.Stdout, bash.Stderr = bashIn, []string{"LANG=C.UTF-8", "PATH=/usr/bin:/bin"}, &stdout, &stderr
-		_ = bash.Run()
-		out := runLine(t, shell, c, line)
-		assert.Equal(t, stdout.String(), string(out.Stdout), line)
-		assert.Equal(t, stderr.String(), string(out.Stderr), line)
-		assert.Equal(t, bash.ProcessState.ExitCode(), out.ExitCode, line)
+		t.Run(line, func(t *testing.T) {
+			var stdout, stderr strings.Builder
+			bash := exec.Command("bash", "-c", line)
+			bash.Dir = bashIn
+			bash.Env = []string{"LANG=C.UTF-8", "PATH=/usr/bin:/bin"}
+			bash.Stdout = &stdout
+			bash.Stderr = &stderr
+			_ = bash.Run()
+			out := runLine(t, shell, c, line)
+			assert.Equal(t, stdout.String(), string(out.Stdout))
+			assert.Equal(t, stderr.String(), string(out.Stderr))
+			assert.Equal(t, bash.ProcessState.ExitCode(), out.ExitCode)
+		})
 	}
 }
 
 func TestPipelinesGiveWhatBashGives(t *testing.T) {
 	root := testenv.Tree(t, project())
 	commands := allowlist.MustCommands(allowlist.MustDir(root), allowlist.ReadOnlyPrograms())
-	assertAsBash(t, sink.NewShell(), commands, root)
-	t.Run("in a jail", func(t *testing.T) {
-		interpreter(t, "true")
-		assertAsBash(t, sink.NewShell(sink.WithJail(sandbox.MustJail())), commands, root)
+	forEachRunner(t, func(t *testing.T, shell *sink.Shell) {
+		assertAsBash(t, shell, commands, root)
 	})
 }
 
