@@ -13,6 +13,7 @@ import (
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/ctxerr"
+	"github.com/sinksafe/sinksafe/internal/errtext"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -111,13 +112,13 @@ func (s *SQL) selectFor(ctx context.Context, tenant string, query allowlist.Sele
 func selectError(err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return &plainError{"the query took too long; make it read fewer rows", err}
+		return errtext.Replace("the query took too long; make it read fewer rows", err)
 	case sinksafe.Code(err) != "":
 		return err
 	case errors.Is(err, context.Canceled):
-		return &plainError{"the query was cancelled", err}
+		return errtext.Replace("the query was cancelled", err)
 	}
-	return &plainError{"the database could not run the query", err}
+	return errtext.Replace("the database could not run the query", err)
 }
 
 // A rowCollector keeps the rows of a result, up to the limits.
