@@ -188,7 +188,7 @@ func TestAProofVouchesOnlyForItsOwnOrigin(t *testing.T) {
 }
 
 func TestASubTemplateInAnAttributeHasTheSameLimits(t *testing.T) {
-	_, err := MustTemplate(`{{define "d"}}{{range .}}{{end}}{{end}}<p title="{{template "d" .}}">`).Bind(2 * 1_000_000)
+	_, err := MustTemplate(`{{define "d"}}{{range .}}{{end}}{{end}}<p title="{{template "d" .}}">`).Bind(2_000_000)
 	testenv.Refused(t, err, sinksafe.CodeTooLarge)
 }
 

@@ -18,12 +18,11 @@ const noURL = -1
 // word handles a run of visible ASCII that holds no other construct. A renderer could still
 // find a link in it: a bare URL, a host name or an email address.
 func (f *filter) word(start int) int {
-	end := f.wordEnd(start)
+	end, mayHoldLink := f.scanWord(start)
 	stop := end // of what this step emits
 	if end >= start+maxWordBytes {
 		stop = start + maxWordBytes/2
 	}
-	mayHoldLink := strings.ContainsAny(f.text[start:end], `.:/@&\`)
 	if !mayHoldLink || f.starved {
 		return f.keep(start, stop)
 	}
@@ -47,18 +46,26 @@ func (f *filter) word(start int) int {
 	return f.bareURL(urlStart)
 }
 
-func (w *window) wordEnd(start int) int {
-	const otherConstructs = "`<[]!"
-	end := start
-	for {
+// scanWord returns the end of the word at start, and reports whether the word has a byte
+// without which no link can be written.
+func (w *window) scanWord(start int) (int, bool) {
+	mayHoldLink := false
+	for end := start; ; end++ {
 		c := w.at(end)
-		if end >= start+maxWordBytes || !isVisibleASCII(c) || oneOf(c, otherConstructs) {
-			return end
+		if end >= start+maxWordBytes || !isVisibleASCII(c) {
+			return end, mayHoldLink
 		}
-		if w.isEscapeAt(end) {
-			end++
+		switch c {
+		case '`', '<', '[', ']', '!': // another construct starts
+			return end, mayHoldLink
+		case '.', ':', '/', '@', '&':
+			mayHoldLink = true
+		case '\\':
+			mayHoldLink = true
+			if w.isEscapeAt(end) {
+				end++
+			}
 		}
-		end++
 	}
 }
 
