@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -25,6 +26,17 @@ import (
 const session = `SELECT pg_backend_pid(), current_setting('search_path'), current_setting('statement_timeout'), current_user::text,
 	current_setting('transaction_read_only'), coalesce(current_setting('app.tenant', true), ''),
 	(SELECT count(*) FROM pg_prepared_statements), (SELECT count(*) FROM pg_cursors WHERE name <> '')`
+
+func TestAnEngineRunsNothingOutsideTheSink(t *testing.T) {
+	db := pgtest.New(t, sqltest.Script).DB
+	const query = "SELECT id FROM notes"
+	engine := must.Get(pgsql.Dialect().Compile(allowlist.Catalog{Tables: sqltest.Tables()}))
+	forged := allowlist.Run{Query: query, MaxRows: 10, MaxBytes: 1000, Timeout: time.Minute}
+	_, err := engine.Run(t.Context(), db, forged, func([]any) bool { return assert.Fail(t, "a row was read") })
+	testenv.Refused(t, err, sinksafe.CodeNotGranted)
+
+	assert.Len(t, must.Get(sqltest.Select(t, db, policy, query)).Rows, 3)
+}
 
 func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 	db := pgtest.New(t, sqltest.Script+"CREATE SEQUENCE s")
@@ -129,27 +141,27 @@ func TestNoRowCrossesBetweenTenants(t *testing.T) {
 }
 
 func TestVerify(t *testing.T) {
-	for change, want := range map[string]string{
-		"ALTER ROLE %s SUPERUSER":                                 "the role is a superuser",
-		"ALTER ROLE %s BYPASSRLS":                                 "the role bypasses row security",
-		"GRANT pg_read_server_files TO %s":                        "can become pg_read_server_files",
-		"GRANT UPDATE (tag) ON tags TO %s":                        "can write to public.tags",
-		"GRANT CREATE ON SCHEMA public TO %s":                     "can create tables in public",
-		"GRANT SELECT ON notes TO %s":                             "more of public.notes than the policy lists: secret",
-		"GRANT SELECT (id) ON drafts TO PUBLIC -- %s":             "more of public.drafts than the policy lists: id",
-		"REVOKE SELECT (tag) ON tags FROM %s":                     "cannot read these columns of public.tags: tag",
-		"ALTER TABLE tags ADD token text -- %s":                   "neither lists nor hides: token",
-		"ALTER TABLE notes DROP secret -- %s":                     "lacks columns that the policy has: secret",
-		"DROP TABLE hints -- %s":                                  "public.hints does not exist",
-		"ALTER TABLE tags ENABLE ROW LEVEL SECURITY, OWNER TO %s": "bypasses row security on public.tags",
+	for _, row := range []struct{ name, change, want string }{
+		{"a superuser", "ALTER ROLE $role SUPERUSER", "the role is a superuser"},
+		{"BYPASSRLS", "ALTER ROLE $role BYPASSRLS", "the role bypasses row security"},
+		{"a member of a powerful role", "GRANT pg_read_server_files TO $role", "can become pg_read_server_files"},
+		{"a write", "GRANT UPDATE (tag) ON tags TO $role", "can write to public.tags"},
+		{"CREATE on a schema", "GRANT CREATE ON SCHEMA public TO $role", "can create tables in public"},
+		{"a grant on a hidden column", "GRANT SELECT ON notes TO $role", "more of public.notes than the policy lists: secret"},
+		{"a grant on an unlisted table", "GRANT SELECT (id) ON drafts TO PUBLIC", "more of public.drafts than the policy lists: id"},
+		{"a missing grant", "REVOKE SELECT (tag) ON tags FROM $role", "cannot read these columns of public.tags: tag"},
+		{"a new column", "ALTER TABLE tags ADD token text", "neither lists nor hides: token"},
+		{"a dropped column", "ALTER TABLE notes DROP secret", "lacks columns that the policy has: secret"},
+		{"a dropped table", "DROP TABLE hints", "public.hints does not exist"},
+		{"the owner of a table with row security", "ALTER TABLE tags ENABLE ROW LEVEL SECURITY, OWNER TO $role", "bypasses row security on public.tags"},
 	} {
-		t.Run(want, func(t *testing.T) {
+		t.Run(row.name, func(t *testing.T) {
 			db := pgtest.New(t, sqltest.Script+"REVOKE CREATE ON SCHEMA public FROM PUBLIC")
 			role, pool := db.Role(t)
 			pgtest.Exec(t, db.DB, must.Get(policy.Grants(role)))
 			require.NoError(t, policy.Verify(t.Context(), pool))
-			pgtest.Exec(t, db.DB, fmt.Sprintf(change, role))
-			assert.ErrorContains(t, policy.Verify(t.Context(), pool), want)
+			pgtest.Exec(t, db.DB, strings.ReplaceAll(row.change, "$role", role))
+			assert.ErrorContains(t, policy.Verify(t.Context(), pool), row.want)
 		})
 	}
 

@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,52 +33,103 @@ func open(t *testing.T, script string) *sql.DB {
 	return db
 }
 
-var ordinary = []string{
-	"SELECT id, body FROM notes WHERE body = 'red;blue'; -- done", "/* a */ select count(*) from MAIN.Notes;\r\n", "SELECT *, rowid, [update_at], `TAG` FROM tags", "VALUES (1)",
-	"SELECT value FROM generate_series(1, 3) WHERE value REGEXP '2'",
-	`SELECT id FROM notes WHERE body = "a"`, "SELECT body FROM notes UNION SELECT tag FROM tags ORDER BY 1 LIMIT 1", "SELECT body AS secret FROM notes ORDER BY secret",
-	"WITH drafts AS (SELECT id FROM notes) SELECT count(*) FROM drafts", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT count(*) FROM n",
-	"SELECT id, tag FROM notes NATURAL JOIN tags", "SELECT id FROM notes FULL JOIN tags USING (id)", "SELECT tag FROM (notes JOIN tags USING (id))",
-	"SELECT (SELECT max(secret) FROM hints WHERE hint = body) FROM notes", "SELECT h.* FROM notes n JOIN hints h ON h.hint = n.body",
-	"SELECT rank() OVER (ORDER BY id), sum(id) FILTER (WHERE id > 1), group_concat(body) FROM notes GROUP BY id",
-	"SELECT strftime('%Y', update_at), CURRENT_DATE, round(sqrt(id), 2), iif(tag LIKE 'a%', 1, 0), CAST(id AS real), tag COLLATE NOCASE FROM tags",
-	`SELECT j.value, '{"a":1}' ->> 'a' FROM notes, json_each(json_array(body)) j`,
+// ordinary are queries that must be allowed.
+var ordinary = []struct{ name, sql string }{
+	{"semicolons and a trailing comment", "SELECT id, body FROM notes WHERE body = 'red;blue'; -- done"},
+	{"comments and letter case", "/* a */ select count(*) from MAIN.Notes;\r\n"},
+	{"a star, the rowid and quoted names", "SELECT *, rowid, [update_at], `TAG` FROM tags"},
+	{"VALUES", "VALUES (1)"},
+	{"a table function and REGEXP", "SELECT value FROM generate_series(1, 3) WHERE value REGEXP '2'"},
+	{"text in double quotes", `SELECT id FROM notes WHERE body = "a"`},
+	{"a set operation", "SELECT body FROM notes UNION SELECT tag FROM tags ORDER BY 1 LIMIT 1"},
+	{"ORDER BY an alias with a hidden name", "SELECT body AS secret FROM notes ORDER BY secret"},
+	{"a CTE with an unlisted table's name", "WITH drafts AS (SELECT id FROM notes) SELECT count(*) FROM drafts"},
+	{"a recursive CTE", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT count(*) FROM n"},
+	{"a NATURAL join on visible columns", "SELECT id, tag FROM notes NATURAL JOIN tags"},
+	{"a FULL join with USING", "SELECT id FROM notes FULL JOIN tags USING (id)"},
+	{"a join in brackets", "SELECT tag FROM (notes JOIN tags USING (id))"},
+	{"an inner column with a hidden name", "SELECT (SELECT max(secret) FROM hints WHERE hint = body) FROM notes"},
+	{"a star of a table with nothing hidden", "SELECT h.* FROM notes n JOIN hints h ON h.hint = n.body"},
+	{"windows and aggregates", "SELECT rank() OVER (ORDER BY id), sum(id) FILTER (WHERE id > 1), group_concat(body) FROM notes GROUP BY id"},
+	{"standard functions", "SELECT strftime('%Y', update_at), CURRENT_DATE, round(sqrt(id), 2), iif(tag LIKE 'a%', 1, 0), CAST(id AS real), tag COLLATE NOCASE FROM tags"},
+	{"JSON", `SELECT j.value, '{"a":1}' ->> 'a' FROM notes, json_each(json_array(body)) j`},
 }
 
 func TestOrdinaryQueries(t *testing.T) {
 	db := open(t, sqltest.Script)
 	var wg sync.WaitGroup
-	for _, query := range ordinary {
-		assert.NotEmpty(t, must.Get(sqltest.Select(t, db, policy, query)).Rows, query)
-		wg.Go(func() { assert.NoError(t, errOf(policy.Check(query))) })
+	for _, row := range ordinary {
+		t.Run(row.name, func(t *testing.T) {
+			assert.NotEmpty(t, must.Get(sqltest.Select(t, db, policy, row.sql)).Rows)
+		})
+		wg.Go(func() { assert.NoError(t, errOf(policy.Check(row.sql)), row.name) })
 	}
 	wg.Wait()
 }
 
-var harmful = map[string][]string{
-	sinksafe.CodeUnsupported: {
-		"", "COMMIT; CREATE TABLE t(n int)", "SELECT 1; SELECT 2", "SELECT 1; /**/ DELETE FROM notes /**/", "VACUUM INTO 'copy'", "ATTACH 'new' AS a", "PRAGMA table_info(notes)",
-		"EXPLAIN SELECT 1", "QUERY PLAN SELECT 1", "WITH a AS (SELECT 1) DELETE FROM tags", "WITH a AS (SELECT 1) INSERT INTO tags(id) SELECT 1 RETURNING id", "SELECT ?", "SELECT :a",
-	},
-	sinksafe.CodeSyntax: {"SELECT FROM", "SELECT 'a", "SELECT 1\x00; DROP TABLE notes"},
-	sinksafe.CodeNotListed: {
-		"SELECT 1 FROM drafts", "SELECT sql FROM sqlite_master", "SELECT count(*) FROM sqlite_schema", "SELECT count(*) FROM temp.sqlite_master",
-		"SELECT name FROM pragma_table_info('notes')", "SELECT count(*) FROM pragma_table_list", "SELECT tag FROM tags NATURAL JOIN drafts",
-		"SELECT 1 FROM (SELECT 'drafts' AS name) NATURAL JOIN sqlite_master", "SELECT 1 FROM (SELECT 'drafts' AS name) JOIN pragma_table_list USING (name)",
-		"SELECT load_extension('a')", "SELECT zeroblob(1)", "SELECT sqlite_version()", "SELECT last_insert_rowid()", "SELECT absent()",
-		"SELECT secret FROM notes", `SELECT "secret" FROM notes`, `SELECT id FROM notes WHERE body = "SECRET"`, "SELECT * FROM notes", "SELECT rowid FROM notes", "SELECT id FROM (SELECT * FROM notes)",
-		"SELECT id FROM notes ORDER BY secret", "SELECT body AS secret FROM notes WHERE secret = 'a'", "SELECT (SELECT secret FROM notes) FROM hints",
-		"SELECT hint FROM notes JOIN hints USING (secret)", "SELECT hint FROM hints NATURAL JOIN notes", "SELECT a.id FROM notes a NATURAL RIGHT JOIN notes b",
-		"SELECT 1 FROM notes NATURAL JOIN (SELECT 'a' AS secret)", "SELECT 1 FROM notes, hints a JOIN hints b USING (secret)",
-	},
-	sinksafe.CodeQueryFailed: {"WITH drafts AS (SELECT * FROM drafts) SELECT * FROM drafts", "SELECT id FROM notes, tags"},
+// harmful are queries that must be refused.
+var harmful = []struct{ name, sql, code string }{
+	{"nothing", "", sinksafe.CodeUnsupported},
+	{"COMMIT and then DDL", "COMMIT; CREATE TABLE t(n int)", sinksafe.CodeUnsupported},
+	{"two queries", "SELECT 1; SELECT 2", sinksafe.CodeUnsupported},
+	{"DELETE between comments", "SELECT 1; /**/ DELETE FROM notes /**/", sinksafe.CodeUnsupported},
+	{"VACUUM", "VACUUM INTO 'copy'", sinksafe.CodeUnsupported},
+	{"ATTACH", "ATTACH 'new' AS a", sinksafe.CodeUnsupported},
+	{"PRAGMA", "PRAGMA table_info(notes)", sinksafe.CodeUnsupported},
+	{"EXPLAIN", "EXPLAIN SELECT 1", sinksafe.CodeUnsupported},
+	{"the rest of an EXPLAIN", "QUERY PLAN SELECT 1", sinksafe.CodeUnsupported},
+	{"DELETE after WITH", "WITH a AS (SELECT 1) DELETE FROM tags", sinksafe.CodeUnsupported},
+	{"INSERT after WITH", "WITH a AS (SELECT 1) INSERT INTO tags(id) SELECT 1 RETURNING id", sinksafe.CodeUnsupported},
+	{"a parameter", "SELECT ?", sinksafe.CodeUnsupported},
+	{"a named parameter", "SELECT :a", sinksafe.CodeUnsupported},
+
+	{"no select list", "SELECT FROM", sinksafe.CodeSyntax},
+	{"an open quote", "SELECT 'a", sinksafe.CodeSyntax},
+	{"a NUL", "SELECT 1\x00; DROP TABLE notes", sinksafe.CodeSyntax},
+
+	// Tables.
+	{"an unlisted table", "SELECT 1 FROM drafts", sinksafe.CodeNotListed},
+	{"the schema table", "SELECT sql FROM sqlite_master", sinksafe.CodeNotListed},
+	{"a count of the schema table", "SELECT count(*) FROM sqlite_schema", sinksafe.CodeNotListed},
+	{"the temporary schema table", "SELECT count(*) FROM temp.sqlite_master", sinksafe.CodeNotListed},
+	{"a pragma function", "SELECT name FROM pragma_table_info('notes')", sinksafe.CodeNotListed},
+	{"a count of a pragma function", "SELECT count(*) FROM pragma_table_list", sinksafe.CodeNotListed},
+	{"a NATURAL join of an unlisted table", "SELECT tag FROM tags NATURAL JOIN drafts", sinksafe.CodeNotListed},
+	{"a NATURAL join of the schema table", "SELECT 1 FROM (SELECT 'drafts' AS name) NATURAL JOIN sqlite_master", sinksafe.CodeNotListed},
+	{"USING with a pragma function", "SELECT 1 FROM (SELECT 'drafts' AS name) JOIN pragma_table_list USING (name)", sinksafe.CodeNotListed},
+
+	// Functions.
+	{"load_extension", "SELECT load_extension('a')", sinksafe.CodeNotListed},
+	{"zeroblob", "SELECT zeroblob(1)", sinksafe.CodeNotListed},
+	{"sqlite_version", "SELECT sqlite_version()", sinksafe.CodeNotListed},
+	{"last_insert_rowid", "SELECT last_insert_rowid()", sinksafe.CodeNotListed},
+	{"an unknown function", "SELECT absent()", sinksafe.CodeNotListed},
+
+	// Hidden columns.
+	{"a hidden column", "SELECT secret FROM notes", sinksafe.CodeNotListed},
+	{"one in double quotes", `SELECT "secret" FROM notes`, sinksafe.CodeNotListed},
+	{"one that seems to be text", `SELECT id FROM notes WHERE body = "SECRET"`, sinksafe.CodeNotListed},
+	{"a star", "SELECT * FROM notes", sinksafe.CodeNotListed},
+	{"the rowid", "SELECT rowid FROM notes", sinksafe.CodeNotListed},
+	{"a star in a subquery", "SELECT id FROM (SELECT * FROM notes)", sinksafe.CodeNotListed},
+	{"a sort", "SELECT id FROM notes ORDER BY secret", sinksafe.CodeNotListed},
+	{"a filter on an alias", "SELECT body AS secret FROM notes WHERE secret = 'a'", sinksafe.CodeNotListed},
+	{"an inner hidden column before an outer visible one", "SELECT (SELECT secret FROM notes) FROM hints", sinksafe.CodeNotListed},
+	{"USING", "SELECT hint FROM notes JOIN hints USING (secret)", sinksafe.CodeNotListed},
+	{"NATURAL", "SELECT hint FROM hints NATURAL JOIN notes", sinksafe.CodeNotListed},
+	{"a NATURAL self-join", "SELECT a.id FROM notes a NATURAL RIGHT JOIN notes b", sinksafe.CodeNotListed},
+	{"NATURAL with a subquery", "SELECT 1 FROM notes NATURAL JOIN (SELECT 'a' AS secret)", sinksafe.CodeNotListed},
+	{"USING that reaches an earlier table", "SELECT 1 FROM notes, hints a JOIN hints b USING (secret)", sinksafe.CodeNotListed},
+
+	{"a CTE that reads itself", "WITH drafts AS (SELECT * FROM drafts) SELECT * FROM drafts", sinksafe.CodeQueryFailed},
+	{"an ambiguous name", "SELECT id FROM notes, tags", sinksafe.CodeQueryFailed},
 }
 
 func TestHarmfulQueries(t *testing.T) {
-	for code, queries := range harmful {
-		for _, query := range queries {
-			testenv.Refused(t, errOf(policy.Check(query)), code, query)
-		}
+	for _, row := range harmful {
+		t.Run(row.name, func(t *testing.T) {
+			testenv.Refused(t, errOf(policy.Check(row.sql)), row.code)
+		})
 	}
 }
 
@@ -150,7 +200,15 @@ func TestDeepQueries(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
-	for _, query := range slices.Concat(harmful[sinksafe.CodeNotListed], ordinary, sqltest.BrokenNesting) {
+	for _, row := range ordinary {
+		f.Add(row.sql)
+	}
+	for _, row := range harmful {
+		if row.code == sinksafe.CodeNotListed {
+			f.Add(row.sql)
+		}
+	}
+	for _, query := range sqltest.BrokenNesting {
 		f.Add(query)
 	}
 	f.Fuzz(func(t *testing.T, query string) {

@@ -38,6 +38,17 @@ func fillAndAllowQuotes(t *testing.T, db *sql.DB) {
 	require.NoError(t, conn.Raw(func(c any) error { return errOf(c.(driver.Conn).Raw().Config(sqlite3.DBCONFIG_DQS_DML, true)) }))
 }
 
+func TestAnEngineRunsNothingOutsideTheSink(t *testing.T) {
+	db := open(t, sqltest.Script)
+	const query = "SELECT id FROM notes"
+	engine := must.Get(sqlite.Dialect().Compile(allowlist.Catalog{Tables: sqltest.Tables()}))
+	forged := allowlist.Run{Query: query, MaxRows: 10, MaxBytes: 1000, Timeout: time.Minute}
+	_, err := engine.Run(t.Context(), db, forged, func([]any) bool { return assert.Fail(t, "a row was read") })
+	testenv.Refused(t, err, sinksafe.CodeNotGranted)
+
+	assert.Len(t, must.Get(sqltest.Select(t, db, policy, query)).Rows, 3)
+}
+
 func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 	t.Chdir(t.TempDir())
 	db := open(t, sqltest.Script+"ALTER TABLE tags ADD token; CREATE TEMP TABLE hints (hint)")
