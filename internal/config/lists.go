@@ -88,9 +88,10 @@ const maxGroups = 7
 // numbersFrom returns the numbers, such as 1,000, that the first items may be the groups of.
 func (e Evidence) numbersFrom(items []data.Value) []Misreading {
 	var found []Misreading
-	written := items[0].Text
+	groups := []string{items[0].Text}
 	for _, group := range items[1:min(len(items), maxGroups)] {
-		written += "," + group.Text
+		groups = append(groups, group.Text)
+		written := strings.Join(groups, ",")
 		if e.grouped[written] {
 			number := strings.ReplaceAll(written, ",", "")
 			found = append(found, Misreading{Text: written, Meant: []string{number}})

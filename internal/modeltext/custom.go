@@ -72,8 +72,8 @@ func (s byteSlices) gather(v reflect.Value) {
 	case isBytes(v):
 		s.byBase64[base64.StdEncoding.EncodeToString(v.Bytes())] = v.Bytes()
 	case v.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			s.gather(v.Field(i))
+		for _, field := range v.Fields() {
+			s.gather(field)
 		}
 	case !v.IsValid(), !v.CanInterface():
 		// What an unexported field refers to may be shared, and guarded by a lock.
