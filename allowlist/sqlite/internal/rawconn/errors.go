@@ -12,8 +12,8 @@ import (
 // ErrExhausted means that SQLite has used up its memory or its stack.
 var ErrExhausted = errors.New("sqlite: out of memory")
 
-// CatchExhaustion, when deferred, turns a panic into [ErrExhausted], since a panic is how the
-// driver reports it.
+// CatchExhaustion turns a panic into [ErrExhausted], since a panic is how the driver reports it.
+// The caller defers it.
 func CatchExhaustion(err *error) {
 	if recover() != nil {
 		*err = ErrExhausted
