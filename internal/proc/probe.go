@@ -33,8 +33,9 @@ func Probe(interpreter Interpreter) error {
 		return fmt.Errorf("cannot start %s in a jail: %w", interpreter.Path, notStarted.cause)
 	}
 	if err != nil || output.ExitCode != 0 {
+		// The fault is the program's, so err is not wrapped: this must not be a Rejection.
 		const format = "%s does not work in a jail, and may need WithReadable: exit code %d, %v, %q"
-		return fmt.Errorf(format, interpreter.Path, output.ExitCode, err, output.Stdout) //nolint:errorlint // the fault is the program's, so it is no Rejection
+		return fmt.Errorf(format, interpreter.Path, output.ExitCode, err, output.Stdout)
 	}
 	return nil
 }
