@@ -2,7 +2,6 @@ package label
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/sinksafe/sinksafe/internal/placeholder"
 )
@@ -23,8 +22,9 @@ func (s site) readUnquoted(r *reader, at int) outcome {
 	}
 	whole := measure(r, at, s.wholeWord())
 	text := whole.text(r)
-	isPassword := isGenerated(text) || s.kind == Password && isMalformed(text)
-	if isPassword && s.endsItsLine(r, whole) && !s.startsForm(r, at) {
+	isMalformedPassword := s.kind == Password && isMalformed(text)
+	isNoCode := isMalformedPassword || isGenerated(text)
+	if isNoCode && s.endsItsLine(r, whole) && !s.startsForm(r, at) {
 		return s.judge(r, whole, assigned, nil)
 	}
 	return s.readAmongOthers(r, at)
@@ -33,29 +33,58 @@ func (s site) readUnquoted(r *reader, at int) outcome {
 // readAmongOthers reads a value that need not have its line.
 func (s site) readAmongOthers(r *reader, at int) outcome {
 	out := s.readDelimited(r, at)
-	isAssigned := s.sign == "=" && !s.spaced
-	startsWord := s.before == "" || strings.HasSuffix(s.before, " ") && !strings.Contains(s.text, ".")
-	if !out.isNothing() || !isAssigned || !startsWord || s.previous() == ',' || r.is(at, "&;") {
+	if !out.isNothing() {
 		return out
 	}
+	// What reads as code or as several fields may yet be a generator's password.
+	if !s.isAssignedTightly() || !s.startsOwnWord() {
+		return outcome{}
+	}
+	if s.previous() == ',' || r.is(at, "&;") {
+		return outcome{}
+	}
 	whole := measure(r, at, s.wholeWord())
-	if !isGenerated(whole.text(r)) || r.at(measure(r, at, s.word()).end) == '&' {
+	if !isGenerated(whole.text(r)) {
+		return outcome{}
+	}
+	word := measure(r, at, s.word())
+	if r.at(word.end) == '&' {
 		return outcome{}
 	}
 	return s.judge(r, whole, hinted, nil)
 }
 
+// startsOwnWord reports whether the label starts its line, or follows a space and is no field of an object.
+func (s site) startsOwnWord() bool {
+	if s.before == "" {
+		return true
+	}
+	return strings.HasSuffix(s.before, " ") && !strings.Contains(s.text, ".")
+}
+
+// isAssignedTightly reports whether the value follows an equals sign with no space.
+func (s site) isAssignedTightly() bool { return s.sign == "=" && !s.spaced }
+
 // isInSettingsFile reports whether the label starts a line as in an env file, YAML, INI or properties.
 func (s site) isInSettingsFile() bool {
-	if !s.isFirst() || s.isSetting() && isUpper(s.text[0]) {
+	if !s.isFirst() {
 		return false
 	}
-	return s.isVariable() || s.sign == "=" && (s.spaced || !s.isIndented()) || s.sign == ":" && s.spaced
+	if s.isConnectionKeyword() && isUpper(s.text[0]) {
+		return false
+	}
+	switch s.sign {
+	case "=":
+		return s.isShellVariable() || s.spaced || !s.isIndented()
+	case ":":
+		return s.spaced
+	}
+	return false
 }
 
 // startsForm reports whether other fields follow the value at an offset, as in password=…&user=app.
 func (s site) startsForm(r *reader, at int) bool {
-	if s.spaced || s.isVariable() || s.isProperty() {
+	if s.spaced || s.isShellVariable() || s.isProperty() {
 		return false
 	}
 	end := measure(r, at, s.word()).end
@@ -65,7 +94,11 @@ func (s site) startsForm(r *reader, at int) bool {
 // isProperty reports whether the label is set as in a properties file: db.password=….
 func (s site) isProperty() bool {
 	owner, _, isDotted := strings.Cut(s.text, ".")
-	return s.sign == "=" && isDotted && owner != "this" && owner != "self" && s.isFirst()
+	isOwnField := owner == "this" || owner == "self"
+	if !isDotted || isOwnField {
+		return false
+	}
+	return s.sign == "=" && s.isFirst()
 }
 
 // withLastMarks extends a password over the punctuation after it, unless the text around has a use for that.
@@ -74,9 +107,14 @@ func (s site) withLastMarks(r *reader, out outcome) outcome {
 		return out
 	}
 	out.end = s.withStrayMarks(r, out.end)
-	marks := extent{end: r.skip(out.end, maxWord, func(c byte) bool { return strings.IndexByte(",;.", c) >= 0 })}
+	marks := extent{end: r.skipAny(out.end, maxWord, ",;.")}
 	ownsLine := s.isInSettingsFile() && !s.isCaption() && s.endsItsLine(r, marks)
-	if ownsLine || s.isAmongSpacedFields() && r.at(marks.end) <= ' ' && hasOddSigns(r.slice(out.start, out.end)) {
+	if ownsLine {
+		out.end = marks.end
+		return out
+	}
+	endsField := s.isAmongSpacedFields() && r.at(marks.end) <= ' '
+	if endsField && hasOddSigns(r.slice(out.start, out.end)) {
 		out.end = marks.end
 	}
 	return out
@@ -84,7 +122,7 @@ func (s site) withLastMarks(r *reader, out outcome) outcome {
 
 // isAmongSpacedFields reports whether only spaces part the label from its neighbours, as in a command or a log's line.
 func (s site) isAmongSpacedFields() bool {
-	isField := s.isFlag() || s.sign == "=" && !s.spaced
+	isField := s.isFlag() || s.isAssignedTightly()
 	return isField && strings.HasSuffix(s.before, " ") && !strings.ContainsAny(s.before, ",;")
 }
 
@@ -96,11 +134,15 @@ func hasOddSigns(text string) bool {
 // readDelimited goes by a value's surroundings to say where it ends, and whether it could be code.
 func (s site) readDelimited(r *reader, at int) outcome {
 	word := measure(r, at, s.word())
-	if s.sign == "%3d" {
-		word = measure(r, at, either(s.word(), func(r *reader, i int) bool { return r.has(i, "%26") }))
+	if s.sign == "%3d" { // in a query within a query
+		word = measure(r, at, endingAlsoAt(s.word(), startsEncodedAmpersand))
 	}
 	text := word.text(r)
-	if r.starved || text == "" || s.isExpression(text) || s.spaced && s.isInBraces() && startsField(r, at, ":") {
+	if r.needsMore || text == "" || s.isExpression(text) {
+		return outcome{}
+	}
+	isNextField := s.spaced && s.isInBraces() && startsField(r, at, ":") // so the value is empty
+	if isNextField {
 		return outcome{}
 	}
 
@@ -110,12 +152,14 @@ func (s site) readDelimited(r *reader, at int) outcome {
 	if s.isInQuery(r, word.end) {
 		return s.judge(r, word, s.evidenceInQuery(), nil)
 	}
+
 	ownsLine := s.isFirst() && !s.quoted && !s.isFlag()
-	if ownsLine && (s.isVariable() || s.isProperty() && isLetter(r.at(word.end+1)) || !r.is(word.end, ",;")) {
+	if ownsLine && s.goesOnPastMark(r, word.end) {
 		word = measure(r, at, s.wholeWord())
 	}
 	isPrinted := s.sign == ":" && !s.spaced && s.isInBraces()
-	if s.strength == chosen && (ownsLine || isPrinted) && !isCommon(text) {
+	mayHoldSpaces := ownsLine || isPrinted
+	if mayHoldSpaces && s.strength == strong && !isCommon(text) {
 		if phrase, ok := s.asPhrase(r, word); ok {
 			return s.judge(r, phrase, s.evidenceOfBare(r, phrase), nil)
 		}
@@ -123,50 +167,72 @@ func (s site) readDelimited(r *reader, at int) outcome {
 	return s.judge(r, word, s.evidenceOfBare(r, word), nil)
 }
 
-// either is the syntax s, with one more way to end.
-func either(s syntax, ends func(r *reader, i int) bool) syntax {
-	return func(r *reader, i int) int {
-		if ends(r, i) {
-			return 0
-		}
-		return s(r, i)
+func startsEncodedAmpersand(r *reader, i int) bool { return r.has(i, "%26") }
+
+// goesOnPastMark reports whether the punctuation at i is part of a value that has its line. In
+// code, a comma or a semicolon there would end the value.
+func (s site) goesOnPastMark(r *reader, i int) bool {
+	if s.isShellVariable() {
+		return true
 	}
+	if s.isProperty() && isLetter(r.at(i+1)) {
+		return true
+	}
+	return !r.is(i, ",;")
 }
 
-// isVariable reports whether the label is set as in an env file or on a command line, where a value is never code.
-func (s site) isVariable() bool {
-	return s.sign == "=" && !s.spaced && (s.isCapitals() || s.isFlag())
+// isShellVariable reports whether the label is set as in an env file or on a command line, where a value is never code.
+func (s site) isShellVariable() bool {
+	return s.isAssignedTightly() && (s.isCapitals() || s.isFlag())
 }
 
+// isExpression reports whether a value without quotes is code.
 func (s site) isExpression(text string) bool {
-	if s.isVariable() {
-		isObject := strings.HasPrefix(text, "{") && !strings.ContainsFunc(text, unicode.IsDigit) || strings.Contains(text, `":`)
-		return isObject || call.MatchString(text) || isField(text) && !strings.ContainsFunc(text, unicode.IsDigit) && strings.Contains(text, "_")
+	if s.isShellVariable() {
+		return isCodeInShell(text)
 	}
 	isDeclaration := s.sign == ":=" && !s.isCapitals() // in Go, not in a makefile
-	return isDeclaration || isCode(text) || !s.isFirst() && minified.MatchString(text)
+	if isDeclaration || isCode(text) {
+		return true
+	}
+	return !s.isFirst() && minified.MatchString(text)
 }
 
-// isSetting reports whether the label is spelt as in a connection string.
-func (s site) isSetting() bool {
+// isCodeInShell reports whether text is so plainly code that it is no password even in an env file.
+func isCodeInShell(text string) bool {
+	isObject := strings.HasPrefix(text, "{") && !hasDigit(text)
+	isJSON := strings.Contains(text, `":`)
+	if isObject || isJSON || call.MatchString(text) {
+		return true
+	}
+	return isField(text) && !hasDigit(text) && strings.Contains(text, "_") // as settings.DB_PASSWORD
+}
+
+// isConnectionKeyword reports whether the label is spelt as in a connection string.
+func (s site) isConnectionKeyword() bool {
 	isKeyword := strings.EqualFold(s.text, "password") || strings.EqualFold(s.text, "pwd")
-	return isKeyword && s.sign == "=" && (!s.spaced || isUpper(s.text[0]))
+	if !isKeyword || s.sign != "=" {
+		return false
+	}
+	return !s.spaced || isUpper(s.text[0])
 }
 
 // asSetting returns the value if it is in a connection string such as Server=db;Password=a b;Uid=app.
 func (s site) asSetting(r *reader, at int) (value extent, ok bool) {
-	if !s.isSetting() {
+	if !s.isConnectionKeyword() {
 		return extent{}, false
 	}
 	value = measure(r, at, s.setting())
 	followsSetting := s.previous() == ';' && strings.Contains(s.before, "=")
-	return value, (followsSetting || startsSetting(r, value.end)) && !isPath(value.text(r))
+	isAmongSettings := followsSetting || startsSetting(r, value.end)
+	return value, isAmongSettings && !isPath(value.text(r))
 }
 
 // readBraced reads a value as ODBC quotes it: PWD={a;b}. Without a setting beside it, it is a template's.
 func (s site) readBraced(r *reader, at int) outcome {
 	value := measure(r, at, quote{mark: "}"}.inside)
-	if s.previous() != ';' && !startsSetting(r, value.end+1) || placeholder.IsBlank("{"+value.text(r)+"}") {
+	isAmongSettings := s.previous() == ';' || startsSetting(r, value.end+1)
+	if !isAmongSettings || placeholder.IsBlank("{"+value.text(r)+"}") {
 		return outcome{}
 	}
 	return s.judge(r, value, certain, nil)
@@ -179,16 +245,24 @@ func (s site) isInQuery(r *reader, end int) bool {
 	if s.sign != "=" {
 		return false
 	}
-	followsParameter := strings.HasSuffix(s.before, "?") || strings.HasSuffix(s.before, "&")
-	if !s.spaced && (followsParameter || r.at(end) == '&' && !s.isVariable() && !s.isProperty()) {
+	if !s.spaced && s.isAmongParameters(r, end) {
 		return true
 	}
-	if s.text != "password" {
-		return false
+	return s.text == "password" && s.isAmongLibpqKeywords(r, end)
+}
+
+func (s site) isAmongParameters(r *reader, end int) bool {
+	if strings.HasSuffix(s.before, "?") || strings.HasSuffix(s.before, "&") {
+		return true
 	}
+	return r.at(end) == '&' && !s.isShellVariable() && !s.isProperty()
+}
+
+func (s site) isAmongLibpqKeywords(r *reader, end int) bool {
 	last := s.lastWord()
 	for _, keyword := range libpqKeywords {
-		if strings.HasPrefix(last, keyword) && !strings.HasSuffix(last, ",") || r.has(end, " "+keyword) {
+		followsKeyword := strings.HasPrefix(last, keyword) && !strings.HasSuffix(last, ",")
+		if followsKeyword || r.has(end, " "+keyword) {
 			return true
 		}
 	}
@@ -196,7 +270,7 @@ func (s site) isInQuery(r *reader, end int) bool {
 }
 
 func (s site) evidenceInQuery() evidence {
-	if s.isSetting() {
+	if s.isConnectionKeyword() {
 		return certain
 	}
 	return stated
@@ -217,7 +291,8 @@ func (s site) asPhrase(r *reader, word extent) (phrase extent, ok bool) {
 	}
 	for _, next := range rest {
 		isArgument := strings.IndexByte("-./$~\"'", next[0]) >= 0 || strings.Contains(next, "/")
-		if isArgument || isCommon(next) && !s.isVariable() {
+		isSentence := isCommon(next) && !s.isShellVariable()
+		if isArgument || isSentence {
 			return extent{}, false
 		}
 	}
@@ -227,12 +302,16 @@ func (s site) asPhrase(r *reader, word extent) (phrase extent, ok bool) {
 // endsItsLine reports whether no more than a comment follows a value.
 func (s site) endsItsLine(r *reader, value extent) bool {
 	next := r.skipSpaces(value.end)
-	return value.unfinished || r.endsLine(next) || r.at(next) == '#' || s.closesString(r, next)
+	if value.unfinished || r.endsLine(next) {
+		return true
+	}
+	return r.at(next) == '#' || s.closesString(r, next)
 }
 
 // isGenerated reports whether the rest of a line is a generator's password, and not a field of a literal in code.
 func isGenerated(text string) bool {
-	return placeholder.IsScrambled(text) && !isCode(text) && !strings.HasSuffix(text, ",") && !strings.HasSuffix(text, ";")
+	endsAsCode := strings.HasSuffix(text, ",") || strings.HasSuffix(text, ";")
+	return !endsAsCode && placeholder.IsScrambled(text) && !isCode(text)
 }
 
 var typeWords = setOf("field type like str string text bytes array list value input option optional error config provider")
@@ -248,27 +327,45 @@ func (s site) couldBeType(text string) bool {
 
 // isCaption reports whether the label is spelt as for a person to read.
 func (s site) isCaption() bool {
-	return s.text != strings.ToLower(s.text) && !s.isCapitals() && !strings.ContainsAny(s.text, "-_") || s.foreign && !isLetter(s.text[0])
+	isInOtherScript := s.foreign && !isLetter(s.text[0])
+	isCapitalised := s.text != strings.ToLower(s.text) && !s.isCapitals()
+	isIdentifier := strings.ContainsAny(s.text, "-_")
+	return isInOtherScript || (isCapitalised && !isIdentifier)
 }
 
 // evidenceOfBare says whether a plain word would be a value here, and not a variable, a type or prose.
 func (s site) evidenceOfBare(r *reader, value extent) evidence {
-	if s.isVariable() && (!s.isIndented() || !r.is(value.end-1, ",)")) {
-		return assigned
+	if s.isShellVariable() {
+		isKeywordArgument := s.isIndented() && r.is(value.end-1, ",)")
+		if !isKeywordArgument {
+			return assigned
+		}
 	}
 	if !s.isFirst() || !s.endsItsLine(r, value) || s.quoted {
 		return hinted
 	}
-	text := value.text(r)
-	isCaption := s.isCaption()
-	couldBeCode := s.spaced && (s.isCapitals() || strings.ContainsAny(text, "_ "))
-	switch {
-	case isCaption && (s.foreign || strings.Contains(text, " ")):
-		return hinted
-	case s.sign == ":" && s.spaced && (text == strings.ToLower(text) || !isCaption && !s.couldBeType(text)):
-		return stated
-	case s.sign == "=" && !s.isIndented() && !couldBeCode:
+	if s.statesValue(value.text(r)) {
 		return stated
 	}
 	return hinted
+}
+
+// statesValue reports whether a line with only the label and text reads as a setting.
+func (s site) statesValue(text string) bool {
+	isCaption := s.isCaption()
+	couldBeSentence := s.foreign || strings.Contains(text, " ")
+	if isCaption && couldBeSentence {
+		return false
+	}
+	switch {
+	case s.sign == ":" && s.spaced:
+		if text == strings.ToLower(text) {
+			return true
+		}
+		return !isCaption && !s.couldBeType(text)
+	case s.sign == "=":
+		couldBeCode := s.spaced && (s.isCapitals() || strings.ContainsAny(text, "_ "))
+		return !s.isIndented() && !couldBeCode
+	}
+	return false
 }

@@ -17,8 +17,11 @@ func firstOperand(text string) (operand string, ok bool) {
 	if end == 0 || isDigit(text[0]) || text[0] == '.' {
 		return "", false
 	}
-	operand, rest := text[:end], text[end:]
-	if rest == "<" || rest == "{" || strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[") {
+	operand = text[:end]
+	rest := text[end:]
+	endsInOpening := rest == "<" || rest == "{"
+	isCallOrIndex := strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[")
+	if endsInOpening || isCallOrIndex {
 		return operand, true
 	}
 	for _, operator := range []string{"<", "{", "|", "?.", "!.", "::", "->", ")."} {
@@ -45,7 +48,7 @@ func isCode(text string) bool {
 		return call.MatchString(text) || longCall.MatchString(text)
 	}
 	if operand, ok := firstOperand(text); ok {
-		return isVariable(operand)
+		return isDottedName(operand)
 	}
 	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || strings.HasPrefix(text, "(") {
 		return true
@@ -83,12 +86,16 @@ var endsInNumber = regexp.MustCompile(`[a-z](?:[04579]\d|2[0-46-9]|\d{4})\z`)
 
 // isField reports whether text is a name with dots, as cfg.Password is.
 func isField(text string) bool {
-	return strings.Contains(text, ".") && isVariable(text) && !endsInNumber.MatchString(text)
+	return strings.Contains(text, ".") && isDottedName(text) && !endsInNumber.MatchString(text)
 }
 
-func isVariable(text string) bool {
+// isDottedName reports whether text is one or more identifiers with dots between them.
+func isDottedName(text string) bool {
 	for part := range strings.SplitSeq(text, ".") {
-		if part != "" && (isDigit(part[0]) || !placeholder.IsName(part)) {
+		if part == "" {
+			continue
+		}
+		if isDigit(part[0]) || !placeholder.IsName(part) {
 			return false
 		}
 	}

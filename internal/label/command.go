@@ -72,7 +72,11 @@ func startOfCommand(text, program string) int {
 		return -1
 	}
 	isOperand := strings.HasSuffix(text[:start], "name ") // as in find -name mysql -print
-	if isOperand || isInOtherField(text[start:]) || endsCommand(strings.TrimLeft(text[start+len(program):], `\"'`)) {
+	if isOperand || isInOtherField(text[start:]) {
+		return -1
+	}
+	arguments := strings.TrimLeft(text[start+len(program):], `\"'`)
+	if endsCommand(arguments) {
 		return -1
 	}
 	return start
@@ -113,7 +117,8 @@ func lastWholeWord(text, word string) int {
 		return -1
 	}
 	for start := len(text) - len(word); start >= 0; start-- {
-		if text[start] == word[0] && strings.HasPrefix(text[start:], word) && isWholeWord(text, start, start+len(word)) {
+		isWord := text[start] == word[0] && strings.HasPrefix(text[start:], word)
+		if isWord && isWholeWord(text, start, start+len(word)) {
 			return start
 		}
 	}
@@ -123,14 +128,17 @@ func lastWholeWord(text, word string) int {
 func isWholeWord(text string, start, end int) bool {
 	startsWord := start == 0 || !isWordByte(text[start-1]) || strings.HasSuffix(text[:start], `\n`)
 	rest := strings.TrimPrefix(text[end:], ".exe")
-	return startsWord && (rest == "" || strings.IndexByte(" \t\"'\\", rest[0]) >= 0)
+	endsWord := rest == "" || strings.IndexByte(" \t\"'\\", rest[0]) >= 0
+	return startsWord && endsWord
 }
 
 // read reads the argument of a flag that ends at an offset.
 func (a argument) read(r *reader, at int) outcome {
-	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, at)}
+	s := site{name: name{kind: Password, strength: strong}, line: lineBefore(r, at)}
 	start := r.skipSpaces(r.after(at, "="))
-	if end := skipClosingQuote(r, at); end > at && r.at(end) == ',' && s.isInside(r.at(end-1)) { // the next string of a list
+	end := skipQuote(r, at)
+	endsListItem := end > at && r.at(end) == ',' && s.isInside(r.at(end-1))
+	if endsListItem { // the argument is the next string of the list
 		s.quoted = true
 		start = r.skipToText(end + 1)
 	}
@@ -166,18 +174,21 @@ func isPorts(r *reader, at int) bool {
 
 // readAfterUser reads user:password. With no password, the user is a key.
 func (s site) readAfterUser(r *reader, at int, separator byte, inside syntax) outcome {
-	user := measure(r, at, either(inside, func(r *reader, i int) bool { return r.at(i) == separator }))
+	isSeparator := func(r *reader, i int) bool { return r.at(i) == separator }
+	user := measure(r, at, endingAlsoAt(inside, isSeparator))
 	if r.at(user.end) != separator || r.has(at, marker.Opening) {
 		return outcome{}
 	}
-	if _, _, quoted := openQuote(r, user.end+1); quoted && isAlphanumeric(r.at(user.end+2)) && inside(r, user.end+1) > 0 {
-		return s.readLiteral(r, user.end+1, stated)
+	start := user.end + 1
+	hasOwnQuotes := startsLiteral(r, start) && isAlphanumeric(r.at(start+1))
+	if hasOwnQuotes && inside(r, start) > 0 {
+		return s.readLiteral(r, start, stated)
 	}
-	password := measure(r, user.end+1, inside)
+	password := measure(r, start, inside)
 	if password.end > password.start {
 		return s.judge(r, password, stated, nil)
 	}
-	s.name = name{kind: Secret, strength: issued}
+	s.name = name{kind: Secret, strength: medium}
 	return s.judge(r, user, hinted, nil)
 }
 
@@ -201,7 +212,7 @@ var readsPassword = regexp.MustCompile(`--password-stdin|--with-token|sudo -S|pa
 
 // readEcho reads a password that is piped to a program which asks for one.
 func readEcho(r *reader, at int) outcome {
-	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, at)}
+	s := site{name: name{kind: Password, strength: strong}, line: lineBefore(r, at)}
 	at = r.after(at, "-n ")
 	value := measure(r, at, s.word())
 	end := value.end
@@ -213,7 +224,8 @@ func readEcho(r *reader, at int) outcome {
 	if r.at(pipe) != '|' {
 		return outcome{}
 	}
-	command := r.slice(pipe, r.skip(pipe, maxGap, func(c byte) bool { return c >= ' ' }))
+	commandEnd := r.skip(pipe, maxGap, isInLine)
+	command := r.slice(pipe, commandEnd)
 	if !readsPassword.MatchString(command) {
 		return outcome{}
 	}

@@ -30,7 +30,7 @@ func measure(r *reader, start int, s syntax) extent {
 			continue
 		}
 		size := s(r, e.end)
-		if size == 0 || r.starved {
+		if size == 0 || r.needsMore {
 			return e
 		}
 		e.end += size
@@ -62,13 +62,24 @@ func (e extent) skipped(then step) outcome {
 func until(ends func(r *reader, i int) bool) syntax {
 	return func(r *reader, i int) int {
 		c, size := r.runeAt(i)
-		if c < ' ' && c != '\t' || ends(r, i) {
+		isControl := c < ' ' && c != '\t'
+		if isControl || ends(r, i) {
 			return 0
 		}
 		if c == '\\' {
 			return r.skipBackslashes(i) - i
 		}
 		return size
+	}
+}
+
+// endingAlsoAt is the syntax s, with one more way to end.
+func endingAlsoAt(s syntax, ends func(r *reader, i int) bool) syntax {
+	return func(r *reader, i int) int {
+		if ends(r, i) {
+			return 0
+		}
+		return s(r, i)
 	}
 }
 
@@ -109,21 +120,27 @@ func startsTag(r *reader, i int) bool {
 
 // startsField reports whether a name and one of the signs stand at i, as in "port=1".
 func startsField(r *reader, i int, signs string) bool {
-	end := r.skip(i, maxWord, func(c byte) bool { return isPathByte(c) || c == '[' || c == ']' })
+	end := r.skip(i, maxWord, isFieldByte)
 	return end > i && !isDigit(r.at(i)) && r.is(end, signs)
 }
 
 // startsNamedField is startsField for a name that a person would choose, which the rest of a password seldom is.
 func startsNamedField(r *reader, i int, signs string) bool {
 	isQuery := r.at(i-1) == '&' && isLower(r.at(i)) && r.at(i+1) == '=' // where a letter will do
-	return isQuery || startsField(r, i, signs) && isFieldName(r.slice(i, r.skipWord(i)))
+	if isQuery {
+		return true
+	}
+	return startsField(r, i, signs) && isFieldName(r.wordAt(i))
 }
 
 func isFieldName(text string) bool {
 	const minLowerCase, minWord = 2, 3
 	stem := strings.TrimRight(text, "0123456789")
 	isLowerCase := !strings.ContainsFunc(stem, func(c rune) bool { return unicode.IsUpper(c) || unicode.IsDigit(c) })
-	return isLowerCase && len(text) >= minLowerCase || len(stem) >= minWord && placeholder.IsName(stem)
+	if isLowerCase && len(text) >= minLowerCase {
+		return true
+	}
+	return len(stem) >= minWord && placeholder.IsName(stem)
 }
 
 // startsSetting reports whether a connection string's next setting stands at i, as in ";User Id=app".
@@ -131,8 +148,8 @@ func startsSetting(r *reader, i int) bool {
 	if r.at(i) != ';' {
 		return false
 	}
-	end := r.skip(i+1, maxWord/2, func(c byte) bool { return isLetter(c) || c == ' ' || c == '_' })
-	return end > i+2 && r.at(end) == '=' && isFieldName(r.slice(i+1, r.skipWord(i+1)))
+	end := r.skip(i+1, maxWord/2, isSettingByte)
+	return end > i+2 && r.at(end) == '=' && isFieldName(r.wordAt(i+1))
 }
 
 // wholeWord is the syntax of a value that only white space ends, as in an env file.
@@ -146,7 +163,10 @@ func (l line) wholeWord() syntax {
 		case c == '<':
 			return startsTag(r, i)
 		case c == '\\', isQuote(c):
-			return l.closesString(r, i) || l.escaped && r.afterEscape(i, "t") > i
+			if l.closesString(r, i) {
+				return true
+			}
+			return l.escaped && r.afterEscape(i, "t") > i
 		}
 		return isWideMark(r, i)
 	})
@@ -193,16 +213,36 @@ func (l line) phrase() syntax {
 	inBraces := l.isInBraces()
 	return until(func(r *reader, i int) bool {
 		if isSpace(r.at(i)) {
-			next := r.skipSpaces(i)
-			return r.endsLine(next) || r.is(next, `#(|\`) || r.hasAny(next, "&&", "//", "- ", "; ", marker.Opening) || startsField(r, next, "=:") || l.closesString(r, next)
+			return l.followsPhrase(r, r.skipSpaces(i))
 		}
-		return l.closesString(r, i) || isWideMark(r, i) || startsTag(r, i) || r.has(i, "; ") || inBraces && r.at(i) == '}' && l.onlyMarksFollow(r, i)
+		if l.endsAnyValue(r, i) || r.has(i, "; ") {
+			return true
+		}
+		return inBraces && r.at(i) == '}' && l.onlyMarksFollow(r, i)
 	})
+}
+
+// followsPhrase reports whether what stands at i, after a space, is no part of the value before it.
+func (l line) followsPhrase(r *reader, i int) bool {
+	switch {
+	case r.endsLine(i):
+		return true
+	case r.is(i, `#(|\`), r.hasAny(i, "&&", "//", "- ", "; "): // a comment, or more of a command
+		return true
+	case r.hasAny(i, marker.Opening), startsField(r, i, "=:"):
+		return true
+	}
+	return l.closesString(r, i)
+}
+
+// endsAnyValue reports whether the string, the sentence or the element around the label ends at i.
+func (l line) endsAnyValue(r *reader, i int) bool {
+	return l.closesString(r, i) || isWideMark(r, i) || startsTag(r, i)
 }
 
 // setting is the syntax of a value in a connection string, which only a semicolon ends.
 func (l line) setting() syntax {
 	return until(func(r *reader, i int) bool {
-		return r.at(i) == ';' || l.closesString(r, i) || isWideMark(r, i) || startsTag(r, i)
+		return r.at(i) == ';' || l.endsAnyValue(r, i)
 	})
 }

@@ -14,12 +14,13 @@ func (s site) readHeader(r *reader, at int, inside syntax, then step) outcome {
 	if s.kind == Cookie {
 		return s.readCookies(r, at, inside)
 	}
-	token := either(inside, func(r *reader, i int) bool { return r.is(i, " \t") })
+	token := endingAlsoAt(inside, func(r *reader, i int) bool { return r.is(i, " \t") })
 	end := r.skipWord(at)
 	scheme := r.slice(at, end)
 	start := r.after(end, " ", "%20")
-	if start == end || !placeholder.IsName(scheme) && !strings.HasPrefix(scheme, "AWS4") {
-		s.strength = issued
+	hasScheme := start > end && (placeholder.IsName(scheme) || strings.HasPrefix(scheme, "AWS4"))
+	if !hasScheme {
+		s.strength = medium
 		return s.judgeToken(r, measure(r, at, token), hinted, then)
 	}
 
@@ -34,7 +35,9 @@ func (s site) readHeader(r *reader, at int, inside syntax, then step) outcome {
 			return value.masked(s.kind, then)
 		}
 	case "bearer", "token":
-		if text := value.text(r); isMixed(text) || isNumber(text) || !isSpace(r.at(value.end)) {
+		text := value.text(r)
+		isNoSentence := isMixed(text) || isNumber(text) || !isSpace(r.at(value.end))
+		if isNoSentence {
 			return s.judgeToken(r, value, stated, then)
 		}
 	}
@@ -42,7 +45,8 @@ func (s site) readHeader(r *reader, at int, inside syntax, then step) outcome {
 }
 
 func (s site) judgeToken(r *reader, value extent, e evidence, then step) outcome {
-	if text := value.text(r); r.starved || isCode(text) || isMetavariable(text) {
+	text := value.text(r)
+	if r.needsMore || isCode(text) || isMetavariable(text) {
 		return outcome{}
 	}
 	return s.judge(r, value, e, then)
@@ -51,8 +55,11 @@ func (s site) judgeToken(r *reader, value extent, e evidence, then step) outcome
 // isUserAndPassword reports whether text is the base64 of two texts with a colon between them.
 func isUserAndPassword(text string) bool {
 	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
+	if err != nil || !utf8.Valid(decoded) {
+		return false
+	}
 	isControl := func(r rune) bool { return r < ' ' && r != '\n' }
-	return err == nil && utf8.Valid(decoded) && strings.Contains(string(decoded), ":") && !strings.ContainsFunc(string(decoded), isControl)
+	return strings.Contains(string(decoded), ":") && !strings.ContainsFunc(string(decoded), isControl)
 }
 
 // hasParameters tells the username="…" of Digest, OAuth and AWS from base64 with its padding.
@@ -61,31 +68,43 @@ func hasParameters(r *reader, at int) bool {
 	if end == at || r.at(end) != '=' {
 		return false
 	}
-	return isAlphanumeric(r.at(skipClosingQuote(r, end+1)))
+	return isAlphanumeric(r.at(skipQuote(r, end+1)))
 }
 
 // readParameters masks all of a scheme's parameters, if any of them is random.
 func (s site) readParameters(r *reader, at int) outcome {
-	parameter := func(r *reader, i int) int {
-		if r.at(i) == '=' {
-			if q, start, quoted := openQuote(r, i+1); quoted {
-				if value := measure(r, start, q.inside); q.standsAt(r, value.end) && value.end > start {
-					return value.end + q.size() - i
-				}
-			}
-		}
-		return until(func(r *reader, i int) bool { return isQuote(r.at(r.skipBackslashes(i))) || s.closesString(r, i) })(r, i)
-	}
-	value := measure(r, at, parameter)
-	if text := value.text(r); r.starved || !placeholder.LooksRandom(text) || strings.Contains(text, marker.Opening) {
+	value := measure(r, at, s.parameters())
+	text := value.text(r)
+	if r.needsMore || !placeholder.LooksRandom(text) || strings.Contains(text, marker.Opening) {
 		return outcome{}
 	}
 	return value.masked(s.kind, nil)
 }
 
+// parameters is the syntax of a list such as a="b", c=d. A quote that opens no value ends it.
+func (l line) parameters() syntax {
+	unquoted := until(func(r *reader, i int) bool {
+		return isQuote(r.at(r.skipBackslashes(i))) || l.closesString(r, i)
+	})
+	return func(r *reader, i int) int {
+		if r.at(i) != '=' {
+			return unquoted(r, i)
+		}
+		q, start, quoted := openQuote(r, i+1)
+		if !quoted {
+			return unquoted(r, i)
+		}
+		value := measure(r, start, q.inside)
+		if !q.standsAt(r, value.end) || value.end == start {
+			return unquoted(r, i)
+		}
+		return value.end + q.size() - i
+	}
+}
+
 // readBearer reads a token that only its scheme gives away.
 func readBearer(r *reader, at int) outcome {
-	s := site{name: name{kind: Authorization, strength: possible}, line: lineBefore(r, at)}
+	s := site{name: name{kind: Authorization, strength: weak}, line: lineBefore(r, at)}
 	return s.readWord(r, at, hinted)
 }
 
@@ -96,26 +115,27 @@ var (
 
 // readCookies reads the next name=value of a Cookie or a Set-Cookie header.
 func (s site) readCookies(r *reader, at int, inside syntax) outcome {
-	inCookie := either(inside, func(r *reader, i int) bool { return r.is(i, "; ") })
-	nameEnd := r.skip(at, maxLine, func(c byte) bool { return isPathByte(c) || c == '%' || c == '$' })
-	cookie := site{name: name{kind: Cookie, strength: issued}}
+	inCookie := endingAlsoAt(inside, func(r *reader, i int) bool { return r.is(i, "; ") })
+	nameEnd := r.skip(at, maxLine, isCookieNameByte)
+	cookie := site{name: name{kind: Cookie, strength: medium}}
 	if nameEnd == at || r.at(nameEnd) != '=' || r.is(nameEnd+1, "=") {
-		cookie.strength = possible
+		cookie.strength = weak
 		return cookie.judgeToken(r, measure(r, at, inCookie), hinted, nil)
 	}
 	cookieName := strings.ToLower(r.slice(at, nameEnd))
 	for _, word := range sessionWords {
 		if strings.Contains(cookieName, word) {
-			cookie.strength = chosen
+			cookie.strength = strong
 		}
 	}
 
 	afterCookie := func(r *reader, end int) outcome {
-		end = skipClosingQuote(r, end)
+		end = skipQuote(r, end)
 		if r.at(end) != ';' {
 			return outcome{}
 		}
-		return outcome{resume: r.skipSpaces(end + 1), next: func(r *reader, at int) outcome { return s.readCookies(r, at, inside) }}
+		nextCookie := func(r *reader, at int) outcome { return s.readCookies(r, at, inside) }
+		return outcome{resume: r.skipSpaces(end + 1), next: nextCookie}
 	}
 	value := measure(r, nameEnd+1, inCookie)
 	if q, start, quoted := openQuote(r, nameEnd+1); quoted && isAlphanumeric(r.at(start)) {

@@ -5,22 +5,23 @@ import (
 	"strings"
 )
 
-// A site is a label where it stands.
+// A site is a label where it stands: what it says, what comes before it on its line, and what
+// joins it to its value.
 type site struct {
 	name
 	line
-	quoted bool // the label is the end of a string
-	sign   string
-	spaced bool // there is a space after the sign
+	quoted bool   // the label is the end of a string
+	sign   string // such as "=" or ":", once it has been read
+	spaced bool   // there is a space after the sign
 }
 
 // read finds what joins a label to its value, and reads the value.
 func (n name) read(r *reader, at int) outcome {
 	s := site{name: n}
-	end := skipClosingQuote(r, at)
+	end := skipQuote(r, at)
 	s.quoted = end > at
 	end = r.after(end, "[]", "]", "%5d", "**", "__")
-	if !s.mayBeJoined(r, end) || r.starved {
+	if !s.mayBeJoined(r, end) || r.needsMore {
 		return outcome{}
 	}
 	s.line = lineBefore(r, s.startWithQuote(r))
@@ -31,6 +32,7 @@ func (n name) read(r *reader, at int) outcome {
 	return s.readJoined(r, end)
 }
 
+// readJoined tries each way in which a value can be joined to a label, until one finds something.
 func (s site) readJoined(r *reader, at int) outcome {
 	for _, form := range []func(site, *reader, int) outcome{
 		site.readPair, site.readElement, site.readAssignment, site.readTypedAssignment, site.readArgument, site.readNextWord,
@@ -90,7 +92,8 @@ func (s site) readAssignment(r *reader, at int) outcome {
 	}
 	start := r.skipSpaces(end)
 	s.spaced = start > end
-	if s.sign == "=" && s.spaced && i == at && startsField(r, start, "=") { // the value is empty
+	isSpacedOnlyAfter := s.sign == "=" && s.spaced && i == at
+	if isSpacedOnlyAfter && startsField(r, start, "=") { // the value is empty
 		return outcome{}
 	}
 	if s.sign != ":" && s.spaced && secondOfTwo.MatchString(s.before) {
@@ -109,7 +112,7 @@ func (s site) valueStartsWithSign(r *reader, at int) bool {
 	}
 	value := measure(r, at+len("="), s.wholeWord())
 	text := value.text(r)
-	return !r.starved && !strings.ContainsAny(text, `"'`) && isGenerated(text)
+	return !r.needsMore && !strings.ContainsAny(text, `"'`) && isGenerated(text)
 }
 
 // secondOfTwo matches what comes before the label in: user, password = "app", "…".
@@ -117,7 +120,7 @@ var secondOfTwo = regexp.MustCompile(`\A\s*(?:var )?\w+, \z`)
 
 // readAfterComma reads the second of two values in code.
 func (s site) readAfterComma(r *reader, at int) outcome {
-	comma := r.skip(at, maxWord, func(c byte) bool { return c >= ' ' && c != ',' && c != '(' && c != ')' })
+	comma := r.skip(at, maxWord, isSimpleArgumentByte)
 	if r.at(comma) != ',' {
 		return outcome{}
 	}
@@ -150,7 +153,7 @@ func (s site) readTypedAssignment(r *reader, at int) outcome {
 	}
 	i := r.skipSpaces(r.after(at, "?:", ":"))
 	i = r.after(i, "{ get; set; }", "{ get; }", "&'static ", "as ")
-	i = r.skip(i, maxWord, func(c byte) bool { return isPathByte(c) || strings.IndexByte("&*[]<>?", c) >= 0 })
+	i = r.skip(i, maxWord, isTypeByte)
 	i = r.after(i, " | none", " | null", " | undefined")
 	if !r.has(i, " = ") {
 		return outcome{}
@@ -162,7 +165,8 @@ func (s site) readTypedAssignment(r *reader, at int) outcome {
 func (s site) readArgument(r *reader, at int) outcome {
 	switch {
 	case r.at(at) == '(' && !s.quoted:
-		if s.strength < chosen && !strings.Contains(strings.ToLower(s.text), "token") || !isSetter(s.text) {
+		mayTakeSecret := s.strength == strong || strings.Contains(strings.ToLower(s.text), "token")
+		if !mayTakeSecret || !isSetter(s.text) {
 			return outcome{}
 		}
 		return s.readLiteral(r, at+1, hinted)
@@ -170,9 +174,10 @@ func (s site) readArgument(r *reader, at int) outcome {
 		return s.readLiteral(r, r.skipToText(at+1), stated)
 	case r.at(at) == ',' && s.quoted && strings.IndexByte("({[", s.previous()) >= 0:
 		if s.previous() != '(' && !s.isHeader() { // it may be a list of names
-			s.strength = min(s.strength, issued)
+			s.strength = min(s.strength, medium)
 		}
-		return s.readLiteral(r, r.after(r.skipToText(at+1), "default="), hinted)
+		argument := r.skipToText(at + 1)
+		return s.readLiteral(r, r.after(argument, "default="), hinted)
 	}
 	return outcome{}
 }
@@ -184,9 +189,10 @@ func isSetter(function string) bool { return !getter.MatchString(function) }
 
 // readUserAndPassword reads SetBasicAuth("app", "…") and auth=("app", "…"), or else the label's own value.
 func (n name) readUserAndPassword(r *reader, at int) outcome {
-	i := r.skipSpaces(r.after(r.skipSpaces(at), "="))
+	sign := r.skipSpaces(at)
+	i := r.skipSpaces(r.after(sign, "="))
 	if r.at(i) == '(' {
-		s := site{name: name{kind: Password, strength: chosen}}
+		s := site{name: name{kind: Password, strength: strong}}
 		out := s.readAfterComma(r, i+1)
 		if !out.isNothing() {
 			return out

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/sinksafe/sinksafe/internal/placeholder"
@@ -20,15 +19,16 @@ const (
 	certain                  // it is in a connection string
 )
 
+// The lengths that a secret can have, in characters.
 const (
 	minStated     = 4
 	minHinted     = 6
-	minIssued     = 8
+	minToken      = 8
 	minPassphrase = 12
 	minRandom     = 20
 	maxPIN        = 12
 
-	addressDigits = 40
+	addressDigits = 40 // in hex, of an account on a blockchain
 )
 
 // givesAway reports whether text, as the value of this label, is a secret.
@@ -45,40 +45,79 @@ func (n name) givesAway(text string, e evidence) bool {
 	if isCommon(text) || placeholder.IsBlank(text) || locatesSecret(text) {
 		return false
 	}
-	return !placeholder.IsSample(text) && (e == assigned || !namesSecret(text))
+	if placeholder.IsSample(text) {
+		return false
+	}
+	return e == assigned || !namesSecret(text)
 }
 
 // couldBe reports whether text looks as much like a secret as this label needs.
 func (n name) couldBe(text string, e evidence) bool {
 	length := utf8.RuneCountInString(text)
-	if n.isPIN { // one in small letters that no sign joins to its number is a verb
-		return isNumber(text) && minStated <= length && length <= maxPIN && (n.strength == chosen || n.isCapitals())
-	}
-	if first, _, isPhrase := strings.Cut(text, " "); isPhrase {
-		return n.strength == chosen && !isProse(text) && (e >= stated && !n.foreign || isMixed(first))
-	}
 	switch {
+	case n.isPIN:
+		return n.couldBePIN(text)
+	case strings.Contains(text, " "):
+		return n.couldBePassphrase(text, e)
 	case isUnspacedProse(text):
 		return false
-	case n.strength == possible:
+	case n.strength == weak:
 		return length >= minRandom && isOpaque(text) && placeholder.LooksRandom(text)
-	case n.strength == issued && strings.HasPrefix(text, "0x"): // the address of a blockchain's token
+	case n.strength == medium && strings.HasPrefix(text, "0x"): // the address of a blockchain's token
 		return length > len("0x")+addressDigits && placeholder.LooksRandom(text)
-	case n.strength == issued && e == hinted:
-		return length >= minIssued && isOpaque(text)
-	case n.strength == issued, n.kind != Password && e == hinted:
-		return length >= minIssued && (isOpaque(text) || length >= minPassphrase && strings.Contains(text, "-") && isMixed(text))
+	case n.strength == medium && e == hinted:
+		return length >= minToken && isOpaque(text)
+	case n.strength == medium, n.kind != Password && e == hinted:
+		return length >= minToken && (isOpaque(text) || isJoinedPassphrase(text))
 	case e == hinted:
-		return length >= minHinted && (isMixed(text) || isNumber(text) || isOpaque(text) && placeholder.LooksRandom(text) || placeholder.IsScrambled(text))
+		return length >= minHinted && isUnlikeWord(text)
 	case n.kind != Password:
 		return length >= minHinted
 	}
 	return length >= minStated
 }
 
+func (n name) couldBePIN(text string) bool {
+	// In small letters, and with no sign that joins it to its number, "pin" is a verb.
+	isNoun := n.strength == strong || n.isCapitals()
+	fits := minStated <= len(text) && len(text) <= maxPIN
+	return isNoun && fits && isNumber(text)
+}
+
+// couldBePassphrase judges a text with spaces.
+func (n name) couldBePassphrase(text string, e evidence) bool {
+	if n.strength != strong || isProse(text) {
+		return false
+	}
+	if e >= stated && !n.foreign {
+		return true
+	}
+	firstWord, _, _ := strings.Cut(text, " ")
+	return isMixed(firstWord)
+}
+
+// isJoinedPassphrase reports whether text is like Trout-Kettle-91.
+func isJoinedPassphrase(text string) bool {
+	isLong := utf8.RuneCountInString(text) >= minPassphrase
+	return isLong && strings.Contains(text, "-") && isMixed(text)
+}
+
+// isUnlikeWord reports whether text could be neither a variable nor the next word of a sentence.
+func isUnlikeWord(text string) bool {
+	if isMixed(text) || isNumber(text) {
+		return true
+	}
+	isRandom := isOpaque(text) && placeholder.LooksRandom(text)
+	return isRandom || placeholder.IsScrambled(text)
+}
+
 // isMixed reports whether text has letters, and also digits or signs that no name has.
 func isMixed(text string) bool {
-	return strings.ContainsFunc(text, unicode.IsLetter) && (strings.ContainsFunc(text, unicode.IsDigit) || strings.ContainsAny(strings.TrimRight(text, "!?*"), "!@#$%^&*+~"))
+	if !hasLetter(text) {
+		return false
+	}
+	withoutEmphasis := strings.TrimRight(text, "!?*")
+	return hasDigit(text) || strings.ContainsAny(withoutEmphasis, "!@#$%^&*+~")
 }
 
 func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
@@ -88,15 +127,15 @@ func isOpaque(text string) bool {
 	if placeholder.IsScrambled(text) {
 		return true
 	}
-	if placeholder.IsName(text) || !strings.ContainsFunc(text, unicode.IsLetter) {
+	if placeholder.IsName(text) || !hasLetter(text) {
 		return false
 	}
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isLetterOrDigit(r) }) {
-		if !placeholder.IsName(part) && strings.ContainsFunc(part, unicode.IsLetter) {
+		if !placeholder.IsName(part) && hasLetter(part) {
 			return true
 		}
 	}
-	return containsAnyByte(text, "!@#$%") && strings.ContainsFunc(text, unicode.IsDigit)
+	return containsAnyByte(text, "!@#$%") && hasDigit(text)
 }
 
 // aboutSecret matches what says where a secret is kept or what it looks like. A private key has a rule of its own.
@@ -124,7 +163,7 @@ func namesSecret(text string) bool {
 	}
 	words := placeholder.Words(text)
 	isSecretWord := func(word string) bool { return secretWords[word] }
-	isPlainName := placeholder.IsName(strings.Trim(text, ":")) && !strings.ContainsFunc(text, unicode.IsDigit)
+	isPlainName := placeholder.IsName(strings.Trim(text, ":")) && !hasDigit(text)
 	return isPlainName && (isSecretWord(words[len(words)-1]) || isSecretWord(words[0]))
 }
 
@@ -136,7 +175,8 @@ func isPath(text string) bool {
 		return false
 	}
 	first, _, _ := strings.Cut(text[len(start):], "/")
-	return placeholder.IsName(first) && (first == strings.ToLower(first) || !placeholder.LooksRandom(text)) && !strings.ContainsAny(text, "+=")
+	if !placeholder.IsName(first) || strings.ContainsAny(text, "+=") { // base64 may start with a slash too
+		return false
+	}
+	return first == strings.ToLower(first) || !placeholder.LooksRandom(text)
 }
-
-func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -12,13 +12,13 @@ import (
 // readKubernetesData starts on the data or the stringData of a Secret. kubectl prints the
 // kind after the data, too late for a stream, so there base64 tells a Secret from a ConfigMap.
 func readKubernetesData(r *reader, at int) outcome {
-	end := skipClosingQuote(r, at)
+	end := skipQuote(r, at)
 	if r.at(end) != ':' {
 		return outcome{}
 	}
 	start := startOfIdentifier(r, at)
 	var c container
-	c.name = name{kind: Secret, strength: chosen, text: r.slice(start, at), start: start}
+	c.name = name{kind: Secret, strength: strong, text: r.slice(start, at), start: start}
 	if c.text != "data" && c.text != "stringData" {
 		return outcome{}
 	}
@@ -52,7 +52,7 @@ func lastKind(text string) string {
 	if !ok {
 		return ""
 	}
-	value = skipClosingQuote(r, value)
+	value = skipQuote(r, value)
 	return r.slice(value, r.skipWord(value))
 }
 
@@ -66,6 +66,5 @@ func isEncoded(text string) bool {
 	if utf8.Valid(decoded) && !strings.ContainsFunc(string(decoded), isUnprintable) {
 		return true
 	}
-	hasBothCases := text != strings.ToLower(text) && text != strings.ToUpper(text)
-	return hasBothCases && isOpaque(text) && placeholder.LooksRandom(text)
+	return placeholder.HasBothCases(text) && isOpaque(text) && placeholder.LooksRandom(text)
 }

@@ -63,13 +63,15 @@ type openString struct {
 
 // afterQuote returns the strings that are open after the quote at i.
 func afterQuote(open []openString, text string, i int) []openString {
-	quote := text[len(strings.TrimRight(text[:i], `\`)) : i+1]
+	firstBackslash := len(strings.TrimRight(text[:i], `\`))
+	quote := text[firstBackslash : i+1]
 	for n, s := range open {
 		if s.quote == quote {
 			return open[:n]
 		}
 	}
-	isApostrophe := quote == "'" && i > 1 && isLetter(text[i-1]) && isLetter(text[i-2])
+	followsWord := i > 1 && isLetter(text[i-1]) && isLetter(text[i-2])
+	isApostrophe := quote == "'" && followsWord
 	if isApostrophe {
 		return open
 	}
@@ -106,7 +108,8 @@ func (l line) isFirst() bool {
 }
 
 func (l line) isIndented() bool {
-	return strings.HasSuffix(l.before, "  ") || l.before != "" && isSpace(l.before[0]) && l.previous() == 0
+	isOnlySpace := l.before != "" && l.previous() == 0
+	return isOnlySpace || strings.HasSuffix(l.before, "  ")
 }
 
 // isInBraces reports whether the label is in a struct as Go prints it.

@@ -30,7 +30,8 @@ var settingWordsInMap = setOf(`region port email account project bucket namespac
 func (n name) namesMany() bool {
 	text := strings.ToLower(n.text)
 	isPlural := strings.HasSuffix(text, "s") && !strings.HasSuffix(text, "ss")
-	return isPlural && n.strength >= issued && (n.kind == Password || n.kind == Secret)
+	isPasswordOrSecret := n.kind == Password || n.kind == Secret
+	return isPlural && isPasswordOrSecret && n.strength >= medium
 }
 
 // open starts on the members, if a map follows the label.
@@ -39,7 +40,7 @@ func (c container) open(r *reader, at int) outcome {
 	end := r.after(sign, "=>", ":=", "=", ":")
 	start := r.skipSpaces(end)
 	if strings.HasSuffix(strings.ToLower(c.text), "credentials") {
-		c.strength = chosen
+		c.strength = strong
 	}
 	c.isSection = c.before == "[" && r.at(at-1) == ']' && r.endsLine(sign)
 	switch {
@@ -47,26 +48,29 @@ func (c container) open(r *reader, at int) outcome {
 		return outcome{resume: sign, next: c.readLine}
 	case end == sign:
 		return outcome{}
-	case r.at(start) == '{', r.at(start) == '[' && c.strength == chosen:
+	case r.at(start) == '{', r.at(start) == '[' && c.strength == strong:
 		return outcome{resume: start + 1, next: c.inBraces(1)}
-	case r.at(sign) == ':' && c.isFirst() && (r.endsLine(start) || r.at(start) == '#'):
+	case r.at(sign) == ':' && c.isFirst() && endsYAMLLine(r, start):
 		return outcome{resume: start, next: c.skipLine}
 	}
 	return outcome{}
 }
 
+// endsYAMLLine reports whether no more than a comment stands from i on.
+func endsYAMLLine(r *reader, i int) bool { return r.endsLine(i) || r.at(i) == '#' }
+
 // readKey reads a member's name and its sign. It returns where the value starts.
 func readKey(r *reader, at int) (key string, value int, ok bool) {
-	start := skipClosingQuote(r, at)
-	end := r.skip(start, maxWord, func(c byte) bool { return isPathByte(c) || c == '/' || c == '@' || c > '~' })
-	sign := r.skipSpaces(skipClosingQuote(r, end))
+	start := skipQuote(r, at)
+	end := r.skip(start, maxWord, isKeyByte)
+	sign := r.skipSpaces(skipQuote(r, end))
 	value = r.after(sign, "=>", "=", ":")
 	return r.slice(start, end), r.skipSpaces(value), end > start && value > sign
 }
 
 // take masks a member's value, or passes over it.
 func (c container) take(r *reader, key string, value extent, then step) outcome {
-	if !r.starved && c.isSecret(key, value.text(r)) {
+	if !r.needsMore && c.isSecret(key, value.text(r)) {
 		return value.masked(c.kind, then)
 	}
 	return value.skipped(then)
@@ -75,22 +79,31 @@ func (c container) take(r *reader, key string, value extent, then step) outcome 
 func (c container) isSecret(key, text string) bool {
 	switch c.holds {
 	case onlySecrets:
-		return strings.ContainsFunc(text, isLetterOrDigit) && !placeholder.IsBlank(text) && !isCommon(text) && !placeholder.IsSample(text)
+		return strings.ContainsFunc(text, isLetterOrDigit) && !isStandIn(text)
 	case encodedSecrets:
 		return isEncoded(text)
 	}
 	words := placeholder.Words(key)
-	if len(words) == 0 || describingWords[words[len(words)-1]] || settingWordsInMap[words[len(words)-1]] {
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	if describingWords[last] || settingWordsInMap[last] {
 		return false
 	}
 	if _, own := classify(key, ""); own >= c.strength { // it is read as a label
 		return false
 	}
 	n := c.name
-	if n.strength == chosen {
+	if n.strength == strong {
 		n.kind = Password // any of them may be one
 	}
 	return !isCode(text) && n.givesAway(text, hinted)
+}
+
+// isStandIn reports whether text is a blank, a keyword or a tutorial's sample.
+func isStandIn(text string) bool {
+	return placeholder.IsBlank(text) || isCommon(text) || placeholder.IsSample(text)
 }
 
 // inBraces returns the step that reads the next token of a map in braces.
@@ -107,25 +120,31 @@ func (c container) inBraces(depth int) step {
 		case r.is(at, "}])") && depth > 1:
 			return outcome{resume: at + 1, next: c.inBraces(depth - 1)}
 		}
-		key, value, isMember := readKey(r, at)
-		if !isMember {
-			key, value = "", at
-		}
-		q, start, quoted := openQuote(r, value)
-		if quoted {
-			return c.take(r, key, measure(r, start, q.inside), c.afterString(q, depth))
-		}
-		end := r.skip(value, maxWord, isPathByte)
-		if !isMember && !isDigit(r.at(at)) {
-			return outcome{}
-		}
-		word := r.slice(value, end)
-		couldBeVariable := !isOpaque(word) && !strings.Contains(word, "-")
-		if !couldBeVariable && r.is(end, ",} ") {
-			return c.take(r, key, extent{start: value, end: end}, c.inBraces(depth))
-		}
-		return outcome{resume: end, next: c.inBraces(depth)}
+		return c.readMember(r, at, depth)
 	}
+}
+
+// readMember reads a member of a map in braces, or an item of a list there.
+func (c container) readMember(r *reader, at, depth int) outcome {
+	key, value, isMember := readKey(r, at)
+	if !isMember {
+		key = ""
+		value = at
+	}
+	q, start, quoted := openQuote(r, value)
+	if quoted {
+		return c.take(r, key, measure(r, start, q.inside), c.afterString(q, depth))
+	}
+	end := r.skip(value, maxWord, isPathByte)
+	if !isMember && !isDigit(r.at(at)) {
+		return outcome{}
+	}
+	word := r.slice(value, end)
+	couldBeVariable := !isOpaque(word) && !strings.Contains(word, "-")
+	if !couldBeVariable && r.is(end, ",} ") {
+		return c.take(r, key, extent{start: value, end: end}, c.inBraces(depth))
+	}
+	return outcome{resume: end, next: c.inBraces(depth)}
 }
 
 func (c container) afterString(q quote, depth int) step {
@@ -191,6 +210,10 @@ func (c container) measureScalar(r *reader, at, depth int) extent {
 	}
 	return measure(r, at, until(func(r *reader, i int) bool {
 		next := r.skipSpaces(i)
-		return r.endsLine(next) || next > i && r.at(next) == '#' || c.closesString(r, i)
+		if r.endsLine(next) {
+			return true
+		}
+		startsComment := next > i && r.at(next) == '#'
+		return startsComment || c.closesString(r, i)
 	}))
 }

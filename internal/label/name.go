@@ -12,11 +12,13 @@ import (
 type strength int
 
 const (
-	none     strength = iota
-	possible          // STRIPE_KEY: only a long random value counts
-	issued            // token: a value counts unless it reads as words
-	chosen            // password: any value counts
+	none   strength = iota
+	weak            // STRIPE_KEY: only a long random value counts
+	medium          // token: a value counts unless it reads as words
+	strong          // password: any value counts
 )
+
+func (s strength) weaker() strength { return s - 1 }
 
 // A name is a label, with what it says of its value.
 type name struct {
@@ -24,7 +26,7 @@ type name struct {
 	strength strength
 	text     string
 	start    int
-	foreign  bool
+	foreign  bool // it is in a language other than English
 	isPIN    bool
 }
 
@@ -63,7 +65,7 @@ var (
 // classify says what an identifier gives away. A label of several words, such as "API key", has the word before it.
 func classify(identifier, wordBefore string) (Kind, strength) {
 	if identifier == "PWD" || identifier == "PASS" { // also the working directory, and a test's verdict
-		return Password, issued
+		return Password, medium
 	}
 	words := placeholder.Words(identifier)
 	for len(words) > 1 && isNeutral(words[len(words)-1]) {
@@ -80,17 +82,18 @@ func classify(identifier, wordBefore string) (Kind, strength) {
 	}
 
 	capitals := identifier == strings.ToUpper(identifier)
-	kind, s := classifyEnding(words, capitals)
+	kind, level := classifyEnding(words, capitals)
 	last := len(words) - 1
-	if s != none || last == 0 || describingWords[words[last]] {
-		return kind, s
+	if level != none || last == 0 || describingWords[words[last]] {
+		return kind, level
 	}
 	// PASSWORD_ADMIN is a password, though password_strength is none.
-	kind, s = classifyEnding(words[:last], capitals)
-	if s == none || kind != Password && kind != Secret {
+	kind, level = classifyEnding(words[:last], capitals)
+	isPasswordOrSecret := kind == Password || kind == Secret
+	if level == none || !isPasswordOrSecret {
 		return kind, none
 	}
-	return kind, s - 1
+	return kind, level.weaker()
 }
 
 func isNeutral(word string) bool { return neutralWords[word] || isDigit(word[0]) }
@@ -98,61 +101,72 @@ func isNeutral(word string) bool { return neutralWords[word] || isDigit(word[0])
 // classifyEnding goes by the last word and those that qualify it.
 func classifyEnding(words []string, capitals bool) (Kind, strength) {
 	word := words[len(words)-1]
-	if word != "pass" && !strings.HasSuffix(word, "pass") {
+	if !strings.HasSuffix(word, "pass") {
 		word = strings.TrimSuffix(word, "s")
 	}
-	qualifiers := slices.DeleteFunc(slices.Clone(words[:len(words)-1]), func(w string) bool { return isDigit(w[0]) })
-	qualifier := ""
-	if len(qualifiers) > 0 {
-		qualifier = qualifiers[len(qualifiers)-1]
-	}
+	qualifier := lastNonNumber(words[:len(words)-1])
 	endsWith := func(ending string) bool { return strings.HasSuffix(word, ending) }
 
 	switch {
 	case stateWords[qualifier]:
 		return Secret, none
 	case slices.ContainsFunc(passwordEndings, endsWith), word == "pwd", qualifier == "pass" && word == "word":
-		return Password, chosen
+		return Password, strong
 	case word == "pass", word == "pw", word == "psk":
 		if capitals || passwordOwners[qualifier] {
-			return Password, chosen
+			return Password, strong
 		}
-		return Password, issued
+		return Password, medium
 	case slices.ContainsFunc(keyEndings, endsWith):
-		return Secret, chosen
+		return Secret, strong
 	case word == "authorization":
-		return Authorization, chosen
+		return Authorization, strong
 	case word == "cookie":
-		return Cookie, chosen
+		return Cookie, strong
 	case harmlessQualifiers[qualifier]:
 		return Secret, none
 	case endsWith("token"):
-		if tokenQualifiers[qualifier] || capitals && qualifier != "" {
-			return Secret, chosen
+		isEnvVariable := capitals && qualifier != ""
+		if tokenQualifiers[qualifier] || isEnvVariable {
+			return Secret, strong
 		}
-		return Secret, issued
+		return Secret, medium
 	case word == "key":
 		return Secret, strengthOfKey(qualifier, capitals)
 	case word == "auth", word == "authentication", word == "credential":
-		return Secret, issued
+		return Secret, medium
 	case word == "pat" && qualifier != "": // a personal access token, or a pattern
-		return Secret, possible
+		return Secret, weak
 	case endsWith("sessid"), endsWith("sessionid"):
-		return Cookie, issued
+		return Cookie, medium
 	}
 	return Secret, none
 }
 
+// lastNonNumber returns the last of words that is no number, or "".
+func lastNonNumber(words []string) string {
+	for _, word := range slices.Backward(words) {
+		if !isDigit(word[0]) {
+			return word
+		}
+	}
+	return ""
+}
+
+// After one of these, "pass" is short for password.
 var passwordOwners = setOf(`db database admin root user smtp mail email ftp ssh wifi mysql redis auth`)
+
+// After one of these, a key may be a credential or an id.
+var keyOwners = setOf(`app client consumer session functions`)
 
 func strengthOfKey(qualifier string, capitals bool) strength {
 	switch {
 	case qualifier == "api", qualifier == "secret":
-		return chosen
+		return strong
 	case keyQualifiers[qualifier]:
-		return issued
-	case qualifier == "app", qualifier == "client", qualifier == "consumer", qualifier == "session", qualifier == "functions", capitals && qualifier != "":
-		return possible
+		return medium
+	case keyOwners[qualifier], capitals && qualifier != "":
+		return weak
 	}
 	return none
 }
@@ -185,7 +199,8 @@ func readPIN(r *reader, at int) outcome {
 	word := at - len("pin")
 	previous := r.at(word - 1)
 	start := startOfIdentifier(r, word)
-	startsWord := start == word || !isLetter(previous) || isLower(previous) && isUpper(r.at(word))
+	startsCamelCaseWord := isLower(previous) && isUpper(r.at(word))
+	startsWord := start == word || !isLetter(previous) || startsCamelCaseWord
 	if !startsWord {
 		return outcome{}
 	}
@@ -193,7 +208,7 @@ func readPIN(r *reader, at int) outcome {
 	if isWordByte(r.at(end)) {
 		return outcome{}
 	}
-	n := name{kind: Password, strength: chosen, text: r.slice(start, at), start: start, isPIN: true}
+	n := name{kind: Password, strength: strong, text: r.slice(start, at), start: start, isPIN: true}
 	return outcome{resume: end, next: n.read}
 }
 
@@ -217,7 +232,7 @@ func startOfIdentifier(r *reader, at int) int {
 	case r.at(start-1) == '\\' && r.is(start, "nrt"):
 		start++
 	case r.at(start-1) == '%' && isDigit(r.at(start)):
-		start += 2
+		start += len("3F")
 	}
 	return min(start, at)
 }

@@ -76,6 +76,6 @@ func (s site) readRedisAuth(r *reader, at int) outcome {
 	if e == hinted && text == strings.ToUpper(text) && !isNumber(text) { // a mechanism of SMTP, such as CRAM-MD5
 		return outcome{}
 	}
-	s.name = name{kind: Password, strength: chosen}
+	s.name = name{kind: Password, strength: strong}
 	return s.readWord(r, password.start, e)
 }

@@ -25,9 +25,15 @@ func (s site) readElement(r *reader, at int) outcome {
 func (s site) readElementText(r *reader, at int, endTag string) outcome {
 	at = r.skipToText(at)
 	if start := r.after(at, "<![CDATA["); start > at {
-		return s.judge(r, measure(r, start, until(func(r *reader, i int) bool { return r.has(i, "]]>") })), stated, nil)
+		inSection := until(func(r *reader, i int) bool { return r.has(i, "]]>") })
+		return s.judge(r, measure(r, start, inSection), stated, nil)
 	}
-	inText := until(func(r *reader, i int) bool { return r.at(i) == '<' || s.escaped && r.afterNewline(i) > i })
+	inText := until(func(r *reader, i int) bool {
+		if r.at(i) == '<' {
+			return true
+		}
+		return s.escaped && r.afterNewline(i) > i
+	})
 	value := measure(r, at, inText)
 	if !value.unfinished && !r.has(r.skipToText(value.end), endTag) {
 		return s.readTruncatedElement(r, value)
@@ -51,7 +57,7 @@ func (s site) readTruncatedElement(r *reader, value extent) outcome {
 // followsNameField reports whether the label is itself the value of a field, after "name": " or <key>.
 func (s site) followsNameField(r *reader) bool {
 	isPadding := func(c byte) bool { return isQuote(c) || isSpace(c) || isBackslash(c) }
-	i := r.skipBack(s.start, func(c byte) bool { return isPathByte(c) || c == '/' })
+	i := r.skipBack(s.start, isParameterByte)
 	i = r.skipBack(i, isPadding)
 	if !r.is(i-1, ":=>") {
 		return false
@@ -65,7 +71,7 @@ func (s site) readPair(r *reader, at int) outcome {
 	if s.quoted && strings.HasSuffix(s.before, "variable ") && r.has(at, " {") { // of Terraform
 		return s.readValueField(r, at+len(" {"))
 	}
-	endsField := s.quoted || r.is(at, "<,") || r.endsLine(at) || r.has(at, " value:")
+	endsField := s.quoted || endsUnquotedField(r, at)
 	if !endsField || !s.followsNameField(r) {
 		return outcome{}
 	}
@@ -75,6 +81,10 @@ func (s site) readPair(r *reader, at int) outcome {
 		}
 	}
 	return s.readValueField(r, at)
+}
+
+func endsUnquotedField(r *reader, i int) bool {
+	return r.is(i, "<,") || r.endsLine(i) || r.has(i, " value:")
 }
 
 // readValueField looks for the field that has the value, among the others of the same object.
@@ -95,7 +105,7 @@ func (s site) readValueField(r *reader, at int) outcome {
 			i++
 			continue
 		}
-		sign := r.skipSpaces(skipClosingQuote(r, end))
+		sign := r.skipSpaces(skipQuote(r, end))
 		if r.is(sign, ":=>") && r.at(i-1) != '/' {
 			switch strings.ToLower(r.slice(i, end)) {
 			case "value", "parametervalue", "secretstring", "default", "string":
@@ -122,7 +132,7 @@ func (s site) readField(r *reader, start, sign int) outcome {
 
 // readValueThenName reads a pair that has its value first: {"value": "…", "name": "DB_PASSWORD"}.
 func readValueThenName(r *reader, at int) outcome {
-	sign := r.skipSpaces(skipClosingQuote(r, at))
+	sign := r.skipSpaces(skipQuote(r, at))
 	if !r.is(sign, ":=") {
 		return outcome{}
 	}
@@ -135,17 +145,19 @@ func readValueThenName(r *reader, at int) outcome {
 		return outcome{}
 	}
 
-	field := skipClosingQuote(r, r.skipToText(r.after(value.end+q.size(), ",")))
+	afterComma := r.after(value.end+q.size(), ",")
+	field := skipQuote(r, r.skipToText(afterComma))
 	fieldEnd := r.after(field, "name", "key")
 	if fieldEnd == field {
 		return outcome{}
 	}
-	sign = r.skipSpaces(skipClosingQuote(r, fieldEnd))
+	sign = r.skipSpaces(skipQuote(r, fieldEnd))
 	if !r.is(sign, ":=") {
 		return outcome{}
 	}
-	label := skipClosingQuote(r, r.skipSpaces(sign+1))
-	s := site{name: name{text: r.slice(label, r.skip(label, maxWord, func(c byte) bool { return isPathByte(c) || c == '/' }))}}
+	label := skipQuote(r, r.skipSpaces(sign+1))
+	labelEnd := r.skip(label, maxWord, isParameterByte)
+	s := site{name: name{text: r.slice(label, labelEnd)}}
 	s.kind, s.strength = classify(s.text, "")
 	if s.strength == none {
 		return outcome{}

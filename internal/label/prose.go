@@ -26,35 +26,62 @@ func isCommon(word string) bool {
 // isProse reports whether words with spaces between them are a sentence or a caption.
 func isProse(text string) bool {
 	words := strings.Fields(text)
-	if slices.ContainsFunc(words, func(word string) bool {
-		return isMixed(word) && isOpaque(word) && !strings.ContainsAny(word, "([{<=%$")
-	}) && !isCommon(words[0]) {
+	if slices.ContainsFunc(words, isPasswordLike) && !isCommon(words[0]) {
 		return false
 	}
 	lower := strings.ToLower(text)
-	namesPassword := slices.ContainsFunc(foreignPasswords, func(word string) bool { return strings.Contains(lower, word) })
-	common := 0
-	for _, word := range words {
-		if isCommon(word) && (!smallWords[word] || isUpper(text[0])) {
-			common++
+	common := countCommon(words, isUpper(text[0]))
+	isLengthRule := strings.Contains(lower, "char") // as in "8 chars minimum"
+	if common == 1 && !isLengthRule {
+		isNumberedPassphrase := hasDigit(text) && !isCommon(words[0])
+		if isNumberedPassphrase {
+			return false
 		}
 	}
-	hasNumber := strings.ContainsFunc(text, unicode.IsDigit)
-	if common == 1 && hasNumber && !isCommon(words[0]) && !strings.Contains(lower, "char") {
-		return false
+	if common > 0 || hasForeignPassword(lower) || isUnspacedProse(text) {
+		return true
 	}
-	return common > 0 || namesPassword || isUnspacedProse(text) || strings.ContainsAny(text, "(=|") || strings.HasSuffix(text, ".") || strings.HasSuffix(text, ":")
+	endsAsSentence := strings.HasSuffix(text, ".") || strings.HasSuffix(text, ":")
+	return endsAsSentence || strings.ContainsAny(text, "(=|")
+}
+
+// isPasswordLike reports whether one word reads as neither prose nor code.
+func isPasswordLike(word string) bool {
+	return isMixed(word) && isOpaque(word) && !strings.ContainsAny(word, "([{<=%$")
+}
+
+// countCommon counts the common words. Small ones count only in a text that starts as a sentence does.
+func countCommon(words []string, isCapitalised bool) int {
+	count := 0
+	for _, word := range words {
+		if isCommon(word) && (isCapitalised || !smallWords[word]) {
+			count++
+		}
+	}
+	return count
+}
+
+func hasForeignPassword(lower string) bool {
+	return slices.ContainsFunc(foreignPasswords, func(word string) bool { return strings.Contains(lower, word) })
 }
 
 // isUnspacedProse reports whether text starts in a script that has no spaces between its words.
 func isUnspacedProse(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
-	if !unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
-		rest := strings.TrimLeft(text, "0123456789-~")
-		return rest != text && len(text)-len(rest) < minHinted && rest != "" && isUnspacedProse(rest)
+	if unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
+		runsOfASCII := strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+		return !slices.ContainsFunc(runsOfASCII, isPasswordWithinProse)
 	}
-	runs := strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
-	return !slices.ContainsFunc(runs, func(run string) bool {
-		return len(run) >= minIssued && isMixed(run) && (isOpaque(run) || isDigit(run[len(run)-1]))
-	})
+	// A short number or a range may come first, as in 8-16位.
+	rest := strings.TrimLeft(text, "0123456789-~")
+	numberLength := len(text) - len(rest)
+	isShortNumber := 0 < numberLength && numberLength < minHinted
+	return isShortNumber && rest != "" && isUnspacedProse(rest)
+}
+
+func isPasswordWithinProse(run string) bool {
+	if len(run) < minToken || !isMixed(run) {
+		return false
+	}
+	return isOpaque(run) || isDigit(run[len(run)-1])
 }

@@ -1,7 +1,5 @@
 package label
 
-import "strings"
-
 // A quote is how a string is closed.
 type quote struct {
 	mark        string
@@ -12,7 +10,8 @@ var quotePairs = [][2]string{{`"""`, `"""`}, {"'''", "'''"}, {`"`, `"`}, {"'", "
 
 // openQuote reads the start of a string literal at i, with any prefix such as b, N or @.
 func openQuote(r *reader, i int) (q quote, start int, ok bool) {
-	i = r.skip(i, 2, func(c byte) bool { return strings.IndexByte("bBrRuUfFNEL@$", c) >= 0 })
+	const maxPrefix = len("rb")
+	i = r.skipAny(i, maxPrefix, "bBrRuUfFNEL@$")
 	mark := r.skipBackslashes(i)
 	q.backslashes = mark - i
 	escape := r.slice(i, mark)
@@ -27,6 +26,12 @@ func openQuote(r *reader, i int) (q quote, start int, ok bool) {
 		}
 	}
 	return quote{}, i, false
+}
+
+// startsLiteral reports whether a string literal starts at i.
+func startsLiteral(r *reader, i int) bool {
+	_, _, ok := openQuote(r, i)
+	return ok
 }
 
 func (q quote) size() int { return q.backslashes + len(q.mark) }
@@ -64,7 +69,9 @@ func (q quote) inside(r *reader, i int) int {
 // literalMark returns the size of a mark at i that is part of the text, or 0 if it closes the string.
 func (q quote) literalMark(r *reader, i int) int {
 	next := i + q.size()
-	if q.standsAt(r, next) && !r.endsLine(next+q.size()) && !r.is(next+q.size(), ")}]") { // doubled, as in SQL and YAML
+	afterSecond := next + q.size()
+	isDoubled := q.standsAt(r, next) && !r.endsLine(afterSecond) && !r.is(afterSecond, ")}]")
+	if isDoubled { // as in SQL and YAML
 		return 2 * q.size()
 	}
 	if q.mark != "'" {
@@ -96,7 +103,7 @@ func (q quote) escape(r *reader, i int) int {
 // goesOnAt reports whether the line at i is more of a wrapped value: a long word, or one that closes the string.
 func (q quote) goesOnAt(r *reader, i int) bool {
 	const longWord = 40
-	end := r.skip(i, longWord, func(c byte) bool { return isAlphanumeric(c) || c == '+' || c == '/' || c == '-' })
+	end := r.skip(i, longWord, isBase64Byte)
 	if end-i == longWord {
 		return true
 	}
@@ -104,8 +111,8 @@ func (q quote) goesOnAt(r *reader, i int) bool {
 	return end > i && q.standsAt(r, end) && !isAlphanumeric(r.at(end+q.size()))
 }
 
-// skipClosingQuote passes over a quote at i, escaped or not.
-func skipClosingQuote(r *reader, i int) int {
+// skipQuote passes over any quote at i, escaped or not.
+func skipQuote(r *reader, i int) int {
 	mark := r.skipBackslashes(i)
 	if isQuote(r.at(mark)) {
 		return mark + 1

@@ -12,10 +12,10 @@ const (
 
 // A reader gives a step the text, by offsets that count from the start of the view.
 type reader struct {
-	text    []byte // from base on
-	base    int
-	final   bool
-	starved bool // a step has asked for text that is yet to come
+	text      []byte // from base on
+	base      int
+	final     bool
+	needsMore bool // a step has asked for text that is yet to come
 }
 
 func (r *reader) end() int { return r.base + len(r.text) }
@@ -23,7 +23,7 @@ func (r *reader) end() int { return r.base + len(r.text) }
 // at returns the byte at i, or NUL outside the text.
 func (r *reader) at(i int) byte {
 	if i >= r.end() {
-		r.starved = !r.final
+		r.needsMore = !r.final
 		return 0
 	}
 	if i < r.base {
@@ -39,7 +39,7 @@ func (r *reader) runeAt(i int) (c rune, size int) {
 	}
 	rest := r.text[i-r.base:]
 	if !utf8.FullRune(rest) {
-		r.starved = !r.final
+		r.needsMore = !r.final
 	}
 	return utf8.DecodeRune(rest)
 }
@@ -70,7 +70,8 @@ func (r *reader) has(i int, text string) bool {
 func (r *reader) after(i int, texts ...string) int {
 	first := r.at(i)
 	for _, text := range texts {
-		if (text[0] == first || text[0] == toLower(first)) && r.has(i, text) {
+		startsAlike := text[0] == first || text[0] == toLower(first)
+		if startsAlike && r.has(i, text) {
 			return i + len(text)
 		}
 	}
@@ -87,6 +88,14 @@ func (r *reader) skip(i, limit int, in func(byte) bool) int {
 	return i
 }
 
+// skipAny passes over at most limit bytes that are in set.
+func (r *reader) skipAny(i, limit int, set string) int {
+	for end := i + limit; i < end && r.is(i, set); {
+		i++
+	}
+	return i
+}
+
 // skipBack passes backwards over at most a word's length of a class.
 func (r *reader) skipBack(i int, in func(byte) bool) int {
 	for start := i - maxWord; i > start && in(r.at(i-1)); {
@@ -96,6 +105,8 @@ func (r *reader) skipBack(i int, in func(byte) bool) int {
 }
 
 func (r *reader) skipWord(i int) int { return r.skip(i, maxWord, isWordByte) }
+
+func (r *reader) wordAt(i int) string { return r.slice(i, r.skipWord(i)) }
 
 // skipAlphanumerics passes over letters and digits up to end, or as far as the text has come.
 func (r *reader) skipAlphanumerics(i, end int) int {
@@ -134,7 +145,8 @@ func (r *reader) skipSpaces(i int) int {
 
 // afterNewline returns the end of a line ending, escaped or not, that stands at i, or else i.
 func (r *reader) afterNewline(i int) int {
-	i = r.afterEscape(r.after(i, "\r"), "r")
+	i = r.after(i, "\r")
+	i = r.afterEscape(i, "r")
 	if r.at(i) == '\n' {
 		return i + 1
 	}
@@ -142,35 +154,10 @@ func (r *reader) afterNewline(i int) int {
 }
 
 // skipToText passes over spaces and at most one line ending.
-func (r *reader) skipToText(i int) int { return r.skipSpaces(r.afterNewline(r.skipSpaces(i))) }
+func (r *reader) skipToText(i int) int {
+	i = r.skipSpaces(i)
+	i = r.afterNewline(i)
+	return r.skipSpaces(i)
+}
 
 func (r *reader) endsLine(i int) bool { return r.at(i) == 0 || r.afterNewline(i) > i }
-
-func toLower(c byte) byte {
-	if isUpper(c) {
-		return c - 'A' + 'a'
-	}
-	return c
-}
-
-func isUpper(c byte) bool        { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool        { return 'a' <= c && c <= 'z' }
-func isLetter(c byte) bool       { return isLower(c) || isUpper(c) }
-func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
-func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
-func isWordByte(c byte) bool     { return isAlphanumeric(c) || c == '_' || c == '-' }
-func isPathByte(c byte) bool     { return isWordByte(c) || c == '.' }
-func isSpace(c byte) bool        { return c == ' ' || c == '\t' }
-func isBackslash(c byte) bool    { return c == '\\' }
-func isQuote(c byte) bool        { return c == '"' || c == '\'' || c == '`' }
-
-// A set holds words in lower case.
-type set map[string]bool
-
-func setOf(words string) set {
-	s := set{}
-	for word := range strings.FieldsSeq(words) {
-		s[word] = true
-	}
-	return s
-}

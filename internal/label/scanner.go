@@ -5,6 +5,17 @@
 // that read the label, what joins it to a value, and the value. A step sees a bounded part of
 // the text and changes nothing, so one that runs out of text is simply taken again when there
 // is more. That makes the time linear, and the result the same however the stream is split.
+//
+// Start reading at scanner.go, and then follow one label through these files:
+//
+//   - stems.go finds the stem, in the text as view.go and reader.go present it.
+//   - name.go reads the label around it, and says how much that gives away.
+//   - joins.go finds what joins the label to a value. pair.go and sentence.go have the forms with no sign.
+//   - value.go reads the value: bare.go one without quotes, quote.go a literal, structure.go a
+//     list or a block, member.go a map, and header.go a header. extent.go says where each ends.
+//   - judge.go decides whether it is a secret, and not code (code.go) or prose (prose.go).
+//
+// command.go, operand.go and kubernetes.go read the values that a program or a manifest gives away.
 package label
 
 import (
@@ -128,9 +139,9 @@ func (s *Scanner) readMaps() {
 // takeStep reports whether there was enough text for the cursor's next step.
 func (s *Scanner) takeStep(c *cursor) bool {
 	r := &s.view.reader
-	r.starved = false
+	r.needsMore = false
 	out := c.next(r, c.pos)
-	if r.starved {
+	if r.needsMore {
 		return false
 	}
 	s.record(c, out)

@@ -41,25 +41,31 @@ func (s site) readNextWord(r *reader, at int) outcome {
 	if s.kind == Password && r.hasAny(i, prepositions...) {
 		return s.readAfterOwner(r, i)
 	}
+	return s.readAdjacentWord(r, i, i > at)
+}
 
+// readAdjacentWord reads the word at i, which follows the label with nothing between them but spaces, if that.
+func (s site) readAdjacentWord(r *reader, i int, isSpaced bool) outcome {
 	isNetrc := s.text == "password" && followsNetrcEntry(r, s.start)
 	isDockerfile := strings.HasSuffix(s.before, "ENV ") && s.isFirst()
-	if s.isFlag() || isNetrc || isDockerfile || directives[s.text] && s.isFirst() {
+	isDirective := directives[s.text] && s.isFirst()
+	isInConfiguration := isNetrc || isDockerfile || isDirective
+	if s.isFlag() || isInConfiguration {
 		return s.readWord(r, i, stated)
 	}
-	_, _, isLiteral := openQuote(r, i)
-	if strings.HasSuffix(s.before, "define ") || isLiteral && s.kind == Password && isInSQL(s) {
+	isSQLPassword := startsLiteral(r, i) && s.kind == Password && isInSQL(s)
+	if isSQLPassword || strings.HasSuffix(s.before, "define ") {
 		return s.readLiteral(r, i, stated)
 	}
-	if s.strength < chosen || s.kind == Cookie {
+	if s.strength < strong || s.kind == Cookie {
 		return outcome{}
 	}
 	// "the password Tr0ut-91", but not "password sha256".
 	switch {
 	case s.kind != Password:
-		s.strength = possible
-	case i > at:
-		s.strength = issued
+		s.strength = weak
+	case isSpaced:
+		s.strength = medium
 	}
 	return s.readWord(r, i, hinted)
 }
@@ -67,9 +73,13 @@ func (s site) readNextWord(r *reader, at int) outcome {
 // readAfterOwner reads the rest of "Password for admin: …" and SET PASSWORD FOR app = '…'.
 func (s site) readAfterOwner(r *reader, at int) outcome {
 	const maxOwner = 48
-	for i := at; i < at+maxOwner && r.at(i) >= ' ' && !r.hasAny(i, ". ", ", ", `\n`, `"`); i++ {
+	for i := at; i < at+maxOwner; i++ {
+		endsClause := !isInLine(r.at(i)) || r.hasAny(i, ". ", ", ", `\n`, `"`)
+		if endsClause {
+			break
+		}
 		if end := r.after(i, ": ", " = ", " is "); end > i {
-			s.strength = issued
+			s.strength = medium
 			return s.readWord(r, end, hinted)
 		}
 	}
@@ -84,7 +94,10 @@ var (
 
 func followsNetrcEntry(r *reader, at int) bool {
 	before := r.slice(at-maxLine, at)
-	return (strings.Contains(before, "machine") || strings.Contains(before, "default")) && netrcEntry.MatchString(before) && netrcStart.MatchString(before)
+	if !strings.Contains(before, "machine") && !strings.Contains(before, "default") { // spares most text the patterns
+		return false
+	}
+	return netrcEntry.MatchString(before) && netrcStart.MatchString(before)
 }
 
 func isInSQL(s site) bool { return s.text == "PASSWORD" || sqlAccount.MatchString(s.before) }
@@ -94,18 +107,20 @@ func readIdentifiedBy(r *reader, at int) outcome {
 	start := at - len("identified ")
 	i := at
 	if r.has(i, "with ") {
-		i = r.skipToText(skipClosingQuote(r, r.skipWord(skipClosingQuote(r, i+len("with ")))))
+		plugin := skipQuote(r, i+len("with "))
+		pluginEnd := skipQuote(r, r.skipWord(plugin))
+		i = r.skipToText(pluginEnd)
 	}
 	if !r.has(i, "by ") {
 		return outcome{}
 	}
-	s := site{name: name{kind: Password, strength: chosen}, line: lineBefore(r, start)}
+	s := site{name: name{kind: Password, strength: strong}, line: lineBefore(r, start)}
 	isSQL := isUpper(r.at(at-2)) || sqlAccount.MatchString(s.before) || strings.Contains(s.before, "@'")
 	if !isSQL {
 		return outcome{}
 	}
 	i = r.skipToText(i + len("by "))
-	if _, _, quoted := openQuote(r, i); quoted {
+	if startsLiteral(r, i) {
 		return s.readLiteral(r, i, stated)
 	}
 	return s.readWord(r, i, hinted)

@@ -37,8 +37,8 @@ func allStems() []stem {
 		}
 	}
 	// These go first, since "passwort" starts as "pass" does.
-	addForeign(foreignPasswords, name{kind: Password, strength: chosen, foreign: true})
-	addForeign(foreignSecrets, name{kind: Secret, strength: issued, foreign: true})
+	addForeign(foreignPasswords, name{kind: Password, strength: strong, foreign: true})
+	addForeign(foreignSecrets, name{kind: Secret, strength: medium, foreign: true})
 	for _, text := range labelStems {
 		stems = append(stems, stem{text, readLabel})
 	}
@@ -85,37 +85,40 @@ type stemIndex struct {
 // hash takes the first three of four bytes. It is the same for a letter in either case.
 func hash(text []byte) uint32 {
 	const threeBytes, caseBits, goldenRatio = 0xFFFFFF, 0x202020, 0x9E3779B1
-	return (binary.LittleEndian.Uint32(text)&threeBytes | caseBits) * goldenRatio >> (32 - hashBits)
+	folded := binary.LittleEndian.Uint32(text)&threeBytes | caseBits
+	return folded * goldenRatio >> (32 - hashBits)
 }
 
-var index = sync.OnceValue(func() *stemIndex {
-	x := &stemIndex{buckets: [][]stem{nil}}
+var stemsByHash = sync.OnceValue(func() *stemIndex {
+	index := &stemIndex{buckets: [][]stem{nil}}
 	for _, s := range allStems() {
-		bucket := &x.bucketOf[hash([]byte(s.text+" "))]
+		bucket := &index.bucketOf[hash([]byte(s.text+" "))]
 		if *bucket == 0 {
-			*bucket = uint8(len(x.buckets)) // there are about a hundred
-			x.buckets = append(x.buckets, nil)
+			*bucket = uint8(len(index.buckets)) // there are about a hundred
+			index.buckets = append(index.buckets, nil)
 		}
-		x.buckets[*bucket] = append(x.buckets[*bucket], s)
+		index.buckets[*bucket] = append(index.buckets[*bucket], s)
 	}
-	return x
+	return index
 })
 
 // hashed is how many bytes hash needs.
 const hashed = 4
 
 // skip passes over the text from i on where no stem can start, which is most of it.
-func (x *stemIndex) skip(text []byte, i int) int {
+func (index *stemIndex) skip(text []byte, i int) int {
 	const stride = 8
 	for ; i+stride+hashed <= len(text); i += stride {
 		part := (*[stride + hashed]byte)(text[i:])
-		first := x.bucketOf[hash(part[0:])] | x.bucketOf[hash(part[1:])] | x.bucketOf[hash(part[2:])] | x.bucketOf[hash(part[3:])]
-		second := x.bucketOf[hash(part[4:])] | x.bucketOf[hash(part[5:])] | x.bucketOf[hash(part[6:])] | x.bucketOf[hash(part[7:])]
-		if first|second != 0 {
+		found := index.bucketOf[hash(part[0:])] | index.bucketOf[hash(part[1:])]
+		found |= index.bucketOf[hash(part[2:])] | index.bucketOf[hash(part[3:])]
+		found |= index.bucketOf[hash(part[4:])] | index.bucketOf[hash(part[5:])]
+		found |= index.bucketOf[hash(part[6:])] | index.bucketOf[hash(part[7:])]
+		if found != 0 {
 			break
 		}
 	}
-	for i+hashed <= len(text) && x.bucketOf[hash(text[i:])] == 0 {
+	for i+hashed <= len(text) && index.bucketOf[hash(text[i:])] == 0 {
 		i++
 	}
 	return i
@@ -124,24 +127,24 @@ func (x *stemIndex) skip(text []byte, i int) int {
 // nextStem returns the first stem from an offset on. If there is none, it returns the offset
 // from which more text could bring one.
 func nextStem(r *reader, from int) (at int, found *stem) {
-	x := index()
+	index := stemsByHash()
 	for at = from; ; at++ {
-		at = r.base + x.skip(r.text, at-r.base)
+		at = r.base + index.skip(r.text, at-r.base)
 		text := r.text[at-r.base:]
 		if len(text) < hashed {
 			return at, nil
 		}
-		bucket := x.buckets[x.bucketOf[hash(text)]]
+		bucket := index.buckets[index.bucketOf[hash(text)]]
 		for n := range bucket {
 			s := &bucket[n]
 			if len(s.text) >= hashed && s.text[hashed-1] != toLower(text[hashed-1]) {
 				continue
 			}
-			r.starved = false
+			r.needsMore = false
 			if r.has(at, s.text) {
 				return at, s
 			}
-			if r.starved {
+			if r.needsMore {
 				return at, nil
 			}
 		}

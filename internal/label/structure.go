@@ -32,7 +32,10 @@ func (s site) readList(r *reader, at int) outcome {
 
 // isSecretInData is for data such as {"passwords": ["sunshine"]}. In code, such a list is often of messages or rules.
 func (s site) isSecretInData(text string) bool {
-	return s.quoted && s.strength == chosen && !s.isHeader() && s.givesAway(text, stated)
+	if !s.quoted || s.strength != strong || s.isHeader() {
+		return false
+	}
+	return s.givesAway(text, stated)
 }
 
 // readPrintedList reads a list without quotes, as in Go's map[X-Api-Key:[abc]], or a number in a list of JSON.
@@ -40,7 +43,7 @@ func (s site) readPrintedList(r *reader, at int) outcome {
 	if s.sign != ":" {
 		return outcome{}
 	}
-	inList := either(s.wholeWord(), func(r *reader, i int) bool { return r.is(i, "],") })
+	inList := endingAlsoAt(s.wholeWord(), func(r *reader, i int) bool { return r.is(i, "],") })
 	if s.isHeader() {
 		return s.readHeader(r, at, inList, nil)
 	}
@@ -84,7 +87,7 @@ func (s site) readBlock(r *reader, at int) outcome {
 	}
 	value := measure(r, start, s.block(depth))
 	firstLine := measure(r, start, until(s.closesString))
-	if r.starved || !s.givesAway(firstLine.text(r), stated) {
+	if r.needsMore || !s.givesAway(firstLine.text(r), stated) {
 		return outcome{}
 	}
 	return value.masked(s.kind, nil)
@@ -125,7 +128,7 @@ func (s site) readNextLine(r *reader, at int) outcome {
 
 func (s site) readItem(r *reader, at int) outcome {
 	afterItem := func(r *reader, end int) outcome {
-		next := r.skipToText(skipClosingQuote(r, end))
+		next := r.skipToText(skipQuote(r, end))
 		if !r.has(next, "- ") {
 			return outcome{}
 		}
@@ -142,7 +145,8 @@ func (s site) readLoneWord(r *reader, at int, then step) outcome {
 	value := measure(r, at, s.wholeWord())
 	text := value.text(r)
 	isAlone := value.unfinished || r.endsLine(value.end) || s.closesString(r, value.end)
-	if !isAlone || isCode(text) || strings.HasSuffix(text, ":") || strings.Contains(strings.TrimRight(text, "="), "=") {
+	isOtherSetting := strings.HasSuffix(text, ":") || strings.Contains(strings.TrimRight(text, "="), "=")
+	if !isAlone || isOtherSetting || isCode(text) {
 		return outcome{}
 	}
 	return s.judge(r, value, hinted, then)

@@ -11,7 +11,7 @@ import (
 
 // judge masks a value if it is a secret. then, which may be nil, is the step to take after it.
 func (s site) judge(r *reader, value extent, e evidence, then step) outcome {
-	if r.starved || !s.givesAway(value.text(r), e) {
+	if r.needsMore || !s.givesAway(value.text(r), e) {
 		return outcome{}
 	}
 	return value.masked(s.kind, then)
@@ -24,14 +24,17 @@ func (s site) readValue(r *reader, at int) outcome {
 		if r.at(at) == '!' && r.at(r.skip(at+1, maxWord, isLetter)) == ' ' { // a tag such as !Ref
 			return outcome{}
 		}
-		if r.is(at, "|>") && r.endsLine(r.after(at+1, "-", "+")) {
-			return s.readBlock(r, r.after(at+1, "-", "+"))
+		if r.is(at, "|>") {
+			headerEnd := r.after(at+1, "-", "+")
+			if r.endsLine(headerEnd) {
+				return s.readBlock(r, headerEnd)
+			}
 		}
 	}
 	if r.endsLine(at) {
 		return s.readNextLine(r, at)
 	}
-	if _, _, quoted := openQuote(r, skipWrapper(r, at)); quoted {
+	if startsLiteral(r, skipWrapper(r, at)) {
 		return s.readLiteral(r, at, s.evidenceOfLiteral())
 	}
 	switch {
@@ -39,7 +42,7 @@ func (s site) readValue(r *reader, at int) outcome {
 		return s.readBare(r, at)
 	case r.at(at) == '[' && !r.has(at, marker.Opening):
 		return s.readList(r, at+1)
-	case r.at(at) == '{' && s.isSetting() && !r.has(at, "{{"):
+	case r.at(at) == '{' && s.isConnectionKeyword() && !r.has(at, "{{"):
 		return s.readBraced(r, at+1)
 	case r.at(at) == '{' && s.quoted:
 		return s.readValueField(r, at+1)
@@ -51,21 +54,29 @@ func (s site) readValue(r *reader, at int) outcome {
 
 // bracketIsText reports whether a bracket at an offset is a password's first character, and opens nothing.
 func (s site) bracketIsText(r *reader, at int) bool {
-	if !r.is(at, "[{") || r.is(at+1, `"'\`) || s.quoted || s.isHeader() || !s.isFirst() {
+	if !r.is(at, "[{") || r.is(at+1, `"'\`) {
+		return false
+	}
+	if s.quoted || s.isHeader() || !s.isFirst() {
 		return false
 	}
 	whole := measure(r, at, s.wholeWord())
 	text := whole.text(r)
-	return s.isVariable() && !s.isSetting() || placeholder.IsScrambled(text) || s.kind == Password && isMalformed(text) && s.endsItsLine(r, whole)
+	isInEnvFile := s.isShellVariable() && !s.isConnectionKeyword()
+	if isInEnvFile || placeholder.IsScrambled(text) {
+		return true
+	}
+	return s.kind == Password && isMalformed(text) && s.endsItsLine(r, whole)
 }
 
 func (s site) isHeader() bool {
-	return s.strength == chosen && (s.kind == Authorization || s.kind == Cookie)
+	return s.strength == strong && (s.kind == Authorization || s.kind == Cookie)
 }
 
-// evidenceOfLiteral allows for the colon in a ? b : c, and for a caption before a word in backticks.
+// evidenceOfLiteral allows for the colon of a ? b : c, and for that of a case in a switch.
 func (s site) evidenceOfLiteral() evidence {
-	if s.previous() == '?' && s.sign == ":" || s.lastWord() == "case" {
+	isTernary := s.previous() == '?' && s.sign == ":"
+	if isTernary || s.lastWord() == "case" {
 		return hinted
 	}
 	return stated
@@ -133,12 +144,16 @@ func (s site) continuation(q quote) step {
 
 // readWord reads a literal or a single word.
 func (s site) readWord(r *reader, at int, e evidence) outcome {
-	if _, _, quoted := openQuote(r, at); quoted {
+	if startsLiteral(r, at) {
 		return s.readLiteral(r, at, e)
 	}
 	value := measure(r, r.after(at, "**"), s.word())
 	text := value.text(r)
-	if r.starved || strings.HasPrefix(text, "-") || isCode(text) || isMetavariable(text) {
+	if r.needsMore {
+		return outcome{}
+	}
+	isNextFlag := strings.HasPrefix(text, "-")
+	if isNextFlag || isCode(text) || isMetavariable(text) {
 		return outcome{}
 	}
 	return s.withLastMarks(r, s.judge(r, value, e, nil))
@@ -146,5 +161,5 @@ func (s site) readWord(r *reader, at int, e evidence) outcome {
 
 // isMetavariable reports whether text is like the FILE of a usage message.
 func isMetavariable(text string) bool {
-	return placeholder.IsName(text) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLower(r) || unicode.IsDigit(r) })
+	return !strings.ContainsFunc(text, unicode.IsLower) && !hasDigit(text) && placeholder.IsName(text)
 }

@@ -71,6 +71,7 @@ func plainLength(text []byte) int {
 	}
 }
 
+// These say what a part of the stream reads as, where that is not a character.
 const (
 	asWritten rune = -1
 	nothing   rune = -2
@@ -115,7 +116,8 @@ func readEscape(text []byte) (r rune, size int, undecided bool) {
 	}
 	code, err := strconv.ParseUint(string(rest[1:1+digits]), 16, 16)
 	r = rune(code)
-	if err != nil || !utf8.ValidRune(r) || r == '"' || r == '\\' || r == '\n' {
+	staysEscaped := r == '"' || r == '\\' || r == '\n'
+	if err != nil || !utf8.ValidRune(r) || staysEscaped {
 		return asWritten, 1, false
 	}
 	return r, backslashes + 1 + digits, false

@@ -32,11 +32,15 @@ func IsBlank(text string) bool {
 		return true
 	}
 	rest := gap.ReplaceAllLiteralString(text, "")
-	if rest == text || rest != "" && IsScrambled(text) {
+	if rest == text {
+		return false
+	}
+	if rest != "" && IsScrambled(text) {
 		return false
 	}
 	// What stands around a gap is a prefix or punctuation. A password that only happens to hold one has more.
-	return !strings.ContainsFunc(rest, unicode.IsDigit) && !LooksRandom(rest) || IsName(rest)
+	isPlain := !strings.ContainsFunc(rest, unicode.IsDigit) && !LooksRandom(rest)
+	return isPlain || IsName(rest)
 }
 
 // sampleWords make up the values in tutorials, and the names of types and variables.
@@ -61,10 +65,14 @@ func IsSample(text string) bool {
 	}
 	var letters strings.Builder
 	for _, word := range words {
-		if isNumber(word) && !isTrivial(word) {
-			return false
+		if isNumber(word) {
+			if !isTrivial(word) {
+				return false
+			}
+			continue
 		}
-		if !isNumber(word) && (len(word) < 3 || inRuns(word) < len(word)) {
+		isOnlyRuns := inRuns(word) == len(word) // as abcd is
+		if !isOnlyRuns {
 			letters.WriteString(word)
 		}
 	}
@@ -90,5 +98,6 @@ func isMadeOfSampleWords(letters string) bool {
 // isTrivial reports whether a number counts up, repeats one digit, or is a size.
 func isTrivial(number string) bool {
 	const countingUp = "01234567890123456789"
-	return strings.Contains(countingUp, number) || strings.Trim(number, number[:1]) == "" || slices.Contains(sizes, number)
+	repeatsDigit := strings.Trim(number, number[:1]) == ""
+	return strings.Contains(countingUp, number) || repeatsDigit || slices.Contains(sizes, number)
 }

@@ -59,7 +59,7 @@ var sizes = []string{"2", "8", "16", "32", "64", "128", "256", "384", "512", "50
 // one number at the end of a word or by itself, besides sizes.
 func IsName(text string) bool {
 	const longestWord, longestNumber = 19, 4
-	if text != "" && len(text) <= longestWord && isLowerCaseWord(text) { // as most are
+	if text != "" && len(text) <= longestWord && allWithin(text, 'a', 'z') { // as most are
 		return true
 	}
 	if strings.ContainsFunc(text, isSymbol) || numberSplitsWord(text) {
@@ -69,7 +69,9 @@ func IsName(text string) bool {
 	for word := range wordsAsWritten(text) {
 		length := utf8.RuneCountInString(word)
 		switch {
-		case length > longestWord, isNumber(word) && length > longestNumber && !slices.Contains(sizes, word):
+		case length > longestWord:
+			return false
+		case isNumber(word) && length > longestNumber && !slices.Contains(sizes, word):
 			return false
 		case isNumber(word):
 			numbers++
@@ -79,21 +81,17 @@ func IsName(text string) bool {
 		}
 	}
 	// Random letters change case after two or so. Short names such as p.x say too little to tell.
-	wordsAreLong := letters >= 3*words || words <= 3 && numbers == 0
-	return words > 0 && numbers <= 2 && (wordsAreLong || words == 1)
-}
-
-func isLowerCaseWord(text string) bool {
-	for i := range len(text) {
-		if text[i] < 'a' || text[i] > 'z' {
-			return false
-		}
+	const minAverageLength, fewWords, maxNumbers = 3, 3, 2
+	if words == 0 || numbers > maxNumbers {
+		return false
 	}
-	return true
+	wordsAreLong := letters >= minAverageLength*words
+	isShort := words <= fewWords && numbers == 0
+	return wordsAreLong || isShort || words == 1
 }
 
 func isSymbol(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`_-./\`, r)
+	return !isLetterOrDigit(r) && !strings.ContainsRune(`_-./\`, r)
 }
 
 // numberSplitsWord reports whether a small letter follows a number that is no size, as in Tr0ut.
@@ -103,7 +101,8 @@ func numberSplitsWord(text string) bool {
 		if unicode.IsDigit(r) {
 			continue
 		}
-		if number := text[start:i]; number != "" && unicode.IsLower(r) && !slices.Contains(sizes, number) {
+		number := text[start:i]
+		if number != "" && unicode.IsLower(r) && !slices.Contains(sizes, number) {
 			return true
 		}
 		_, size := utf8.DecodeRuneInString(text[i:])
@@ -113,5 +112,5 @@ func numberSplitsWord(text string) bool {
 }
 
 func isNumber(word string) bool {
-	return word != "" && !strings.ContainsFunc(word, func(r rune) bool { return r < '0' || r > '9' })
+	return word != "" && allWithin(word, '0', '9')
 }

@@ -1,4 +1,7 @@
 // Package placeholder tells a secret from what only stands in for one.
+//
+// [LooksRandom] judges a token, and [IsScrambled] a generator's password. [IsBlank], [IsSample]
+// and [IsName] recognise what is no secret: a variable, a tutorial's value, and an identifier.
 package placeholder
 
 import (
@@ -6,8 +9,10 @@ import (
 	"unicode"
 )
 
+// minRandom is how many characters of a key must be left once its words and runs are taken out.
 const minRandom = 14
 
+// fillers removes the words with which people fill a key's shape.
 var fillers = strings.NewReplacer(
 	"wJalrXUtnFEMI/K7MDENG/bPxRfiCY", "", // of the key in all of AWS's manuals
 	"EXAMPLE", "", "Example", "", "example", "", "YOUR", "", "Your", "", "your", "", "HERE", "", "Here", "",
@@ -23,7 +28,7 @@ func LooksRandom(secret string) bool {
 			continue
 		}
 		n := len(part) - inRuns(part)
-		if part != strings.ToLower(part) && part != strings.ToUpper(part) {
+		if HasBothCases(part) {
 			n *= 2 // both cases say more, and a short key with dashes needs that
 		}
 		random += n
@@ -34,36 +39,65 @@ func LooksRandom(secret string) bool {
 	return false
 }
 
+// HasBothCases reports whether text has a capital and a small letter.
+func HasBothCases(text string) bool {
+	return text != strings.ToLower(text) && text != strings.ToUpper(text)
+}
+
 func separatesParts(r rune) bool {
-	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	return r > unicode.MaxASCII || !isLetterOrDigit(r)
 }
 
 // isWord holds for word, Word, WORD and a number as short as a year.
-func isWord(s string) bool {
-	all := func(s string, lo, hi rune) bool {
-		return !strings.ContainsFunc(s, func(r rune) bool { return r < lo || r > hi })
+func isWord(part string) bool {
+	const longestWord, longestNumber = 15, 4
+	if len(part) > longestWord {
+		return false
 	}
-	return len(s) < minRandom+2 && (all(s[1:], 'a', 'z') || all(s, 'A', 'Z')) || len(s) <= 4 && all(s, '0', '9')
+	if allWithin(part[1:], 'a', 'z') || allWithin(part, 'A', 'Z') {
+		return true
+	}
+	return len(part) <= longestNumber && isNumber(part)
+}
+
+// allWithin reports whether each byte of text is in a range.
+func allWithin(text string, lowest, highest byte) bool {
+	for i := range len(text) {
+		if text[i] < lowest || text[i] > highest {
+			return false
+		}
+	}
+	return true
 }
 
 // inRuns counts the characters in runs of four or more that repeat or count up, and in runs
 // of three if there are more of those than chance gives.
-func inRuns(s string) (n int) {
-	threes := 0
-	for i := 0; i < len(s); {
-		j := i + 1
-		for j < len(s) && ((s[j]|0x20)-(s[j-1]|0x20) <= 1 || s[j-1:j+1] == "90") {
-			j++
+func inRuns(text string) int {
+	const shortRun, tooManyShortRuns = 3, 4
+	var inLongRuns, shortRuns int
+	for start := 0; start < len(text); {
+		end := start + 1
+		for end < len(text) && continuesRun(text[end-1], text[end]) {
+			end++
 		}
-		if j-i >= 4 {
-			n += j - i
-		} else if j-i == 3 {
-			threes++
+		switch length := end - start; {
+		case length > shortRun:
+			inLongRuns += length
+		case length == shortRun:
+			shortRuns++
 		}
-		i = j
+		start = end
 	}
-	if threes >= 4 {
-		n += 3 * threes
+	if shortRuns >= tooManyShortRuns {
+		return inLongRuns + shortRun*shortRuns
 	}
-	return n
+	return inLongRuns
+}
+
+// continuesRun reports whether next repeats previous or counts up from it, in either case.
+func continuesRun(previous, next byte) bool {
+	const lowerCaseBit = 0x20
+	rise := (next | lowerCaseBit) - (previous | lowerCaseBit)
+	wrapsAround := previous == '9' && next == '0'
+	return rise <= 1 || wrapsAround
 }

@@ -10,40 +10,56 @@ import (
 // starts as code does, or holds what could be a template's gap, so this overrules both.
 func IsScrambled(text string) bool {
 	const minLength, minOddities = 8, 3
-	if len(text) < minLength || strings.Contains(text, " ") || text == strings.ToLower(text) || text == strings.ToUpper(text) {
+	if len(text) < minLength || strings.Contains(text, " ") || !HasBothCases(text) {
 		return false
 	}
-	var readable, oddities int
+	readable, oddities := readability(text)
+	isMostlyReadable := 2*readable >= len(text)
+	if isMostlyReadable || oddities == 0 {
+		return false
+	}
+	return oddities+distinctSymbols(text)/2 >= minOddities
+}
+
+// readability counts the bytes of text that are in readable words, and the unreadable scraps that are joined to other words.
+func readability(text string) (readable, oddities int) {
 	for part := range strings.FieldsFuncSeq(text, separatesParts) {
 		words := Words(part)
 		for _, word := range words {
+			isSize := len(word) > 1 && slices.Contains(sizes, word)
 			switch {
-			case isReadable(word), len(word) > 1 && slices.Contains(sizes, word):
+			case isSize, isReadable(word):
 				readable += len(word)
 			case len(words) > 1:
 				oddities++
 			}
 		}
 	}
-	signs := map[rune]bool{}
+	return readable, oddities
+}
+
+func distinctSymbols(text string) int {
+	symbols := map[rune]bool{}
 	for _, r := range text {
 		if r <= unicode.MaxASCII && isSymbol(r) {
-			signs[r] = true
+			symbols[r] = true
 		}
 	}
-	return 2*readable < len(text) && oddities > 0 && oddities+len(signs)/2 >= minOddities
+	return len(symbols)
 }
 
 // isReadable reports whether a word in lower case has three letters, a vowel, and no pile of consonants.
 func isReadable(word string) bool {
-	const maxConsonants = 3
-	if len(word) < 3 || !strings.ContainsAny(word, "aeiouy") {
+	const minLength, maxConsonants = 3, 3
+	if len(word) < minLength || !strings.ContainsFunc(word, isVowel) {
 		return false
 	}
-	for consonants := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("aeiouy", r) }) {
+	for consonants := range strings.FieldsFuncSeq(word, isVowel) {
 		if len(consonants) > maxConsonants {
 			return false
 		}
 	}
 	return true
 }
+
+func isVowel(r rune) bool { return strings.ContainsRune("aeiouy", r) }
