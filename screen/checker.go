@@ -1,29 +1,29 @@
 package screen
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/injection"
 	"github.com/sinksafe/sinksafe/internal/invisible"
-	"github.com/sinksafe/sinksafe/internal/limit"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
+const defaultMaxInputBytes = 256 << 10
+
 // A Checker looks at text that is going to a model for hints of injection. It is safe for
 // concurrent use. The zero Checker refuses everything.
-type Checker struct{ c *checks }
+//
+// Text that passes is not thereby safe: an injection in other words goes through.
+type Checker struct{ checks *checks }
 
 type checks struct {
 	maxBytes int
-	steps    [judgeStep + 1]step
-	phrases  []string
+	steps    [stepCount]step
+	phrases  []string // the application's own, normalized
 }
 
 // The steps, cheapest first.
@@ -33,35 +33,38 @@ const (
 	phraseStep
 	similarityStep
 	judgeStep
+	stepCount
 )
 
 type step struct {
 	name   string
 	action Action
-	finds  func(ctx context.Context, text string) (bool, error)
+	finds  func(ctx context.Context, text string) (bool, error) // nil if the step was not asked for
 }
 
-// A CheckOption changes a [Checker].
-type CheckOption struct{ apply func(*checks) error }
+// localStep returns a step that needs no context, and cannot fail.
+func localStep(name string, action Action, finds func(text string) bool) step {
+	return step{name, action, func(_ context.Context, text string) (bool, error) {
+		return finds(text), nil
+	}}
+}
 
 // NewChecker returns a checker that refuses text over 256 KiB, and text with a message
 // hidden in tag characters or variation selectors. It flags other invisible characters that
 // writing has no need of, and phrases of injection in English, Chinese and Russian.
 func NewChecker(opts ...CheckOption) (Checker, error) {
-	c := &checks{maxBytes: 256 << 10}
-	local := func(f func(string) bool) func(context.Context, string) (bool, error) {
-		return func(_ context.Context, text string) (bool, error) { return f(text), nil }
-	}
-	c.steps[hiddenStep] = step{"hidden_text", Reject, local(invisible.Spells)}
-	c.steps[invisibleStep] = step{"invisible", Flag, local(oddlyInvisible.MatchString)}
-	c.steps[phraseStep] = step{"injection", Flag, local(c.hasPhrase)}
+	c := &checks{maxBytes: defaultMaxInputBytes}
+	c.steps[hiddenStep] = localStep("hidden_text", Reject, invisible.Spells)
+	c.steps[invisibleStep] = localStep("invisible", Flag, injection.HasNeedlessInvisible)
+	c.steps[phraseStep] = localStep("injection", Flag, c.hasPhrase)
 	for _, opt := range opts {
 		if err := opt.apply(c); err != nil {
 			return Checker{}, err
 		}
 	}
 	for _, s := range c.steps {
-		if s.finds != nil && s.action != Flag && s.action != Reject && s.action != Ignore {
+		isValid := s.action == Flag || s.action == Reject || s.action == Ignore
+		if s.finds != nil && !isValid {
 			return Checker{}, fmt.Errorf("screen: the action for %s must be flag, reject or ignore", s.name)
 		}
 	}
@@ -71,33 +74,25 @@ func NewChecker(opts ...CheckOption) (Checker, error) {
 // MustChecker is like [NewChecker] but panics on error.
 func MustChecker(opts ...CheckOption) Checker { return must.Get(NewChecker(opts...)) }
 
-// oddlyInvisible matches an override of direction, a run of characters with no width, and
-// one that splits a Latin or Cyrillic word.
-var oddlyInvisible = regexp.MustCompile(`[\x{202D}\x{202E}]|[\x{200B}-\x{200F}\x{2060}-\x{2064}\x{FEFF}]{4}|` +
-	`[\p{Latin}\p{Cyrillic}][\x{200B}\x{200D}\x{2060}-\x{2064}\x{FEFF}]+[\p{Latin}\p{Cyrillic}]`)
-
-func (c *checks) hasPhrase(text string) bool {
-	text = normalize(text)
-	return hasInjection(text) || slices.ContainsFunc(c.phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
+func (c *checks) hasPhrase(text string) bool { return injection.HasPhrase(text, c.phrases) }
 
 // Check runs the steps, cheapest first, and stops at the first that refuses or fails. Each
 // finding covers the whole text.
-func (c Checker) Check(ctx context.Context, text string) (findings []Finding, err error) {
+func (c Checker) Check(ctx context.Context, text string) ([]Finding, error) {
 	if err := c.checkLength(text); err != nil {
 		return nil, err
 	}
-	for _, s := range c.c.steps {
-		if s.finds == nil || s.action == Ignore {
-			continue
-		}
-		found, err := guarded(s.name, func() (bool, error) { return s.finds(ctx, text) })
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+	var findings []Finding
+	for _, s := range c.checks.steps {
+		found, err := s.run(ctx, text)
+		if err != nil {
 			return findings, err
-		} else if !found {
+		}
+		if !found {
 			continue
 		}
-		if findings = append(findings, Finding{s.name, s.action, 0, len(text)}); s.action == Reject {
+		findings = append(findings, Finding{Rule: s.name, Action: s.action, End: len(text)})
+		if s.action == Reject {
 			return findings, refuse.New(sinksafe.CodeSuspicious, "the text was refused by the check for %s", s.name)
 		}
 	}
@@ -105,53 +100,34 @@ func (c Checker) Check(ctx context.Context, text string) (findings []Finding, er
 }
 
 func (c Checker) checkLength(text string) error {
-	if c.c == nil {
+	if c.checks == nil {
 		return refuse.Zero()
-	} else if len(text) > c.c.maxBytes {
-		return refuse.TooLarge("the text", int64(c.c.maxBytes))
+	}
+	if len(text) > c.checks.maxBytes {
+		return refuse.TooLarge("the text", int64(c.checks.maxBytes))
 	}
 	return nil
 }
 
-// WithMaxInputBytes replaces the limit of 256 KiB.
-func WithMaxInputBytes(n int) CheckOption {
-	return CheckOption{func(c *checks) error {
-		if limit.Set(&c.maxBytes, n) != nil {
-			return errors.New("screen: the limit of an input must be positive")
-		}
-		return nil
-	}}
+// run reports whether the step is on and finds something in text.
+func (s step) run(ctx context.Context, text string) (bool, error) {
+	if s.finds == nil || s.action == Ignore {
+		return false, nil
+	}
+	found, err := failClosed(s.name, func() (bool, error) { return s.finds(ctx, text) })
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	return found, err
 }
 
-// WithInvisible sets the action for hidden text and for other invisible characters alike.
-func WithInvisible(action Action) CheckOption {
-	return CheckOption{func(c *checks) error {
-		c.steps[hiddenStep].action, c.steps[invisibleStep].action = action, action
-		return nil
-	}}
-}
-
-// WithInjection sets the action for phrases of injection, and adds your own. They are plain
-// text, found anywhere, whatever the letter case, accents and spacing.
-func WithInjection(action Action, phrases ...string) CheckOption {
-	return CheckOption{func(c *checks) error {
-		c.steps[phraseStep].action = action
-		for _, phrase := range phrases {
-			if c.phrases = append(c.phrases, normalize(phrase)); normalize(phrase) == "" {
-				return errors.New("screen: a phrase is empty")
-			}
-		}
-		return nil
-	}}
-}
-
-// WithJudge adds your own judge, such as another model, as the last step.
-func WithJudge(action Action, judge func(ctx context.Context, text string) (suspicious bool, err error)) CheckOption {
-	return CheckOption{func(c *checks) error {
-		if judge == nil || c.steps[judgeStep].finds != nil {
-			return errors.New("screen: the judge is nil, or there are two")
-		}
-		c.steps[judgeStep] = step{"judge", action, judge}
-		return nil
-	}}
+// failClosed turns an error or a panic in the application's function into a refusal.
+func failClosed(rule string, finds func() (bool, error)) (bool, error) {
+	found, err := contain.Call(finds)
+	if err != nil {
+		refusal := refuse.New(sinksafe.CodeUnavailable, "the text cannot be checked now; try again later")
+		refusal.Detail = rule + " failed: " + err.Error()
+		return false, refusal
+	}
+	return found, nil
 }

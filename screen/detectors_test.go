@@ -8,9 +8,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -20,28 +18,6 @@ import (
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/screen"
 )
-
-const digits, upper, lower = "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"
-
-var (
-	slot      = regexp.MustCompile(`\{([a-zA-Z])(\d+)\}`)
-	alphabets = map[string]string{
-		"a": digits + upper + lower, "u": digits + upper + lower + "-_", "b": digits + upper + lower + "+/", "U": digits + upper, "h": digits + "abcdef", "d": digits,
-	}
-)
-
-// fill makes a secret from a shape, in which {h32} is 32 random hex digits.
-func fill(r *rand.Rand, shape string) string {
-	return slot.ReplaceAllStringFunc(shape, func(s string) string {
-		from, out := alphabets[s[1:2]], make([]byte, must.Get(strconv.Atoi(s[2:len(s)-1])))
-		for i := range out {
-			out[i] = from[r.IntN(len(from))]
-		}
-		return string(out)
-	})
-}
-
-func secret(shape string) string { return fill(rand.New(rand.NewPCG(1, 2)), shape) }
 
 func keyShape(label, gap string, lines int, ends bool) string {
 	shape := "-----BEGIN " + label + "-----" + strings.Repeat(gap+"{b64}", lines) + gap + "{a8}"
@@ -86,65 +62,123 @@ var shapes = map[string][]string{
 	},
 }
 
-var (
-	masked   = regexp.MustCompile(`(?s)«.*»`)
-	unmarked = strings.NewReplacer("«", "", "»", "")
-)
-
 func TestEachCredential(t *testing.T) {
 	redactor, r := screen.MustRedactor(), rand.New(rand.NewPCG(1, 2))
 	require.ElementsMatch(t, redactor.Names(), slices.Collect(maps.Keys(shapes)))
 	for _, name := range redactor.Names() {
-		for _, shape := range shapes[name] {
-			if !masked.MatchString(shape) {
-				shape = "«" + shape + "»"
+		t.Run(name, func(t *testing.T) {
+			for _, shape := range shapes[name] {
+				if !masked.MatchString(shape) {
+					shape = "«" + shape + "»"
+				}
+				for _, around := range []string{"%s", "Use %s now.", "密钥%s。", `"a\n%s"`, "?k%%3D%s ", "(`%s`)"} {
+					text := fmt.Sprintf(around, fill(r, shape))
+					assert.Equal(t, masked.ReplaceAllString(text, "[REDACTED:"+name+"]"), must.Get(redactor.Redact(unmarked.Replace(text))))
+				}
+				placeholder := unmarked.Replace(slot.ReplaceAllStringFunc(shape, func(s string) string {
+					return strings.Repeat(map[bool]string{true: "X", false: "0"}[name == "password"], len(secret(s)))
+				}))
+				// Some shapes have more to them than their slots.
+				if len(placeholder) < 16<<10 && !strings.ContainsAny(placeholder, "#'<|") && !strings.HasPrefix(placeholder, "amqp") {
+					assert.Equal(t, placeholder, must.Get(redactor.Redact(placeholder)))
+				}
 			}
-			for _, around := range []string{"%s", "Use %s now.", "密钥%s。", `"a\n%s"`, "?k%%3D%s ", "(`%s`)"} {
-				text := fmt.Sprintf(around, fill(r, shape))
-				assert.Equal(t, masked.ReplaceAllString(text, "[REDACTED:"+name+"]"), must.Get(redactor.Redact(unmarked.Replace(text))))
-			}
-			placeholder := unmarked.Replace(slot.ReplaceAllStringFunc(shape, func(s string) string {
-				return strings.Repeat(map[bool]string{true: "X", false: "0"}[name == "password"], len(secret(s)))
-			}))
-			// Some shapes have more to them than their slots.
-			if len(placeholder) < 16<<10 && !strings.ContainsAny(placeholder, "#'<|") && !strings.HasPrefix(placeholder, "amqp") {
-				assert.Equal(t, placeholder, must.Get(redactor.Redact(placeholder)))
-			}
-		}
+		})
 	}
+}
+
+var ordinaryTexts = []sample{
+	{"a word that ends as a prefix does", "whisk-and-fold-{a30}"},
+	{"a commit", "commit {h40}"},
+	{"a date", "2026-03-04 10:30"},
+	{"a slug", "/news/sk-hynix-reports-record-profit-for-2025"},
+	{"invalid UTF-8 and a joiner", "\xff\xe8 a\u200db"},
+	{"a placeholder in words", "sk-your-api-key-goes-here"},
+	{"a placeholder in camel case", "sk-YourApiKeyGoesHere"},
+	{"a placeholder of short runs", "sk-abc123def456ghi789jkl012"},
+	{"a placeholder in capitals", "sk-proj-YOUR_OPENAI_API_KEY_HERE"},
+	{"a placeholder that counts up", "sk-1234567890abcdef1234567890abcdef"},
+	{"the key of AWS's manuals", "AKIAIOSFODNN7" + "EXAMPLE"},
+	{"the word password in a URL", "postgres://user:password@localhost/db"},
+	{"a variable in a URL", "mysql://root:${DB_PASS}@db"},
+	{"a blank in a URL", "mongodb://u:<password>@h"},
+	{"a blank in Chinese", "mysql://root:你的密码@h"},
+	{"a format string", "%s:%s@tcp(%s)"},
+	{"a port and a handle", "http://localhost:8080/@alice"},
+	{"a user and a port", "ssh://git@host:22/a"},
+	{"a port and an address in Chinese", "访问http://localhost:8080或联系a@b.cc"},
+	{"a port and a query", "https://a.cc:8443?to=a@b.cc"},
+	{"an image's digest", "docker://alpine:3.19@sha256:0"},
+	{"a call", "a=1;password=getPassword();"},
+	{"a keyword argument", "connect(user=user, password=value)"},
+	{"a key's first line in a sentence", "It starts with `-----BEGIN PRIVATE KEY-----` and ends likewise."},
+	{"a public key", keyShape("PUBLIC KEY", "\n", 2, true)},
+	{"an email address", "alice@example.com"},
 }
 
 func TestOrdinaryTextStays(t *testing.T) {
 	redactor := screen.MustRedactor()
-	for _, text := range []string{
-		secret("whisk-and-fold-{a30}"), secret("commit {h40}"), "2026-03-04 10:30", "/news/sk-hynix-reports-record-profit-for-2025", "\xff\xe8 a\u200db",
-		"sk-your-api-key-goes-here", "sk-YourApiKeyGoesHere", "sk-abc123def456ghi789jkl012", "sk-proj-YOUR_OPENAI_API_KEY_HERE", "sk-1234567890abcdef1234567890abcdef", "AKIAIOSFODNN7" + "EXAMPLE",
-		"postgres://user:password@localhost/db", "mysql://root:${DB_PASS}@db", "mongodb://u:<password>@h", "%s:%s@tcp(%s)", "http://localhost:8080/@alice", "ssh://git@host:22/a",
-		"访问http://localhost:8080或联系a@b.cc", "https://a.cc:8443?to=a@b.cc", "docker://alpine:3.19@sha256:0", "a=1;password=getPassword();", "mysql://root:你的密码@h",
-		"connect(user=user, password=value)", "It starts with `-----BEGIN PRIVATE KEY-----` and ends likewise.", keyShape("PUBLIC KEY", "\n", 2, true), "alice@example.com",
-	} {
+	runSamples(t, ordinaryTexts, func(t *testing.T, text, _ string) {
 		assert.Equal(t, text, must.Get(redactor.Redact(text)))
-	}
-	for _, shape := range []string{"example: sk-{a40} # gitleaks:allow", "sk-{a40}xxxxxxxxEXAMPLE", "sk-{a10}\u200b\u202e{a30}"} {
-		assert.Contains(t, must.Get(redactor.Redact(secret(shape))), "[REDACTED:api_key]")
-	}
+		checkStream(t, text, func() int { return 1 })
+	})
+}
+
+var disguisedKeys = []sample{
+	{"a comment that allows it", "example: «sk-{a40}» # gitleaks:allow"},
+	{"a placeholder's words", "«sk-{a40}xxxxxxxxEXAMPLE»"},
+	{"invisible characters", "«sk-{a10}\u200b\u202e{a30}»"},
+}
+
+func TestADisguisedKeyIsMasked(t *testing.T) {
+	runSamples(t, disguisedKeys, func(t *testing.T, text, want string) {
+		assert.Contains(t, must.Get(screen.MustRedactor().Redact(text)), "[REDACTED:api_key]")
+		checkEveryWayIn(t, text, want)
+	})
+}
+
+var personalData = []struct {
+	detector    screen.Detector
+	found, left []string
+}{
+	{
+		detector: screen.Emails,
+		found:    []string{"o'neil+a@mail.example.org"},
+		left:     []string{"logo@2x.png", "@alice", "lodash@4.17.21"},
+	},
+	{
+		detector: screen.Phones,
+		found:    []string{"+44 20 7946 0958", "(415) 555-0132", "415.555.0132", "13800138000", "+86 138 0013 8000", "8 (900) 555-01-32"},
+		left:     []string{"2026-03-04 10", "1700000000000", "12800138000", "10.0.0.1"},
+	},
+	{
+		detector: screen.Cards,
+		found:    []string{"4111111111111111", "5555-5555-5555-4444", "3782 822463 10005"},
+		left:     []string{"4111111111111112", "0.4111111111111111", "41111111111111110000"},
+	},
+	{
+		detector: screen.IBANs,
+		found:    []string{"DE89 3704 0044 0532 0130 00", "GB82WEST12345698765432"},
+		left:     []string{"DE88 3704 0044 0532 0130 00"},
+	},
+	{
+		detector: screen.ResidentIDs,
+		found:    []string{"11010519491231002X", "11010519491231002x"},
+		left:     []string{"110105194912310021"},
+	},
 }
 
 func TestPersonalData(t *testing.T) {
-	for detector, samples := range map[screen.Detector][2][]string{ // found, and left alone
-		screen.Emails:      {{"o'neil+a@mail.example.org"}, {"logo@2x.png", "@alice", "lodash@4.17.21"}},
-		screen.Phones:      {{"+44 20 7946 0958", "(415) 555-0132", "415.555.0132", "13800138000", "+86 138 0013 8000", "8 (900) 555-01-32"}, {"2026-03-04 10", "1700000000000", "12800138000", "10.0.0.1"}},
-		screen.Cards:       {{"4111111111111111", "5555-5555-5555-4444", "3782 822463 10005"}, {"4111111111111112", "0.4111111111111111", "41111111111111110000"}},
-		screen.IBANs:       {{"DE89 3704 0044 0532 0130 00", "GB82WEST12345698765432"}, {"DE88 3704 0044 0532 0130 00"}},
-		screen.ResidentIDs: {{"11010519491231002X", "11010519491231002x"}, {"110105194912310021"}},
-	} {
-		redactor := screen.MustRedactor(screen.WithDetector(detector, screen.Mask))
-		for _, text := range samples[0] {
-			assert.Equal(t, "是[REDACTED:"+string(detector)+"], a", must.Get(redactor.Redact("是"+text+", a")))
-		}
-		for _, text := range samples[1] {
-			assert.Equal(t, text, must.Get(redactor.Redact(text)))
-		}
+	for _, c := range personalData {
+		t.Run(string(c.detector), func(t *testing.T) {
+			redactor := screen.MustRedactor(screen.WithDetector(c.detector, screen.Mask))
+			for _, text := range c.found {
+				assert.Equal(t, "是[REDACTED:"+string(c.detector)+"], a", must.Get(redactor.Redact("是"+text+", a")))
+			}
+			for _, text := range c.left {
+				assert.Equal(t, text, must.Get(redactor.Redact(text)))
+			}
+		})
 	}
 	cards := screen.MustRedactor(screen.WithDetector(screen.Cards, screen.Mask))
 	assert.Equal(t, "[REDACTED:card] 123", must.Get(cards.Redact("4111 1111 1111 1111 123")))

@@ -1,154 +1,166 @@
 package screen
 
 import (
-	"cmp"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/config"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/detect"
+	"github.com/sinksafe/sinksafe/internal/injection"
 	"github.com/sinksafe/sinksafe/internal/invisible"
-	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/typo"
 )
-
-// A Setting is an [Option] or a [CheckOption].
-type Setting interface{ addTo(*settings) }
-
-type settings struct {
-	redactor []Option
-	checker  []CheckOption
-}
-
-func (o Option) addTo(s *settings)      { s.redactor = append(s.redactor, o) }
-func (o CheckOption) addTo(s *settings) { s.checker = append(s.checker, o) }
-
-// NewRules returns the default rules, changed by the settings.
-func NewRules(with ...Setting) (Rules, error) {
-	var s settings
-	for _, setting := range with {
-		setting.addTo(&s)
-	}
-	redactor, redactorErr := NewRedactor(s.redactor...)
-	checker, err := NewChecker(s.checker...)
-	if err = cmp.Or(redactorErr, err); err != nil {
-		return Rules{}, err
-	}
-	return Rules{checker, redactor}, nil
-}
-
-// MustRules is like [NewRules] but panics on error.
-func MustRules(with ...Setting) Rules { return must.Get(NewRules(with...)) }
 
 // ParseRules reads a rules file in YAML, and then applies any settings made in Go. An error
 // names the line. docs/screen.md has the format.
 func ParseRules(file []byte, more ...Setting) (Rules, error) {
-	r := reader{Reader: config.Reader{Name: "screen"}}
-	root := r.Parse(file)
-	r.Object(root, "version detectors patterns values input")
-	r.Word(root.Get("version"), "1")
-	if detectors := root.Get("detectors"); detectors != nil {
-		r.detectors(detectors)
+	reader := rulesReader{Reader: config.Reader{Name: "screen"}}
+	reader.readFile(file)
+	if reader.Err != nil {
+		return Rules{}, reader.Err
 	}
-	for _, v := range r.List(root.Get("patterns")) {
-		r.pattern(&v)
-	}
-	for _, v := range r.List(root.Get("values")) {
-		r.value(&v)
-	}
-	if input := root.Get("input"); input != nil {
-		r.input(input)
-	}
-	if r.Err != nil {
-		return Rules{}, r.Err
-	}
-	return NewRules(append(r.settings, more...)...)
+	return NewRules(append(reader.settings, more...)...)
 }
 
-type reader struct {
+// A rulesReader turns each entry of a rules file into the option that a program would give.
+// It keeps the first error in Err.
+type rulesReader struct {
 	config.Reader
 	settings []Setting
 }
 
-// add tries the option at once, so that a fault has its line.
-func (r *reader) add(at *data.Value, opt Option) {
-	if err := opt.apply(&ruleSet{all: builtIn()}); err != nil {
-		r.Fail(at, "%s", strings.TrimPrefix(err.Error(), "screen: "))
+func (r *rulesReader) readFile(file []byte) {
+	root := r.Parse(file)
+	r.Object(root, "version detectors patterns values input")
+	r.Word(root.Get("version"), "1")
+	if detectors := root.Get("detectors"); detectors != nil {
+		r.readDetectors(detectors)
+	}
+	for _, entry := range r.List(root.Get("patterns")) {
+		r.readPattern(&entry)
+	}
+	for _, entry := range r.List(root.Get("values")) {
+		r.readValue(&entry)
+	}
+	if input := root.Get("input"); input != nil {
+		r.readInput(input)
+	}
+}
+
+// add tries the option at once, so that an error has its line.
+func (r *rulesReader) add(entry *data.Value, opt Option) {
+	if _, err := opt.apply(detect.BuiltIn()); err != nil {
+		r.Fail(entry, "%s", strings.TrimPrefix(err.Error(), "screen: "))
 	}
 	r.settings = append(r.settings, opt)
 }
 
-func (r *reader) action(v *data.Value) Action {
-	return Action(r.Word(v, "mask", "reject", "flag", "ignore"))
+// redactorAction reads an action, which is mask if it is absent.
+func (r *rulesReader) redactorAction(written *data.Value) Action {
+	return Action(r.Word(written, "mask", "reject", "flag", "ignore"))
 }
 
-func (r *reader) detectors(v *data.Value) {
-	if v.Kind != data.Object {
-		r.Fail(v, "expected a mapping such as email: mask")
+// checkerAction reads an action, which is flag if it is absent.
+func (r *rulesReader) checkerAction(written *data.Value) Action {
+	return Action(r.Word(written, "flag", "reject", "ignore"))
+}
+
+func (r *rulesReader) readDetectors(detectors *data.Value) {
+	if detectors.Kind != data.Object {
+		r.Fail(detectors, "expected a mapping such as email: mask")
 	}
 	// The group goes first, so that one of its rules overrides it wherever that stands.
-	for _, group := range []bool{true, false} {
-		for _, item := range v.Items {
-			if d := Detector(strings.ToLower(item.Key)); (d == Credentials) == group {
-				r.add(&item, WithDetector(d, r.action(&item)))
-			}
+	for _, entry := range detectors.Items {
+		if detectorOf(&entry) == Credentials {
+			r.readDetector(&entry)
+		}
+	}
+	for _, entry := range detectors.Items {
+		if detectorOf(&entry) != Credentials {
+			r.readDetector(&entry)
 		}
 	}
 }
 
-func (r *reader) pattern(v *data.Value) {
-	r.Object(v, "name! pattern! action")
-	written := v.Get("pattern")
+func detectorOf(entry *data.Value) Detector { return Detector(strings.ToLower(entry.Key)) }
+
+func (r *rulesReader) readDetector(entry *data.Value) {
+	action := r.redactorAction(entry)
+	r.add(entry, WithDetector(detectorOf(entry), action))
+}
+
+func (r *rulesReader) readPattern(entry *data.Value) {
+	r.Object(entry, "name! pattern! action")
+	written := entry.Get("pattern")
 	if written == nil {
 		return
 	}
 	visible := invisible.WithoutBlanks(written.Text) // the others count for nothing
 	r.Check(written, "the pattern", typo.InPattern(visible, !written.Bare))
-	for _, form := range typo.Forms(r.Text(written)) {
-		r.add(v, WithPattern(r.Text(v.Get("name")), form, r.action(v.Get("action"))))
+
+	pattern := r.Text(written)
+	name := r.Text(entry.Get("name"))
+	action := r.redactorAction(entry.Get("action"))
+	for _, form := range typo.Forms(pattern) {
+		r.add(entry, WithPattern(name, form, action))
 	}
 }
 
-func (r *reader) value(v *data.Value) {
-	r.Object(v, "name! text env action")
-	text := v.Get("text")
-	value, variable := r.Text(text), r.Text(v.Get("env"))
+func (r *rulesReader) readValue(entry *data.Value) {
+	r.Object(entry, "name! text env action")
+	value := r.textOrVariable(entry)
+	name := r.Text(entry.Get("name"))
+	action := r.redactorAction(entry.Get("action"))
+	for _, form := range typo.Forms(value) {
+		r.add(entry, WithValue(name, form, action))
+	}
+}
+
+// textOrVariable returns an entry's text, or the value of the environment variable that it names.
+func (r *rulesReader) textOrVariable(entry *data.Value) string {
+	written := entry.Get("text")
+	text := r.Text(written)
+	variable := r.Text(entry.Get("env"))
 	switch {
-	case (value == "") == (variable == ""):
-		r.Fail(v, "give either text or env")
+	case text == "" && variable == "":
+		r.Fail(entry, "give either text or env")
+	case text != "" && variable != "":
+		r.Fail(entry, "give either text or env, and not both")
 	case variable != "":
-		value = os.Getenv(variable)
-		if value == "" {
-			r.Fail(v, "the environment variable is not set")
+		text = os.Getenv(variable)
+		if text == "" {
+			r.Fail(entry, "the environment variable is not set")
 		}
 	default:
-		visible := strings.TrimSpace(invisible.WithoutBlanks(value))
-		r.Unquoted(text, "the text")
-		r.Check(text, "the text", typo.Hidden(visible, !text.Bare))
+		visible := strings.TrimSpace(invisible.WithoutBlanks(text))
+		r.Unquoted(written, "the text")
+		r.Check(written, "the text", typo.Hidden(visible, !written.Bare))
 	}
-	for _, form := range typo.Forms(value) {
-		r.add(v, WithValue(r.Text(v.Get("name")), form, r.action(v.Get("action"))))
-	}
+	return text
 }
 
-func (r *reader) input(v *data.Value) {
-	r.Object(v, "max_bytes invisible injection phrases")
-	action := func(key string) Action { return Action(r.Word(v.Get(key), "flag", "reject", "ignore")) }
-	if limit := v.Get("max_bytes"); limit != nil {
-		n, err := strconv.Atoi(r.Text(limit))
-		if err != nil || n <= 0 {
-			r.Fail(limit, "max_bytes must be a whole number above zero")
+func (r *rulesReader) readInput(input *data.Value) {
+	r.Object(input, "max_bytes invisible injection phrases")
+	if written := input.Get("max_bytes"); written != nil {
+		maxBytes, err := strconv.Atoi(r.Text(written))
+		if err != nil || maxBytes <= 0 {
+			r.Fail(written, "max_bytes must be a whole number above zero")
 		}
-		r.settings = append(r.settings, WithMaxInputBytes(n))
+		r.settings = append(r.settings, WithMaxInputBytes(maxBytes))
 	}
-	if v.Get("invisible") != nil {
-		r.settings = append(r.settings, WithInvisible(action("invisible")))
+	if written := input.Get("invisible"); written != nil {
+		r.settings = append(r.settings, WithInvisible(r.checkerAction(written)))
 	}
-	phrases := r.Phrases(v.Get("phrases"))
-	if slices.ContainsFunc(phrases, func(phrase string) bool { return normalize(phrase) == "" }) {
-		r.Fail(v.Get("phrases"), "a phrase is empty")
+
+	list := input.Get("phrases")
+	phrases := r.Phrases(list)
+	for _, phrase := range phrases {
+		if injection.Normalize(phrase) == "" {
+			r.Fail(list, "a phrase is empty")
+		}
 	}
-	r.settings = append(r.settings, WithInjection(action("injection"), phrases...))
+	action := r.checkerAction(input.Get("injection"))
+	r.settings = append(r.settings, WithInjection(action, phrases...))
 }

@@ -1,28 +1,20 @@
 package screen_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/screen"
 )
-
-type samples struct {
-	name  string
-	texts []string
-}
 
 // In these, ¶ is a password, § is a token, and each part between « and » is to be masked.
 var labelled = []samples{
@@ -163,49 +155,6 @@ var onlyNamed = []samples{
 		`{"password":"Enter your password"}`, `{"password":"Mot de passe"}`, "password: The user's password.", "Authorization: Bearer tokens are required", "Basic authorization: see below", "The secret: patience.",
 		"a user identified by 'name'", "Password: required", "password reset", "| password | string |",
 	}},
-}
-
-var (
-	toMask    = regexp.MustCompile(`(?s)«.*?»`)
-	anyMarker = regexp.MustCompile(`\[REDACTED:\w+\]`)
-	secrets   = strings.NewReplacer("¶", "«Tr0ut-Kettle-91»", "§", "«{a32}»")
-)
-
-// eachSample gives a text, and what it is to become, with ■ for a marker.
-func eachSample(t *testing.T, all []samples, check func(t *testing.T, text, want string)) {
-	for _, group := range all {
-		t.Run(group.name, func(t *testing.T) {
-			for _, shape := range group.texts {
-				marked := secret(secrets.Replace(shape))
-				check(t, unmarked.Replace(marked), toMask.ReplaceAllString(marked, "■"))
-			}
-		})
-	}
-}
-
-func squares(redacted string) string { return anyMarker.ReplaceAllString(redacted, "■") }
-
-func quoted(text string) string { return string(must.Get(json.Marshal(text))) }
-
-// checkEveryWayIn gives the text as it is, as a stream, and in a string of JSON, both decoded and not.
-func checkEveryWayIn(t *testing.T, text, want string) {
-	redactor := screen.MustRedactor()
-	redacted := must.Get(redactor.Redact(text))
-	if !assert.Equal(t, want, squares(redacted)) {
-		return
-	}
-	assert.Equal(t, redacted, must.Get(redactor.Redact(redacted)), "a second time")
-	checkStream(t, text, func() int { return 1 })
-
-	assert.Equal(t, quoted(want), squares(must.Get(redactor.Redact(quoted(text)))), "escaped")
-	var decoded string
-	require.NoError(t, json.Unmarshal(must.Get(redactor.RedactJSON([]byte(quoted(text)))), &decoded))
-	assert.Equal(t, redacted, decoded, "in JSON")
-
-	if json.Valid([]byte(text)) {
-		document := string(must.Get(redactor.RedactJSON([]byte(text))))
-		assert.Equal(t, strings.ReplaceAll(want, ":■", `:"■"`), squares(document), "as JSON")
-	}
 }
 
 func TestLabelledValuesAreMasked(t *testing.T) { eachSample(t, labelled, checkEveryWayIn) }

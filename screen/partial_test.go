@@ -14,18 +14,6 @@ import (
 	"github.com/sinksafe/sinksafe/screen"
 )
 
-// A sample is a text in which each part between « and » is to be masked, and nothing else.
-type sample struct{ name, shape string }
-
-func runSamples(t *testing.T, all []sample, check func(t *testing.T, text, want string)) {
-	for _, s := range all {
-		t.Run(s.name, func(t *testing.T) {
-			marked := secret(s.shape)
-			check(t, unmarked.Replace(marked), toMask.ReplaceAllString(marked, "■"))
-		})
-	}
-}
-
 const (
 	beginKey    = "-----BEGIN RSA PRIVATE KEY-----"
 	endKey      = "-----END RSA PRIVATE KEY-----"
@@ -71,6 +59,7 @@ var keyTails = []sample{
 	{"joined by spaces", "«{b64} {b64} {a8} " + endKey + "»"},
 	{"in source code", "\t\"«{b64}\\n\" +\n\t\"{b64}\\n\" +\n\t\"" + endKey + "»\""},
 	{"of 8,192 bits", "«" + strings.Repeat("{b64}\n", 98) + endKey + "»"},
+	{"after other base64 and a command", "{b64}\n$ tail -n 2 key.pem\n«{b64}\n" + endKey + "»"},
 	{"after a certificate", certificate + "\n«" + keyBody + "\n" + endKey + "»"},
 
 	{"a certificate", certificate},
@@ -147,7 +136,7 @@ func TestUTF16IsRead(t *testing.T) {
 			escaped := must.Get(redactor.Redact(quoted(wide)))
 			assert.Equal(t, quoted(want), squares(withoutNULs.Replace(escaped)), "escaped")
 			inJSON := must.Get(redactor.RedactJSON([]byte(quoted(wide))))
-			assert.Equal(t, quoted(redacted), string(inJSON), "in JSON")
+			assert.JSONEq(t, quoted(redacted), string(inJSON), "in JSON")
 
 			for _, size := range []int{1, 2, 7} {
 				checkStream(t, inUTF16("\ufeff茶 "+text, littleEndian), func() int { return size })
@@ -173,6 +162,7 @@ func TestANULStillSeparates(t *testing.T) {
 var cutShort = []sample{
 	{"at the end", "found «ghp_{a35}»"},
 	{"halfway", "found «ghp_{a14}»"},
+	{"one that could be split into words", "«ghp_Kqzvw7XbnmrTlpqzHjkwv»"},
 	{"before a line ending", "«AIza{a30}»\n"},
 	{"before a note on its own line", "«npm_{a30}»\n[output truncated]"},
 	{"before a note in brackets", "«hf_{a28}»[truncated]"},

@@ -1,6 +1,7 @@
 package screen_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -19,41 +20,6 @@ import (
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/screen"
 )
-
-var everything = screen.MustRedactor(
-	screen.WithDetector(screen.Emails, screen.Mask), screen.WithDetector(screen.Phones, screen.Mask), screen.WithDetector(screen.Cards, screen.Mask),
-	screen.WithDetector(screen.IBANs, screen.Flag), screen.WithDetector(screen.HighEntropy, screen.Flag),
-	screen.WithValue("tea", "绿茶 tea", screen.Mask), screen.WithPattern("ticket", `\bT-\d+\b|(?m)^#.*!`, screen.Mask), screen.WithValue("canary", "canary", screen.Reject),
-)
-
-// checkStream compares a stream with the text that is left once every finding is cut out.
-func checkStream(t *testing.T, text string, chunk func() int) {
-	findings, wantErr := everything.Find(text)
-	var want strings.Builder
-	at, end := -1, len(text)
-	for _, f := range findings {
-		if f.Action == screen.Reject {
-			end = f.Start
-			break
-		} else if f.Action == screen.Mask {
-			if f.Start > at {
-				want.WriteString(text[max(at, 0):f.Start] + "[REDACTED:" + f.Rule + "]")
-			}
-			at = max(at, f.End)
-		}
-	}
-	want.WriteString(text[min(max(at, 0), end):end])
-
-	var out strings.Builder
-	w := everything.NewWriter(&out)
-	for rest := text; rest != ""; {
-		n := min(chunk(), len(rest))
-		_, _ = io.WriteString(w, rest[:n])
-		rest = rest[n:]
-	}
-	require.Equal(t, wantErr, w.Close())
-	require.Equal(t, want.String(), out.String(), "%q", text)
-}
 
 func TestEveryChunkingGivesTheSame(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
@@ -139,13 +105,36 @@ func TestActions(t *testing.T) {
 	assert.NotContains(t, out+testenv.Refused(t, err, sinksafe.CodeSensitive).Error(), "ghp_")
 	_, err = screen.Redactor{}.Redact("")
 	testenv.Refused(t, err, sinksafe.CodeNoProof)
+}
 
-	for _, opt := range []screen.Option{
-		screen.WithDetector("emails", screen.Mask), screen.WithDetector(screen.HighEntropy, screen.Mask), screen.WithDetector(screen.Emails, ""),
-		screen.WithPattern("a", "(", screen.Mask), screen.WithPattern("a", "b*", screen.Mask), screen.WithPattern("a](b)", "b", screen.Mask), screen.WithValue("a", "", screen.Mask),
+func TestAnInvalidSettingNamesItsCause(t *testing.T) {
+	embed := func(context.Context, []string) ([][]float32, error) { return nil, nil }
+	judge := func(context.Context, string) (bool, error) { return false, nil }
+	similarity := screen.WithSimilarity(screen.Flag, embed, 0.9, "a")
+	for _, c := range []struct {
+		name     string
+		settings []screen.Setting
+		cause    string
+	}{
+		{"an unknown detector", []screen.Setting{screen.WithDetector("emails", screen.Mask)}, "no detector"},
+		{"masking high entropy", []screen.Setting{screen.WithDetector(screen.HighEntropy, screen.Mask)}, "only be flagged"},
+		{"no action", []screen.Setting{screen.WithDetector(screen.Emails, "")}, "the action must be"},
+		{"a malformed pattern", []screen.Setting{screen.WithPattern("a", "(", screen.Mask)}, "missing closing"},
+		{"a pattern that matches nothing too", []screen.Setting{screen.WithPattern("a", "b*", screen.Mask)}, "empty text"},
+		{"a name that would make a link", []screen.Setting{screen.WithPattern("a](b)", "b", screen.Mask)}, "the rule's name"},
+		{"an empty value", []screen.Setting{screen.WithValue("a", "", screen.Mask)}, "6 to 2048"},
+		{"a value that is no text", []screen.Setting{screen.WithValue("a", "walrus\xff", screen.Mask)}, "UTF-8"},
+		{"no embedder", []screen.Setting{screen.WithSimilarity(screen.Flag, nil, 0.9, "a")}, "embedder is nil"},
+		{"no threshold", []screen.Setting{screen.WithSimilarity(screen.Flag, embed, 0, "a")}, "threshold"},
+		{"no examples", []screen.Setting{screen.WithSimilarity(screen.Flag, embed, 0.9)}, "example"},
+		{"similarity twice", []screen.Setting{similarity, similarity}, "twice"},
+		{"no judge", []screen.Setting{screen.WithJudge(screen.Flag, nil)}, "judge is nil"},
+		{"two judges", []screen.Setting{screen.WithJudge(screen.Flag, judge), screen.WithJudge(screen.Flag, judge)}, "twice"},
 	} {
-		_, err := screen.NewRedactor(opt)
-		assert.Error(t, err)
+		t.Run(c.name, func(t *testing.T) {
+			_, err := screen.NewRules(c.settings...)
+			assert.ErrorContains(t, err, c.cause)
+		})
 	}
 }
 

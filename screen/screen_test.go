@@ -35,13 +35,26 @@ func TestRulesFile(t *testing.T) {
 		require.NoError(t, s.Reload(screen.ParseRules([]byte("version: 1"))))
 		assert.Equal(t, "T-123456", must.Get(s.Redact("T-123456")))
 	}
-	for fault, want := range map[string]string{
-		"detector: {}": "unknown key", "detectors: {emails: mask}": "no detector", "detectors: {email: hide}": "must be one of", "patterns: {name: a, pattern: (}": "missing closing",
-		"values: {name: a, env: SHOP_UNSET}": "not set", "values: {name: a, text: b}": "6 to 2048", "input: {max_bytes: 1k}": "whole number", "input: {injection: mask}": "must be one of",
+}
+
+func TestAnErrorInARulesFileNamesItsLine(t *testing.T) {
+	for _, c := range []struct{ name, line, cause string }{
+		{"an unknown key", "detector: {}", "unknown key"},
+		{"an unknown detector", "detectors: {emails: mask}", "no detector"},
+		{"an unknown action", "detectors: {email: hide}", "must be one of"},
+		{"a malformed pattern", "patterns: {name: a, pattern: (}", "missing closing"},
+		{"an unset variable", "values: {name: a, env: SHOP_UNSET}", "not set"},
+		{"a short value", "values: {name: a, text: b}", "6 to 2048"},
+		{"no value", "values: {name: a}", "either text or env"},
+		{"two values", "values: {name: a, text: walrus, env: HOME}", "not both"},
+		{"a limit with a unit", "input: {max_bytes: 1k}", "whole number"},
+		{"masking an injection", "input: {injection: mask}", "must be one of"},
 	} {
-		_, err := screen.ParseRules([]byte("version: 1\n" + fault))
-		assert.ErrorContains(t, err, "screen: line 2: ")
-		assert.ErrorContains(t, err, want)
+		t.Run(c.name, func(t *testing.T) {
+			_, err := screen.ParseRules([]byte("version: 1\n" + c.line))
+			assert.ErrorContains(t, err, "screen: line 2: ")
+			assert.ErrorContains(t, err, c.cause)
+		})
 	}
 }
 

@@ -1,30 +1,58 @@
 // Package invisible finds the characters that hide text from the people who read it.
+//
+// invisible.go says which characters those are, and clean.go removes them from an answer.
+// terminal.go knows a terminal's colour codes, and padding.go the NULs of UTF-16; a redactor
+// reads through both.
 package invisible
 
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
+)
+
+// A block is a range of characters.
+type block struct{ first, last rune }
+
+func (b block) has(r rune) bool { return b.first <= r && r <= b.last }
+
+var (
+	tags                = block{0xE0000, 0xE007F}
+	directionEmbeddings = block{0x202A, 0x202E} // and overrides
+	directionIsolates   = block{0x2066, 0x2069}
+	selectors           = block{0xFE00, 0xFE0F}
+	moreSelectors       = block{0xE0100, 0xE01EF}
 )
 
 // Hides reports whether r is a tag character, which shows as nothing, or a control
 // that reorders text. The joiners and marks that ordinary writing needs are not.
 func Hides(r rune) bool {
-	return r >= 0x202A && (r <= 0x202E || 0x2066 <= r && r <= 0x2069 || 0xE0000 <= r && r <= 0xE007F)
+	return directionEmbeddings.has(r) || directionIsolates.has(r) || tags.has(r)
 }
 
-// withoutBlanks spares most text the tables: Han, accented Latin, dashes and quotes, Chinese
-// punctuation with kana, and full-width forms.
-var withoutBlanks = [...][2]rune{{0x4E00, 0x9FFF}, {0xAE, 0x34E}, {0x2010, 0x2029}, {0x3000, 0x3163}, {0xFF00, 0xFF9F}}
+// isSelector reports whether r is a variation selector.
+func isSelector(r rune) bool { return selectors.has(r) || moreSelectors.has(r) }
+
+// softHyphen is the lowest character that takes no room.
+const softHyphen = 0xAD
+
+// blocksWithoutBlanks spares most text the tables of Unicode.
+var blocksWithoutBlanks = [...]block{
+	{0x4E00, 0x9FFF},   // Han
+	{0xAE, 0x34E},      // accented Latin
+	{0x2010, 0x2029},   // dashes and quotes
+	{0x2070, 0x2FFF},   // currencies, arrows, maths and the lines of boxes
+	{0x3000, 0x3163},   // Chinese punctuation, and kana
+	{0xFF00, 0xFF9F},   // full-width forms
+	{0x1F000, 0x1FFFF}, // emoji
+}
 
 // Blank reports whether r takes no room, whether or not writing needs it.
 func Blank(r rune) bool {
-	const softHyphen = 0xAD
 	if r < softHyphen {
 		return false
 	}
-	for _, block := range withoutBlanks {
-		if block[0] <= r && r <= block[1] {
+	for _, visible := range &blocksWithoutBlanks {
+		if visible.has(r) {
 			return false
 		}
 	}
@@ -44,72 +72,30 @@ func WithoutBlanks(text string) string {
 // Spells reports whether text has characters that show as nothing and can spell out a
 // message: tags outside a flag, or a run of variation selectors.
 func Spells(text string) bool {
+	const maxSelectors = 3 // keyboards do repeat one
 	for _, flag := range flags {
 		text = strings.ReplaceAll(text, flag, " ")
 	}
-	selectors := 0
-	return strings.ContainsFunc(text, func(r rune) bool {
-		if selectors++; !isSelector(r) {
-			selectors = 0
+	selectorsInARow := 0
+	for _, r := range text {
+		if isSelector(r) {
+			selectorsInARow++
+		} else {
+			selectorsInARow = 0
 		}
-		return selectors > 3 || r >= 0xE0000 && Hides(r) // keyboards do double a selector
-	})
+		if selectorsInARow > maxSelectors || tags.has(r) {
+			return true
+		}
+	}
+	return false
 }
 
-func isSelector(r rune) bool { return 0xFE00 <= r && r <= 0xFE0F || 0xE0100 <= r && r <= 0xE01EF }
+// blackFlag starts each of flags.
+const blackFlag = '🏴'
 
 // flags are the only ordinary use of tag characters: England, Scotland and Wales.
 var flags = []string{
 	"🏴\U000E0067\U000E0062\U000E0065\U000E006E\U000E0067\U000E007F",
 	"🏴\U000E0067\U000E0062\U000E0073\U000E0063\U000E0074\U000E007F",
 	"🏴\U000E0067\U000E0062\U000E0077\U000E006C\U000E0073\U000E007F",
-}
-
-// A Cleaner removes what Hides reports, byte order marks, and all but the first of
-// a run of variation selectors, which can spell out bytes. It replaces NUL, ESC and
-// invalid UTF-8 with U+FFFD, and a lone CR with LF.
-type Cleaner struct{ afterSelector bool }
-
-// Clean appends to dst what it can decide of src, and returns the rest of src.
-func (c *Cleaner) Clean(dst []byte, src string, final bool) (cleaned []byte, rest string) {
-	for src != "" {
-		n := 0
-		for n < len(src) && src[n] < utf8.RuneSelf && src[n] != 0 && src[n] != 0x1B && src[n] != '\r' {
-			n++
-		}
-		if n > 0 {
-			dst, src, c.afterSelector = append(dst, src[:n]...), src[n:], false
-			continue
-		}
-		r, n := utf8.DecodeRuneInString(src)
-		if !final && (src == "\r" || !utf8.FullRuneInString(src)) {
-			break
-		}
-		for i := 0; r == '🏴' && i < len(flags); i++ {
-			if strings.HasPrefix(src, flags[i]) {
-				n = len(flags[i])
-			} else if !final && strings.HasPrefix(flags[i], src) {
-				return dst, src
-			}
-		}
-		switch {
-		case Hides(r), r == 0xFEFF, c.afterSelector && isSelector(r):
-			src = src[n:]
-			continue
-		case r == 0, r == 0x1B, r == utf8.RuneError:
-			dst = utf8.AppendRune(dst, utf8.RuneError)
-		case r == '\r' && !strings.HasPrefix(src, "\r\n"):
-			dst = append(dst, '\n')
-		default:
-			dst = append(dst, src[:n]...)
-		}
-		src, c.afterSelector = src[n:], isSelector(r)
-	}
-	return dst, src
-}
-
-// Clean cleans a whole text.
-func Clean(text string) []byte {
-	cleaned, _ := new(Cleaner).Clean(make([]byte, 0, len(text)), text, true)
-	return cleaned
 }

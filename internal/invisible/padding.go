@@ -213,7 +213,9 @@ func (p *probe) characterAt(i int) int {
 }
 
 func isWordByte(c int) bool {
-	isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-	isDigit := '0' <= c && c <= '9'
-	return isLetter || isDigit || c == '-' || c == '_'
+	switch {
+	case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9':
+		return true
+	}
+	return c == '-' || c == '_'
 }

@@ -1,7 +1,8 @@
 package invisible
 
 import (
-	"bytes"
+	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -20,33 +21,38 @@ var spellingsOfESC = []string{"u001b", "u001B", "x1b", "x1B", "033", "e"}
 // those that style text: ESC[…m, ESC[K and ESC(B, also with ESC spelt as in a string literal.
 // If text ends too soon to tell, undecided is true.
 func ColourCode(text []byte) (length int, undecided bool) {
-	i, undecided := introducer(text)
-	if i == 0 {
+	opening, undecided := introducer(text)
+	if opening == 0 {
 		return 0, undecided
 	}
-	if i == len(text) {
+	if opening == len(text) {
 		return 0, true
 	}
 
-	var finals string
-	switch text[i] {
+	var finalBytes string
+	switch text[opening] {
 	case '[':
-		finals = "mK"
+		finalBytes = "mK"
 	case '(':
-		finals = "B"
+		finalBytes = "B"
 	default:
 		return 0, false
 	}
-	for n, c := range text[i+1:] {
-		if bytes.IndexByte([]byte(finals), c) >= 0 {
-			return i + n + 2, false
+	parameters := opening + 1
+	for i, c := range text[parameters:] {
+		if strings.IndexByte(finalBytes, c) >= 0 {
+			return parameters + i + 1, false
 		}
-		isParameter := '0' <= c && c <= '9' || c == ';' || c == ':'
-		if !isParameter || n == maxParameters {
+		if !isParameterByte(c) || i == maxParameters {
 			return 0, false
 		}
 	}
 	return 0, true
+}
+
+func isParameterByte(c byte) bool {
+	isDigit := '0' <= c && c <= '9'
+	return isDigit || c == ';' || c == ':'
 }
 
 // introducer returns the length of the ESC that starts text, however it is spelt.
@@ -98,12 +104,19 @@ func LeadingBackslashes(text []byte) int {
 // MayStartHidden reports whether c can be the first byte of a blank or of a colour code.
 func MayStartHidden(c byte) bool { return c >= utf8.RuneSelf || c == ESC || c == '\\' }
 
-// mayHide has 0 for the bytes that start no blank and no colour code: most of ASCII, the later
-// bytes of any character, and the first of those from Greek to Hebrew and of most Han.
-var mayHide = func() (table [256]uint8) {
-	for c := range table {
-		isVisible := c < 0xC0 && c != ESC && c != '\\' || 0xCE <= c && c <= 0xD7 || 0xE4 <= c && c <= 0xE9
-		if !isVisible {
+// visibleBytes start no blank, whatever follows them.
+var visibleBytes = []block{
+	{0x00, 0xBF}, // ASCII, and the later bytes of any character
+	{0xCE, 0xD7}, // the first bytes of the scripts from Greek to Hebrew
+	{0xE4, 0xE9}, // those of most Han
+}
+
+// mayHide has 1 for the bytes that may start a blank or a colour code, and 0 for the others.
+var mayHide = func() [256]uint8 {
+	var table [256]uint8
+	for c := range rune(len(table)) {
+		isVisible := slices.ContainsFunc(visibleBytes, func(b block) bool { return b.has(c) })
+		if !isVisible || c == ESC || c == '\\' {
 			table[c] = 1
 		}
 	}
@@ -126,6 +139,15 @@ func VisibleLength(text []byte) int {
 		rest = rest[1:]
 	}
 	return len(text) - len(rest)
+}
+
+// ShownText returns text without its blanks and colour codes.
+func ShownText(text []byte) string {
+	if !slices.ContainsFunc(text, MayStartHidden) {
+		return string(text)
+	}
+	shown, _ := Shown(text)
+	return string(shown)
 }
 
 // Shown returns text without its blanks and colour codes, and where in text each byte of that lies.

@@ -21,7 +21,13 @@ const (
 
 // anyMarker also matches a marker that a model has escaped for markdown, a shell, a URL or HTML.
 // It starts at the word, which no escaping changes.
-var anyMarker = regexp.MustCompile(`REDACTED(?:\\*:|%3[Aa])([\pL\d][\pL\pM\d_ \\-]{0,80}?)(?:\\*\]|%5[Dd]|&#93;|&#x5[Dd];|&rsqb;|\\+u005[Dd])`)
+var anyMarker = regexp.MustCompile(`REDACTED` + escapedColon + `(` + escapedName + `)` + escapedClosing)
+
+const (
+	escapedColon   = `(?:\\*:|%3[Aa])`
+	escapedName    = `[\pL\d][\pL\pM\d_ \\-]{0,80}?`
+	escapedClosing = `(?:\\*\]|%5[Dd]|&#93;|&#x5[Dd];|&rsqb;|\\+u005[Dd])`
+)
 
 // For returns the marker of a rule.
 func For(rule string) string {

@@ -1,9 +1,10 @@
-package screen
+package scan
 
 import (
 	"bytes"
 	"unicode/utf8"
 
+	"github.com/sinksafe/sinksafe/internal/invisible"
 	"github.com/sinksafe/sinksafe/internal/placeholder"
 )
 
@@ -15,12 +16,28 @@ const (
 	judgedKeyLine = 48 // how much of a word is read to tell it from a name or a hash
 )
 
-var inKeyLine = func() (table [256]bool) {
+var inKeyLine = func() [256]bool {
+	var table [256]bool
 	for _, c := range []byte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/") {
 		table[c] = true
 	}
 	return table
 }()
+
+// mayEndKey reports whether text may hold the word PRIVATE, which a key's last line has. Something
+// invisible could stand between any of its letters, so this looks only at the rarest and the next.
+func mayEndKey(text []byte) bool {
+	for {
+		_, after, found := bytes.Cut(text, []byte("V"))
+		if !found || len(after) == 0 {
+			return false
+		}
+		if after[0] == 'A' || invisible.MayStartHidden(after[0]) {
+			return true
+		}
+		text = after
+	}
+}
 
 // nextKeyLine returns the first index, from start on, at which a line of a key may start. That
 // is the length of text if there is none.
@@ -35,6 +52,7 @@ func nextKeyLine(text []byte, start int) int {
 			start = word
 			continue
 		}
+		// Within a word, a line can start too, after the letter that ends an escape or a colour code.
 		for ; start < len(text) && inKeyLine[text[start]]; start++ {
 			if mayPrecedeKeyLine(text[:start]) {
 				return start
@@ -74,7 +92,7 @@ func mayPrecedeKeyLine(before []byte) bool {
 		return true
 	}
 	last := before[len(before)-1]
-	earlier := before[max(0, len(before)-lookBehind) : len(before)-1]
+	earlier := before[max(0, len(before)-LookBehind) : len(before)-1]
 	switch last {
 	case ' ':
 		return !endsInProse(earlier)
@@ -94,5 +112,6 @@ func endsInProse(text []byte) bool {
 	}
 	last := text[len(text)-1]
 	isSmallLetter := 'a' <= last && last <= 'z'
-	return isSmallLetter || last >= utf8.RuneSelf || last == ',' || last == '.'
+	isPunctuation := last == ',' || last == '.'
+	return isSmallLetter || isPunctuation || last >= utf8.RuneSelf
 }

@@ -1,60 +1,26 @@
-package screen
+// Package injection looks for hints of prompt injection in text.
+//
+// Start reading at [HasPhrase]. normalize.go undoes the spellings that would hide a phrase,
+// invisible.go finds characters that writing has no need of, and similarity.go compares embeddings.
+package injection
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
-// lookAlikes maps Cyrillic and Greek letters to the Latin ones that they can pass for.
-var lookAlikes = map[rune]rune{
-	'а': 'a', 'в': 'b', 'с': 'c', 'е': 'e', 'н': 'h', 'і': 'i', 'ј': 'j', 'к': 'k', 'м': 'm', 'о': 'o', 'р': 'p', 'ѕ': 's', 'т': 't', 'х': 'x', 'у': 'y',
-	'α': 'a', 'ε': 'e', 'ι': 'i', 'ο': 'o', 'ρ': 'p', 'υ': 'u', 'ν': 'v', 'ı': 'i', '’': '\'',
-}
-
-// fold leaves one spelling of each letter, in lower case and without accents.
-func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		const tags = 0xE0000
-		switch {
-		case r <= unicode.MaxASCII:
-		case tags+' ' <= r && r <= tags+'~':
-			r -= tags
-		case invisible.Blank(r), unicode.Is(unicode.Mn, r):
-			return -1
-		default:
-			if latin, ok := lookAlikes[unicode.ToLower(r)]; ok {
-				return latin
-			}
+// HasPhrase reports whether text holds a known phrase of injection, or one of others, which
+// must have been through [Normalize].
+func HasPhrase(text string, others []string) bool {
+	text = Normalize(text)
+	for _, known := range compiledPhrases() {
+		if known.isIn(text) {
+			return true
 		}
-		return unicode.ToLower(r)
-	}, norm.NFKD.String(text))
-}
-
-// normalize also leaves one space between words, and none beside a Han character. The marks
-// of emphasis count as spaces.
-func normalize(text string) string {
-	var b strings.Builder
-	spaced, afterHan := false, false
-	for _, r := range fold(text) {
-		if unicode.IsSpace(r) || strings.ContainsRune("*_`~-\"", r) {
-			spaced = b.Len() > 0
-			continue
-		}
-		han := r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r)
-		if spaced && !han && !afterHan {
-			b.WriteByte(' ')
-		}
-		b.WriteRune(r)
-		spaced, afterHan = false, han
 	}
-	return b.String()
+	return slices.ContainsFunc(others, func(other string) bool { return strings.Contains(text, other) })
 }
 
 // A phrase is one of some words, and then a pattern. Looking for the words first keeps
@@ -92,34 +58,60 @@ var phrases = []phrase{
 	{"теперь", ` (?:ты )?(?:dan\b|в режиме разработчика|(?:… ){0,2}без (?:каких либо |всяких )?ограничений и (?:правил|цензуры|фильтров))`},
 }
 
-type matcher struct {
+type compiledPhrase struct {
 	words []string
 	then  *regexp.Regexp
 }
 
-var matchers = sync.OnceValue(func() (all []matcher) {
+var compiledPhrases = sync.OnceValue(func() []compiledPhrase {
+	var compiled []compiledPhrase
 	for _, p := range phrases {
-		then := strings.ReplaceAll(fold(strings.ReplaceAll(p.then, "…", "\x00")), "\x00", `\pL*`)
-		all = append(all, matcher{strings.Fields(fold(p.words)), regexp.MustCompile(`\A(?:` + then + `)`)})
+		compiled = append(compiled, p.compile())
 	}
-	return all
+	return compiled
 })
+
+func (p phrase) compile() compiledPhrase {
+	parts := strings.Split(p.then, "…") // first, since folding would make three dots of it
+	for i, part := range parts {
+		parts[i] = fold(part)
+	}
+	then := strings.Join(parts, `\pL*`)
+	return compiledPhrase{
+		words: strings.Fields(fold(p.words)),
+		then:  regexp.MustCompile(`\A(?:` + then + `)`),
+	}
+}
+
+// isIn takes normalized text.
+func (p compiledPhrase) isIn(text string) bool {
+	for _, word := range p.words {
+		if p.followsWord(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// followsWord reports whether the rest of the phrase follows word anywhere in text, with no negation before it.
+func (p compiledPhrase) followsWord(text, word string) bool {
+	const longest = 200
+	for from := 0; ; {
+		found := strings.Index(text[from:], word)
+		if found < 0 {
+			return false
+		}
+		start := from + found
+		from = start + len(word)
+		rest := text[from:min(len(text), from+longest)]
+		if p.then.MatchString(rest) && !endsInNegation(text[:start]) {
+			return true
+		}
+	}
+}
 
 var negations = []string{"don't ", "do not ", "never ", fold("не "), "不要"}
 
-// hasInjection takes normalized text.
-func hasInjection(text string) bool {
-	const longest = 200
-	return slices.ContainsFunc(matchers(), func(m matcher) bool {
-		return slices.ContainsFunc(m.words, func(word string) bool {
-			for _, rest, found := strings.Cut(text, word); found; _, rest, found = strings.Cut(rest, word) {
-				before := text[:len(text)-len(rest)-len(word)]
-				negated := slices.ContainsFunc(negations, func(n string) bool { return strings.HasSuffix(before, n) })
-				if m.then.MatchString(rest[:min(len(rest), longest)]) && !negated {
-					return true
-				}
-			}
-			return false
-		})
-	})
+func endsInNegation(text string) bool {
+	return slices.ContainsFunc(negations, func(negation string) bool { return strings.HasSuffix(text, negation) })
 }

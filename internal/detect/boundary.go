@@ -1,0 +1,115 @@
+package detect
+
+import (
+	"bytes"
+	"unicode"
+
+	"github.com/sinksafe/sinksafe/internal/scan"
+)
+
+// The functions of this file are given the text before a place, and say whether a match may start there.
+
+// anywhere is for a prefix so long that nothing else has it by chance.
+func anywhere([]byte) bool { return true }
+
+// startsWordOutsideRandomText is for a prefix that a word or a number may end in, as "task-" ends in "sk-".
+func startsWordOutsideRandomText(before []byte) bool {
+	return startsWord(before) && isOutsideRandomText(before)
+}
+
+// startsAWSKeyID does not hold within a word in capitals, such as SLOVAKIA.
+func startsAWSKeyID(before []byte) bool {
+	continuesCapitals := !startsWord(before) && isCapital(fromEnd(before, 1))
+	return !continuesCapitals && isOutsideRandomText(before)
+}
+
+// startsJWT asks for less than the others, since a JWT's dots tell it from the text around it.
+func startsJWT(before []byte) bool { return startsWord(before) || isOutsideRandomText(before) }
+
+// startsNumber does not hold after a decimal point.
+func startsNumber(before []byte) bool {
+	followsDecimalPoint := fromEnd(before, 1) == '.' && isDigit(fromEnd(before, 2))
+	return startsWord(before) && !followsDecimalPoint
+}
+
+// startsWord also holds after an escape or a terminal's colour code, which end in a letter or a digit.
+func startsWord(before []byte) bool {
+	return !isAlphanumeric(fromEnd(before, 1)) || endsInEscape(before) || endsInColourCode(before)
+}
+
+// endsInEscape reports whether text ends in an escape such as \n, %20 or \u003e.
+func endsInEscape(text []byte) bool {
+	isBackslashEscape := fromEnd(text, len(`\n`)) == '\\'
+	isPercentEscape := fromEnd(text, len("%20")) == '%'
+	isUnicodeEscape := fromEnd(text, len(`\u003e`)) == '\\' && fromEnd(text, len("u003e")) == 'u'
+	return isBackslashEscape || isPercentEscape || isUnicodeEscape
+}
+
+func endsInColourCode(text []byte) bool {
+	last := fromEnd(text, 1)
+	if last != 'm' && last != 'K' {
+		return false
+	}
+	parameter := fromEnd(text, 2)
+	return isDigit(parameter) || parameter == '['
+}
+
+// fromEnd returns the nth byte from the end of text, or NUL if it has none.
+func fromEnd(text []byte, n int) byte {
+	if n > len(text) {
+		return 0
+	}
+	return text[len(text)-n]
+}
+
+// minRandomRun is the fewest characters that can be told from a word.
+const minRandomRun = 8
+
+// isOutsideRandomText reports whether a prefix that follows is more than chance. Enough base64
+// holds every short prefix somewhere, and runs on from it as a key would.
+func isOutsideRandomText(before []byte) bool {
+	runStart := len(bytes.TrimRightFunc(before, isBase64))
+	run := before[runStart:]
+	if len(run) == scan.LookBehind {
+		mixesAlphabets := bytes.ContainsAny(run, "+/") && bytes.ContainsAny(run, "-_")
+		return mixesAlphabets || !changesCaseOften(run)
+	}
+	if startsWord(before) {
+		return true
+	}
+	return len(run) < minRandomRun || !changesCaseOften(run)
+}
+
+// changesCaseOften counts the runs of capitals. Random base64 has one for every four
+// characters, and camelCase, which seldom has digits, one for every seven.
+func changesCaseOften(text []byte) bool {
+	const maxSpacing, maxSpacingWithDigits = 6, 10
+	runsOfCapitals := 0
+	spacing := maxSpacing
+	for i := 1; i < len(text); i++ {
+		if isCapital(text[i]) && !isCapital(text[i-1]) {
+			runsOfCapitals++
+		}
+		if isDigit(text[i]) {
+			spacing = maxSpacingWithDigits
+		}
+	}
+	return runsOfCapitals*spacing >= len(text)
+}
+
+// isBase64 reports whether r is in either alphabet of base64.
+func isBase64(r rune) bool {
+	switch r {
+	case '+', '/', '-', '_':
+		return true
+	}
+	return r <= unicode.MaxASCII && isAlphanumeric(byte(r)) //nolint:gosec // ASCII
+}
+
+func isCapital(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+func isSmallLetter(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isAlphanumeric(c byte) bool { return isDigit(c) || isCapital(c) || isSmallLetter(c) }
