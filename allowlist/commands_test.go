@@ -28,48 +28,89 @@ func planned(t *testing.T, c allowlist.Commands, line string) (runs [][]string) 
 	return runs
 }
 
+// refusedLines must be refused in the site. $T is the directory above its root.
+var refusedLines = []struct {
+	name  string
+	code  string
+	lines []string
+}{
+	{"lists and other operators", sinksafe.CodeUnsupported, []string{"pwd; pwd", "pwd\npwd", "pwd &", "pwd || pwd", "! pwd", "pwd |& cat"}},
+	{"compound commands", sinksafe.CodeUnsupported, []string{"(pwd)", "{ pwd; }", "time pwd", "if pwd; then pwd; fi", "f() { pwd; }", "[[ a ]]"}},
+	{"variables", sinksafe.CodeUnsupported, []string{"export A=b", "A=b pwd", "echo $HOME", `echo "${HOME}"`}},
+	{"substitutions", sinksafe.CodeUnsupported, []string{"echo `pwd`", `echo "$(pwd)"`, "echo $((1))", "cat <(pwd)"}},
+	{"other expansions", sinksafe.CodeUnsupported, []string{`echo $"a"`, `echo $'\0'`, "echo @(a)", "echo {a,b}", "echo a{1..2}", "cat ~/a", "echo a=~"}},
+	{"redirections", sinksafe.CodeUnsupported, []string{
+		"pwd >a", "pwd 2>a", "pwd >/dev/null", "pwd &>/dev/null", "pwd 1>&2", "cat <a.txt", "cat <<<a", "cat <<E\nE", ">a",
+	}},
+
+	{"unlisted programs", sinksafe.CodeNotListed, []string{"pwd && touch marker", "pwd | sh", "cd sub && ls"}},
+	{"other spellings of a program", sinksafe.CodeNotListed, []string{"/bin/cat a.txt", "./cat", "c?t", "CAT"}},
+	{"options that start a program", sinksafe.CodeNotListed, []string{"sort --compress-prog=cat a.txt", "find . -exec cat {} +", "diff -l a.txt a.txt"}},
+	{"options that write", sinksafe.CodeNotListed, []string{"sort -o a", "sort -ro a", "find . -delete", "find . -fprint a", "sed -i 1d a.txt"}},
+	{"options that take names or a script from a file", sinksafe.CodeNotListed, []string{
+		"sort --files0-from=a.txt", "wc --files0-from a.txt", "find . -files0-from a.txt", "grep --exclude-from=a.txt a", "sed -f a.txt",
+	}},
+	{"options that follow symlinks or recurse", sinksafe.CodeNotListed, []string{
+		"find -L .", "find . -follow", "ls -L", "du -L", "diff -r sub sub", "grep -d recurse a",
+	}},
+	{"options that never end", sinksafe.CodeNotListed, []string{"tail -f a.txt", "tail +1f a.txt"}},
+	{"an abbreviated option", sinksafe.CodeNotListed, []string{"sort --rev"}},
+	{"find's comma", sinksafe.CodeNotListed, []string{"find . -name a , -print"}},
+	{"the placeholder for a number", sinksafe.CodeNotListed, []string{"head -NUM"}},
+	{"what echo would not print", sinksafe.CodeNotListed, []string{"echo --version"}},
+
+	{"too many operands", sinksafe.CodeInvalidValue, []string{"uniq a.txt new", "uniq -- a.txt -", "pwd a"}},
+	{"too few operands", sinksafe.CodeInvalidValue, []string{"grep", "diff a.txt"}},
+	{"bad values", sinksafe.CodeInvalidValue, []string{"head -n", "head -n x", "grep -rf - ."}},
+	{"sed's other commands", sinksafe.CodeInvalidValue, []string{"sed 1e a.txt", "sed '1p;w new'", "sed '1r /etc/hosts'"}},
+
+	{"operands outside", sinksafe.CodeOutsideRoot, []string{"cat ../site-old/a.txt", "cat $T/site-old/a.txt", "ls .."}},
+	{"operands that are symlinks to outside", sinksafe.CodeOutsideRoot, []string{
+		"cat out.txt", "ls out/", "grep out.txt -e a", "grep -r a out", "find out", "cat -- out.txt",
+	}},
+	{"globs outside", sinksafe.CodeOutsideRoot, []string{"cat ../*", "echo /*", "cat out/*"}},
+	{"options' values outside", sinksafe.CodeOutsideRoot, []string{"grep -f out.txt", "grep -fout.txt", "grep --file=out.txt", "find . -newer out.txt"}},
+	{"denied names", sinksafe.CodePathDenied, []string{
+		"cat .env", "cat private/*", "grep -r a sneak", "ls private", "du .git", "stat key.pem", "diff a.txt private/a.txt",
+	}},
+	{"the wrong kind of file", sinksafe.CodeFileType, []string{"diff sub a.txt", "cat dangling"}},
+	{"bad names", sinksafe.CodeInvalidPath, []string{"find sub//", "cat ''"}},
+
+	{"no command", sinksafe.CodeSyntax, []string{"", "# nothing"}},
+	{"control characters and invalid UTF-8", sinksafe.CodeSyntax, []string{"pwd\x00; rm a", "echo a\rb", "echo \xff"}},
+	{"unbalanced parentheses", sinksafe.CodeSyntax, []string{"pwd )", `find . \) -o \( -print`, `find . \(`}},
+	{"cut short", sinksafe.CodeTruncated, []string{"echo 'a", "pwd |", "pwd &&"}},
+	{"deep nesting", sinksafe.CodeTooDeep, []string{strings.Repeat("(", 16<<10), "echo " + strings.Repeat("$(", 4000)}},
+	{"a long line", sinksafe.CodeTooLarge, []string{strings.Repeat("(", 256<<10)}},
+	{"too many commands", sinksafe.CodeTooLarge, []string{"pwd" + strings.Repeat("|pwd", 32)}},
+}
+
 func TestCommandsRefuse(t *testing.T) {
 	top, dir := site(t)
 	commands := allowlist.MustCommands(dir, allowlist.ReadOnlyPrograms())
-	for code, lines := range map[string][]string{
-		sinksafe.CodeUnsupported: {
-			"pwd; pwd", "pwd\npwd", "pwd &", "pwd || pwd", "! pwd", "pwd |& cat", "(pwd)", "{ pwd; }", "time pwd", "if pwd; then pwd; fi", "f() { pwd; }", "export A=b", "[[ a ]]",
-			"A=b pwd", "echo $HOME", `echo "${HOME}"`, "echo `pwd`", `echo "$(pwd)"`, "echo $((1))", "cat <(pwd)", `echo $"a"`, `echo $'\0'`, "echo @(a)",
-			"echo {a,b}", "echo a{1..2}", "cat ~/a", "echo a=~", "pwd >a", "pwd 2>a", "pwd >/dev/null", "pwd &>/dev/null", "pwd 1>&2", "cat <a.txt", "cat <<<a", "cat <<E\nE", ">a",
-		},
-		sinksafe.CodeNotListed: {
-			"pwd && touch marker", "pwd | sh", "/bin/cat a.txt", "./cat", "c?t", "CAT", "cd sub && ls", "echo --version",
-			"sort --compress-prog=cat a.txt", "sort -o a", "sort -ro a", "sort --files0-from=a.txt", "sort --rev", "wc --files0-from a.txt", "tail -f a.txt", "tail +1f a.txt",
-			"find . -exec cat {} +", "find . -delete", "find . -fprint a", "find -L .", "find . -follow", "find . -name a , -print", "find . -files0-from a.txt",
-			"ls -L", "du -L", "diff -r sub sub", "diff -l a.txt a.txt", "grep -d recurse a", "grep --exclude-from=a.txt a", "sed -i 1d a.txt", "sed -f a.txt", "head -NUM",
-		},
-		sinksafe.CodeInvalidValue: {"uniq a.txt new", "uniq -- a.txt -", "pwd a", "head -n", "head -n x", "grep", "grep -rf - .", "diff a.txt", "sed 1e a.txt", "sed '1p;w new'", "sed '1r /etc/hosts'"},
-		sinksafe.CodeOutsideRoot: {
-			"cat ../site-old/a.txt", "cat out.txt", "ls out/", "cat " + top + "/site-old/a.txt", "cat ../*", "echo /*", "cat out/*", "ls ..",
-			"grep -f out.txt", "grep -fout.txt", "grep --file=out.txt", "grep out.txt -e a", "grep -r a out", "find out", "find . -newer out.txt", "cat -- out.txt",
-		},
-		sinksafe.CodePathDenied:  {"cat .env", "cat private/*", "grep -r a sneak", "ls private", "du .git", "stat key.pem", "diff a.txt private/a.txt"},
-		sinksafe.CodeFileType:    {"diff sub a.txt", "cat dangling"},
-		sinksafe.CodeInvalidPath: {"find sub//", "cat ''"},
-		sinksafe.CodeSyntax:      {"", "# nothing", "pwd\x00; rm a", "echo a\rb", "echo \xff", "pwd )", `find . \) -o \( -print`, `find . \(`},
-		sinksafe.CodeTruncated:   {"echo 'a", "pwd |", "pwd &&"},
-		sinksafe.CodeTooDeep:     {strings.Repeat("(", 16<<10), "echo " + strings.Repeat("$(", 4000)},
-		sinksafe.CodeTooLarge:    {strings.Repeat("(", 256<<10), "pwd" + strings.Repeat("|pwd", 32)},
-	} {
-		for _, line := range lines {
-			_, err := commands.Check(line)
-			assert.NotContains(t, testenv.Refused(t, err, code, "%.60q", line).Error(), top)
-		}
+	for _, row := range refusedLines {
+		t.Run(row.name, func(t *testing.T) {
+			for _, line := range row.lines {
+				line = strings.ReplaceAll(line, "$T", top)
+				pipeline, err := commands.Check(line)
+				rejection := testenv.Refused(t, err, row.code, "%.60q", line)
+				assert.NotContains(t, rejection.Error(), top)
+				assert.Zero(t, pipeline)
+
+				_, err = commands.Check("pwd && " + line)
+				assert.Error(t, err, "%.60q after a command that is accepted", line)
+			}
+		})
 	}
 }
 
 func TestAFileNamedLikeAnOptionIsJudgedAsOne(t *testing.T) {
 	dir := allowlist.MustDir(testenv.Tree(t, map[string]string{"-onew": "", "a": "", "-": "-> /"}))
 	commands := allowlist.MustCommands(dir, allowlist.ReadOnlyPrograms())
-	for line, code := range map[string]string{"sort *": sinksafe.CodeNotListed, "ls -": sinksafe.CodeOutsideRoot} {
-		_, err := commands.Check(line)
-		testenv.Refused(t, err, code)
-	}
+	_, err := commands.Check("sort *")
+	testenv.Refused(t, err, sinksafe.CodeNotListed)
+	_, err = commands.Check("ls -")
+	testenv.Refused(t, err, sinksafe.CodeOutsideRoot)
 	assert.Equal(t, [][]string{{"sort", "--", "-onew", "a"}, {"sort", "./-onew", "./a"}}, planned(t, commands, "sort -- * | sort ./*"))
 }
 
@@ -84,37 +125,77 @@ func TestADeclaredProgram(t *testing.T) {
 		}},
 	}}
 	commands := allowlist.MustCommands(dir, programs, allowlist.WithMaxCommands(1))
-	programs[0].Subcommands[0].Options["-x"], programs[0].Subcommands[0].Operands[0] = allowlist.TextArg(), allowlist.TextArg()
 
-	for line, want := range map[string]string{
-		"tool -q scan a.txt -abn5 -5":           "tool -q scan -a -b -n5 -5 a.txt",
-		"tool scan --lines 5 -count 6 -o new -": "tool scan --lines=5 -count 6 -o new -",
-		"tool scan --color a.txt --color=never": "tool scan --color --color=never a.txt",
-		"\uFEFFtool scan -- sub/\r\n":           "tool scan -- sub/deep/b.txt",
+	// The policy shares nothing with its declaration.
+	programs[0].Subcommands[0].Options["-x"] = allowlist.TextArg()
+	programs[0].Subcommands[0].Operands[0] = allowlist.TextArg()
+
+	for _, row := range []struct{ name, line, want string }{
+		{"options come apart and go first", "tool -q scan a.txt -abn5 -5", "tool -q scan -a -b -n5 -5 a.txt"},
+		{"separate values", "tool scan --lines 5 -count 6 -o new -", "tool scan --lines=5 -count 6 -o new -"},
+		{"an optional value", "tool scan --color a.txt --color=never", "tool scan --color --color=never a.txt"},
+		{"a tree, in a line with a BOM and CRLF", "\uFEFFtool scan -- sub/\r\n", "tool scan -- sub/deep/b.txt"},
 	} {
-		assert.Equal(t, [][]string{strings.Fields(want)}, planned(t, commands, line))
+		t.Run(row.name, func(t *testing.T) {
+			assert.Equal(t, [][]string{strings.Fields(row.want)}, planned(t, commands, row.line))
+		})
 	}
 	assert.Empty(t, planned(t, commands, "tool scan missing/"))
-	for line, code := range map[string]string{
-		"tool": sinksafe.CodeNotListed, "tool drop": sinksafe.CodeNotListed, "tool -a scan .": sinksafe.CodeNotListed, "tool scan -q .": sinksafe.CodeNotListed,
-		"tool scan -x a .": sinksafe.CodeNotListed, "tool scan --color=always .": sinksafe.CodeNotListed, "tool scan": sinksafe.CodeInvalidValue,
-		"tool scan -o .bashrc .": sinksafe.CodePathDenied, "tool scan ..": sinksafe.CodeOutsideRoot, "tool scan . | tool scan .": sinksafe.CodeTooLarge,
-	} {
-		_, err := commands.Check(line)
-		testenv.Refused(t, err, code, line)
-	}
 
+	for _, row := range []struct{ name, line, code string }{
+		{"no subcommand", "tool", sinksafe.CodeNotListed},
+		{"an unlisted subcommand", "tool drop", sinksafe.CodeNotListed},
+		{"the subcommand's option before it", "tool -a scan .", sinksafe.CodeNotListed},
+		{"the program's option after the subcommand", "tool scan -q .", sinksafe.CodeNotListed},
+		{"an option that was declared too late", "tool scan -x a .", sinksafe.CodeNotListed},
+		{"a value that its rule refuses", "tool scan --color=always .", sinksafe.CodeNotListed},
+		{"no operand", "tool scan", sinksafe.CodeInvalidValue},
+		{"output to a read-only file", "tool scan -o .bashrc .", sinksafe.CodePathDenied},
+		{"a tree outside", "tool scan ..", sinksafe.CodeOutsideRoot},
+		{"too many commands", "tool scan . | tool scan .", sinksafe.CodeTooLarge},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			_, err := commands.Check(row.line)
+			testenv.Refused(t, err, row.code)
+		})
+	}
+}
+
+func TestAProgramThatTakesTreesNeedsOne(t *testing.T) {
+	_, dir := site(t)
 	search := allowlist.MustCommands(dir, []allowlist.Program{{Name: "rg", Operands: []allowlist.Arg{allowlist.TextArg()}, Rest: allowlist.TreeArg()}})
 	assert.Equal(t, [][]string{{"rg", "a", "sub/deep/b.txt"}, {"rg", "b", "-"}}, planned(t, search, "rg a sub | rg b -"))
 	_, err := search.Check("rg a")
 	testenv.Refused(t, err, sinksafe.CodeInvalidValue)
+}
 
-	for i, bad := range [][]allowlist.Program{
-		nil, {{}}, {{Name: "git log"}}, {{Name: "a"}, {Name: "a"}}, {{Name: "a", Flags: "v"}}, {{Name: "a", Flags: "-a,-b"}}, {{Name: "a", Operands: []allowlist.Arg{{}}}},
-		{{Name: "a", Options: map[string]allowlist.Arg{"-n": {}}}}, {{Name: "a", Rest: allowlist.TextArg(), Subcommands: []allowlist.Program{{Name: "b"}}}},
+func TestBadPrograms(t *testing.T) {
+	type programs = []allowlist.Program
+	type options = map[string]allowlist.Arg
+	dir := allowlist.MustDir(t.TempDir())
+	text := allowlist.TextArg()
+	for _, row := range []struct {
+		name     string
+		programs programs
+		cause    string
+	}{
+		{"none", nil, "no program"},
+		{"no name", programs{{}}, "no name"},
+		{"a name like an option", programs{{Name: "-a"}}, "dash"},
+		{"a name of two words", programs{{Name: "git log"}}, "one word"},
+		{"a name twice", programs{{Name: "a"}, {Name: "a"}}, "listed twice"},
+		{"a flag without a dash", programs{{Name: "a", Flags: "v"}}, "not an option's name"},
+		{"flags with a comma", programs{{Name: "a", Flags: "-a,-b"}}, "not an option's name"},
+		{"an operand of no kind", programs{{Name: "a", Operands: []allowlist.Arg{{}}}}, "no kind"},
+		{"an option of no kind", programs{{Name: "a", Options: options{"-n": {}}}}, "no kind"},
+		{"an option twice", programs{{Name: "a", Options: options{"-n": text, "-m -n": text}}}, "listed twice"},
+		{"an option that takes a tree", programs{{Name: "a", Options: options{"-n": allowlist.TreeArg()}}}, "TreeArg"},
+		{"operands beside subcommands", programs{{Name: "a", Rest: text, Subcommands: programs{{Name: "b"}}}}, "subcommands"},
 	} {
-		_, err := allowlist.NewCommands(dir, bad)
-		assert.Error(t, err, i)
+		t.Run(row.name, func(t *testing.T) {
+			_, err := allowlist.NewCommands(dir, row.programs)
+			assert.ErrorContains(t, err, row.cause)
+		})
 	}
 }
 
@@ -124,7 +205,8 @@ func TestALargeSearchTakesSeveralRuns(t *testing.T) {
 		files[strings.Repeat(strings.Repeat("d", 200)+"/", 8)+fmt.Sprint(i)] = ""
 	}
 	commands := allowlist.MustCommands(allowlist.MustDir(testenv.Tree(t, files)), allowlist.ReadOnlyPrograms())
-	runs, found := planned(t, commands, "grep -rl a"), map[string]string{}
+	runs := planned(t, commands, "grep -rl a")
+	found := map[string]string{}
 	for _, run := range runs {
 		assert.Equal(t, []string{"grep", "-H", "-l", "--", "a"}, run[:5])
 		for _, name := range run[5:] {
@@ -148,7 +230,8 @@ func TestShellCorpus(t *testing.T) {
 	unlisted := func(name string) bool {
 		return !slices.ContainsFunc(programs, func(p allowlist.Program) bool { return p.Name == name })
 	}
-	results, total := map[string]int{}, 0
+	results := map[string]int{}
+	total := 0
 	for _, name := range []string{"nl2bash", "tldr"} {
 		for _, r := range testenv.Corpus[record](t, "shell/"+name+".jsonl") {
 			_, err := commands.Check(r.Command)
@@ -167,7 +250,8 @@ func TestShellCorpus(t *testing.T) {
 			}
 		}
 	}
-	outside, unsupported := results[sinksafe.CodeOutsideRoot]+results[sinksafe.CodePathDenied], results[sinksafe.CodeUnsupported]+results[sinksafe.CodeSyntax]
+	outside := results[sinksafe.CodeOutsideRoot] + results[sinksafe.CodePathDenied]
+	unsupported := results[sinksafe.CodeUnsupported] + results[sinksafe.CodeSyntax]
 	testenv.Figure(t, "allowlist.Commands", "Lines from NL2Bash and tldr that use only `ReadOnlyPrograms`, checked and never run",
 		"%d of %d are accepted. Of the rest, %d have `-exec`, `-ok` or `-delete`; %d name a path that is outside the folder or denied; %d use a variable, `~`, a redirection or other syntax; "+
 			"%d have an unlisted option; and %d a bad value.", results["accepted"], total, results["runs or deletes"], outside, unsupported, results[sinksafe.CodeNotListed],

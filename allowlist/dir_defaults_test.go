@@ -107,26 +107,27 @@ func TestAnExemptionLiftsEachDefault(t *testing.T) {
 
 func TestAnExemptionOpensOnlyTheWayToItsNames(t *testing.T) {
 	dir := allowlist.MustDir(t.TempDir(), allowlist.WithUnsafeExempt(".aws/config", "**/.github/workflows/*.yml", "*/.npmrc"))
-	for name, want := range map[string]treatment{
-		".aws/config":             writable,
-		".aws/credentials":        denied,
-		".github/workflows/":      writable,
-		".github/workflows/a.yml": writable,
-		".github/workflows/a.sh":  readOnly,
-		"web/.npmrc":              writable,
-		".git/.npmrc":             denied,
-		".env":                    denied,
+	for _, row := range []struct {
+		name, given string
+		want        treatment
+		programCode string // the refusal of Accept, if any
+	}{
+		{"an exempt credential", ".aws/config", writable, ""},
+		{"its neighbour", ".aws/credentials", denied, sinksafe.CodePathDenied},
+		{"its directory", ".aws", writable, sinksafe.CodePathDenied},
+		{"an exempt workflow", ".github/workflows/a.yml", writable, ""},
+		{"a script beside it", ".github/workflows/a.sh", readOnly, sinksafe.CodePathDenied},
+		{"the workflows' directory", ".github/workflows", writable, sinksafe.CodePathDenied},
+		{"the same with a slash", ".github/workflows/", writable, sinksafe.CodePathDenied},
+		{"below a wildcard", "web/.npmrc", writable, ""},
+		{"a denied directory that the wildcard matches", ".git/.npmrc", denied, sinksafe.CodePathDenied},
+		{"another default", ".env", denied, sinksafe.CodePathDenied},
 	} {
-		assert.Equal(t, want, accessTo(t, dir, name), name)
-	}
-	for name, code := range map[string]string{
-		".aws":                    sinksafe.CodePathDenied,
-		".github/workflows":       sinksafe.CodePathDenied,
-		".github/workflows/a.yml": "",
-		".aws/config":             "",
-	} {
-		_, err := dir.Accept(name)
-		assert.Equal(t, code, sinksafe.Code(err), "a program gets %s", name)
+		t.Run(row.name, func(t *testing.T) {
+			assert.Equal(t, row.want, accessTo(t, dir, row.given))
+			_, err := dir.Accept(row.given)
+			assert.Equal(t, row.programCode, sinksafe.Code(err))
+		})
 	}
 }
 
@@ -164,14 +165,19 @@ func TestDefaultsHoldThroughSymlinks(t *testing.T) {
 		".github/workflows/ci.yml": "", ".docker/config.json": "", ".netrc": "",
 		"gh": "-> .github", "ci.yml": "-> .github/workflows/ci.yml", "d": "-> .docker", ".env.example": "-> .netrc",
 	}))
-	for name, want := range map[string]treatment{
-		"gh/workflows/new.yml": readOnly,
-		"ci.yml":               readOnly,
-		"gh/CODEOWNERS":        writable,
-		"d/config.json":        denied,
-		".env.example":         denied,
+	for _, row := range []struct {
+		name, given string
+		want        treatment
+	}{
+		{"a new workflow", "gh/workflows/new.yml", readOnly},
+		{"a symlink to a workflow", "ci.yml", readOnly},
+		{"beside the workflows", "gh/CODEOWNERS", writable},
+		{"a login", "d/config.json", denied},
+		{"a login named as a template", ".env.example", denied},
 	} {
-		assert.Equal(t, want, accessTo(t, dir, name), name)
+		t.Run(row.name, func(t *testing.T) {
+			assert.Equal(t, row.want, accessTo(t, dir, row.given))
+		})
 	}
 }
 
@@ -202,18 +208,20 @@ func TestAProgramCannotWriteWhatOthersRun(t *testing.T) {
 	dir := allowlist.MustDir(testenv.Tree(t, map[string]string{"staged/workflows/ci.yml": ""}))
 	move := allowlist.Program{Name: "mv", Operands: []allowlist.Arg{allowlist.PathArg(), allowlist.WritableArg()}}
 	commands := allowlist.MustCommands(dir, []allowlist.Program{move})
-	for name, code := range map[string]string{
-		".github/workflows/ci.yml": sinksafe.CodePathDenied,
-		".mcp.json":                sinksafe.CodePathDenied,
-		".github":                  sinksafe.CodePathDenied,
-		"app/.Config":              sinksafe.CodePathDenied,
-		".github/ISSUE_TEMPLATE":   "",
-		"Library":                  "",
-		"Makefile":                 "",
+	for _, row := range []struct{ name, given, code string }{
+		{"a workflow", ".github/workflows/ci.yml", sinksafe.CodePathDenied},
+		{"an agent's settings", ".mcp.json", sinksafe.CodePathDenied},
+		{"the workflows' parent", ".github", sinksafe.CodePathDenied},
+		{"a parent in another letter case", "app/.Config", sinksafe.CodePathDenied},
+		{"beside the workflows", ".github/ISSUE_TEMPLATE", ""},
+		{"a parent that is an ordinary word", "Library", ""},
+		{"what a person runs", "Makefile", ""},
 	} {
-		_, err := commands.Check("mv staged " + name)
-		assert.Equal(t, code, sinksafe.Code(err), name)
-		_, err = dir.Accept(name)
-		assert.Equal(t, code, sinksafe.Code(err), name)
+		t.Run(row.name, func(t *testing.T) {
+			_, err := commands.Check("mv staged " + row.given)
+			assert.Equal(t, row.code, sinksafe.Code(err))
+			_, err = dir.Accept(row.given)
+			assert.Equal(t, row.code, sinksafe.Code(err))
+		})
 	}
 }

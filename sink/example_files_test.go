@@ -20,14 +20,17 @@ func ExampleFiles() {
 	}
 	defer os.RemoveAll(root)
 
-	notes, files := allowlist.MustDir(root), sink.NewFiles()
-	writer, reader := capability.New(files.AllowWrite(notes)), capability.New(files.AllowRead(notes))
+	notes := allowlist.MustDir(root)
+	files := sink.NewFiles()
+	writer := capability.New(files.AllowWrite(notes))
+	reader := capability.New(files.AllowRead(notes))
 
 	path, err := notes.Check("todo.txt")
 	if err != nil {
 		log.Panic(err)
 	}
-	if err := files.WriteFile(ctx, writer, path, []byte("call Ann")); err != nil {
+	err = files.WriteFile(ctx, writer, path, []byte("call Ann"))
+	if err != nil {
 		log.Panic(err)
 	}
 	data, err := files.ReadFile(ctx, reader, path)

@@ -25,7 +25,6 @@ const (
 // Files reads and changes regular files and directories.
 //
 // It goes where a name led when [allowlist.Dir] checked it, and follows no symlink on the way.
-// It does not apply the Dir's rules to that name again.
 //
 // Its I/O errors are *fs.PathError values that hold the model's name for the file
 // and no path of the host, so they too are fit to show the model.

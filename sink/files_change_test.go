@@ -28,18 +28,21 @@ func TestWhatOthersRunCannotBeChanged(t *testing.T) {
 		"app/.github/workflows/ci.yml": "ci", "staged/workflows/ci.yml": "staged", "gh": "-> app/.github", "docker/config.json": "{}",
 	})
 	before := snapshot(t, s.top)
-	for name, err := range map[string]error{
-		"write":                      s.write("app/.github/workflows/ci.yml", ""),
-		"write through a symlink":    s.write("gh/workflows/new.yml", ""),
-		"remove":                     s.remove("app/.github/workflows/ci.yml"),
-		"rename onto":                s.rename("a.txt", ".mcp.json"),
-		"rename away":                s.rename("app/.github/workflows/ci.yml", "ci.yml"),
-		"rename a parent into place": s.rename("staged", ".GitHub"),
-		"rename a parent away":       s.rename("app/.github", "app/old"),
-		"rename a grandparent":       s.rename("app", "old"),
-		"rename to a login's name":   s.rename("docker", ".docker"),
+	for _, row := range []struct {
+		name string
+		err  error
+	}{
+		{"write", s.write("app/.github/workflows/ci.yml", "")},
+		{"write through a symlink", s.write("gh/workflows/new.yml", "")},
+		{"remove", s.remove("app/.github/workflows/ci.yml")},
+		{"rename onto", s.rename("a.txt", ".mcp.json")},
+		{"rename away", s.rename("app/.github/workflows/ci.yml", "ci.yml")},
+		{"rename a parent into place", s.rename("staged", ".GitHub")},
+		{"rename a parent away", s.rename("app/.github", "app/old")},
+		{"rename a grandparent", s.rename("app", "old")},
+		{"rename to a login's name", s.rename("docker", ".docker")},
 	} {
-		assert.Equal(t, sinksafe.CodePathDenied, sinksafe.Code(err), name)
+		t.Run(row.name, func(t *testing.T) { testenv.Refused(t, row.err, sinksafe.CodePathDenied) })
 	}
 	assert.Equal(t, before, snapshot(t, s.top))
 
@@ -48,7 +51,7 @@ func TestWhatOthersRunCannotBeChanged(t *testing.T) {
 	require.NoError(t, s.write(".github/CODEOWNERS", ""))
 }
 
-func TestAWriteCannotSlipIntoADirectoryAsItIsRenamed(t *testing.T) {
+func TestAWriteCannotEnterADirectoryAsItIsRenamed(t *testing.T) {
 	s := newSite(t)
 	for i := range 50 {
 		parent := fmt.Sprint(i)
@@ -260,9 +263,7 @@ func TestADirectoryIsJudgedWhereItsNameLed(t *testing.T) {
 			assert.Empty(t, must.Get(s.ReadDir(s.ctx, s.g, viaSymlink)))
 		}},
 		{"Walk", func(t *testing.T, s *site, viaSymlink allowlist.Path) {
-			err := s.Walk(s.ctx, s.g, viaSymlink, func(p allowlist.Path, _ fs.DirEntry) error {
-				return fmt.Errorf("visited %s", p)
-			})
+			err := s.Walk(s.ctx, s.g, viaSymlink, visitNothing)
 			testenv.Refused(t, err, sinksafe.CodePathChanged)
 		}},
 		{"Rename from it", func(t *testing.T, s *site, viaSymlink allowlist.Path) {

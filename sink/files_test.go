@@ -5,6 +5,7 @@ package sink_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -26,7 +27,7 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-// A site is a folder with neighbours, and every permit for it.
+// A site is a directory with neighbours, and every permit for it.
 type site struct {
 	*sink.Files
 	ctx context.Context
@@ -83,7 +84,7 @@ func TestFilesRoundTrip(t *testing.T) {
 		require.NoError(t, s.Remove(s.ctx, s.g, s.path(name)))
 		assert.ErrorIs(t, errOf(s.read(name)), fs.ErrNotExist)
 	}
-	assert.Equal(t, "link.txt", must.Get(s.read("sub/a.txt")), "a write follows a link, and Remove does not")
+	assert.Equal(t, "link.txt", must.Get(s.read("sub/a.txt")), "a write follows a symlink, and Remove does not")
 }
 
 func TestFilesLimits(t *testing.T) {
@@ -95,8 +96,20 @@ func TestFilesLimits(t *testing.T) {
 	assert.Len(t, must.Get(s.ReadDir(s.ctx, s.g, s.path("sub"))), 2)
 	testenv.Refused(t, errOf(s.ReadDir(s.ctx, s.g, s.path("."))), sinksafe.CodeTooLarge)
 
-	for span, want := range map[[2]int64]string{{0, 5}: "01234", {8, 5}: "89", {1 << 62, 5}: "", {3, 0}: ""} {
-		assert.Equal(t, want, string(must.Get(s.ReadRange(s.ctx, s.g, s.path("a.txt"), span[0], span[1]))))
+	for _, row := range []struct {
+		name           string
+		offset, length int64
+		want           string
+	}{
+		{"the start", 0, 5, "01234"},
+		{"over the end", 8, 5, "89"},
+		{"far past the end", 1 << 62, 5, ""},
+		{"no length", 3, 0, ""},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			content := must.Get(s.ReadRange(s.ctx, s.g, s.path("a.txt"), row.offset, row.length))
+			assert.Equal(t, row.want, string(content))
+		})
 	}
 	testenv.Refused(t, errOf(s.ReadRange(s.ctx, s.g, s.path("a.txt"), 0, 6)), sinksafe.CodeTooLarge)
 	testenv.Refused(t, errOf(s.ReadRange(s.ctx, s.g, s.path("a.txt"), -1, 1)), sinksafe.CodeInvalidValue)
@@ -105,35 +118,38 @@ func TestFilesLimits(t *testing.T) {
 func TestFilesErrorsHoldNoHostPath(t *testing.T) {
 	s := newSite(t)
 	before := snapshot(t, s.top)
-	for i, c := range []struct {
+	for _, row := range []struct {
+		name string
 		err  error
 		code string
 	}{
-		{errOf(s.read("sub")), sinksafe.CodeFileType},
-		{errOf(s.read(s.host("missing"))), ""},
-		{errOf(s.ReadDir(s.ctx, s.g, s.path("a.txt"))), sinksafe.CodeFileType},
-		{s.write("missing/a.txt", ""), ""},
-		{s.write("sub", ""), sinksafe.CodeFileType},
-		{s.write("new/", ""), sinksafe.CodeFileType},
-		{s.write(".bashrc", ""), sinksafe.CodePathDenied},
-		{s.MkdirAll(s.ctx, s.g, s.path("a.txt")), sinksafe.CodeFileType},
-		{s.Remove(s.ctx, s.g, s.path("sub")), ""},
-		{s.Remove(s.ctx, s.g, s.path(".")), sinksafe.CodePathDenied},
-		{s.Remove(s.ctx, s.g, s.path(".bashrc")), sinksafe.CodePathDenied},
-		{s.rename("a.txt", ".zshrc"), sinksafe.CodePathDenied},
-		{s.rename(".bashrc", "rc"), sinksafe.CodePathDenied},
-		{s.rename("mixed", "other"), sinksafe.CodePathDenied},
-		{s.rename("sub", "moved"), sinksafe.CodePathDenied},
-		{s.rename(".", "other"), sinksafe.CodePathDenied},
-		{s.rename("link.txt", "other"), sinksafe.CodeFileType},
-		{s.rename("a.txt", "sub"), sinksafe.CodeFileType},
-		{s.rename("sub", "a.txt"), sinksafe.CodeFileType},
-		{s.rename("sub", "sub/empty/x"), ""},
+		{"read a directory", errOf(s.read("sub")), sinksafe.CodeFileType},
+		{"read what is missing", errOf(s.read(s.host("missing"))), ""},
+		{"list a file", errOf(s.ReadDir(s.ctx, s.g, s.path("a.txt"))), sinksafe.CodeFileType},
+		{"write in a missing directory", s.write("missing/a.txt", ""), ""},
+		{"write a directory", s.write("sub", ""), sinksafe.CodeFileType},
+		{"write a directory's name", s.write("new/", ""), sinksafe.CodeFileType},
+		{"write a read-only name", s.write(".bashrc", ""), sinksafe.CodePathDenied},
+		{"mkdir over a file", s.MkdirAll(s.ctx, s.g, s.path("a.txt")), sinksafe.CodeFileType},
+		{"remove a directory that is not empty", s.Remove(s.ctx, s.g, s.path("sub")), ""},
+		{"remove the root", s.Remove(s.ctx, s.g, s.path(".")), sinksafe.CodePathDenied},
+		{"remove a read-only name", s.Remove(s.ctx, s.g, s.path(".bashrc")), sinksafe.CodePathDenied},
+		{"rename to a read-only name", s.rename("a.txt", ".zshrc"), sinksafe.CodePathDenied},
+		{"rename a read-only name", s.rename(".bashrc", "rc"), sinksafe.CodePathDenied},
+		{"rename a directory that holds a denied name", s.rename("mixed", "other"), sinksafe.CodePathDenied},
+		{"rename a directory's file to a denied name", s.rename("sub", "moved"), sinksafe.CodePathDenied},
+		{"rename the root", s.rename(".", "other"), sinksafe.CodePathDenied},
+		{"rename a symlink", s.rename("link.txt", "other"), sinksafe.CodeFileType},
+		{"rename a file to a directory", s.rename("a.txt", "sub"), sinksafe.CodeFileType},
+		{"rename a directory to a file", s.rename("sub", "a.txt"), sinksafe.CodeFileType},
+		{"rename a directory into itself", s.rename("sub", "sub/empty/x"), ""},
 	} {
-		require.Error(t, c.err, i)
-		assert.Equal(t, c.code, sinksafe.Code(c.err), "%d: %v", i, c.err)
-		assert.NotContains(t, c.err.Error(), s.top)
-		assert.NotContains(t, c.err.Error(), ".env")
+		t.Run(row.name, func(t *testing.T) {
+			require.Error(t, row.err)
+			assert.Equal(t, row.code, sinksafe.Code(row.err), row.err)
+			assert.NotContains(t, row.err.Error(), s.top)
+			assert.NotContains(t, row.err.Error(), ".env")
+		})
 	}
 	assert.Equal(t, before, snapshot(t, s.top))
 }
@@ -149,35 +165,66 @@ func TestFilesRename(t *testing.T) {
 	testenv.Refused(t, s.Rename(s.ctx, both, s.path("a.txt"), must.Get(other.Check("b.txt"))), sinksafe.CodeOutsideRoot)
 }
 
+// fileOperations has each way in which the sink takes a Path.
+var fileOperations = []struct {
+	name string
+	do   func(*site, allowlist.Path) error
+}{
+	{"ReadFile", func(s *site, p allowlist.Path) error { return errOf(s.ReadFile(s.ctx, s.g, p)) }},
+	{"ReadRange", func(s *site, p allowlist.Path) error { return errOf(s.ReadRange(s.ctx, s.g, p, 0, 1)) }},
+	{"Stat", func(s *site, p allowlist.Path) error { return errOf(s.Stat(s.ctx, s.g, p)) }},
+	{"ReadDir", func(s *site, p allowlist.Path) error { return errOf(s.ReadDir(s.ctx, s.g, p)) }},
+	{"Walk", func(s *site, p allowlist.Path) error { return s.Walk(s.ctx, s.g, p, visitNothing) }},
+	{"WriteFile", func(s *site, p allowlist.Path) error { return s.WriteFile(s.ctx, s.g, p, nil) }},
+	{"MkdirAll", func(s *site, p allowlist.Path) error { return s.MkdirAll(s.ctx, s.g, p) }},
+	{"Remove", func(s *site, p allowlist.Path) error { return s.Remove(s.ctx, s.g, p) }},
+	{"Rename from", func(s *site, p allowlist.Path) error { return s.Rename(s.ctx, s.g, p, s.path("new")) }},
+	{"Rename to", func(s *site, p allowlist.Path) error { return s.Rename(s.ctx, s.g, s.path("a.txt"), p) }},
+}
+
+func visitNothing(p allowlist.Path, _ fs.DirEntry) error { return fmt.Errorf("visited %s", p) }
+
 func TestFilesRefuseWhatChangedAfterTheCheck(t *testing.T) {
-	fifo := func(name string) func(*site) {
-		return func(s *site) {
-			require.NoError(t, os.RemoveAll(s.host(name)))
-			require.NoError(t, syscall.Mkfifo(s.host(name), 0o600))
-		}
-	}
-	for name, change := range map[string]func(*site){
-		"file to outside":   func(s *site) { relink(t, s.host("sub/a.txt"), "../../site-old/a.txt") },
-		"file to denied":    func(s *site) { relink(t, s.host("sub/a.txt"), "../private/a.txt") },
-		"file to nowhere":   func(s *site) { relink(t, s.host("sub/a.txt"), "../private/new") },
-		"folder to outside": func(s *site) { relink(t, s.host("sub"), "../site-old") },
-		"folder to denied":  func(s *site) { relink(t, s.host("sub"), "private") },
-		"file to FIFO":      fifo("sub/a.txt"),
-		"folder to FIFO":    fifo("sub"),
+	const fifo = ""
+	for _, row := range []struct{ name, replaced, symlinkTo string }{
+		{"file to outside", "sub/a.txt", "../../site-old/a.txt"},
+		{"file to denied", "sub/a.txt", "../private/a.txt"},
+		{"file to nowhere", "sub/a.txt", "../private/new"},
+		{"file to FIFO", "sub/a.txt", fifo},
+		{"directory to outside", "sub", "../site-old"},
+		{"directory to denied", "sub", "private"},
+		{"directory to FIFO", "sub", fifo},
 	} {
-		s := newSite(t)
-		p := s.path("sub/a.txt")
-		change(s)
-		for _, err := range []error{
-			errOf(s.ReadFile(s.ctx, s.g, p)), errOf(s.ReadRange(s.ctx, s.g, p, 0, 1)), errOf(s.Stat(s.ctx, s.g, p)),
-			errOf(s.ReadDir(s.ctx, s.g, p)), s.WriteFile(s.ctx, s.g, p, nil), s.MkdirAll(s.ctx, s.g, p), s.Remove(s.ctx, s.g, p),
-			s.Rename(s.ctx, s.g, p, s.path("new")), s.Rename(s.ctx, s.g, s.path("a.txt"), p),
-		} {
-			testenv.Refused(t, err, sinksafe.CodePathChanged, name)
-		}
-		assert.Equal(t, map[string]string{"a.txt": "hidden"}, snapshot(t, s.host("private")))
-		assert.Equal(t, map[string]string{"a.txt": "outside"}, snapshot(t, s.host("../site-old")))
+		t.Run(row.name, func(t *testing.T) {
+			s := newSite(t)
+			p := s.path("sub/a.txt")
+			if row.symlinkTo == fifo {
+				require.NoError(t, os.RemoveAll(s.host(row.replaced)))
+				require.NoError(t, syscall.Mkfifo(s.host(row.replaced), 0o600))
+			} else {
+				relink(t, s.host(row.replaced), row.symlinkTo)
+			}
+
+			for _, operation := range fileOperations {
+				testenv.Refused(t, operation.do(s, p), sinksafe.CodePathChanged, operation.name)
+			}
+			assert.Equal(t, map[string]string{"a.txt": "hidden"}, snapshot(t, s.host("private")))
+			assert.Equal(t, map[string]string{"a.txt": "outside"}, snapshot(t, s.host("../site-old")))
+		})
 	}
+}
+
+func TestFilesRefuseAPathOfAnotherDir(t *testing.T) {
+	s := newSite(t)
+	sameRoot := allowlist.MustDir(s.dir.Root())
+	p := must.Get(sameRoot.Check("private/a.txt"))
+	before := snapshot(t, s.top)
+	for _, operation := range fileOperations {
+		t.Run(operation.name, func(t *testing.T) {
+			testenv.Refused(t, operation.do(s, p), sinksafe.CodeNotGranted)
+		})
+	}
+	assert.Equal(t, before, snapshot(t, s.top))
 }
 
 // meanwhile repeats a change until the function that it returns is called.
@@ -192,7 +239,7 @@ func meanwhile(change func()) (stop func()) {
 	return func() { cancel(); wg.Wait() }
 }
 
-func TestFilesNeverReadThroughASwappedLink(t *testing.T) {
+func TestFilesNeverReadThroughASwappedSymlink(t *testing.T) {
 	s := newSite(t)
 	p := s.path("sub/a.txt")
 	defer meanwhile(func() {
@@ -265,7 +312,7 @@ func TestFilesView(t *testing.T) {
 	testenv.Refused(t, errOf(io.ReadAll(file)), sinksafe.CodeRevoked)
 }
 
-func TestAViewCanBeCopiedWithItsLinks(t *testing.T) {
+func TestAViewCanBeCopiedWithItsSymlinks(t *testing.T) {
 	dir, files := allowlist.MustDir(testenv.Tree(t, map[string]string{"a/file": "tea", "b/link": "-> $T/a/file", "b/out": "-> /"})), sink.NewFiles()
 	copied := t.TempDir()
 	require.NoError(t, os.CopyFS(copied, files.FS(t.Context(), capability.New(files.AllowRead(dir)), dir)))
@@ -274,9 +321,19 @@ func TestAViewCanBeCopiedWithItsLinks(t *testing.T) {
 }
 
 func TestTheModeOfNewFiles(t *testing.T) {
-	for want, files := range map[fs.FileMode]*sink.Files{0o600: sink.NewFiles(), 0o400: sink.NewFiles(sink.WithFileMode(0o400))} {
-		dir := allowlist.MustDir(t.TempDir())
-		require.NoError(t, files.WriteFile(t.Context(), capability.New(files.AllowWrite(dir)), must.Get(dir.Check("a")), nil))
-		assert.Equal(t, want, must.Get(os.Stat(dir.Root()+"/a")).Mode())
+	for _, row := range []struct {
+		name  string
+		files *sink.Files
+		want  fs.FileMode
+	}{
+		{"the default", sink.NewFiles(), 0o600},
+		{"WithFileMode", sink.NewFiles(sink.WithFileMode(0o400)), 0o400},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			dir := allowlist.MustDir(t.TempDir())
+			grant := capability.New(row.files.AllowWrite(dir))
+			require.NoError(t, row.files.WriteFile(t.Context(), grant, must.Get(dir.Check("a")), nil))
+			assert.Equal(t, row.want, must.Get(os.Stat(dir.Root()+"/a")).Mode())
+		})
 	}
 }

@@ -51,18 +51,18 @@ func shellIn(t *testing.T, directory, script string) string {
 func TestWriteFileKeepsAccess(t *testing.T) {
 	needRootAndACLs(t)
 	const describe = "stat -c '%u %g %a' a.txt; getfacl -n a.txt; getfattr -d -m - -e hex a.txt"
-	for name, setup := range map[string]string{
-		"another owner and group":         "chown 4321:8765 a.txt; chmod 640 a.txt",
-		"an ACL that shuts the group out": "setfacl -m u:4321:rw,g::- a.txt",
-		"attributes":                      "setfattr -n user.origin -v scanner a.txt; setfattr -n user.empty a.txt",
-		"a default ACL on the directory":  "chmod 660 a.txt; setfacl -d -m u:4321:rw .",
-		"an ACL and a default ACL":        "setfacl -m u:1234:r a.txt; setfacl -d -m u:4321:rw .",
-		"a setgid directory":              "chgrp 8765 .; chmod g+s .; chmod 640 a.txt",
-		"setgid on what is no program":    "chmod 2664 a.txt",
+	for _, row := range []struct{ name, setup string }{
+		{"another owner and group", "chown 4321:8765 a.txt; chmod 640 a.txt"},
+		{"an ACL that shuts the group out", "setfacl -m u:4321:rw,g::- a.txt"},
+		{"attributes", "setfattr -n user.origin -v scanner a.txt; setfattr -n user.empty a.txt"},
+		{"a default ACL on the directory", "chmod 660 a.txt; setfacl -d -m u:4321:rw ."},
+		{"an ACL and a default ACL", "setfacl -m u:1234:r a.txt; setfacl -d -m u:4321:rw ."},
+		{"a setgid directory", "chgrp 8765 .; chmod g+s .; chmod 640 a.txt"},
+		{"setgid on what is no program", "chmod 2664 a.txt"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(row.name, func(t *testing.T) {
 			s := newSite(t)
-			shellIn(t, s.host("."), setup)
+			shellIn(t, s.host("."), row.setup)
 			before := shellIn(t, s.host("."), describe)
 			require.NoError(t, s.write("a.txt", "new"))
 			assert.Equal(t, "new", must.Get(s.read("a.txt")))
@@ -82,15 +82,15 @@ func TestADefaultACLDoesNotOpenANewFile(t *testing.T) {
 func TestWriteFileRefusesWhatItCannotKeep(t *testing.T) {
 	needRootAndACLs(t)
 	const netRawCapability = "0x0100000200200000000000000000000000000000"
-	for name, setup := range map[string]string{
-		"a hard link":       "ln a.txt ../site-old/b.txt",
-		"a setuid program":  "chmod 4755 a.txt",
-		"a setgid program":  "chmod 2755 a.txt",
-		"file capabilities": "setfattr -n security.capability -v " + netRawCapability + " a.txt",
+	for _, row := range []struct{ name, setup string }{
+		{"a hard link", "ln a.txt ../site-old/b.txt"},
+		{"a setuid program", "chmod 4755 a.txt"},
+		{"a setgid program", "chmod 2755 a.txt"},
+		{"file capabilities", "setfattr -n security.capability -v " + netRawCapability + " a.txt"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(row.name, func(t *testing.T) {
 			s := newSite(t)
-			shellIn(t, s.host("."), setup)
+			shellIn(t, s.host("."), row.setup)
 			before := snapshot(t, s.top)
 			testenv.Refused(t, s.write("a.txt", "new"), sinksafe.CodeFileType)
 			assert.Equal(t, before, snapshot(t, s.top))

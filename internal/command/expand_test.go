@@ -1,4 +1,4 @@
-package allowlist_test
+package command_test
 
 import (
 	"context"
@@ -10,37 +10,44 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/allowlist"
-	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/command"
+	"github.com/sinksafe/sinksafe/internal/fsroot"
+	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 // maze has directories and symlinks by which a glob can come back to where it was.
-func maze(t *testing.T) allowlist.Commands {
+func maze(t *testing.T) *command.Policy {
 	tree := map[string]string{"a/": "", "b/": "", "c/": "", "loops/x": "-> .", "loops/y": "-> ."}
 	for i := range 200 {
 		tree[fmt.Sprintf("long/%0250d", i)] = ""
 	}
-	return allowlist.MustCommands(allowlist.MustDir(testenv.Tree(t, tree)), allowlist.ReadOnlyPrograms())
+	root := must.Get(fsroot.NewRoot(testenv.Tree(t, tree), fsroot.Globs{}))
+	programs := must.Get(command.Compile([]command.Declaration{
+		{Name: "cat", Rest: command.Arg{Kind: command.Path}},
+		{Name: "echo", Rest: command.Arg{Kind: command.Text}, Special: command.Echo},
+		{Name: "ls", Rest: command.Arg{Kind: command.Path}, Special: command.Ls},
+	}))
+	return &command.Policy{Root: root, Programs: programs, MaxCommands: 32}
 }
 
 func TestAGlobIsBounded(t *testing.T) {
 	// Each look at the disk allocates several times, so allocations measure the work.
 	const maxAllocations = 500_000
-	commands := maze(t)
-	for name, line := range map[string]string{
-		"up and down":                   "ls " + strings.Repeat("*/../", 30),
-		"up and down, with no match":    "ls " + strings.Repeat("*/../", 30) + "absent",
-		"round a symlink":               "ls loops/" + strings.Repeat("*/", 30),
-		"round a symlink with no match": "ls loops/" + strings.Repeat("*/", 30) + "absent*",
-		"a long way after each match":   "echo " + strings.Repeat("?/../", 12) + strings.Repeat("a/../", 200) + "absent",
-		"many globs, each of them less": "echo " + strings.Repeat(strings.Repeat("?/../", 9)+"absent ", 200),
-		"many commands":                 strings.Repeat("echo "+strings.Repeat("?/../", 8)+" | ", 31) + "cat",
-		"a costly pattern":              "echo long/" + strings.Repeat("*0", 7000) + "x",
+	policy := maze(t)
+	for _, row := range []struct{ name, line string }{
+		{"up and down", "ls " + strings.Repeat("*/../", 30)},
+		{"up and down, with no match", "ls " + strings.Repeat("*/../", 30) + "absent"},
+		{"round a symlink", "ls loops/" + strings.Repeat("*/", 30)},
+		{"round a symlink with no match", "ls loops/" + strings.Repeat("*/", 30) + "absent*"},
+		{"a long way after each match", "echo " + strings.Repeat("?/../", 12) + strings.Repeat("a/../", 200) + "absent"},
+		{"many globs, each of them less", "echo " + strings.Repeat(strings.Repeat("?/../", 9)+"absent ", 200)},
+		{"many commands", strings.Repeat("echo "+strings.Repeat("?/../", 8)+" | ", 31) + "cat"},
+		{"a costly pattern", "echo long/" + strings.Repeat("*0", 7000) + "x"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(row.name, func(t *testing.T) {
 			var err error
-			allocations := testing.AllocsPerRun(1, func() { _, err = commands.Check(line) })
+			allocations := testing.AllocsPerRun(1, func() { _, err = policy.Check(t.Context(), row.line) })
 			testenv.Refused(t, err, sinksafe.CodeTooLarge)
 			assert.Less(t, allocations, float64(maxAllocations))
 		})
@@ -48,28 +55,37 @@ func TestAGlobIsBounded(t *testing.T) {
 }
 
 func TestAGlobMayComeBackToWhereItWas(t *testing.T) {
-	commands := maze(t)
-	for line, want := range map[string]string{
-		"echo [ab]/../[ab]":   "echo a/../a a/../b b/../a b/../b",
-		"echo loops/*/*/":     "echo loops/x/x/ loops/x/y/ loops/y/x/ loops/y/y/",
-		"echo [ab]/./../c//":  "echo a/./../c// b/./../c//",
-		"echo ?/absent/../..": "echo ?/absent/../..",
-		"echo ?/../../*":      "echo ?/../../*",
+	policy := maze(t)
+	for _, row := range []struct{ name, line, want string }{
+		{"by two dots", "echo [ab]/../[ab]", "echo a/../a a/../b b/../a b/../b"},
+		{"by symlinks", "echo loops/*/*/", "echo loops/x/x/ loops/x/y/ loops/y/x/ loops/y/y/"},
+		{"with its spelling kept", "echo [ab]/./../c//", "echo a/./../c// b/./../c//"},
+		{"not through what is absent", "echo ?/absent/../..", "echo ?/absent/../.."},
+		{"not through the root's parent", "echo ?/../../*", "echo ?/../../*"},
 	} {
-		assert.Equal(t, [][]string{strings.Fields(want)}, planned(t, commands, line), line)
+		t.Run(row.name, func(t *testing.T) {
+			steps, err := policy.Check(t.Context(), row.line)
+			require.NoError(t, err)
+			var planned []command.Stage
+			for stages, err := range steps(t.Context()) {
+				require.NoError(t, err)
+				planned = append(planned, stages...)
+			}
+			assert.Equal(t, []command.Stage{{Runs: [][]string{strings.Fields(row.want)}}}, planned)
+		})
 	}
 }
 
 func TestAGlobCanBeCancelled(t *testing.T) {
-	commands := maze(t)
+	policy := maze(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	pipeline, err := commands.CheckContext(ctx, "ls */*")
+	steps, err := policy.Check(ctx, "ls */*")
 	require.NoError(t, err)
 
 	cancel()
-	_, err = commands.CheckContext(ctx, "ls */*")
+	_, err = policy.Check(ctx, "ls */*")
 	require.ErrorIs(t, err, context.Canceled)
-	for _, err = range access.Read(pipeline)(ctx) {
+	for _, err = range steps(ctx) {
 		require.ErrorIs(t, err, context.Canceled)
 	}
 }

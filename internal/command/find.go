@@ -13,8 +13,7 @@ var (
 	// With none of these in its expression, find adds -print.
 	findActions = []string{"-print", "-print0", "-printf", "-ls"}
 
-	// findOperators are those that a line may use. The comma is left out, since what follows it
-	// would run on a pruned name too.
+	// A line may use these operators beside its flags, but not GNU's comma.
 	findOperators = []string{"(", ")", "!"}
 )
 

@@ -16,21 +16,24 @@ import (
 
 // sink's tests reach only the first way, on the file systems that they run on.
 func TestBothWaysToWriteAgree(t *testing.T) {
-	for name, do := range map[string]func(Write, context.Context) error{
-		"the system's best": Write.Do,
-		"by a named file":   func(w Write, ctx context.Context) error { return w.byNamedFile(ctx, temporaryPrefix+"A") },
+	for _, row := range []struct {
+		name string
+		do   func(Write, context.Context) error
+	}{
+		{"the system's best", Write.Do},
+		{"by a named file", func(w Write, ctx context.Context) error { return w.byNamedFile(ctx, temporaryPrefix+"A") }},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(row.name, func(t *testing.T) {
 			directory := must.Get(os.OpenRoot(t.TempDir()))
 			defer directory.Close()
 			write := Write{Directory: directory, Name: "a", Content: []byte("old"), Mode: privateMode}
-			require.NoError(t, do(write, t.Context()))
+			require.NoError(t, row.do(write, t.Context()))
 			require.NoError(t, directory.Chmod("a", 0o764))
 
 			write.Content = []byte("new")
 			write.Old = must.Get(directory.Open("a"))
 			defer write.Old.Close()
-			require.NoError(t, do(write, t.Context()))
+			require.NoError(t, row.do(write, t.Context()))
 			assert.Equal(t, "new", string(must.Get(directory.ReadFile("a"))))
 			assert.Equal(t, fs.FileMode(0o764), must.Get(directory.Stat("a")).Mode())
 			assert.Len(t, must.Get(fs.ReadDir(directory.FS(), ".")), 1)
