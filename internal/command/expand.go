@@ -60,12 +60,13 @@ func (x *expansion) add(arg string) error {
 // addGlob adds the names that match. The directory before the first wildcard is the model's
 // own choice, so it is refused as a name would be. What a wildcard finds is only left out.
 func (x *expansion) addGlob(parts []globPart) error {
-	prefix := ""
+	var prefix []byte
 	for len(parts) > 1 && parts[0].matches == nil {
-		prefix += parts[0].text + "/"
+		prefix = append(prefix, parts[0].text...)
+		prefix = append(prefix, '/')
 		parts = parts[1:]
 	}
-	directory, err := x.disk.root.Check(prefix + ".")
+	directory, err := x.disk.root.Check(string(prefix) + ".")
 	code := sinksafe.Code(err)
 	if code == sinksafe.CodeOutsideRoot || code == sinksafe.CodePathDenied {
 		return err
@@ -73,8 +74,8 @@ func (x *expansion) addGlob(parts []globPart) error {
 	if err != nil {
 		return nil //nolint:nilerr // it matches nothing
 	}
-	lookups := len(fsroot.Split(prefix))
-	return x.addMatches(directory, parts, []byte(prefix), lookups)
+	lookups := len(fsroot.Split(string(prefix)))
+	return x.addMatches(directory, parts, prefix, lookups)
 }
 
 // addMatches adds what the remaining parts match in a directory. The glob has come there by a

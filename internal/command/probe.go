@@ -37,7 +37,7 @@ func probeInstalled(name string, special Special) error {
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return nil //nolint:nilerr // it is absent
+		return nil // it is absent
 	}
 	_, known := passed.Load(path)
 	if known {
