@@ -3,6 +3,7 @@ package testenv
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"io/fs"
 	"os"
@@ -27,12 +28,16 @@ func Missing(t testing.TB, format string, args ...any) {
 }
 
 // CorpusText reads a file from the directory that SINKSAFE_CORPORA names, by default
-// ../shared/corpora beside the checkout.
+// ../shared/corpora beside the checkout. In a clone that has neither, the test skips, also in CI.
 func CorpusText(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("SINKSAFE_CORPORA")
 	if dir == "" {
 		dir = filepath.Join(manual.Root(), "..", "shared", "corpora")
+		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+			// .ci/run knows such a test by these words.
+			t.Skipf("%s needs the corpora; see docs/testing.md", t.Name())
+		}
 	}
 	text, err := fs.ReadFile(os.DirFS(dir), name)
 	if err != nil {
