@@ -63,6 +63,14 @@ func WithMaxCommands(n int) CommandsOption {
 	}}
 }
 
+// Describe tells a model what Check accepts.
+func (c Commands) Describe() string {
+	if c.policy == nil {
+		return ""
+	}
+	return c.policy.Describe()
+}
+
 // Dir returns the policy for the directory in which the commands run.
 func (c Commands) Dir() Dir {
 	if c.policy == nil {

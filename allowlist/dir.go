@@ -7,6 +7,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // A Dir is the policy that accepts names inside one directory, its root. It is the defence
@@ -121,4 +122,16 @@ func (d Dir) Accept(name string) (string, error) {
 		return "", err
 	}
 	return resolved.HostPath(), nil
+}
+
+// Describe tells a model what Check accepts. It names no path of the host.
+func (d Dir) Describe() string {
+	if d.root() == nil {
+		return ""
+	}
+	description := "A path relative to the top folder, which it must stay inside."
+	if globs := d.root().AllowedGlobs(); len(globs) > 0 {
+		description += " A file must match " + refuse.List(globs) + "."
+	}
+	return description
 }

@@ -60,6 +60,15 @@ func (h Hosts) Check(raw string) (URL, error) {
 	return URL{targetView: access.ViewOf(target), by: origins}, nil
 }
 
+// Describe tells a model what Check accepts.
+func (h Hosts) Describe() string {
+	origins := access.Read(h)
+	if origins == nil {
+		return ""
+	}
+	return "A full URL, within: " + origins.Choices() + "."
+}
+
 // Accept returns the checked URL as text, which makes Hosts a param.Rule. The
 // program that gets it follows redirects and resolves names by its own rules.
 func (h Hosts) Accept(raw string) (string, error) {

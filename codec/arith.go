@@ -3,6 +3,7 @@ package codec
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/arith"
@@ -44,6 +45,18 @@ func NewArith(vars ...string) (Arith, error) {
 
 // MustArith is like [NewArith] but panics on error.
 func MustArith(vars ...string) Arith { return must.Get(NewArith(vars...)) }
+
+// Describe tells a model what Check accepts.
+func (a Arith) Describe() string {
+	if a.r == nil {
+		return ""
+	}
+	description := "A formula of numbers, + - * / % ^, parentheses, and functions such as sqrt, round, min and max."
+	if len(a.r.vars) > 0 {
+		description += " Its variables are " + strings.Join(a.r.vars, ", ") + "."
+	}
+	return description
+}
 
 // Check parses a formula.
 func (a Arith) Check(source string) (Expr, error) {

@@ -1,13 +1,11 @@
 package gate
 
 import (
-	"context"
 	"errors"
-	"io/fs"
-	"syscall"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/errtext"
 	"github.com/sinksafe/sinksafe/internal/modeltext"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -29,7 +27,7 @@ type Result struct {
 	// Evidence is the reviewer's, if one saw the call.
 	Evidence Evidence
 	// Pending is set if the call waits for approval. Do not give such a result to the
-	// model yet; pass it to [Gate.Resume] once the person has answered.
+	// model yet; pass it to [Gate.Answer] or [Gate.Resume] once the person has answered.
 	Pending *Pending
 }
 
@@ -61,31 +59,8 @@ func failure(err error) Result {
 		return Result{Content: rejection.Error(), IsError: true, Code: rejection.Code, Err: err}
 	}
 	content := "the tool failed"
-	if cause := safeCause(err); cause != "" {
+	if cause := errtext.ForModel(err); cause != "" {
 		content += ": " + cause
 	}
 	return Result{Content: content, IsError: true, Code: sinksafe.CodeToolFailed, Err: err}
-}
-
-// safeErrors are those whose text says nothing of the host. A directory that is not empty also
-// matches fs.ErrExist, so it comes first.
-var safeErrors = []error{syscall.ENOTEMPTY, fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, context.DeadlineExceeded}
-
-// An explainedError is an error with words of its own for the model.
-type explainedError interface {
-	error
-	ForModel() string
-}
-
-// safeCause returns what the model may learn of an error that is no refusal, or "".
-func safeCause(err error) string {
-	if e, ok := errors.AsType[explainedError](err); ok {
-		return e.ForModel()
-	}
-	for _, known := range safeErrors {
-		if errors.Is(err, known) {
-			return known.Error()
-		}
-	}
-	return ""
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/sinksafe/sinksafe/internal/must"
@@ -27,11 +28,14 @@ func Compile(jsonSchema []byte, opts ...Option) (Schema[json.RawMessage], error)
 	if err != nil {
 		return Schema[json.RawMessage]{}, err
 	}
-	checker, err := toolschema.Compile(jsonSchema, options)
+	if len(options.policies) > 0 {
+		return Schema[json.RawMessage]{}, errors.New("schema: WithPolicy is for For: a JSON Schema has no field of a Go type")
+	}
+	checker, err := toolschema.Compile(jsonSchema, options.Options)
 	if err != nil { // not wrapped: the fault is the program's, so it must not pass for a Rejection
 		return Schema[json.RawMessage]{}, fmt.Errorf("schema: %s", err.Error())
 	}
-	return newSchema(options, checker), nil
+	return newSchema(options.Options, checker), nil
 }
 
 // MustCompile is like [Compile] but panics on error.

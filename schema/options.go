@@ -6,13 +6,19 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/limit"
+	"github.com/sinksafe/sinksafe/internal/shape"
 )
 
 // An Option changes how a [Schema] reads its input.
-type Option struct{ apply func(*data.Options) error }
+type Option struct{ apply func(*settings) error }
 
-func newOptions(opts []Option) (data.Options, error) {
-	o := data.Defaults()
+type settings struct {
+	data.Options
+	policies shape.Policies
+}
+
+func newOptions(opts []Option) (settings, error) {
+	o := settings{Options: data.Defaults(), policies: shape.Policies{}}
 	for _, opt := range opts {
 		if opt.apply == nil {
 			return o, errors.New("schema: a zero Option was given")
@@ -26,19 +32,19 @@ func newOptions(opts []Option) (data.Options, error) {
 
 // WithMaxBytes replaces the limit of 1 MiB.
 func WithMaxBytes(n int) Option {
-	return Option{func(o *data.Options) error { return limit.Set(&o.MaxBytes, n) }}
+	return Option{func(o *settings) error { return limit.Set(&o.MaxBytes, n) }}
 }
 
 // WithMaxDepth replaces the limit of 64 levels, up to 1000.
 func WithMaxDepth(n int) Option {
-	return Option{func(o *data.Options) error { return limit.Set(&o.MaxDepth, min(n, data.Deepest)) }}
+	return Option{func(o *settings) error { return limit.Set(&o.MaxDepth, min(n, data.Deepest)) }}
 }
 
 // WithQuotedNumbers accepts "5" where a number is wanted. The string must be
 // exactly one JSON number, so " 5" and "5 items" are still refused. The tool gets
 // the number. Where a schema takes either, a string stays a string.
 func WithQuotedNumbers() Option {
-	return Option{func(o *data.Options) error {
+	return Option{func(o *settings) error {
 		o.QuotedNumbers = true
 		return nil
 	}}
@@ -48,7 +54,7 @@ func WithQuotedNumbers() Option {
 // its schema does not name, and null is never a way to leave a field out. [For]
 // returns an error for it, since a struct has no place for such keys.
 func WithOpenObjects() Option {
-	return Option{func(o *data.Options) error {
+	return Option{func(o *settings) error {
 		o.OpenObjects = true
 		return nil
 	}}
@@ -57,7 +63,7 @@ func WithOpenObjects() Option {
 // WithCodeFence also accepts JSON that is wrapped in one whole markdown code
 // fence. Prose around the fence is still refused.
 func WithCodeFence() Option {
-	return Option{func(o *data.Options) error {
+	return Option{func(o *settings) error {
 		o.CodeFence = true
 		return nil
 	}}

@@ -13,7 +13,7 @@
 // For a tool that is not a Go struct, [Compile] takes JSON Schema.
 //
 // The proof, a [Valid], fits only sink.Tool. A string inside it is untrusted
-// again for every other sink.
+// again for every other sink, unless [WithPolicy] makes the field that sink's proof.
 package schema
 
 import (
@@ -25,6 +25,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/shape"
 	"github.com/sinksafe/sinksafe/internal/toolschema"
 )
 
@@ -66,11 +67,11 @@ func For[T any](opts ...Option) (Schema[T], error) {
 	if options.OpenObjects {
 		return Schema[T]{}, errors.New("schema: WithOpenObjects is for Compile: a struct has no place for keys that it does not name")
 	}
-	checker, err := toolschema.ForType[T](options)
+	checker, err := toolschema.ForType[T](options.Options, options.policies)
 	if err != nil {
 		return Schema[T]{}, fmt.Errorf("schema: %w", err)
 	}
-	return newSchema(options, checker), nil
+	return newSchema(options.Options, checker), nil
 }
 
 // MustFor is like [For] but panics on error.
@@ -90,7 +91,8 @@ func (s Schema[T]) Parse(arguments []byte) (Valid[T], error) {
 		return Valid[T]{}, err
 	}
 	call := &parsed[T]{tree: tree}
-	if err := s.r.checker.Check(&call.value, &call.tree); err != nil {
+	call.proofs, err = s.r.checker.Check(&call.value, &call.tree)
+	if err != nil {
 		return Valid[T]{}, err
 	}
 	return Valid[T]{treeView: access.ViewOf(&call.tree), by: s.r, call: call}, nil
@@ -112,9 +114,10 @@ type Valid[T any] struct {
 type treeView = access.View[*data.Value]
 
 type parsed[T any] struct {
-	tree  data.Value
-	value T           // goes to the first caller of Value
-	taken atomic.Bool // later callers get a new T from the tree
+	tree   data.Value
+	proofs shape.Proofs // of the fields that policies fill
+	value  T            // goes to the first caller of Value
+	taken  atomic.Bool  // later callers get a new T from the tree
 }
 
 // Value returns the arguments. No two results share a slice, map or pointer, so
@@ -129,7 +132,7 @@ func (v Valid[T]) Value() T {
 		return v.call.value
 	}
 	var fresh T
-	v.by.checker.Copy(&fresh, &v.call.tree)
+	v.by.checker.Copy(&fresh, &v.call.tree, v.call.proofs)
 	return fresh
 }
 

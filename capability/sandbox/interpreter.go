@@ -93,6 +93,14 @@ func (i Interpreter) String() string {
 	return i.r.program.Path
 }
 
+// Describe tells a model what Check accepts. It names no path of the host.
+func (i Interpreter) Describe() string {
+	if i.r == nil {
+		return ""
+	}
+	return "A whole program for " + filepath.Base(i.r.program.Path) + ". It runs in a sandbox."
+}
+
 // Check accepts any source of at most 1 MiB. It does not read the code: the jail is
 // the defence.
 func (i Interpreter) Check(source string) (Script, error) {

@@ -3,6 +3,9 @@ package command
 import (
 	"context"
 	"iter"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/fsroot"
 )
@@ -84,4 +87,11 @@ func (p *Policy) planPipe(ctx context.Context, commands pipe) ([]Stage, error) {
 		stages = append(stages, Stage{Runs: runs, MergeErrors: command.mergeErrors, DropErrors: command.dropErrors})
 	}
 	return stages, nil
+}
+
+// Describe tells a model what Check accepts.
+func (p *Policy) Describe() string {
+	programs := strings.Join(slices.Sorted(maps.Keys(p.Programs)), ", ")
+	return "A command line of these programs: " + programs + ". It may have quotes, globs, |, &&, 2>/dev/null and 2>&1, " +
+		"and no other shell syntax. Paths are relative to the top folder, which they must stay inside."
 }

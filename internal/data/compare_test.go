@@ -1,6 +1,7 @@
 package data_test
 
 import (
+	"cmp"
 	"math/big"
 	"testing"
 
@@ -21,7 +22,7 @@ func TestTheRoundedReadingIsTheNearestFloat(t *testing.T) {
 
 		readings, ok := (&data.Value{Kind: data.String, Text: text}).Readings()
 		require.True(t, ok)
-		require.True(t, want == readings.Rounded, "%s is %g, and not %g", text, want, readings.Rounded)
+		require.Zero(t, cmp.Compare(want, readings.Rounded), "%s is %g, and not %g", text, want, readings.Rounded)
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 const MaxFaults = 1000
 
 // InvalidFields returns the refusal of a document that has faults.
-func InvalidFields(faults []sinksafe.FieldError) error {
+func InvalidFields(faults []sinksafe.FieldError) *sinksafe.Rejection {
 	return &sinksafe.Rejection{Code: sinksafe.CodeInvalidFields, Reason: "correct these fields", Fields: faults}
 }
 

@@ -68,7 +68,7 @@ func (d *Document) Decode(into any) error {
 	draft := reflect.New(target.Type()).Elem()
 	draft.Set(target)
 	mode := shape.Mode{Purpose: shape.Document, QuotedNumbers: d.format.Options.QuotedNumbers}
-	if err := targetShape.Fill(draft, &d.tree, mode); err != nil {
+	if _, err := targetShape.Fill(draft, &d.tree, mode); err != nil {
 		return err
 	}
 	target.Set(draft)

@@ -37,6 +37,7 @@ var typeNames = map[shape.Kind]string{
 	shape.String:   "string",
 	shape.Bytes:    "string",
 	shape.Duration: "string",
+	shape.Proof:    "string",
 	shape.List:     "array",
 	shape.Map:      "object",
 }
@@ -60,6 +61,10 @@ func (d *describer) describe(s *shape.Shape) *node {
 		n.note("Base64.")
 	case shape.Duration:
 		n.note("A duration such as 90s or 1h30m.")
+	case shape.Proof:
+		if s.Policy.Description != "" {
+			n.note(s.Policy.Description)
+		}
 	case shape.Custom:
 		if s.ReadsText() {
 			n.set("type", text("string"))

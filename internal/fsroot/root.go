@@ -108,3 +108,6 @@ func cutRoot(parts []string, spellings [][]string) (rest []string, isInside bool
 	}
 	return nil, false
 }
+
+// AllowedGlobs returns those of which a file must match one, as they were written, if there are any.
+func (r *Root) AllowedGlobs() []string { return r.rules.allowText }

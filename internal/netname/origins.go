@@ -61,6 +61,9 @@ func appendIfNew(list []string, s string) []string {
 	return append(list, s)
 }
 
+// Choices returns the entries as a model is told them.
+func (o *Origins) Choices() string { return o.choices }
+
 // Check returns the canonical form of raw if that is allowed. Its errors are rejections.
 func (o *Origins) Check(raw string) (Target, error) {
 	if o == nil {

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"reflect"
@@ -78,6 +79,9 @@ func (c *Compiler) addField(fields *Fields, goField reflect.StructField) error {
 	options := strings.Split(rest, ",")
 
 	isEmbedded := goField.Anonymous && name == ""
+	if isEmbedded && c.isProof(goField.Type) {
+		return errors.New("a proof cannot be embedded; give the field a name")
+	}
 	if isEmbedded || slices.Contains(options, "inline") {
 		isVisible := goField.Anonymous || goField.IsExported()
 		switch {
@@ -100,6 +104,12 @@ func (c *Compiler) addField(fields *Fields, goField reflect.StructField) error {
 	mayBeOmitted := slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero")
 	keys := c.keysOf(goField, name)
 	return fields.add(&Field{Name: keys[0], Go: goField, Shape: s, Optional: s.Kind == Pointer || mayBeOmitted}, keys)
+}
+
+// isProof reports whether t is known to be a proof, where the compiler fills them.
+func (c *Compiler) isProof(t reflect.Type) bool {
+	_, hasPolicy := c.Policies[t]
+	return hasPolicy || c.Policies != nil && namesItsPolicy(t)
 }
 
 // nameTag returns the tag that names a field.

@@ -28,6 +28,8 @@ type Mode struct {
 	Purpose Purpose
 	// QuotedNumbers lets a string that is exactly a number fill a number.
 	QuotedNumbers bool
+	// Proofs are, for a Copy, those that the Call returned.
+	Proofs Proofs
 }
 
 // A filler walks a tree beside a Go value, and collects the faults that it meets.
@@ -38,19 +40,23 @@ type filler struct {
 	Mode
 	path   data.Path
 	faults []sinksafe.FieldError
+
+	// proofs are those that the policies have made; in a copy, those that are yet to be placed.
+	proofs   Proofs
+	refusals []*sinksafe.Rejection // by the policies, each of which is also a fault
 }
 
 // Fill sets dst from v, or returns a rejection that lists the bad fields. Fields
 // that v lacks keep their values. Fill never writes through a pointer, slice or
 // map that dst already holds, so a shallow copy of dst is enough to undo it.
-func (s *Shape) Fill(dst reflect.Value, v *data.Value, mode Mode) error {
+func (s *Shape) Fill(dst reflect.Value, v *data.Value, mode Mode) (Proofs, error) {
 	const usualDepth = 4
-	f := filler{Mode: mode, path: make(data.Path, 0, usualDepth)}
+	f := filler{Mode: mode, path: make(data.Path, 0, usualDepth), proofs: mode.Proofs}
 	f.fillAndCheck(s, dst, v)
-	if f.faults == nil {
-		return nil
+	if f.faults != nil {
+		return nil, f.rejection()
 	}
-	return data.InvalidFields(f.faults)
+	return f.proofs, nil
 }
 
 func (f *filler) enter(step data.Step) { f.path = append(f.path, step) }
@@ -105,6 +111,8 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 		return f.fillList(s, dst, v)
 	case Any:
 		return f.fillAny(dst, v)
+	case Proof:
+		return f.fillProof(s, dst, v)
 	case Custom:
 		return f.fillCustom(dst, v)
 	}
@@ -119,7 +127,7 @@ func (f *filler) meansNil(s *Shape, v *data.Value) bool {
 	if s.Kind == Pointer {
 		return true
 	}
-	isCollection := s.Kind != Custom && (s.Type.Kind() == reflect.Slice || s.Type.Kind() == reflect.Map)
+	isCollection := s.Kind != Custom && s.Kind != Proof && (s.Type.Kind() == reflect.Slice || s.Type.Kind() == reflect.Map)
 	isSpeltOut := v.Text != "" // a YAML key with nothing after it is an empty collection
 	return f.Purpose == Document && isCollection && isSpeltOut
 }

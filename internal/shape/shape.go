@@ -28,6 +28,7 @@ const (
 	Bytes    // base64 text
 	Duration // text such as "90s"
 	Custom   // by its own UnmarshalJSON or UnmarshalText
+	Proof    // a string, which a Policy turns into the value
 	Any
 	Pointer
 	List // a slice or an array
@@ -42,6 +43,9 @@ type Shape struct {
 	Elem   *Shape  // of a Pointer, List or Map
 	Key    *Shape  // of a Map
 	Fields *Fields // of a Struct; shared by every use of the type
+	Policy Policy  // of a Proof
+	// SkipsEmpty says that an empty string leaves a Proof zero, and is not checked.
+	SkipsEmpty bool
 
 	// Check, if set, judges a value that was filled without fault. It returns
 	// why the value is bad, or "". For a field, parent is the filled struct.
@@ -58,6 +62,8 @@ type Shape struct {
 type Compiler struct {
 	// YAML lets yaml tags name the fields, ahead of json tags.
 	YAML bool
+	// Policies, if not nil, makes it an error for a field to be a proof that has none.
+	Policies Policies
 	// Visit, if set, is called once for each field, to add rules to it.
 	Visit func(parent reflect.Type, f *Field) error
 
@@ -91,9 +97,16 @@ func (c *Compiler) Compile(t reflect.Type) (*Shape, error) {
 // compile is given the containers that enclose t within one field. A type that is among them
 // has no end, as in type T []T.
 func (c *Compiler) compile(t reflect.Type, enclosing []reflect.Type) (*Shape, error) {
+	if policy, ok := c.Policies[t]; ok {
+		return &Shape{Kind: Proof, Type: t, Policy: policy}, nil
+	}
 	kind, ok := kindOf(t)
 	if !ok || slices.Contains(enclosing, t) {
 		return nil, fmt.Errorf("type %v cannot hold plain data", t)
+	}
+	isRoot := len(c.structs) == 0 && len(enclosing) == 0
+	if c.Policies != nil && kind == Struct && !isRoot && isOpaque(t) {
+		return nil, errNoPolicy(t)
 	}
 	s := &Shape{Kind: kind, Type: t}
 	var err error

@@ -22,14 +22,17 @@ type Options struct {
 	YAML bool
 	// ClosedText makes it an error for a field to take any text unless it is marked freetext.
 	ClosedText bool
+	// Policies, if not nil, fill the fields that are proofs.
+	Policies shape.Policies
 }
 
 // Compile returns the shape of t with its rules, or an error if one of them could not work.
 func Compile(t reflect.Type, opts Options) (*shape.Shape, error) {
 	text := textRule{free: !opts.ClosedText}
 	compiler := shape.Compiler{
-		YAML:  opts.YAML,
-		Visit: func(parent reflect.Type, field *shape.Field) error { return addFieldRules(parent, field, text) },
+		YAML:     opts.YAML,
+		Policies: opts.Policies,
+		Visit:    func(parent reflect.Type, field *shape.Field) error { return addFieldRules(parent, field, text) },
 	}
 	root, err := compiler.Compile(t)
 	if err != nil {
@@ -154,6 +157,12 @@ func addRules(s *shape.Shape, tags []string, text textRule, parent reflect.Type)
 
 	target := s.Deref()
 	target.Tags = slices.DeleteFunc(slices.Clone(own), isHandledHere)
+	if target.Kind == shape.Proof {
+		if len(target.Tags) > 0 || text.pattern != nil {
+			return fmt.Errorf("only its policy checks a %v; remove the field's pattern and rules", target.Type)
+		}
+		target.SkipsEmpty = rules.skipsZero
+	}
 	validate, err := compileTags(target.Tags, target.Type, parent)
 	if err != nil {
 		return err

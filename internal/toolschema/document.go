@@ -6,6 +6,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/export"
 	"github.com/sinksafe/sinksafe/internal/jsonschema"
+	"github.com/sinksafe/sinksafe/internal/shape"
 )
 
 // The limits on a schema itself, as opposed to the calls that it checks.
@@ -40,15 +41,17 @@ func Compile(source []byte, options data.Options) (Checker[json.RawMessage], err
 	return &documentChecker{document: &document, compiled: compiled, mode: mode}, nil
 }
 
-func (c *documentChecker) Check(value *json.RawMessage, tree *data.Value) error {
+func (c *documentChecker) Check(value *json.RawMessage, tree *data.Value) (shape.Proofs, error) {
 	if faults := c.compiled.Check(tree, c.mode); faults != nil {
-		return data.InvalidFields(faults)
+		return nil, data.InvalidFields(faults)
 	}
-	c.Copy(value, tree)
-	return nil
+	c.Copy(value, tree, nil)
+	return nil, nil
 }
 
-func (c *documentChecker) Copy(value *json.RawMessage, tree *data.Value) { *value = tree.JSON() }
+func (c *documentChecker) Copy(value *json.RawMessage, tree *data.Value, _ shape.Proofs) {
+	*value = tree.JSON()
+}
 
 func (c *documentChecker) Describe() export.Source {
 	return export.Source{Document: c.document, TakesNull: c.compiled.TakesNull, OpenObjects: c.mode.OpenObjects}

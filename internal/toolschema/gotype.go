@@ -17,29 +17,26 @@ type typeChecker[T any] struct {
 }
 
 // ForType returns the checker that the tags of T declare, or an error if a rule could not work.
-func ForType[T any](options data.Options) (Checker[T], error) {
+func ForType[T any](options data.Options, policies shape.Policies) (Checker[T], error) {
 	t := reflect.TypeFor[T]()
-	compiled, err := tags.Compile(t, tags.Options{ClosedText: true})
+	compiled, err := tags.Compile(t, tags.Options{ClosedText: true, Policies: policies})
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w", t, err)
 	}
 	return &typeChecker[T]{shape: compiled, quotedNumbers: options.QuotedNumbers}, nil
 }
 
-func (c *typeChecker[T]) Check(value *T, tree *data.Value) error {
+func (c *typeChecker[T]) Check(value *T, tree *data.Value) (shape.Proofs, error) {
 	if tree.Kind == data.Null {
 		tree.Kind = data.Object // null arguments are read as {}
 	}
-	return c.fill(value, tree, shape.Call)
-}
-
-func (c *typeChecker[T]) Copy(value *T, tree *data.Value) {
-	_ = c.fill(value, tree, shape.Copy) // Check has filled a T from this tree
-}
-
-func (c *typeChecker[T]) fill(value *T, tree *data.Value, purpose shape.Purpose) error {
-	mode := shape.Mode{Purpose: purpose, QuotedNumbers: c.quotedNumbers}
+	mode := shape.Mode{Purpose: shape.Call, QuotedNumbers: c.quotedNumbers}
 	return c.shape.Fill(reflect.ValueOf(value).Elem(), tree, mode)
+}
+
+func (c *typeChecker[T]) Copy(value *T, tree *data.Value, proofs shape.Proofs) {
+	mode := shape.Mode{Purpose: shape.Copy, QuotedNumbers: c.quotedNumbers, Proofs: proofs}
+	_, _ = c.shape.Fill(reflect.ValueOf(value).Elem(), tree, mode) // Check has filled a T from this tree
 }
 
 func (c *typeChecker[T]) Describe() export.Source { return export.Describe(c.shape) }
