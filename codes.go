@@ -10,7 +10,7 @@ const (
 
 	// Limits.
 	CodeTooLarge = "too_large" // too many bytes or items
-	CodeTooDeep  = "too_deep"  // too much nesting, or too many links or redirects
+	CodeTooDeep  = "too_deep"  // too much nesting, or too many symlinks or redirects
 
 	// Documents and expressions.
 	CodeSyntax        = "syntax"         // not well formed
@@ -30,6 +30,7 @@ const (
 	CodeDenied        = "denied"         // a rule denies the call, or none allows it
 	CodeRequirement   = "requirement"    // the call fails a rule's requirement
 	CodeNotApproved   = "not_approved"   // nobody could be asked, the answer was no, or the approval is not valid
+	CodeWrongApprover = "wrong_approver" // the person who answered may not approve the call, which still waits
 	CodePending       = "pending"        // the call waits for approval
 	CodeOverBudget    = "over_budget"    // it would go over a budget
 	CodeDuplicateCall = "duplicate_call" // the same call has run already
@@ -43,7 +44,7 @@ const (
 
 	// Files.
 	CodeInvalidPath = "invalid_path" // not a usable name
-	CodeOutsideRoot = "outside_root" // the name, or a link on the way, leaves the root
+	CodeOutsideRoot = "outside_root" // the name, or a symlink on the way, leaves the root
 	CodePathDenied  = "path_denied"  // the globs exclude it
 	CodePathChanged = "path_changed" // it no longer leads where it did when checked
 	CodeFileType    = "file_type"    // not the kind of file that the operation takes

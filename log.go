@@ -34,6 +34,9 @@ func (d Decision) logTo(ctx context.Context, logger *slog.Logger) {
 	}
 
 	attrs := d.attrs(d.Code)
+	if d.Approver != "" {
+		attrs = append(attrs, slog.String("approver", d.Approver))
+	}
 	if d.Evidence != nil {
 		evidence := slog.AnyValue(d.Evidence).Resolve() // which recovers from a panic
 		attrs = append(attrs, slog.Attr{Key: "evidence", Value: evidence})

@@ -15,6 +15,16 @@ type Observer interface {
 	Observe(ctx context.Context, event Event)
 }
 
+// A ContextObserver is an [Observer] that also adds values, such as a span, to the context in
+// which a tool runs. The call's [Outcome] is observed in that context, and so are the effects
+// of sinks to which the tool passes it.
+type ContextObserver interface {
+	Observer
+	// Enter is called after Observe, for a decision that allows a call. It returns a context
+	// that is derived from ctx.
+	Enter(ctx context.Context, decision Decision) context.Context
+}
+
 // An ObserverFunc is a function that serves as an [Observer].
 type ObserverFunc func(ctx context.Context, event Event)
 
@@ -42,6 +52,8 @@ type Decision struct {
 	GatedCall
 	Ruling Ruling
 	Code   string // of the refusal, or [CodePending], or empty
+	// Approver is the principal of the person who answered for the call, if the application named one.
+	Approver string
 	// Evidence is the reviewer's, if one saw the call.
 	Evidence slog.LogValuer
 	// Would is set in monitor mode: "allow", or the code with which the call would have been stopped.

@@ -52,6 +52,18 @@ func (g Grant) Narrow(permits ...Permit) Grant {
 	return Grant{child}
 }
 
+// For is like Narrow, for a tool that was declared before any tenant was known: where g holds one
+// of the permits on behalf of a tenant, the result does too.
+func (g Grant) For(permits ...Permit) Grant {
+	child := g.Narrow(permits...)
+	for _, p := range permits {
+		if tenant := g.Tenant(p); tenant != "" {
+			child.s.permits[p.ForTenant(tenant)] = struct{}{}
+		}
+	}
+	return child
+}
+
 // WithDeadline returns a grant of the same permits that expires at t, or when g
 // ends if that is sooner. Revoking it leaves g alone.
 func (g Grant) WithDeadline(t time.Time) Grant {

@@ -5,29 +5,59 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 )
 
-// A Question is what a person is asked to approve.
+// A Question is what a person is asked to approve. Its texts come from the model, with each
+// invisible character written as an escape. Escape them again to show them in a page.
 type Question struct {
-	Principal string `json:"principal"`
-	Tool      string `json:"tool"`
-	Rule      string `json:"rule"`
-	// Arguments is all of them as indented JSON, with each invisible character written
-	// as an escape. It is text: escape it again to show it in a page.
+	Principal    string `json:"principal"`
+	Conversation string `json:"conversation,omitempty"`
+	Tool         string `json:"tool"`
+	Rule         string `json:"rule"`
+	// Arguments is all of them as indented JSON.
 	Arguments string `json:"arguments"`
-	// Evidence says why the person is asked and what the reviewer found, if there is one. It is text too.
+	// Preview is what the call would do, such as a diff, if its tool is [Previewed].
+	Preview string `json:"preview,omitempty"`
+	// Evidence says why the person is asked and what the reviewer found, if there is one.
 	Evidence string `json:"evidence,omitempty"`
+	// Approvers is nil unless a rule limits who may approve.
+	Approvers *Approvers `json:"approvers,omitempty"`
 }
 
 // String returns the question as a message.
 func (q Question) String() string {
-	return strings.TrimSpace(fmt.Sprintf("Allow %s with these arguments?\n%s\n%s", q.Tool, q.Arguments, q.Evidence))
+	lines := []string{fmt.Sprintf("Allow %s with these arguments?", q.Tool), q.Arguments, q.Preview, q.Evidence}
+	if q.Approvers != nil {
+		lines = append(lines, fmt.Sprintf("The call is for %s, and needs the approval of %s.", q.Principal, q.Approvers))
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-// An Approver asks a person, and must return when ctx ends. An error is a refusal.
+// MayBeApprovedBy reports whether the rules, as they were when the question was asked, let a
+// person approve. It is for choosing whom to show it: the gate checks each answer again.
+func (q Question) MayBeApprovedBy(person Identity) bool {
+	return q.Approvers == nil || q.Approvers.admit(person, q.Principal)
+}
+
+// An Answer is what a person says to a [Question].
+type Answer struct {
+	Approved bool
+	// By is who answered. Like a conversation's identity, it comes from the login. Its principal
+	// goes into the log. Without one, the answer cannot meet a rule's [Approvers].
+	By Identity
+	// Reason is why the person said no. The model is told the first 1,000 bytes of it.
+	Reason string
+}
+
+// An Answerer asks a person, and must return when ctx ends. An error is a refusal.
+type Answerer func(ctx context.Context, q Question) (Answer, error)
+
+// An Approver is an [Answerer] that says neither who answered nor why.
 type Approver func(ctx context.Context, q Question) (approved bool, err error)
 
 // A Pending is a call that waits for approval. It can be stored as JSON, and resumed by any
@@ -43,10 +73,14 @@ type Pending struct {
 // so the person reads what the tool would get.
 func questionFor(d decision) Question {
 	q := Question{
-		Principal: d.call.conv.c.Principal,
-		Tool:      d.call.Name,
-		Rule:      d.verdict.Rule,
-		Arguments: readable(d.call.args.tree.JSON()),
+		Principal:    d.call.conv.c.Principal,
+		Conversation: d.call.conv.c.Conversation,
+		Tool:         d.call.Name,
+		Rule:         d.verdict.Rule,
+		Arguments:    readableJSON(d.call.args.tree.JSON()),
+	}
+	if !d.approvers.isAnyone() {
+		q.Approvers = new(d.approvers.clone())
 	}
 	if d.verdict.Evidence == nil {
 		return q
@@ -59,20 +93,23 @@ func questionFor(d decision) Question {
 	return q
 }
 
-// readable indents compact JSON, and writes each character that a person could not see as an escape.
-func readable(compact []byte) string {
+func readableJSON(compact []byte) string {
 	var indented bytes.Buffer
 	_ = json.Indent(&indented, compact, "", "  ") // it is valid
+	return readable(indented.String())
+}
 
-	var text strings.Builder
-	for _, r := range indented.String() {
-		if r == '\n' || isVisible(r) {
-			text.WriteRune(r)
+// readable writes each character that a person could not see, or that a terminal would act on, as an escape.
+func readable(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || isVisible(r) {
+			shown.WriteRune(r)
 		} else {
-			fmt.Fprintf(&text, `\u{%X}`, r)
+			fmt.Fprintf(&shown, `\u{%X}`, r)
 		}
 	}
-	return text.String()
+	return shown.String()
 }
 
 func isVisible(r rune) bool {

@@ -2,9 +2,8 @@ package gate
 
 import (
 	"context"
-	"crypto/rand"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
@@ -23,11 +22,14 @@ func (g *Gate) approve(ctx context.Context, b batch) batch {
 		if next < 0 || b.hasRefusal() {
 			return b
 		}
-		b = b.with(next, g.confirm(ctx, b[next]))
+		followsChange := slices.ContainsFunc(b[:next], mayChangeThings)
+		b = b.with(next, g.confirm(ctx, b[next], followsChange))
 	}
 }
 
 func needsQuestion(d decision) bool { return d.lacksApproval() && !d.isSuspended() }
+
+func mayChangeThings(d decision) bool { return !d.call.tool.isReadOnly }
 
 // underActivePolicy decides again on each call whose policy has been replaced.
 func (g *Gate) underActivePolicy(ctx context.Context, b batch) batch {
@@ -40,18 +42,26 @@ func (g *Gate) underActivePolicy(ctx context.Context, b batch) batch {
 	return b
 }
 
-// decideAgain keeps only the parsed call and its approval.
+// decideAgain keeps only the parsed call and its approval, which must meet what the rules now demand.
 func (g *Gate) decideAgain(ctx context.Context, policy *index, earlier decision) decision {
 	d := g.decide(ctx, policy, earlier.call)
-	if !d.isRefused() {
-		d.approval = earlier.approval
+	d.approval = earlier.approval
+	if d.isRefused() {
+		return d.refused(d.refusal) // which ends a suspension
+	}
+	if d.approval.source == notApproved {
+		return d
+	}
+	isDemandUnchanged := d.approvers.fingerprint() == earlier.approvers.fingerprint()
+	if !isDemandUnchanged && !d.mayBeApprovedBy(d.approval.by) {
+		return d.refused(disapproval("the call now needs the approval of " + d.approvers.String()))
 	}
 	return d
 }
 
-// confirm returns d as approved, suspended or refused.
-func (g *Gate) confirm(ctx context.Context, d decision) decision {
-	remembered, err := g.isRemembered(ctx, d.call)
+// confirm returns d as approved, suspended or refused. For followsChange, see [Gate.previewOf].
+func (g *Gate) confirm(ctx context.Context, d decision, followsChange bool) decision {
+	remembered, err := g.isRemembered(ctx, d)
 	if err != nil {
 		return d.storeFailed(err)
 	}
@@ -64,26 +74,44 @@ func (g *Gate) confirm(ctx context.Context, d decision) decision {
 	if d.isRefused() {
 		return d
 	}
+	if !g.canAsk(d.approvers) {
+		return d.refused(disapproval("the call needs " + approvalOf(d.approvers) + ", and there is nobody to ask"))
+	}
 
 	// The question holds the reviewer's evidence, whose String method is the application's code.
 	question, err := contain.Call(func() (Question, error) { return questionFor(d), nil })
-	switch {
-	case err != nil:
+	if err != nil {
 		return d.refused(unavailable("the question", err))
-	case g.approver != nil:
-		return g.ask(ctx, d, question)
-	case g.suspends:
-		return g.suspend(ctx, d, question)
 	}
-	return d.refused(disapproval("the call needs a person's approval, and there is nobody to ask"))
+	question.Preview, err = g.previewOf(ctx, d.call, followsChange)
+	if err != nil {
+		return d.refused(err)
+	}
+
+	if g.suspends {
+		return g.suspend(d, question)
+	}
+	return g.ask(ctx, d, question)
+}
+
+// canAsk reports whether the gate has a way to get an answer that meets the demands.
+func (g *Gate) canAsk(demands Approvers) bool {
+	return g.suspends || g.answerer != nil || g.approver != nil && demands.isAnyone()
+}
+
+func approvalOf(a Approvers) string {
+	if a.isAnyone() {
+		return "a person's approval"
+	}
+	return "the approval of " + a.String()
 }
 
 // isRemembered reports whether the same call was approved within the time of [WithRememberedApprovals].
-func (g *Gate) isRemembered(ctx context.Context, call *parsedCall) (bool, error) {
+func (g *Gate) isRemembered(ctx context.Context, d decision) (bool, error) {
 	if g.remember <= 0 {
 		return false, nil
 	}
-	failed, err := g.applyClaims(ctx, call.conv, Claim{Key: rememberedKey(call), Min: 1, Max: maxCount})
+	failed, err := g.applyClaims(ctx, d.call.conv, Claim{Key: rememberedKey(d), Min: 1, Max: maxCount})
 	return failed == allGranted, err
 }
 
@@ -107,11 +135,11 @@ func (g *Gate) probeClaims(ctx context.Context, d decision) decision {
 	return d
 }
 
-// ask waits for the approver's answer.
+// ask waits for the person's answer.
 func (g *Gate) ask(ctx context.Context, d decision, question Question) decision {
 	waiting, cancel := context.WithTimeout(ctx, g.approvalTTL)
 	defer cancel()
-	approved, err := contain.Call(func() (bool, error) { return g.approver(waiting, question) })
+	answer, err := contain.Call(func() (Answer, error) { return g.awaitAnswer(waiting, question) })
 	switch {
 	case ctx.Err() != nil:
 		return d.refused(checkNotEnded(ctx))
@@ -119,8 +147,14 @@ func (g *Gate) ask(ctx context.Context, d decision, question Question) decision 
 		return d.refused(disapproval("nobody answered in time"))
 	case err != nil:
 		return d.refused(unavailable("the approver", err))
-	case !approved:
-		return d.refused(disapproval("the person said no"))
+	}
+
+	d.approval.by = answer.By
+	if !answer.Approved {
+		return d.refused(declined(answer.Reason))
+	}
+	if !d.mayBeApprovedBy(answer.By) {
+		return d.refused(disapproval("the call needs " + approvalOf(d.approvers)))
 	}
 
 	// The policy, the grant or what a Func condition looks up may have changed meanwhile.
@@ -128,57 +162,45 @@ func (g *Gate) ask(ctx context.Context, d decision, question Question) decision 
 	return g.decideAgain(ctx, g.active.Load(), d)
 }
 
-// suspend puts a token in the store, which [Gate.Resume] can redeem once.
-func (g *Gate) suspend(ctx context.Context, d decision, question Question) decision {
-	pending := &Pending{
-		Token:    rand.Text(),
-		Call:     Call{ID: d.call.ID, Name: d.call.Name, Arguments: slices.Clone(d.call.Arguments)},
-		Question: question,
-		Expires:  time.Now().Add(g.approvalTTL),
+func (g *Gate) awaitAnswer(ctx context.Context, question Question) (Answer, error) {
+	if g.answerer != nil {
+		return g.answerer(ctx, question)
 	}
-	deposit := Claim{Key: tokenKey(pending.Token, d.call), Amount: 1, Max: 1, TTL: g.approvalTTL}
-	if _, err := g.applyClaims(ctx, d.call.conv, deposit); err != nil {
-		return d.storeFailed(err)
-	}
-	d.approval.pending = pending
-	return d
+	approved, err := g.approver(ctx, question)
+	return Answer{Approved: approved}, err
 }
 
-// redeem is the third stage of a resumed call. Whatever comes of it, the answer uses the token up.
-func (g *Gate) redeem(ctx context.Context, d decision, token string, approved bool) decision {
-	if d.call.args.tree == nil { // it is refused, and without its arguments the token has no key
-		return d
-	}
-	withdrawal := Claim{Key: tokenKey(token, d.call), Amount: -1, Max: 1}
-	failed, err := g.applyClaims(ctx, d.call.conv, withdrawal)
-	switch {
-	case d.isRefused():
-		return d
-	case err != nil:
-		return d.storeFailed(err)
-	case failed != allGranted:
-		return d.refused(disapproval("the approval has expired, has been used, or is for another call"))
-	case !approved:
-		return d.refused(disapproval("the person said no"))
-	}
-	d.approval.source = approvedNow
-	return d
+func (d decision) mayBeApprovedBy(person Identity) bool {
+	return d.approvers.admit(person, d.call.conv.c.Principal)
 }
 
 // rememberClaim returns the claim by which [Gate.isRemembered] later finds an approval.
-func (g *Gate) rememberClaim(call *parsedCall) claim {
+func (g *Gate) rememberClaim(d decision) claim {
 	return claim{
-		Claim:   Claim{Key: rememberedKey(call), Amount: 1, Max: maxCount, TTL: g.remember},
+		Claim:   Claim{Key: rememberedKey(d), Amount: 1, Max: maxCount, TTL: g.remember},
 		refusal: disapproval("the approval cannot be kept"),
 	}
 }
 
-func rememberedKey(call *parsedCall) string { return "remembered:" + call.binding() }
-
-func tokenKey(token string, call *parsedCall) string {
-	return "approval:" + digest(token, call.binding())
+// rememberedKey includes the rules' demands, so that an approval from before they were made does
+// not meet them.
+func rememberedKey(d decision) string {
+	if d.approvers.isAnyone() {
+		return "remembered:" + d.call.binding()
+	}
+	return "remembered:" + digest(d.call.binding(), d.approvers.fingerprint())
 }
 
 func disapproval(reason string) error {
 	return refuse.New(sinksafe.CodeNotApproved, "%s; do not retry", reason)
+}
+
+// declined returns the refusal of a call to which a person has said no.
+func declined(reason string) error {
+	const maxReasonBytes = 1000
+	reason = strings.TrimSpace(reason)
+	if reason == "" {
+		return disapproval("the person said no")
+	}
+	return refuse.New(sinksafe.CodeNotApproved, "the person said no, so do not repeat the call as it is; their reason: %s", refuse.Clip(reason, maxReasonBytes))
 }

@@ -9,7 +9,8 @@ import (
 // A Call is what the model asked for.
 type Call struct {
 	// ID is the provider's. Within an hour, a call with the same ID, name and arguments
-	// in the same conversation does not run again. Without one, that is not checked.
+	// in the same conversation does not run again, unless its tool is [Tool.ReadOnly].
+	// Without an ID, that is not checked.
 	ID   string `json:"id,omitempty"`
 	Name string `json:"name"`
 	// Arguments is the JSON as the model wrote it.

@@ -105,7 +105,7 @@ func HostIn(path string, hosts allowlist.Hosts) Condition {
 // that leaves dir by "..", or may come into it by a symlink, is in doubt. The tool must still
 // use a sink, or the file can change after the check.
 func PathIn(path string, dir allowlist.Dir) Condition {
-	return conditionOf(condition.Text(path, "be a file in the listed directory", access.Read(dir).Contains))
+	return conditionOf(condition.Text(path, "be a file in the listed folder", access.Read(dir).Contains))
 }
 
 // RecipientsIn is met if r accepts each address at the path, such as "to" or "message.to",

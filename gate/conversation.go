@@ -43,6 +43,10 @@ func (c Conversation) hasPrincipal() bool { return c.c != nil && c.c.Principal !
 
 type principalKey struct{}
 
+func withPrincipal(ctx context.Context, principal string) context.Context {
+	return context.WithValue(ctx, principalKey{}, principal)
+}
+
 // Principal returns, within a tool's function, who the call is for.
 func Principal(ctx context.Context) string {
 	principal, _ := ctx.Value(principalKey{}).(string)

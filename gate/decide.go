@@ -36,7 +36,7 @@ func (g *Gate) decide(ctx context.Context, policy *index, call *parsedCall) deci
 	if g.monitor {
 		judged = judged.waived()
 	}
-	if call.ID != "" {
+	if call.ID != "" && !call.tool.isReadOnly {
 		judged.claims = append(judged.claims, firstRunClaim(call))
 	}
 	return judged
@@ -46,7 +46,7 @@ func (g *Gate) decide(ctx context.Context, policy *index, call *parsedCall) deci
 func (g *Gate) judge(ctx context.Context, d decision) decision {
 	request := requestFor(d.call)
 
-	d.verdict, d.refusal = d.policy.verdict(ctx, request)
+	d.verdict, d.approvers, d.refusal = d.policy.verdict(ctx, request)
 	if d.isRefused() {
 		return d
 	}
@@ -100,6 +100,7 @@ func (d decision) waived() decision {
 	}
 	d.refusal = nil
 	d.verdict.Effect = Allowed
+	d.approvers = Approvers{}
 	return d
 }
 

@@ -38,13 +38,15 @@ func (x *index) blanketDenial(tool string, roles []string) Verdict {
 	return Verdict{}
 }
 
-// verdict returns Allowed or Confirmed, or a refusal with the verdict of the rule behind it.
+// verdict returns Allowed, or Confirmed with who may approve, or a refusal with the verdict of
+// the rule behind it.
 //
 // Doubt counts against the call. A rule denies it, or has it confirmed, if it possibly applies.
 // But to pass at all, the call needs a rule that certainly permits it with its numbers as
 // written, and one that does with them rounded.
-func (x *index) verdict(ctx context.Context, request Request) (Verdict, error) {
+func (x *index) verdict(ctx context.Context, request Request) (Verdict, Approvers, error) {
 	var confirmation Verdict // of the first rule that possibly wants one
+	var approvers Approvers  // as all such rules demand
 	var permission Verdict   // of the most lenient rule that permits the call
 	var permittedAsWritten, permittedIfRounded bool
 	var hint string // what the first rule that could have let the call through wants
@@ -55,15 +57,16 @@ func (x *index) verdict(ctx context.Context, request Request) (Verdict, error) {
 		}
 		verdict, applies, err := rule.apply(ctx, request)
 		if err != nil {
-			return verdict, err
+			return verdict, Approvers{}, err
 		}
 
 		// What the rule holds against the call.
 		if verdict.Effect == Denied && applies.Possibly {
-			return verdict, verdict.denial()
+			return verdict, Approvers{}, verdict.denial()
 		}
-		if verdict.Effect == Confirmed && applies.Possibly && confirmation.Effect == noOpinion {
-			confirmation = verdict
+		if verdict.Effect == Confirmed && applies.Possibly {
+			confirmation = cmp.Or(confirmation, verdict)
+			approvers = approvers.and(rule.approvers)
 		}
 
 		// What it permits.
@@ -85,12 +88,12 @@ func (x *index) verdict(ctx context.Context, request Request) (Verdict, error) {
 
 	if !permittedAsWritten || !permittedIfRounded {
 		advice := cmp.Or(hint, "do not retry it")
-		return Verdict{Effect: Denied}, refuse.New(sinksafe.CodeDenied, "no rule allows this call; %s", advice)
+		return Verdict{Effect: Denied}, Approvers{}, refuse.New(sinksafe.CodeDenied, "no rule allows this call; %s", advice)
 	}
 	if confirmation.Effect == Confirmed {
-		return confirmation, nil
+		return confirmation, approvers, nil
 	}
-	return permission, nil
+	return permission, Approvers{}, nil
 }
 
 // apply returns the rule's verdict, and how well the call meets its When. The error is a refusal:

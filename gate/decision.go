@@ -20,7 +20,8 @@ type decision struct {
 	verdict Verdict
 	// ruleConfirms says that a rule, and not only the reviewer, wants a person asked.
 	ruleConfirms bool
-	claims       []claim // what running the call spends
+	approvers    Approvers // what those rules demand of the person
+	claims       []claim   // what running the call spends
 	approval     approval
 
 	refusal  error // nil unless the call is refused
@@ -34,6 +35,7 @@ type decision struct {
 // An approval is how far a person has come with a call.
 type approval struct {
 	source  approvalSource
+	by      Identity // who answered, if the application has said
 	pending *Pending // set while the call is suspended
 }
 

@@ -50,18 +50,25 @@ func (g *Gate) CallAll(ctx context.Context, conv Conversation, calls []Call) []R
 	return results
 }
 
-// Resume gives a person's answer. The conversation must be the same principal's, with a
+// Answer gives a person's answer to a suspended call, and runs the call if that approves it. The
+// conversation must be that of the principal for whom the call was made, whoever answers, with a
 // grant that the application has built again. The rules and budgets are checked anew.
 //
-// An approval works once, before it expires, and only for the very tool and arguments
-// that were asked about.
-func (g *Gate) Resume(ctx context.Context, conv Conversation, p Pending, approved bool) Result {
+// An approval works once, before it expires, and only for the very tool and arguments that were
+// asked about. If the rules do not let this person approve, the call goes on waiting: the result
+// has its Pending again, and the code [sinksafe.CodeWrongApprover].
+func (g *Gate) Answer(ctx context.Context, conv Conversation, p Pending, answer Answer) Result {
 	policy := g.active.Load()
 	parsed := g.parse(policy, conv, p.Call)
 	decided := g.decide(ctx, policy, parsed)
-	answered := g.redeem(ctx, decided, p.Token, approved)
+	answered := g.redeem(ctx, decided, p, answer)
 	reserved := g.reserve(ctx, batch{answered})
 	return g.runAll(ctx, reserved)[0]
+}
+
+// Resume is [Gate.Answer] for an answer that says neither who gave it nor why.
+func (g *Gate) Resume(ctx context.Context, conv Conversation, p Pending, approved bool) Result {
+	return g.Answer(ctx, conv, p, Answer{Approved: approved})
 }
 
 // refuseAll answers a turn that has too many calls, without reading any of them.

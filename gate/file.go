@@ -62,12 +62,32 @@ type reader struct {
 var effectsByWord = map[string]Effect{"allow": Allowed, "confirm": Confirmed, "deny": Denied}
 
 func (r *reader) rule(written *data.Value) Rule {
-	r.Object(written, "id effect! tools! roles when require message")
+	r.Object(written, "id effect! tools! roles when require message approvers")
 	id := r.Text(written.Get("id"))
 	effect := r.Word(written.Get("effect"), "allow", "confirm", "deny")
 	rule := r.withScope(Rule{id: id, effect: effectsByWord[effect]}, written)
 	rule.require = r.conditions(written.Get("require"))
+	rule.approvers = r.approvers(written.Get("approvers"))
 	return rule
+}
+
+func (r *reader) approvers(written *data.Value) Approvers {
+	if written == nil {
+		return Approvers{}
+	}
+	if written.Kind != data.Object {
+		r.Fail(written, "approvers must be a mapping, such as {another: true, roles: [lead]}")
+		return Approvers{}
+	}
+	if len(written.Items) == 0 {
+		r.Fail(written, "approvers is empty; fill it or remove it")
+	}
+	r.Object(written, "another roles")
+	approvers := Approvers{Another: r.isTrue(written.Get("another"))}
+	if roles := r.Texts(written.Get("roles")); roles != nil {
+		approvers.Roles = [][]string{roles}
+	}
+	return approvers
 }
 
 func (r *reader) budget(written *data.Value) Rule {

@@ -40,7 +40,7 @@ func (r *reader) example(written *data.Value, p Policy) example {
 		return read
 	}
 
-	verdict, refusal := newIndex(p, []string{request.Tool}).verdict(context.Background(), request)
+	verdict, _, refusal := newIndex(p, []string{request.Tool}).verdict(context.Background(), request)
 	got := "allow"
 	why := " by the rule " + verdict.Rule
 	switch {

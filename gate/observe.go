@@ -19,10 +19,11 @@ const (
 	maxReportedArguments = 4096
 )
 
-// observeDecision reports whether a call may run.
-func (g *Gate) observeDecision(ctx context.Context, d decision) {
+// observeDecision reports whether a call may run, and returns the context for the rest of it.
+func (g *Gate) observeDecision(ctx context.Context, d decision) context.Context {
 	event := sinksafe.Decision{
 		GatedCall: identify(d),
+		Approver:  d.approval.by.Principal,
 		Evidence:  d.verdict.Evidence,
 		Panic:     g.reportable(panicIn(cmp.Or(d.refusal, d.waivedRefusal))),
 		Unsafe:    g.unsafeDetail(d, d.refusal),
@@ -30,7 +31,7 @@ func (g *Gate) observeDecision(ctx context.Context, d decision) {
 	switch {
 	case d.isRefused():
 		event.Ruling = sinksafe.RulingRefused
-		event.Code = sinksafe.Code(d.refusal)
+		event.Code = cmp.Or(sinksafe.Code(d.refusal), sinksafe.CodeToolFailed) // a preview can fail as a tool does
 	case d.mayRun():
 		event.Ruling = sinksafe.RulingAllowed
 	default:
@@ -44,6 +45,10 @@ func (g *Gate) observeDecision(ctx context.Context, d decision) {
 		event.StoreErr = d.storeErr
 	}
 	g.observers.Notify(ctx, event)
+	if !d.mayRun() {
+		return ctx
+	}
+	return g.observers.Enter(ctx, event)
 }
 
 // observeOutcome reports how a call has ended, unless its decision has said all.

@@ -18,8 +18,11 @@ type settings struct {
 	reviewer  Reviewer // or nil
 	redactor  Redactor // or nil
 
-	approver    Approver // or nil
-	suspends    bool
+	// At most one of these three says how a person is asked.
+	approver Approver
+	answerer Answerer
+	suspends bool
+
 	approvalTTL time.Duration // how long a person has to answer
 	remember    time.Duration // how long an approval is remembered, if positive
 
@@ -38,10 +41,20 @@ func newSettings(opts []Option) (settings, error) {
 		return settings{}, errors.New("gate: the store is nil")
 	case s.approvalTTL <= 0:
 		return settings{}, errors.New("gate: the approval timeout must be positive")
-	case s.approver != nil && s.suspends:
-		return settings{}, errors.New("gate: give either WithApprover or WithSuspension, and not both")
+	case s.waysToAsk() > 1:
+		return settings{}, errors.New("gate: give only one of WithApprover, WithAnswerer and WithSuspension")
 	}
 	return s, nil
+}
+
+func (s *settings) waysToAsk() int {
+	ways := 0
+	for _, isSet := range []bool{s.approver != nil, s.answerer != nil, s.suspends} {
+		if isSet {
+			ways++
+		}
+	}
+	return ways
 }
 
 // WithStore keeps budgets and approvals in store, and not in this process's memory.
@@ -85,9 +98,12 @@ func WithUnsafeArgumentLogging() Option {
 // logs what those would have done. Grants, schemas and sinks still refuse.
 func WithUnsafeMonitorMode() Option { return Option{func(s *settings) { s.monitor = true }} }
 
-// WithApprover has a call that needs confirming wait for a's answer. With neither this
-// nor [WithSuspension], such a call is refused.
+// WithApprover has a call that needs confirming wait for a's answer. Without this,
+// [WithAnswerer] or [WithSuspension], such a call is refused.
 func WithApprover(a Approver) Option { return Option{func(s *settings) { s.approver = a }} }
+
+// WithAnswerer is like [WithApprover], for a function that also says who answered, and why.
+func WithAnswerer(a Answerer) Option { return Option{func(s *settings) { s.answerer = a }} }
 
 // WithSuspension has a call that needs confirming return at once, with [Result.Pending].
 func WithSuspension() Option { return Option{func(s *settings) { s.suspends = true }} }

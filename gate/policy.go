@@ -58,6 +58,8 @@ func (r *Rule) validate() error {
 		return errors.New(`it names no tool; "*" is every tool`)
 	case r.require != nil && !r.effect.permits():
 		return errors.New("only a rule that allows or confirms can require")
+	case !r.approvers.isAnyone() && r.effect != Confirmed && r.decide == nil:
+		return errors.New("only a rule that confirms can have approvers")
 	}
 	for i, name := range r.tools {
 		if err := validateToolName(name); err != nil {
@@ -67,6 +69,11 @@ func (r *Rule) validate() error {
 	for i, role := range r.roles {
 		if err := validateRole(role); err != nil {
 			return atLine(lineOf(r.roleLines, i), err)
+		}
+	}
+	for _, role := range slices.Concat(r.approvers.Roles...) {
+		if err := validateRole(role); err != nil {
+			return fmt.Errorf("its approvers: %w", err)
 		}
 	}
 	if err := validateConditions(r.when); err != nil {

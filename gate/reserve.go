@@ -18,10 +18,13 @@ type claim struct {
 }
 
 // reserve is the fourth stage. It takes all that a batch claims in one step, or nothing. A batch
-// that cannot run anyway spends nothing.
+// that is refused spends nothing, and one that must wait takes only the room for its tokens.
 func (g *Gate) reserve(ctx context.Context, b batch) batch {
-	if b.hasRefusal() || b.hasSuspension() {
+	if b.hasRefusal() {
 		return b
+	}
+	if b.hasSuspension() {
+		return g.depositTokens(ctx, b)
 	}
 	b = g.withRememberClaims(b)
 
@@ -49,7 +52,7 @@ func (g *Gate) reserve(ctx context.Context, b batch) batch {
 func (g *Gate) withRememberClaims(b batch) batch {
 	for i, d := range b {
 		if g.remember > 0 && d.approval.source == approvedNow {
-			d.claims = append(slices.Clip(d.claims), g.rememberClaim(d.call))
+			d.claims = append(slices.Clip(d.claims), g.rememberClaim(d))
 			b = b.with(i, d)
 		}
 	}

@@ -72,6 +72,8 @@ type Rule struct {
 	decide func(context.Context, Request) (Verdict, error)
 	budget *budget
 
+	approvers Approvers // of a rule that confirms
+
 	// foldedRoles are the roles that the rule may be meant for; see foldRoles.
 	foldedRoles []string
 	// imported is the guardrail behind decide, in the rule that [ImportLiteLLM] makes.
@@ -127,6 +129,22 @@ func (r Rule) When(conditions ...Condition) Rule {
 // whatever other rules allow.
 func (r Rule) Require(conditions ...Condition) Rule {
 	r.require = slices.Concat(r.require, conditions)
+	return r
+}
+
+// ApprovedByAnother has a rule that confirms demand that the person who approves is not the
+// principal. The application then names that person, in an [Answer].
+func (r Rule) ApprovedByAnother() Rule {
+	r.approvers.Another = true
+	return r
+}
+
+// ApprovedBy has a rule that confirms demand that the person who approves has one of the roles.
+// That may be the principal, unless the rule is also [Rule.ApprovedByAnother]. Where several
+// demands apply to a call, one person must meet them all.
+func (r Rule) ApprovedBy(role string, more ...string) Rule {
+	roles := append([]string{role}, more...)
+	r.approvers = r.approvers.and(Approvers{Roles: [][]string{roles}})
 	return r
 }
 

@@ -18,10 +18,10 @@ func (g *Gate) runAll(ctx context.Context, b batch) []Result {
 		d = heldBackBy(b, d)
 		d = g.lastCheck(ctx, d)
 
-		g.observeDecision(ctx, d)
-		value, err := run(ctx, d)
+		callCtx := g.observeDecision(ctx, d)
+		value, err := run(callCtx, d)
 		result, ending := g.present(d, value, err)
-		g.observeOutcome(ctx, d, result, ending)
+		g.observeOutcome(callCtx, d, result, ending)
 
 		results[i] = result
 	}
@@ -69,8 +69,7 @@ func run(ctx context.Context, d decision) (any, error) {
 		return nil, refuse.New(sinksafe.CodePending, "the call waits for a person's approval; do not repeat it")
 	}
 	conv := d.call.conv.c
-	ctx = context.WithValue(ctx, principalKey{}, conv.Principal)
-	return d.call.args.call(ctx, conv.grant)
+	return d.call.args.call(withPrincipal(ctx, conv.Principal), conv.grant, d.call.tool.uses)
 }
 
 // present is the one way out of the gate. Whatever came of a call, it makes the text for the

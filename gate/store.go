@@ -16,6 +16,13 @@ type Store interface {
 	Apply(ctx context.Context, claims []Claim) (failed int, err error)
 }
 
+// A NoteStore is a [Store] that keeps the notes of claims, as [Gate.Waiting] needs.
+type NoteStore interface {
+	Store
+	// Notes returns, in any order, the note of each counter that has one.
+	Notes(ctx context.Context) ([]string, error)
+}
+
 // A Claim adds Amount to a counter, if the sum is from Min to Max. A counter starts at
 // zero, ends TTL after the claim that raised it from there, and is dropped at zero.
 type Claim struct {
@@ -25,4 +32,7 @@ type Claim struct {
 	// Owner is the principal whose share of the store a new counter takes. A store that can
 	// fill up must not let one owner take the room that the others need.
 	Owner string
+	// Note, if not empty, stays with a counter that this claim starts, for as long as that lasts.
+	// It holds a suspended call, with its arguments. Only a [NoteStore] need keep it.
+	Note string
 }

@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/sinksafe/sinksafe/capability"
@@ -17,33 +19,40 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-// A Tool is a sink.Tool of any type, with its description.
+// A Tool is a sink.Tool of any type, with its description. Its methods return changed copies.
 type Tool struct {
 	name, description string
 	permit            capability.Permit
+	argumentType      reflect.Type
 	export            func(schema.Provider) (json.RawMessage, error)
 	schemaTree        func() (*data.Value, error) // the standard export
 	parse             func([]byte) (arguments, error)
-	takesMarkers      bool
+
+	// uses is what its function may get of a conversation's permits. If nil, it gets them all.
+	uses         []capability.Permit
+	isReadOnly   bool
+	takesMarkers bool
+	preview      *previewer // or nil
 }
 
 // arguments are those of one call, decoded once for the rules and for the tool.
 type arguments struct {
 	tree  *data.Value // for the conditions
-	value func() any  // the same as the tool's own type, for [Func]
+	value func() any  // the same as the tool's own type, for [Func] and a preview
 	// call gives the schema's proof to the tool's sink, which checks the grant once more.
-	call func(context.Context, capability.Grant) (any, error)
+	call func(ctx context.Context, g capability.Grant, uses []capability.Permit) (any, error)
 }
 
 // Of returns the gate's view of t.
 func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
 	return Tool{
-		name:        t.Name(),
-		description: description,
-		permit:      t.AllowCall(),
-		export:      t.Schema().Export,
-		schemaTree:  sync.OnceValues(func() (*data.Value, error) { return exportTree(t.Schema()) }),
-		parse:       func(document []byte) (arguments, error) { return parseFor(t, document) },
+		name:         t.Name(),
+		description:  description,
+		permit:       t.AllowCall(),
+		argumentType: reflect.TypeFor[T](),
+		export:       t.Schema().Export,
+		schemaTree:   sync.OnceValues(func() (*data.Value, error) { return exportTree(t.Schema()) }),
+		parse:        func(document []byte) (arguments, error) { return parseFor(t, document) },
 	}
 }
 
@@ -62,11 +71,13 @@ func parseFor[T, R any](t *sink.Tool[T, R], document []byte) (arguments, error) 
 	if err != nil {
 		return arguments{}, err
 	}
-	return arguments{
-		tree:  access.Read(valid),
-		value: func() any { return valid.Value() },
-		call:  func(ctx context.Context, g capability.Grant) (any, error) { return t.Call(ctx, g, valid) },
-	}, nil
+	call := func(ctx context.Context, g capability.Grant, uses []capability.Permit) (any, error) {
+		if uses == nil {
+			return t.Call(ctx, g, valid)
+		}
+		return t.CallUsing(ctx, g, valid, uses...)
+	}
+	return arguments{tree: access.Read(valid), value: func() any { return valid.Value() }, call: call}, nil
 }
 
 // validate returns an error if a gate cannot use t.
@@ -77,12 +88,55 @@ func (t Tool) validate() error {
 	if t.name == "" {
 		return errors.New("gate: a tool has no name")
 	}
+	if slices.Contains(t.uses, capability.Permit{}) {
+		return fmt.Errorf("gate: the tool %s uses a zero permit; look for an ignored error", t.name)
+	}
+	if t.preview != nil && t.preview.argumentType != t.argumentType {
+		return fmt.Errorf("gate: the preview of %s takes a %v, but its arguments are a %v", t.name, t.preview.argumentType, t.argumentType)
+	}
 	if _, err := t.schemaTree(); err != nil {
 		// It is not wrapped: the fault is the program's, so it must not read as a Rejection.
 		return fmt.Errorf("gate: the schema of %s: %s", t.name, err.Error())
 	}
 	return nil
 }
+
+// Using returns t as a tool whose function gets only these of the conversation's permits, so that
+// one which reads cannot write. It adds none that the conversation lacks, and it replaces an
+// earlier list. Without it, the function gets the conversation's whole grant.
+func (t Tool) Using(permits ...capability.Permit) Tool {
+	t.uses = append([]capability.Permit{}, permits...) // not nil, even if it is empty
+	return t
+}
+
+// Permits returns those to call each of the tools, and those that they are [Tool.Using].
+//
+//	conv := g.Begin(who, capability.New(gate.Permits(tools...)...))
+func Permits(tools ...Tool) []capability.Permit {
+	var permits []capability.Permit
+	isListed := map[capability.Permit]bool{}
+	for _, tool := range tools {
+		for _, permit := range append([]capability.Permit{tool.permit}, tool.uses...) {
+			if !isListed[permit] {
+				isListed[permit] = true
+				permits = append(permits, permit)
+			}
+		}
+	}
+	return permits
+}
+
+// ReadOnly returns t as a tool that changes nothing. MCP clients are told so, and a call of it may
+// run again under an id that a provider reuses. Rules and budgets apply as to any other.
+//
+// The gate takes your word for it. To hold the tool to it, give [Tool.Using] only permits to read.
+func (t Tool) ReadOnly() Tool {
+	t.isReadOnly = true
+	return t
+}
+
+// IsReadOnly reports whether t comes from [Tool.ReadOnly].
+func (t Tool) IsReadOnly() bool { return t.isReadOnly }
 
 // TakingMarkers returns t as a tool whose arguments may hold a redactor's markers, such as
 // [REDACTED:github]. A gate with a redactor refuses them otherwise, since a tool that saves

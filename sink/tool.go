@@ -40,8 +40,19 @@ func (t *Tool[T, R]) permit(s schema.Schema[T]) capability.Permit {
 
 // Call runs the function. If that panics, Call returns a [*PanicError].
 func (t *Tool[T, R]) Call(ctx context.Context, g capability.Grant, args schema.Valid[T]) (R, error) {
-	return run(ctx, call{t.core, g, t.permit(args.Policy()), t.name}, func() (R, error) {
-		return t.invoke(ctx, g, args)
+	return t.call(ctx, g, args, g)
+}
+
+// CallUsing is like Call, but the function gets only those of g's permits that are listed; see
+// [capability.Grant.For].
+func (t *Tool[T, R]) CallUsing(ctx context.Context, g capability.Grant, args schema.Valid[T], permits ...capability.Permit) (R, error) {
+	return t.call(ctx, g, args, g.For(permits...))
+}
+
+// call checks the caller's grant, and gives the function its own.
+func (t *Tool[T, R]) call(ctx context.Context, callers capability.Grant, args schema.Valid[T], own capability.Grant) (R, error) {
+	return run(ctx, call{t.core, callers, t.permit(args.Policy()), t.name}, func() (R, error) {
+		return t.invoke(ctx, own, args)
 	})
 }
 

@@ -52,6 +52,9 @@ func (s *service) addTool(server *mcp.Server, tool gate.Tool) error {
 		return err
 	}
 	definition := &mcp.Tool{Name: tool.Name(), Description: tool.Description(), InputSchema: document}
+	if tool.IsReadOnly() {
+		definition.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
+	}
 	// The typed mcp.AddTool would decode the arguments first, and round large numbers.
 	return contain.Do(func() { server.AddTool(definition, s.call) })
 }

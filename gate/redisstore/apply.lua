@@ -17,16 +17,29 @@ local function info(section)
 	end
 end
 
--- share_size lets an owner hold as much as is free, so that whoever holds little finds room.
-local function share_size(memory)
+-- free_bytes returns what the server has left, as far as it tells.
+local function free_bytes(memory)
 	local total = tonumber(memory('maxmemory') or 0)
 	if total == 0 then
 		total = tonumber(memory('total_system_memory') or 0)
 	end
 	if total == 0 then
-		return MAX_SHARE
+		return MAX_SHARE * BYTES_PER_KEY
 	end
-	return math.min(MAX_SHARE, (total - tonumber(memory('used_memory'))) / BYTES_PER_KEY)
+	return total - tonumber(memory('used_memory'))
+end
+
+local function held_in(share)
+	return redis.call('ZCOUNT', share, '(' .. whole(now), '+inf')
+end
+
+-- has_room lets an owner hold as much as is free, so that whoever holds little finds room. The
+-- owner's earlier notes are each taken to be as large as the new one.
+local function has_room(claim, free)
+	if held_in(claim.share) >= math.min(MAX_SHARE, free / BYTES_PER_KEY) then
+		return false
+	end
+	return claim.note == '' or (held_in(claim.note_share) + 1) * #claim.note <= free
 end
 
 local function sweep(share)
@@ -65,9 +78,9 @@ if not writes then
 	return GRANTED
 end
 
-local size = share_size(memory)
+local free = free_bytes(memory)
 for _, claim in ipairs(claims) do
-	if claim.amount > 0 and redis.call('ZCOUNT', claim.share, '(' .. whole(now), '+inf') >= size then
+	if claim.amount > 0 and not has_room(claim, free) then
 		return SHARE_FULL
 	end
 end
@@ -86,6 +99,10 @@ enter(claims[1].share, receipt, receipt_ttl)
 
 for _, claim in ipairs(claims) do
 	sweep(claim.share)
+	if claim.note ~= '' then
+		sweep(claim.note_share)
+		sweep(noted)
+	end
 	set(claim, sums[claim.counter], claim.ttl)
 end
 return GRANTED

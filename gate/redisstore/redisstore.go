@@ -50,9 +50,12 @@ var (
 	applySource string
 	//go:embed withdraw.lua
 	withdrawSource string
+	//go:embed notes.lua
+	notesSource string
 
 	applyScript    = redis.NewScript(countersSource + applySource)
 	withdrawScript = redis.NewScript(countersSource + withdrawSource)
+	notesScript    = redis.NewScript(notesSource)
 )
 
 type store struct {
@@ -74,7 +77,8 @@ func WithUnsafeDataLoss() Option { return Option{func(s *store) { s.acceptsLoss 
 
 // New returns a store whose keys start with "sinksafe:1:{ns-NAMESPACE}:", and so are in one
 // slot of a cluster. Gates with the same namespace share their state. Keys hold hashes and
-// counts, and no argument or name. To check the server at start-up, call Apply with no claims.
+// counts. The exception is a suspended call, which is kept whole, with its arguments, until it
+// expires or ten minutes after its answer. To check the server at start-up, call Apply with no claims.
 //
 // A principal's claims are refused while their keys take as much memory as the server has
 // free, or number 5 million. A request whose reply is lost counts once if the client sends
@@ -109,6 +113,19 @@ func (s *store) Apply(ctx context.Context, claims []gate.Claim) (int, error) {
 	return verdict, nil
 }
 
+// Notes implements [gate.NoteStore].
+func (s *store) Notes(ctx context.Context) ([]string, error) {
+	if err := s.prepare(ctx); err != nil {
+		return nil, err
+	}
+	return contain.Until(ctx, func() ([]string, error) {
+		return notesScript.Run(ctx, s.client, []string{s.notedKey()}).StringSlice()
+	})
+}
+
+// notedKey names the index of the counters that have notes.
+func (s *store) notedKey() string { return s.prefix + "noted" }
+
 // prepare does what must come before a new request.
 func (s *store) prepare(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
@@ -128,7 +145,7 @@ type request struct {
 
 func (s *store) newRequest(claims []gate.Claim) *request {
 	req := &request{
-		keys: []string{s.prefix + "receipt:" + rand.Text()},
+		keys: []string{s.prefix + "receipt:" + rand.Text(), s.notedKey()},
 		args: []any{receiptTTL.Milliseconds(), !s.acceptsLoss},
 	}
 	for _, c := range claims {
@@ -137,7 +154,7 @@ func (s *store) newRequest(claims []gate.Claim) *request {
 		shareKey := s.prefix + "share:" + hex.EncodeToString(owner[:])
 		ttl := max(c.TTL.Milliseconds(), 1) // Redis refuses zero
 		req.keys = append(req.keys, counterKey, shareKey)
-		req.args = append(req.args, c.Amount, c.Min, c.Max, ttl)
+		req.args = append(req.args, c.Amount, c.Min, c.Max, ttl, c.Note)
 	}
 	return req
 }

@@ -77,7 +77,7 @@ func TestEveryKeyExpiresAndNamesNobody(t *testing.T) {
 	keys := client.Keys(t.Context(), "*").Val()
 	require.NotEmpty(t, keys)
 	for _, key := range keys {
-		assert.Regexp(t, `^sinksafe:1:\{ns-shop\}:[a-z]+:[0-9A-Za-f]+$`, key)
+		assert.Regexp(t, `^sinksafe:1:\{ns-shop\}:(noted|[a-z]+:[0-9A-Za-f]+(:notes?)?)$`, key)
 		assert.Positive(t, client.PTTL(t.Context(), key).Val(), key)
 	}
 }

@@ -21,22 +21,27 @@ var (
 
 // A Table holds a bounded number of counters. It is safe for concurrent use.
 type Table struct {
-	capacity int
-	start    time.Time
+	capacity     int
+	noteCapacity int // in bytes
+	start        time.Time
 
-	mu       sync.Mutex
-	counters map[ID]*counter
-	shares   map[string]*share // by owner
-	byExpiry expiries
+	mu        sync.Mutex
+	counters  map[ID]*counter
+	shares    map[string]*share // by owner
+	byExpiry  expiries
+	notes     map[*counter]string // apart from the counters, of which few have one
+	noteBytes int
 }
 
-// New returns a table for that many counters.
-func New(capacity int) *Table {
+// New returns a table for that many counters, and that many bytes of their notes.
+func New(capacity, noteCapacity int) *Table {
 	return &Table{
-		capacity: capacity,
-		start:    time.Now(),
-		counters: map[ID]*counter{},
-		shares:   map[string]*share{},
+		capacity:     capacity,
+		noteCapacity: noteCapacity,
+		notes:        map[*counter]string{},
+		start:        time.Now(),
+		counters:     map[ID]*counter{},
+		shares:       map[string]*share{},
 	}
 }
 
@@ -55,6 +60,7 @@ type Claim struct {
 	Amount, Min, Max int64
 	TTL              time.Duration
 	Owner            string
+	Note             string
 }
 
 type counter struct {
@@ -67,8 +73,9 @@ type counter struct {
 
 // A share counts one owner's counters.
 type share struct {
-	owner string
-	held  int
+	owner     string
+	held      int
+	noteBytes int
 }
 
 // Apply grants all the claims or none. It returns the index of the first that it cannot grant, or -1.
@@ -80,14 +87,14 @@ func (t *Table) Apply(ctx context.Context, claims []Claim) (failed int, err erro
 
 	// First work out what each counter would hold. Several claims may be on one.
 	sums := make(map[ID]int64, len(claims))
-	var newOwners []string // one for each counter that the claims would make
+	var starters []*Claim // those that would start a counter
 	for i, claim := range claims {
 		sum, seen := sums[claim.ID]
 		if !seen {
 			sum = t.value(claim.ID, now)
 		}
 		if sum == 0 && claim.Amount != 0 {
-			newOwners = append(newOwners, claim.Owner)
+			starters = append(starters, &claims[i])
 		}
 		sum += claim.Amount
 		if sum < claim.Min || sum > claim.Max {
@@ -95,7 +102,7 @@ func (t *Table) Apply(ctx context.Context, claims []Claim) (failed int, err erro
 		}
 		sums[claim.ID] = sum
 	}
-	if err := t.makeRoom(newOwners, now); err != nil {
+	if err := t.makeRoom(starters, now); err != nil {
 		return -1, err
 	}
 	if err := ctx.Err(); err != nil {
@@ -105,7 +112,7 @@ func (t *Table) Apply(ctx context.Context, claims []Claim) (failed int, err erro
 	// Nothing can fail from here on.
 	for _, claim := range claims {
 		expires := now + min(claim.TTL, math.MaxInt64-now) // a window of centuries must not wrap around
-		t.set(claim.ID, sums[claim.ID], expires, claim.Owner)
+		t.set(claim, sums[claim.ID], expires)
 	}
 	return -1, nil
 }
@@ -123,10 +130,10 @@ func (t *Table) value(id ID, now time.Duration) int64 {
 	return c.value
 }
 
-// makeRoom sweeps until there is room for a new counter of each owner, or nothing more has ended.
-func (t *Table) makeRoom(owners []string, now time.Duration) error {
+// makeRoom sweeps until there is room for the counters that the claims start, or nothing more has ended.
+func (t *Table) makeRoom(starters []*Claim, now time.Duration) error {
 	for {
-		err := t.checkRoom(owners)
+		err := t.checkRoom(starters)
 		if err == nil {
 			return nil
 		}
@@ -136,38 +143,46 @@ func (t *Table) makeRoom(owners []string, now time.Duration) error {
 	}
 }
 
-// checkRoom grants a new counter only to an owner who then holds no more than is free now.
-func (t *Table) checkRoom(owners []string) error {
+// checkRoom grants counters and notes only to an owner who then holds no more than is free now.
+func (t *Table) checkRoom(starters []*Claim) error {
+	noteBytes := 0
+	for _, claim := range starters {
+		noteBytes += len(claim.Note)
+	}
 	free := t.capacity - len(t.counters)
-	if len(owners) > free {
+	freeNoteBytes := t.noteCapacity - t.noteBytes
+	if len(starters) > free || noteBytes > freeNoteBytes {
 		return errStoreFull
 	}
-	for _, owner := range owners {
-		share := t.shares[owner]
-		if owner == "" || share == nil { // whoever holds nothing always finds room
+	for _, claim := range starters {
+		share := t.shares[claim.Owner]
+		if claim.Owner == "" || share == nil { // whoever holds nothing always finds room
 			continue
 		}
-		if share.held+len(owners) > free {
+		if share.held+len(starters) > free {
+			return errShareFull
+		}
+		if claim.Note != "" && share.noteBytes+noteBytes > freeNoteBytes {
 			return errShareFull
 		}
 	}
 	return nil
 }
 
-// set gives a counter its value. The expiry and the owner count only for a new one.
-func (t *Table) set(id ID, value int64, expires time.Duration, owner string) {
-	old := t.counters[id]
+// set gives a claim's counter its value. The expiry, the owner and the note count only for a new one.
+func (t *Table) set(claim Claim, value int64, expires time.Duration) {
+	old := t.counters[claim.ID]
 	switch {
 	case old != nil && value == 0:
 		t.drop(old)
 	case old != nil:
 		old.value = value
 	case value != 0:
-		t.add(&counter{id: id, value: value, expires: expires}, owner)
+		t.add(&counter{id: claim.ID, value: value, expires: expires}, claim.Owner, claim.Note)
 	}
 }
 
-func (t *Table) add(c *counter, owner string) {
+func (t *Table) add(c *counter, owner, note string) {
 	c.share = t.shares[owner]
 	if c.share == nil {
 		c.share = &share{owner: owner}
@@ -176,15 +191,39 @@ func (t *Table) add(c *counter, owner string) {
 	c.share.held++
 	t.counters[c.id] = c
 	heap.Push(&t.byExpiry, c)
+	if note != "" {
+		t.notes[c] = note
+		t.noteBytes += len(note)
+		c.share.noteBytes += len(note)
+	}
 }
 
 func (t *Table) drop(c *counter) {
+	if note, ok := t.notes[c]; ok {
+		delete(t.notes, c)
+		t.noteBytes -= len(note)
+		c.share.noteBytes -= len(note)
+	}
 	heap.Remove(&t.byExpiry, c.index)
 	delete(t.counters, c.id)
 	c.share.held--
 	if c.share.held == 0 {
 		delete(t.shares, c.share.owner)
 	}
+}
+
+// Notes returns those of the counters that have not ended.
+func (t *Table) Notes() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	now := time.Since(t.start)
+	var notes []string
+	for c, note := range t.notes {
+		if c.expires > now {
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }
 
 // sweep drops some of the counters that have ended, and returns how many.

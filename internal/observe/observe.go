@@ -38,16 +38,40 @@ func (o *Observers) Notify(ctx context.Context, event sinksafe.Event) {
 	}
 }
 
-// deliver contains a panic, which would otherwise lose the result of an effect that has happened.
-func deliver(ctx context.Context, observer sinksafe.Observer, event sinksafe.Event) {
-	defer func() {
-		value := recover()
-		if value == nil {
-			return
+// Enter returns the context in which an allowed call runs.
+func (o *Observers) Enter(ctx context.Context, decision sinksafe.Decision) context.Context {
+	for _, observer := range o.others {
+		entering, ok := observer.(sinksafe.ContextObserver)
+		if !ok {
+			continue
 		}
-		// The value itself stays out of the log, since it can quote the event's unsafe details.
-		slog.ErrorContext(ctx, "an observer panicked", "panic", fmt.Sprintf("a value of type %T", value), "stack", string(debug.Stack()))
-		sinksafe.LogTo(nil).Observe(ctx, event)
-	}()
+		if entered := enter(ctx, entering, decision); entered != nil {
+			ctx = entered
+		}
+	}
+	return ctx
+}
+
+// enter returns nil if the observer panics.
+func enter(ctx context.Context, observer sinksafe.ContextObserver, decision sinksafe.Decision) context.Context {
+	defer containPanic(ctx, decision)
+	return observer.Enter(ctx, decision)
+}
+
+func deliver(ctx context.Context, observer sinksafe.Observer, event sinksafe.Event) {
+	defer containPanic(ctx, event)
 	observer.Observe(ctx, event)
+}
+
+// containPanic, when deferred, logs an observer's panic and the event that it has missed. The
+// panic would otherwise lose the result of an effect that has happened.
+func containPanic(ctx context.Context, event sinksafe.Event) {
+	value := recover()
+	if value == nil {
+		return
+	}
+	// The value itself stays out of the log, since it can quote the event's unsafe details.
+	valueType := fmt.Sprintf("a value of type %T", value)
+	slog.ErrorContext(ctx, "an observer panicked", "panic", valueType, "stack", string(debug.Stack()))
+	sinksafe.LogTo(nil).Observe(ctx, event)
 }

@@ -120,4 +120,6 @@ func gatesShareState(t *testing.T, a, b gate.Store) {
 		return s.Resume(t.Context(), s.Alice, pending, true)
 	}))
 	assert.EqualValues(t, 5, shops[0].Runs.Load()+shops[1].Runs.Load())
+
+	t.Run("a team", func(t *testing.T) { teamContract(t, a, b) })
 }
