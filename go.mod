@@ -3,6 +3,7 @@ module github.com/sinksafe/sinksafe
 go 1.26.5
 
 require (
+	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/emersion/go-sasl v0.0.0-20241020182733-b788ff22d5a6
 	github.com/emersion/go-smtp v0.26.0
 	github.com/expr-lang/expr v1.18.1

@@ -21,6 +21,9 @@ type settings struct {
 	prefix         string
 	maxResultBytes int
 	sinkOptions    []sink.Option
+
+	filesOptions   []sink.FilesOption
+	onlyReadsFiles bool
 }
 
 func newSettings(opts []Option) settings {
