@@ -38,7 +38,7 @@ func NewCommands(dir Dir, programs []Program, opts ...CommandsOption) (Commands,
 	if err != nil {
 		return Commands{}, fmt.Errorf("allowlist: %w", err)
 	}
-	policy := &command.Policy{Root: dir.root(), Programs: compiled, MaxCommands: defaultMaxCommands}
+	policy := &command.Policy{Root: dir.root(), Programs: compiled, MaxCommands: defaultMaxCommands, IsReadOnly: areReadOnly(programs)}
 	for _, opt := range opts {
 		err = opt.apply(policy)
 		if err != nil {
@@ -70,6 +70,10 @@ func (c Commands) Describe() string {
 	}
 	return c.policy.Describe()
 }
+
+// IsReadOnly reports whether every program is one of [ReadOnlyPrograms], unchanged. Nothing is
+// known of what any other does.
+func (c Commands) IsReadOnly() bool { return c.policy != nil && c.policy.IsReadOnly }
 
 // Dir returns the policy for the directory in which the commands run.
 func (c Commands) Dir() Dir {

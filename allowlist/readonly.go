@@ -1,6 +1,8 @@
 package allowlist
 
 import (
+	"slices"
+
 	"github.com/sinksafe/sinksafe/internal/command"
 )
 
@@ -103,4 +105,15 @@ func ReadOnlyPrograms() []Program {
 		},
 		{Name: "wc", Flags: "-c -l -L -m -w --bytes --chars --lines --max-line-length --words", Rest: path},
 	}
+}
+
+// areReadOnly reports whether each of the programs is as ReadOnlyPrograms declares it.
+func areReadOnly(programs []Program) bool {
+	known := declarations(ReadOnlyPrograms())
+	for _, declaration := range declarations(programs) {
+		if !slices.ContainsFunc(known, declaration.Equal) {
+			return false
+		}
+	}
+	return true
 }

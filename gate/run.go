@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/prescreen"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -19,7 +20,7 @@ func (g *Gate) runAll(ctx context.Context, b batch) []Result {
 		d = g.lastCheck(ctx, d)
 
 		callCtx := g.observeDecision(ctx, d)
-		value, err := run(callCtx, d)
+		value, err := run(g.lendRedactor(callCtx), d)
 		result, ending := g.present(d, value, err)
 		g.observeOutcome(callCtx, d, result, ending)
 
@@ -84,6 +85,9 @@ func (g *Gate) present(d decision, value any, toolErr error) (Result, sinksafe.E
 
 	screened, err := contain.Call(func() (string, error) { return g.screen(result.Content) })
 	result.Content = screened
+	if refusal, ok := errors.AsType[*prescreen.Refusal](toolErr); ok {
+		err = refusal
+	}
 	if err != nil {
 		result = withheld(result, err)
 		ending = sinksafe.EndingWithheld
@@ -110,6 +114,14 @@ func (g *Gate) screen(content string) (string, error) {
 	}
 	document, err := g.redactor.RedactJSON(document)
 	return string(document), err
+}
+
+// lendRedactor lets the toolkit's tools screen a text before they cut or reformat it.
+func (g *Gate) lendRedactor(ctx context.Context) context.Context {
+	if g.redactor == nil {
+		return ctx
+	}
+	return prescreen.NewContext(ctx, g.screen)
 }
 
 // withheld returns the result with its text for the model replaced.

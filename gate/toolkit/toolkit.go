@@ -21,6 +21,8 @@ type settings struct {
 	prefix         string
 	maxResultBytes int
 	sinkOptions    []sink.Option
+	shellOptions   []sink.ShellOption
+	httpOptions    []sink.HTTPOption
 
 	filesOptions   []sink.FilesOption
 	onlyReadsFiles bool

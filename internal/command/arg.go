@@ -27,7 +27,17 @@ type Arg struct {
 	Kind Kind
 	// Accept returns what the program gets for a Text. If it is nil, that is any text as it is.
 	Accept func(string) (string, error)
+
+	expression string // set by Matching
 }
+
+// Equal reports whether two rules surely accept the same. Functions cannot be compared, so a rule
+// with an Accept that is not from [Matching] equals none.
+func (a Arg) Equal(b Arg) bool {
+	return a.isComparable() && b.isComparable() && a.Kind == b.Kind && a.expression == b.expression
+}
+
+func (a Arg) isComparable() bool { return a.Accept == nil || a.expression != "" }
 
 // Matching returns the rule for text that a regular expression matches as a whole. A refusal
 // says that the text must be what the description says.
@@ -39,7 +49,7 @@ func Matching(expression, description string) Arg {
 		}
 		return text, nil
 	}
-	return Arg{Kind: Text, Accept: accept}
+	return Arg{Kind: Text, Accept: accept, expression: expression}
 }
 
 // standardInput is the name that programs take for their input.

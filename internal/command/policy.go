@@ -15,6 +15,7 @@ type Policy struct {
 	Root        *fsroot.Root
 	Programs    Programs
 	MaxCommands int
+	IsReadOnly  bool // every program is known to change nothing
 }
 
 // Check accepts a line if it accepts every command in it, and returns the steps that run it.

@@ -25,6 +25,19 @@ type Declaration struct {
 	Special      Special
 }
 
+// Equal reports whether two declarations surely accept the same.
+func (d Declaration) Equal(other Declaration) bool {
+	return d.Name == other.Name &&
+		d.Flags == other.Flags &&
+		maps.EqualFunc(d.Options, other.Options, Arg.Equal) &&
+		d.OptionsFirst == other.OptionsFirst &&
+		slices.EqualFunc(d.Operands, other.Operands, Arg.Equal) &&
+		d.Rest.Equal(other.Rest) &&
+		d.MaxRest == other.MaxRest &&
+		slices.EqualFunc(d.Subcommands, other.Subcommands, Declaration.Equal) &&
+		d.Special == other.Special
+}
+
 // A Special is a well-known program that needs more than its declaration: its own way to read
 // arguments (invocation.read), its own plan (plan), or a probe (probes).
 type Special uint8

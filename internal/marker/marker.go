@@ -7,6 +7,7 @@ package marker
 import (
 	"bytes"
 	"regexp"
+	"unicode/utf8"
 )
 
 const (
@@ -69,4 +70,23 @@ func markedLines(text []byte) map[string]int {
 		}
 	}
 	return lines
+}
+
+// maxBytes is the length of a marker whose rule has the longest name, in the widest characters.
+const maxBytes = len(Opening) + 64*utf8.UTFMax + len(closing)
+
+var plainMarker = regexp.MustCompile(regexp.QuoteMeta(Opening) + RuleName + regexp.QuoteMeta(closing))
+
+// Around returns the bounds of the marker that a cut at an offset would split. If there is none,
+// both are that offset. Half a marker would not be recognised when a model saves it.
+func Around(text string, offset int) (start, end int) {
+	from := max(offset-maxBytes, 0)
+	to := min(offset+maxBytes, len(text))
+	for _, found := range plainMarker.FindAllStringIndex(text[from:to], -1) {
+		start, end = from+found[0], from+found[1]
+		if start < offset && offset < end {
+			return start, end
+		}
+	}
+	return offset, offset
 }
