@@ -88,20 +88,6 @@ func TestAnObserverThatPanicsLosesNeitherTheResultNorTheEvent(t *testing.T) {
 	assert.NotContains(t, log.String(), "private")
 }
 
-// A confusedStore refuses a claim that nobody made.
-type confusedStore struct{}
-
-func (confusedStore) Apply(_ context.Context, claims []gate.Claim) (int, error) {
-	return len(claims), nil
-}
-
-func TestAStoreThatNamesNoClaimRefusesTheCall(t *testing.T) {
-	shop := gatetest.NewShop(gatetest.Policy, gate.WithStore(confusedStore{}))
-	assert.Equal(t, sinksafe.CodeUnavailable, shop.Try("refund", `{"cents":1}`).Code)
-	assert.Zero(t, shop.Runs.Load())
-	assert.Empty(t, shop.Try("fetch", "{}").Code, "a call that claims nothing needs no store")
-}
-
 // A countedText counts how often it is decoded.
 type countedText struct{}
 

@@ -122,8 +122,8 @@ func (g *Gate) applyClaims(ctx context.Context, conv Conversation, claims ...Cla
 		claims[i].Owner = conv.c.Principal
 	}
 	failed, err := contain.Call(func() (int, error) { return g.store.Apply(ctx, claims) })
-	if err == nil && failed >= len(claims) {
+	if err == nil && (failed < allGranted || failed >= len(claims)) {
 		err = fmt.Errorf("it refused the claim at index %d, but was given %d", failed, len(claims))
 	}
-	return max(failed, allGranted), err
+	return failed, err
 }

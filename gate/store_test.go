@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"testing"
@@ -48,6 +49,32 @@ func TestAPrincipalExhaustsOnlyTheirOwnShare(t *testing.T) {
 				time.Sleep(time.Hour)
 				assert.Equal(t, 500, admitted("mallory", 2000), "a share comes back as its counters end")
 			})
+		})
+	}
+}
+
+// A fixedStore gives the same index for any claims.
+type fixedStore int
+
+func (s fixedStore) Apply(context.Context, []gate.Claim) (int, error) { return int(s), nil }
+
+func TestAStoreThatNamesNoClaimRefusesTheCall(t *testing.T) {
+	for _, test := range []struct {
+		name  string
+		store fixedStore
+		code  string
+		runs  int64
+	}{
+		{"past the last claim", 1, sinksafe.CodeUnavailable, 0},
+		{"below minus one", -2, sinksafe.CodeUnavailable, 0},
+		{"the one claim", 0, sinksafe.CodeOverBudget, 0},
+		{"all granted", -1, "", 1},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			shop := gatetest.NewShop(gatetest.Policy, gate.WithStore(test.store))
+			assert.Equal(t, test.code, shop.Try("refund", `{"cents":1}`).Code)
+			assert.Equal(t, test.runs, shop.Runs.Load())
+			assert.Empty(t, shop.Try("fetch", "{}").Code, "a call that claims nothing needs no store")
 		})
 	}
 }

@@ -176,7 +176,7 @@ func TestLargeSuspendedCallsFillOnlyTheirPrincipalsShare(t *testing.T) {
 }
 
 func TestWaitingNeedsAStoreThatKeepsNotes(t *testing.T) {
-	_, err := gatetest.NewShop(gatetest.Policy, gate.WithStore(confusedStore{})).Waiting(t.Context())
+	_, err := gatetest.NewShop(gatetest.Policy, gate.WithStore(fixedStore(0))).Waiting(t.Context())
 	assert.ErrorContains(t, err, "NoteStore")
 }
 
