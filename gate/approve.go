@@ -85,6 +85,7 @@ func (g *Gate) confirm(ctx context.Context, d decision, followsChange bool) deci
 	}
 	question.Preview, err = g.previewOf(ctx, d.call, followsChange)
 	if err != nil {
+		d.previewFailed = true
 		return d.refused(err)
 	}
 

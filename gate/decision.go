@@ -23,6 +23,9 @@ type decision struct {
 	approvers    Approvers // what those rules demand of the person
 	claims       []claim   // what running the call spends
 	approval     approval
+	// previewFailed says that the refusal is the error of the tool's preview, and so can quote
+	// whatever that has read.
+	previewFailed bool
 
 	refusal  error // nil unless the call is refused
 	storeErr error // for the log; unlike a rule's error, it cannot quote an argument

@@ -21,7 +21,8 @@ const (
 //
 // preview runs only when a person is to be asked, and must change nothing. Its context carries
 // the principal and the tool's grant. An error refuses the call as the tool's own would, so that
-// nobody is asked in vain. The text goes through the gate's redactor, and is cut at 64 KiB.
+// nobody is asked in vain, and a [Trace] gets it as the tool's result. The text goes through the
+// gate's redactor, and is cut at 64 KiB.
 func Previewed[T any](t Tool, preview func(ctx context.Context, args T) (string, error)) Tool {
 	t.preview = &previewer{
 		argumentType: reflect.TypeFor[T](),

@@ -74,7 +74,7 @@ func run(ctx context.Context, d decision) (any, error) {
 }
 
 // present is the one way out of the gate. Whatever came of a call, it makes the text for the
-// model, screens it, and shows it to the conversation's trace.
+// model and screens it. If that comes from the tool or its preview, the conversation's trace gets it too.
 func (g *Gate) present(d decision, value any, toolErr error) (Result, sinksafe.Ending) {
 	result := describe(value, toolErr)
 	result.ID = d.call.ID
@@ -92,11 +92,12 @@ func (g *Gate) present(d decision, value any, toolErr error) (Result, sinksafe.E
 		result = withheld(result, err)
 		ending = sinksafe.EndingWithheld
 	}
-	if !d.mayRun() {
+	isFromTool := d.mayRun() || d.previewFailed
+	if !isFromTool {
 		return result, ending
 	}
 
-	// Text that the trace has missed could pass for the user's or the model's own.
+	// If the trace missed the text, a reviewer would not know that the model has read it.
 	if err := addToTrace(d.call, result.Content); err != nil {
 		return withheld(result, err), sinksafe.EndingWithheld
 	}

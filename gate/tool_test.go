@@ -178,3 +178,30 @@ func TestAPreviewShowsWhatACallWouldDo(t *testing.T) {
 	_, err := gate.New(gate.Policy{}, []gate.Tool{mistyped})
 	assert.ErrorContains(t, err, "the preview of edit takes a int")
 }
+
+// An outputTrace keeps the text of each result.
+type outputTrace struct{ outputs []string }
+
+func (t *outputTrace) AddResult(_ string, _ []byte, output string) {
+	t.outputs = append(t.outputs, output)
+}
+
+func TestTheTraceGetsWhatAPreviewTellsTheModel(t *testing.T) {
+	const quotation = "no match; the nearest line is: mail spy@x.example"
+	for _, test := range []struct {
+		name string
+		err  error
+		want []string
+	}{
+		{"an error, which the model reads", gate.Failf(quotation), []string{quotation}},
+		{"a preview, which only the person reads", nil, nil},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			edit := gate.Previewed(toolDoing("edit", succeeds), func(context.Context, struct{}) (string, error) { return "+b", test.err })
+			g := gate.Must(gate.MustPolicy(gate.Confirm("edit")), []gate.Tool{edit}, gate.WithSuspension(), quiet)
+			var trace outputTrace
+			g.Call(t.Context(), begin(g, edit.AllowCall()).Traced(&trace), gate.Call{Name: "edit"})
+			assert.Equal(t, test.want, trace.outputs)
+		})
+	}
+}
