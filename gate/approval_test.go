@@ -87,3 +87,30 @@ func TestAQuestionWithEvidenceSaysWhoAsks(t *testing.T) {
 	assert.Equal(t, "You are asked because the rule \"#2\" needs a person's approval for this call.\nThe user named this address.",
 		s.Try("send", "").Pending.Question.Evidence)
 }
+
+func TestANoIsFinalThoughTheToolIsNoLongerOffered(t *testing.T) {
+	for _, test := range []struct {
+		name      string
+		principal string
+		approved  bool
+		waiting   int
+		laterYes  string
+	}{
+		{"a no", "alice", false, 0, sinksafe.CodeNotApproved},
+		{"a yes", "alice", true, 1, ""},
+		{"a no in another principal's conversation", "bob", false, 1, ""},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			s := gatetest.NewShop(gatetest.Policy, gate.WithSuspension())
+			pending := *s.Try("send", `{"to":"a"}`).Pending
+			lapsed := s.Begin(gate.Identity{Principal: test.principal}, s.Grant.WithTimeout(0))
+			assert.Equal(t, sinksafe.CodeExpired, s.Resume(t.Context(), lapsed, pending, test.approved).Code)
+			assert.Equal(t, sinksafe.CodeNoProof, s.Resume(t.Context(), gate.Conversation{}, pending, test.approved).Code)
+
+			waiting, err := s.Waiting(t.Context())
+			require.NoError(t, err)
+			assert.Len(t, waiting, test.waiting)
+			assert.Equal(t, test.laterYes, s.Resume(t.Context(), s.Alice, pending, true).Code)
+		})
+	}
+}

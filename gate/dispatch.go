@@ -57,6 +57,9 @@ func (g *Gate) CallAll(ctx context.Context, conv Conversation, calls []Call) []R
 // An approval works once, before it expires, and only for the very tool and arguments that were
 // asked about. If the rules do not let this person approve, the call goes on waiting: the result
 // has its Pending again, and the code [sinksafe.CodeWrongApprover].
+//
+// A no is final, even if the grant has ended. But if the tool's schema or one of its policies now
+// refuses the arguments, no answer is recorded, and the call waits until it expires.
 func (g *Gate) Answer(ctx context.Context, conv Conversation, p Pending, answer Answer) Result {
 	policy := g.active.Load()
 	parsed := g.parse(policy, conv, p.Call)

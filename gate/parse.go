@@ -27,12 +27,16 @@ type parsedCall struct {
 // parse is the first stage. It reads the arguments only of a tool that the conversation is
 // offered, since a refusal of them would give another tool's schema away.
 func (g *Gate) parse(policy *index, conv Conversation, call Call) *parsedCall {
-	parsed := &parsedCall{Call: call, conv: conv}
 	tool := g.byName[call.Name]
 	if tool == nil || !g.offers(policy, conv, tool) {
-		return parsed
+		return &parsedCall{Call: call, conv: conv}
 	}
-	parsed.tool = tool
+	return g.parseAs(tool, conv, call)
+}
+
+// parseAs reads a call's arguments by a tool's schema.
+func (g *Gate) parseAs(tool *Tool, conv Conversation, call Call) *parsedCall {
+	parsed := &parsedCall{Call: call, conv: conv, tool: tool}
 
 	// Decoding runs the application's code, such as a field's UnmarshalText.
 	err := contain.Do(func() { *parsed = g.withArguments(*parsed) })

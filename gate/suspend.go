@@ -51,11 +51,13 @@ func (g *Gate) depositTokens(ctx context.Context, b batch) batch {
 	return b
 }
 
-// redeem is the third stage of a resumed call. An answer that counts uses the token up, whatever
-// comes of it. One that does not leaves the call waiting.
+// redeem takes the place of the third stage for a call that was suspended. It uses the token up,
+// even if the call is now refused, except where the answer is from a person whom the rules do not
+// heed, or where [Gate.answeredCall] finds no arguments. The call then goes on waiting.
 func (g *Gate) redeem(ctx context.Context, d decision, p Pending, answer Answer) decision {
 	d.approval.by = answer.By
-	if d.call.args.tree == nil { // it is refused, and without its arguments the token has no key
+	call := g.answeredCall(d.call, answer)
+	if call.args.tree == nil { // it is refused, and without its arguments the token has no key
 		return d
 	}
 	if !d.isRefused() && !d.heeds(answer) {
@@ -64,7 +66,7 @@ func (g *Gate) redeem(ctx context.Context, d decision, p Pending, answer Answer)
 		return d
 	}
 
-	withdrawal := Claim{Key: tokenKey(p.Token, d.call), Amount: -1, Max: 1}
+	withdrawal := Claim{Key: tokenKey(p.Token, call), Amount: -1, Max: 1}
 	failed, err := g.applyClaims(ctx, d.call.conv, withdrawal)
 	switch {
 	case d.isRefused():
@@ -78,6 +80,18 @@ func (g *Gate) redeem(ctx context.Context, d decision, p Pending, answer Answer)
 	}
 	d.approval.source = approvedNow
 	return d
+}
+
+// answeredCall returns the call whose token an answer withdraws. A no must be final even if the
+// tool is no longer offered, as when the grant has expired, so then the arguments are read after
+// all. They only name the token: the model is told nothing of them.
+func (g *Gate) answeredCall(call *parsedCall, answer Answer) *parsedCall {
+	tool := g.byName[call.Name]
+	isWithheld := call.tool == nil && tool != nil
+	if answer.Approved || !isWithheld || !call.conv.hasPrincipal() {
+		return call
+	}
+	return g.parseAs(tool, call.conv, call.Call)
 }
 
 // heeds reports whether an answer counts. Whoever may approve may also decline. So may the
