@@ -5,8 +5,8 @@ import (
 	"log/slog"
 )
 
-// An Observer is told of each check, decision and effect. Give one to gate.WithObserver,
-// sink.WithObserver or screen.WithObserver. [LogTo] returns the one that writes the log.
+// An Observer is told of each decision of a gate, use of a sink and finding of a screen. Give one to
+// gate.WithObserver, sink.WithObserver or screen.WithObserver. [LogTo] returns the one that writes the log.
 //
 // Observe runs on the goroutine of the call, and with its context, so it must be quick and safe
 // for concurrent use. It cannot change what happens: if it panics, the event and the panic go to
@@ -105,7 +105,7 @@ const (
 // An UnsafeDetail holds the parts of an event that can quote a call's arguments.
 type UnsafeDetail struct {
 	Arguments string // cut to 4,096 bytes
-	Reason    error  // why the call was refused or failed, or nil
+	Reason    error  // why the call was refused or failed, or nil; it is the gate's own, so do not change it
 }
 
 // An Effect is one use of a sink. It is reported when the sink has finished or refused.
@@ -114,7 +114,7 @@ type Effect struct {
 	// Subject is a file, an origin, or the text of a query or a command line. It never holds a
 	// bound value, a header or content.
 	Subject string
-	// Rejection is set if the sink refused.
+	// Rejection is set if the sink refused. It is a copy of the one that the caller gets.
 	Rejection *Rejection
 	// Panic is set if a tool's function panicked.
 	Panic *Panic

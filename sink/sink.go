@@ -25,6 +25,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/sinksafe/sinksafe"
@@ -119,10 +120,20 @@ func (c call) report(ctx context.Context, err error) {
 	}
 	event := sinksafe.Effect{Op: c.permit.String(), Subject: c.subject, Failed: err != nil}
 	if rejection, ok := errors.AsType[*sinksafe.Rejection](err); ok {
-		event.Rejection = rejection
+		event.Rejection = cloneRejection(rejection)
 	}
 	if panicked, ok := errors.AsType[*PanicError](err); ok {
 		event.Panic = &sinksafe.Panic{Value: panicked.Value, Stack: panicked.Stack}
 	}
 	c.observers.Notify(ctx, event)
+}
+
+// cloneRejection gives observers a copy, so that what they write to it never reaches the model.
+func cloneRejection(r *sinksafe.Rejection) *sinksafe.Rejection {
+	if r == nil {
+		return nil
+	}
+	cloned := *r
+	cloned.Fields = slices.Clone(r.Fields)
+	return &cloned
 }
