@@ -193,6 +193,9 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 			return errOf(w.eval.Eval(c, g, e, nil))
 		}, w.eval.AllowEval(arith)),
 		"Tool.Call": returning(must.Get(toolSchema.Parse(nil)), w.tool.Call, w.tool.AllowCall()),
+		"Tool.CallUsing": using(must.Get(toolSchema.Parse(nil)), func(c ctx, g grant, args schema.Valid[empty]) error {
+			return errOf(w.tool.CallUsing(c, g, args))
+		}, w.tool.AllowCall()),
 	}
 }
 
