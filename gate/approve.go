@@ -112,6 +112,7 @@ func (g *Gate) isRemembered(ctx context.Context, d decision) (bool, error) {
 	if g.remember <= 0 {
 		return false, nil
 	}
+	// A claim with no amount changes nothing, and is granted only if the counter is within its bounds.
 	failed, err := g.applyClaims(ctx, d.call.conv, Claim{Key: rememberedKey(d), Min: 1, Max: maxCount})
 	return failed == allGranted, err
 }

@@ -43,7 +43,7 @@ func (x *index) blanketDenial(tool string, roles []string) Verdict {
 //
 // Doubt counts against the call. A rule denies it, or has it confirmed, if it possibly applies.
 // But to pass at all, the call needs a rule that certainly permits it with its numbers as
-// written, and one that does with them rounded.
+// written, and one that does with them rounded, since a tool may read them as float64.
 func (x *index) verdict(ctx context.Context, request Request) (Verdict, Approvers, error) {
 	var confirmation Verdict // of the first rule that possibly wants one
 	var approvers Approvers  // as all such rules demand

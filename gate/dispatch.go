@@ -8,15 +8,15 @@ import (
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// This file has the way of a call through the gate. Each stage has a file of its name, takes
-// values and returns values:
+// This file takes a call through the gate. Each stage has a file of its name, takes values and
+// returns values:
 //
 //	parse    finds the tool, and checks the arguments against its schema
 //	decide   applies the rules and the reviewer, and works out what the call would spend
 //	approve  asks a person, where a rule or the reviewer wants that
 //	reserve  spends the budgets, in one step for the whole batch
-//	run      calls the tool, and makes and screens the text for the model
-//	observe  reports the decision before the tool runs, and the outcome after
+//	run      reports the decision, calls the tool, makes and screens the text for the model,
+//	         and reports the outcome
 
 // maxCalls is the most calls in one turn.
 const maxCalls = 128

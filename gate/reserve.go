@@ -14,7 +14,7 @@ import (
 type claim struct {
 	Claim
 	refusal error
-	budget  string // the id of the budget that it is charged to, if it is one's
+	budget  string // the id of the budget that it is charged to, or empty
 }
 
 // reserve is the fourth stage. It takes all that a batch claims in one step, or nothing. A batch
@@ -59,7 +59,7 @@ func (g *Gate) withRememberClaims(b batch) batch {
 	return b
 }
 
-// claims returns those of all the calls, in order.
+// claims returns the claims of all the calls, in order.
 func (b batch) claims() []Claim {
 	var all []Claim
 	for _, d := range b {

@@ -20,7 +20,7 @@ func (g *Gate) runAll(ctx context.Context, b batch) []Result {
 		d = g.lastCheck(ctx, d)
 
 		callCtx := g.observeDecision(ctx, d)
-		value, err := run(g.lendRedactor(callCtx), d)
+		value, err := callTool(g.lendRedactor(callCtx), d)
 		result, ending := g.present(d, value, err)
 		g.observeOutcome(callCtx, d, result, ending)
 
@@ -61,8 +61,8 @@ func (g *Gate) lastCheck(ctx context.Context, d decision) decision {
 	return d.refused(err)
 }
 
-// run is the one place where the gate calls a tool. For a call that may not run, it returns why.
-func run(ctx context.Context, d decision) (any, error) {
+// callTool is the one place where the gate calls a tool. For a call that may not run, it returns why.
+func callTool(ctx context.Context, d decision) (any, error) {
 	if d.isRefused() {
 		return nil, d.refusal
 	}
@@ -70,7 +70,8 @@ func run(ctx context.Context, d decision) (any, error) {
 		return nil, refuse.New(sinksafe.CodePending, "the call waits for a person's approval; do not repeat it")
 	}
 	conv := d.call.conv.c
-	return d.call.args.call(withPrincipal(ctx, conv.Principal), conv.grant, d.call.tool.uses)
+	ctx = withPrincipal(ctx, conv.Principal)
+	return d.call.args.callSink(ctx, conv.grant, d.call.tool.uses)
 }
 
 // present is the one way out of the gate. Whatever came of a call, it makes the text for the

@@ -26,7 +26,7 @@ func (g *Gate) suspend(d decision, question Question) decision {
 	return d
 }
 
-// depositTokens puts those of a batch's suspended calls in the store, each with its Pending for
+// depositTokens puts the tokens of a batch's suspended calls in the store, each with its Pending for
 // [Gate.Waiting] to find.
 func (g *Gate) depositTokens(ctx context.Context, b batch) batch {
 	var deposits []Claim

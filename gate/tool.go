@@ -39,8 +39,9 @@ type Tool struct {
 type arguments struct {
 	tree  *data.Value // for the conditions
 	value func() any  // the same as the tool's own type, for [Func] and a preview
-	// call gives the schema's proof to the tool's sink, which checks the grant once more.
-	call func(ctx context.Context, g capability.Grant, uses []capability.Permit) (any, error)
+	// callSink gives the schema's proof to the tool's sink, which checks the grant once more.
+	// [parseFor] makes it, since only there is the tool's type known.
+	callSink func(ctx context.Context, g capability.Grant, uses []capability.Permit) (any, error)
 }
 
 // Of returns the gate's view of t.
@@ -71,13 +72,13 @@ func parseFor[T, R any](t *sink.Tool[T, R], document []byte) (arguments, error) 
 	if err != nil {
 		return arguments{}, err
 	}
-	call := func(ctx context.Context, g capability.Grant, uses []capability.Permit) (any, error) {
+	callSink := func(ctx context.Context, g capability.Grant, uses []capability.Permit) (any, error) {
 		if uses == nil {
 			return t.Call(ctx, g, valid)
 		}
 		return t.CallUsing(ctx, g, valid, uses...)
 	}
-	return arguments{tree: access.Read(valid), value: func() any { return valid.Value() }, call: call}, nil
+	return arguments{tree: access.Read(valid), value: func() any { return valid.Value() }, callSink: callSink}, nil
 }
 
 // validate returns an error if a gate cannot use t.
