@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A Dialect is what [Tables] knows of one kind of database. Packages pgsql and
-// sqlite each have one; programs only pass it to [NewTables].
+// A Dialect is what [Tables] knows of one kind of database, for [NewTables]. Packages pgsql
+// and sqlite each have one, and docs/architecture.md says how to write another.
 type Dialect interface {
 	Compile(Catalog) (Engine, error)
 }
@@ -41,15 +41,16 @@ type Engine interface {
 // A Run is one query with the limits of its sink.
 type Run struct {
 	Query, Tenant     string
-	MaxRows, MaxBytes int // keep takes no more than this, and then sees one row more
+	MaxRows, MaxBytes int // keep returns false for the first row past either, which tells the sink that there were more
 	Timeout           time.Duration
 
 	granted bool
 }
 
 // Granted reports whether r comes from a sink, which has checked a grant. A program
-// cannot make such a Run, so an Engine that it compiled itself runs no query. An Engine
-// that wraps another passes on the Run that it was given, or a changed copy.
+// cannot make such a Run, so it cannot skip the sink by calling an Engine itself. An Engine
+// that wraps another passes on the Run that it was given, or a changed copy. A copy stays
+// granted whatever becomes of the grant, so an Engine must not keep one.
 func (r Run) Granted() bool { return r.granted }
 
 // MaxRowBytes is the size past which an Engine refuses a row before it copies it.

@@ -9,8 +9,9 @@ type Permit struct {
 }
 
 // NewPermit is for authors of sinks. The sink and the policy are compared with
-// ==, so each should be a pointer or a struct that holds only one. The operation
-// appears in refusals and logs.
+// ==, so each should be a pointer or a struct that holds only one. It must not point
+// to an empty struct, since all such pointers may be equal. The operation appears in
+// refusals and logs.
 //
 // If the sink or the policy is its zero value, the result is the zero Permit.
 // A sink therefore refuses a zero proof just by checking the permit for it.

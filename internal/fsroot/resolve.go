@@ -90,8 +90,9 @@ const (
 	kindMissing
 )
 
-// A resolver follows one name, a part at a time. It judges each part before it looks the part
-// up, so it never examines what is denied or outside the root.
+// A resolver follows one name, a part at a time. It holds each part to the deny rules before it
+// looks the part up, so it never examines what those deny or what is outside the root. The allow
+// globs, and the names that are denied only to a file, are judged in finish.
 type resolver struct {
 	root      *Root
 	name      string // the model's, for refusals and for the Path
