@@ -20,12 +20,19 @@ func TestAnApprovalIsForOneCall(t *testing.T) {
 	suspend := func() gate.Pending { return *s.Try("refund", `{"cents":5,"to":"a"}`).Pending }
 	resume := func(p gate.Pending) string { return s.Resume(t.Context(), s.Alice, p, true).Code }
 	p := suspend()
-	for _, change := range []func(*gate.Pending){
-		func(p *gate.Pending) { p.Token = "" }, func(p *gate.Pending) { p.Call.Name = "send" }, func(p *gate.Pending) { p.Call.Arguments = []byte(`{"cents":50,"to":"a"}`) },
+	for _, test := range []struct {
+		name   string
+		change func(*gate.Pending)
+	}{
+		{"no token", func(p *gate.Pending) { p.Token = "" }},
+		{"another tool", func(p *gate.Pending) { p.Call.Name = "send" }},
+		{"other arguments", func(p *gate.Pending) { p.Call.Arguments = []byte(`{"cents":50,"to":"a"}`) }},
 	} {
-		changed := p
-		change(&changed)
-		assert.Equal(t, sinksafe.CodeNotApproved, resume(changed))
+		t.Run(test.name, func(t *testing.T) {
+			changed := p
+			test.change(&changed)
+			assert.Equal(t, sinksafe.CodeNotApproved, resume(changed))
+		})
 	}
 	assert.Equal(t, sinksafe.CodeNotApproved, s.Resume(t.Context(), s.Begin(gate.Identity{Principal: "bob"}, s.Grant), p, true).Code)
 	assert.Equal(t, sinksafe.CodeNotListed, s.Resume(t.Context(), s.Begin(gate.Identity{Principal: "alice"}, capability.New()), p, true).Code)
@@ -56,9 +63,18 @@ func TestApprover(t *testing.T) {
 	}
 	assert.Equal(t, []string{"Allow send with these arguments?\n{\n  \"to\": \"茶\\u{202E}\\u{200B}\\u{3164}\\n\\u{E0041}\"\n}"}, asked)
 
-	for want, f := range map[string]func() bool{sinksafe.CodeNotApproved: func() bool { return false }, sinksafe.CodeUnavailable: func() bool { panic("") }} {
-		answer = f
-		assert.Equal(t, want, s.Try("send", `{"to":"b"}`).Code)
+	for _, test := range []struct {
+		name   string
+		answer func() bool
+		code   string
+	}{
+		{"a no", func() bool { return false }, sinksafe.CodeNotApproved},
+		{"a panic", func() bool { panic("") }, sinksafe.CodeUnavailable},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			answer = test.answer
+			assert.Equal(t, test.code, s.Try("send", `{"to":"b"}`).Code)
+		})
 	}
 	slow := gatetest.NewShop(gatetest.Policy, gate.WithApprovalTimeout(time.Millisecond), gate.WithApprover(func(ctx context.Context, _ gate.Question) (bool, error) {
 		<-ctx.Done()

@@ -27,8 +27,10 @@ func TestAnotherSpellingBuysNoFreshBudget(t *testing.T) {
 		{"a number with a space", `7`, `"7.0 "`, sinksafe.CodeOverBudget},
 		{"another customer", `"Zo\u00eb"`, `"Zoe"`, ""},
 	} {
-		s := gatetest.NewShop(gate.MustPolicy(gate.Allow("*"), once))
-		assert.Empty(t, s.Try("refund", `{"customer":`+c.first+`}`).Code, c.name)
-		assert.Equal(t, c.code, s.Try("refund", `{"customer":`+c.second+`}`).Code, c.name)
+		t.Run(c.name, func(t *testing.T) {
+			s := gatetest.NewShop(gate.MustPolicy(gate.Allow("*"), once))
+			assert.Empty(t, s.Try("refund", `{"customer":`+c.first+`}`).Code)
+			assert.Equal(t, c.code, s.Try("refund", `{"customer":`+c.second+`}`).Code)
+		})
 	}
 }

@@ -30,25 +30,33 @@ func TestADenialCoversOtherNamesForTheSameThing(t *testing.T) {
 	require.NoError(t, os.Symlink("secret", filepath.Join(root, "link")))
 	require.NoError(t, os.Symlink("secret/new", filepath.Join(root, "dangling")))
 	for _, c := range []struct {
+		name            string
 		condition       gate.Condition
 		denied, allowed []any
 	}{
 		{
+			"a path",
 			gate.PathIn("v", allowlist.MustDir(root+"/secret")),
 			[]any{root + "/secret/a", root + "/x/../secret/a", root + "/link/a", root + "/link/b/c", root + "/dangling", "../secret/a"},
 			[]any{root + "/open/a", root + "/open/b/c"},
 		},
-		{gate.Matches("v", ".*DROP.*"), []any{"a DROP b", "a\nDROP b", "DROP\n"}, []any{"a\nb"}},
-		{gate.HostIn("v", allowlist.MustHosts("https://spy.example")), []any{"http://spy.example/", "https://spy.example:8443/a"}, []any{"http://shop.example/"}},
-		{gate.RecipientsIn("v", allowlist.MustRecipients("ceo@shop.example")), []any{"ceo+a@shop.example"}, []any{"help+a@shop.example"}},
-		{gate.OneOf("v", "yes"), []any{"yes", true, 1}, []any{"no"}},
+		{"a pattern", gate.Matches("v", ".*DROP.*"), []any{"a DROP b", "a\nDROP b", "DROP\n"}, []any{"a\nb"}},
+		{"a host", gate.HostIn("v", allowlist.MustHosts("https://spy.example")), []any{"http://spy.example/", "https://spy.example:8443/a"}, []any{"http://shop.example/"}},
+		{"a recipient", gate.RecipientsIn("v", allowlist.MustRecipients("ceo@shop.example")), []any{"ceo+a@shop.example"}, []any{"help+a@shop.example"}},
+		{"a flag", gate.OneOf("v", "yes"), []any{"yes", true, 1}, []any{"no"}},
 	} {
-		s := gatetest.NewShop(gate.MustPolicy(gate.Allow("*"), gate.Deny("send").When(c.condition)))
-		for code, values := range map[string][]any{sinksafe.CodeDenied: c.denied, "": c.allowed} {
-			for _, v := range values {
-				assert.Equal(t, code, s.Call(t.Context(), s.Alice, gate.Call{Name: "send", Decoded: map[string]any{"v": v}}).Code, v)
+		t.Run(c.name, func(t *testing.T) {
+			s := gatetest.NewShop(gate.MustPolicy(gate.Allow("*"), gate.Deny("send").When(c.condition)))
+			codeFor := func(v any) string {
+				return s.Call(t.Context(), s.Alice, gate.Call{Name: "send", Decoded: map[string]any{"v": v}}).Code
 			}
-		}
+			for _, v := range c.denied {
+				assert.Equal(t, sinksafe.CodeDenied, codeFor(v), v)
+			}
+			for _, v := range c.allowed {
+				assert.Empty(t, codeFor(v), v)
+			}
+		})
 	}
 }
 
@@ -60,25 +68,33 @@ type payment struct {
 
 func TestTyposInAPolicy(t *testing.T) {
 	pay := sink.NewTool("pay_back", schema.MustFor[payment](), func(context.Context, payment) (string, error) { return "", nil })
-	for rule, want := range map[string]string{
-		`tools: pya_back`: "but there is pay_back", `tools: pay-backs`: "but there is pay_back", `tools: "Pay*"`: "letter case",
-		`tools: pay_back, roles: "*"`:                                        "leave roles out for everyone",
-		`tools: pay_back, when: {path: "line?", max: 1}`:                     "have no line",
-		`tools: pay_back, when: {path: "lines[].cent", max: 1}`:              "have no lines[].cent",
-		`tools: pay_back, when: {path: $.lines, max: 1}`:                     "not a path",
-		`tools: pay_back, when: {path: "lines[].cents", min: 500, max: 100}`: "no number",
-		`tools: pay_back, when: {path: "lines[].cents", min: 1, max: 100}`:   "",
-		`tools: [pay_back, elsewhere], when: {path: "other?", max: 1}`:       "",
+	for _, test := range []struct {
+		name       string
+		rule, want string
+	}{
+		{"swapped letters", `tools: pya_back`, "but there is pay_back"},
+		{"a dash and a plural", `tools: pay-backs`, "but there is pay_back"},
+		{"a glob in another case", `tools: "Pay*"`, "letter case"},
+		{"a glob for roles", `tools: pay_back, roles: "*"`, "leave roles out for everyone"},
+		{"an unknown optional field", `tools: pay_back, when: {path: "line?", max: 1}`, "have no line"},
+		{"an unknown field in a list", `tools: pay_back, when: {path: "lines[].cent", max: 1}`, "have no lines[].cent"},
+		{"JSONPath", `tools: pay_back, when: {path: $.lines, max: 1}`, "not a path"},
+		{"an empty range", `tools: pay_back, when: {path: "lines[].cents", min: 500, max: 100}`, "no number"},
+		{"a proper range", `tools: pay_back, when: {path: "lines[].cents", min: 1, max: 100}`, ""},
+		{"a field of another gate's tool", `tools: [pay_back, elsewhere], when: {path: "other?", max: 1}`, ""},
 	} {
-		policy, err := gate.ParsePolicy([]byte("rules:\n- {effect: deny, " + rule + "}"))
-		if err == nil {
-			_, err = gate.New(policy, []gate.Tool{gate.Of(pay, "")})
-		}
-		if want == "" {
-			assert.NoError(t, err)
-		} else if assert.ErrorContains(t, err, want) {
+		t.Run(test.name, func(t *testing.T) {
+			policy, err := gate.ParsePolicy([]byte("rules:\n- {effect: deny, " + test.rule + "}"))
+			if err == nil {
+				_, err = gate.New(policy, []gate.Tool{gate.Of(pay, "")})
+			}
+			if test.want == "" {
+				assert.NoError(t, err)
+				return
+			}
+			assert.ErrorContains(t, err, test.want)
 			assert.ErrorContains(t, err, "line 2")
-		}
+		})
 	}
 }
 

@@ -63,35 +63,48 @@ func TestConditionsInGo(t *testing.T) {
 		sinksafe.CodeNotApproved: {`send {"message":{"to":["a@shop.example"],"cc":"a@spy.example"}}`, "send"},
 		sinksafe.CodeDenied:      {`fetch {"file":"../a"}`, `fetch {"file":"a","raw":true}`, `fetch {"file":"a","n":0}`, `fetch {"file":"a","n":"x"}`},
 	})
-	for i, rule := range []gate.Rule{{}, gate.Allow(), gate.Allow("a").When(gate.Condition{}), gate.Deny("a").Require(gate.AtLeast("n", 1)), gate.Limit(gate.Budget{Tools: []string{"a"}})} {
-		_, err := gate.NewPolicy(rule)
-		assert.Error(t, err, i)
+	for _, test := range []struct {
+		name string
+		rule gate.Rule
+	}{
+		{"a zero rule", gate.Rule{}},
+		{"no tools", gate.Allow()},
+		{"a zero condition", gate.Allow("a").When(gate.Condition{})},
+		{"a denial with a requirement", gate.Deny("a").Require(gate.AtLeast("n", 1))},
+		{"a budget with only tools", gate.Limit(gate.Budget{Tools: []string{"a"}})},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			_, err := gate.NewPolicy(test.rule)
+			assert.Error(t, err)
+		})
 	}
 }
 
 func TestABadFileNamesTheLineAndChangesNothing(t *testing.T) {
 	s := gatetest.NewShop(must.Get(gate.ParsePolicy([]byte(policyFile))))
-	for _, c := range [][3]string{
-		{"    when:\n      - {path: cents, min", "    whenn:\n      - {path: cents, min", `line 6: unknown key "whenn"`},
-		{"      - {path: cents, min: 1, max: 100}\n", "", "line 6: when has no value"},
-		{", min: 1, max: 100}", "}", "line 7: the condition on cents tests nothing"},
-		{"max: 100}", "max: ten}", `line 7: "ten" is not a plain number`},
-		{"max: 100}", "max: 1,000}", "line 7"},
-		{"max: 100}", "max: 101}\n      - {path: a..b, max: 1}", "line 8"},
-		{"roles: [admin]\n", "roles: []\n", "line 36: roles is empty"},
-		{"tools: [fetch]", "tools: [fetch.*]", "line 19: rule pages"},
-		{"tools: [fetch]", "tools: [Fetch]", "line 19: rule pages: it misses the tool fetch"},
-		{"effect: deny", "effect: block", "line 28: effect must be one of"},
-		{"id: pages", "id: github", "line 24: rule github: another rule"},
-		{`"[^!]*"`, `"("`, "line 18"},
-		{"window: 24h", "window: 1 day", "line 38: window"},
-		{"version: 1", "version: 2", "line 1"},
-		{"    effect: confirm", "    effect: confirm\n    effect: allow", "line 10"},
-		{"above: 100,", "above: 200,", "line 41: the example expects confirm, but gets refuse"},
-		{policyFile, "", "line 1"},
+	for _, c := range []struct{ name, from, to, want string }{
+		{"an unknown key", "    when:\n      - {path: cents, min", "    whenn:\n      - {path: cents, min", `line 6: unknown key "whenn"`},
+		{"an empty when", "      - {path: cents, min: 1, max: 100}\n", "", "line 6: when has no value"},
+		{"a condition with no test", ", min: 1, max: 100}", "}", "line 7: the condition on cents tests nothing"},
+		{"a word for a number", "max: 100}", "max: ten}", `line 7: "ten" is not a plain number`},
+		{"a thousands separator", "max: 100}", "max: 1,000}", "line 7"},
+		{"a bad path", "max: 100}", "max: 101}\n      - {path: a..b, max: 1}", "line 8"},
+		{"no roles", "roles: [admin]\n", "roles: []\n", "line 36: roles is empty"},
+		{"a pattern for a glob", "tools: [fetch]", "tools: [fetch.*]", "line 19: rule pages"},
+		{"a tool in another case", "tools: [fetch]", "tools: [Fetch]", "line 19: rule pages: it misses the tool fetch"},
+		{"an unknown effect", "effect: deny", "effect: block", "line 28: effect must be one of"},
+		{"a repeated id", "id: pages", "id: github", "line 24: rule github: another rule"},
+		{"a bad pattern", `"[^!]*"`, `"("`, "line 18"},
+		{"a bad window", "window: 24h", "window: 1 day", "line 38: window"},
+		{"a later version", "version: 1", "version: 2", "line 1"},
+		{"a repeated key", "    effect: confirm", "    effect: confirm\n    effect: allow", "line 10"},
+		{"an example that fails", "above: 100,", "above: 200,", "line 41: the example expects confirm, but gets refuse"},
+		{"an empty file", policyFile, "", "line 1"},
 	} {
-		require.Contains(t, policyFile, c[0])
-		assert.ErrorContains(t, s.Reload(gate.ParsePolicy([]byte(strings.Replace(policyFile, c[0], c[1], 1)))), c[2])
+		t.Run(c.name, func(t *testing.T) {
+			require.Contains(t, policyFile, c.from)
+			assert.ErrorContains(t, s.Reload(gate.ParsePolicy([]byte(strings.Replace(policyFile, c.from, c.to, 1)))), c.want)
+		})
 	}
 	assertCodes(t, s, map[string][]string{"": {`refund {"cents":1}`}, sinksafe.CodeDenied: {`refund {"cents":9000}`}})
 }
@@ -146,9 +159,20 @@ guardrails:
 		assert.Contains(t, traps[i], want)
 	}
 
-	for _, change := range [][2]string{{`"drop_.*"`, `"*"`}, {`\d{1,2}`, `\d{,2}`}, {"DENY", "maybe"}, {"allowed_param_patterns", "param_patterns"}, {"tool_permission", "other"}} {
-		_, _, err := gate.ImportLiteLLM([]byte(strings.Replace(config, change[0], change[1], 1)))
-		assert.ErrorContains(t, err, "line ", change)
+	for _, test := range []struct {
+		name     string
+		from, to string
+	}{
+		{"a glob for a pattern", `"drop_.*"`, `"*"`},
+		{"a repeat with no minimum", `\d{1,2}`, `\d{,2}`},
+		{"an unknown decision", "DENY", "maybe"},
+		{"an unknown key", "allowed_param_patterns", "param_patterns"},
+		{"another guardrail", "tool_permission", "other"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			_, _, err := gate.ImportLiteLLM([]byte(strings.Replace(config, test.from, test.to, 1)))
+			assert.ErrorContains(t, err, "line ")
+		})
 	}
 }
 
@@ -158,13 +182,19 @@ func TestARuleOnPartOfAFolder(t *testing.T) {
 rules:
   - {effect: allow, tools: send, require: {path: name, dir: {root: %q, allow: "**/*.md"}}}
   - {effect: confirm, tools: send, when: {path: name, not: true, dir: {root: %[1]q, deny: /shared}}}`, top))))
-	for code, names := range map[string][]string{
-		"":                       {"a.md", "a/shared/b.md"},
-		sinksafe.CodeNotApproved: {"shared/a.md", "./shared/a.md", top + "/shared/a.md", "link/a.md", "a/../shared/a.md"},
-		sinksafe.CodeRequirement: {"a.txt", "../a.md"},
+	for _, test := range []struct {
+		name  string
+		paths []string
+		code  string
+	}{
+		{"outside the part", []string{"a.md", "a/shared/b.md"}, ""},
+		{"in the part", []string{"shared/a.md", "./shared/a.md", top + "/shared/a.md", "link/a.md", "a/../shared/a.md"}, sinksafe.CodeNotApproved},
+		{"not allowed at all", []string{"a.txt", "../a.md"}, sinksafe.CodeRequirement},
 	} {
-		for _, name := range names {
-			assert.Equal(t, code, s.Try("send", fmt.Sprintf(`{"name":%q}`, name)).Code, name)
-		}
+		t.Run(test.name, func(t *testing.T) {
+			for _, path := range test.paths {
+				assert.Equal(t, test.code, s.Try("send", fmt.Sprintf(`{"name":%q}`, path)).Code, path)
+			}
+		})
 	}
 }

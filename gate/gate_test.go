@@ -91,13 +91,22 @@ func TestGoRulesAndFailingTools(t *testing.T) {
 	})
 	g := gate.Must(gate.MustPolicy(gate.Allow("refund").Require(owns), gate.Allow("*")), []gate.Tool{gate.Of(refund, "")}, quiet)
 	conv := g.Begin(gate.Identity{Principal: "alice"}, capability.New(refund.AllowCall()))
-	for arguments, want := range map[string]string{
-		`"ORD-1","cents":9`: `: {"cents":9}`, `"ORD-2","cents":9`: "requirement: the order must be yours", `"ORD-1","cents":3`: "tool_failed: already refunded",
-		`"ORD-1","cents":1`: "tool_failed: the tool failed", `"ORD-1","cents":2`: "tool_failed: the tool failed",
-		`"ORD-0","cents":9`: "unavailable: the call cannot be checked now, so it did not run; try again later",
+	for _, test := range []struct {
+		name                     string
+		arguments, code, content string
+	}{
+		{"the principal's order", `{"order":"ORD-1","cents":9}`, "", `{"cents":9}`},
+		{"another's order", `{"order":"ORD-2","cents":9}`, sinksafe.CodeRequirement, "the order must be yours"},
+		{"an error for the model", `{"order":"ORD-1","cents":3}`, sinksafe.CodeToolFailed, "already refunded"},
+		{"a tool that panics", `{"order":"ORD-1","cents":1}`, sinksafe.CodeToolFailed, "the tool failed"},
+		{"a private error", `{"order":"ORD-1","cents":2}`, sinksafe.CodeToolFailed, "the tool failed"},
+		{"a rule that panics", `{"order":"ORD-0","cents":9}`, sinksafe.CodeUnavailable, "the call cannot be checked now, so it did not run; try again later"},
 	} {
-		r := g.Call(t.Context(), conv, gate.Call{Name: "refund", Arguments: []byte(`{"order":` + arguments + "}")})
-		assert.Equal(t, want, r.Code+": "+r.Content)
+		t.Run(test.name, func(t *testing.T) {
+			r := g.Call(t.Context(), conv, gate.Call{Name: "refund", Arguments: []byte(test.arguments)})
+			assert.Equal(t, test.code, r.Code)
+			assert.Equal(t, test.content, r.Content)
+		})
 	}
 }
 
@@ -111,8 +120,19 @@ func codesOf(results []gate.Result) (codes []string) {
 func TestBatches(t *testing.T) {
 	refund := gate.Call{Name: "refund", Arguments: []byte(`{"cents":600}`)}
 	whole, dropping := gatetest.NewShop(gatetest.Policy), gatetest.NewShop(gatetest.Policy.DroppingRefused())
-	for second, code := range map[*gate.Call]string{&refund: sinksafe.CodeOverBudget, {Name: "send"}: sinksafe.CodeNotApproved, {Name: "absent"}: sinksafe.CodeNotListed} {
-		assert.Equal(t, []string{sinksafe.CodeBatchRefused, code}, codesOf(whole.CallAll(t.Context(), whole.Alice, []gate.Call{refund, *second})))
+	for _, test := range []struct {
+		name   string
+		second gate.Call
+		code   string
+	}{
+		{"over the budget", refund, sinksafe.CodeOverBudget},
+		{"not approved", gate.Call{Name: "send"}, sinksafe.CodeNotApproved},
+		{"no such tool", gate.Call{Name: "absent"}, sinksafe.CodeNotListed},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			results := whole.CallAll(t.Context(), whole.Alice, []gate.Call{refund, test.second})
+			assert.Equal(t, []string{sinksafe.CodeBatchRefused, test.code}, codesOf(results))
+		})
 	}
 	assert.Zero(t, whole.Runs.Load())
 	assert.Equal(t, []string{"", ""}, codesOf(whole.CallAll(t.Context(), whole.Alice, []gate.Call{refund, {Name: "fetch"}})), "nothing was spent")
@@ -123,11 +143,22 @@ func TestBudgetsAndRepeats(t *testing.T) {
 	s := gatetest.NewShop(gate.MustPolicy(gate.Allow("*"),
 		gate.Limit(gate.Budget{Name: "refunds", Tools: []string{"refund"}, Sum: "items[].amount", Per: "arguments.customer", Max: 10, Window: time.Hour}),
 		gate.Limit(gate.Budget{Name: "calls", Tools: []string{"send"}, Max: 1, Window: time.Hour})))
-	for _, step := range [][2]string{
-		{`"a","items":[{"amount":4.5},{"amount":"5.5"}]`, ""}, {`"A ","items":[{"amount":0.00001}]`, sinksafe.CodeOverBudget}, {`"b","items":[{"amount":1e300}]`, sinksafe.CodeOverBudget},
-		{`"b","items":[{"amount":-1}]`, sinksafe.CodeRequirement}, {`"b"`, sinksafe.CodeRequirement}, {`null,"items":[{"amount":1}]`, sinksafe.CodeRequirement}, {`"b","items":[{"amount":10}]`, ""},
+	// The rows spend the same budgets, in order.
+	for _, test := range []struct {
+		name            string
+		arguments, code string
+	}{
+		{"all of a budget", `{"customer":"a","items":[{"amount":4.5},{"amount":"5.5"}]}`, ""},
+		{"a fraction more, in another spelling", `{"customer":"A ","items":[{"amount":0.00001}]}`, sinksafe.CodeOverBudget},
+		{"a huge amount", `{"customer":"b","items":[{"amount":1e300}]}`, sinksafe.CodeOverBudget},
+		{"a negative amount", `{"customer":"b","items":[{"amount":-1}]}`, sinksafe.CodeRequirement},
+		{"no amount", `{"customer":"b"}`, sinksafe.CodeRequirement},
+		{"no customer", `{"customer":null,"items":[{"amount":1}]}`, sinksafe.CodeRequirement},
+		{"all of another budget", `{"customer":"b","items":[{"amount":10}]}`, ""},
 	} {
-		assert.Equal(t, step[1], s.Try("refund", `{"customer":`+step[0]+"}").Code, step[0])
+		t.Run(test.name, func(t *testing.T) {
+			assert.Equal(t, test.code, s.Try("refund", test.arguments).Code)
+		})
 	}
 	bob := s.Begin(gate.Identity{Principal: "bob", Conversation: "1"}, s.Grant)
 	assert.Equal(t, []string{"", sinksafe.CodeOverBudget, ""}, codesOf([]gate.Result{s.Try("send", ""), s.Try("send", ""), s.Call(t.Context(), bob, gate.Call{Name: "send"})}))

@@ -23,24 +23,30 @@ func toolOf[R any](f func() R) gate.Tool {
 }
 
 func TestACallThatNeverStartedCanBeSentAgain(t *testing.T) {
-	for code, end := range map[string]func(context.CancelFunc, capability.Grant){
-		sinksafe.CodeUnavailable: func(cancel context.CancelFunc, _ capability.Grant) { cancel() },
-		sinksafe.CodeRevoked:     func(_ context.CancelFunc, grant capability.Grant) { grant.Revoke() },
+	for _, c := range []struct {
+		name string
+		end  func(context.CancelFunc, capability.Grant)
+		code string
+	}{
+		{"a cancelled request", func(cancel context.CancelFunc, _ capability.Grant) { cancel() }, sinksafe.CodeUnavailable},
+		{"a revoked grant", func(_ context.CancelFunc, grant capability.Grant) { grant.Revoke() }, sinksafe.CodeRevoked},
 	} {
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		var grant capability.Grant
-		tool := toolOf(func() string { end(cancel, grant); return "done" })
-		twice := gate.Limit(gate.Budget{Name: "twice", Tools: []string{"act"}, Max: 2, Window: time.Hour})
-		g, alice := gate.Must(gate.MustPolicy(gate.Allow("*"), twice), []gate.Tool{tool}, quiet), gate.Identity{Principal: "alice", Conversation: "1"}
-		turn := []gate.Call{{ID: "1", Name: "act"}, {ID: "2", Name: "act"}}
+		t.Run(c.name, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			var grant capability.Grant
+			tool := toolOf(func() string { c.end(cancel, grant); return "done" })
+			twice := gate.Limit(gate.Budget{Name: "twice", Tools: []string{"act"}, Max: 2, Window: time.Hour})
+			g, alice := gate.Must(gate.MustPolicy(gate.Allow("*"), twice), []gate.Tool{tool}, quiet), gate.Identity{Principal: "alice", Conversation: "1"}
+			turn := []gate.Call{{ID: "1", Name: "act"}, {ID: "2", Name: "act"}}
 
-		grant = capability.New(tool.AllowCall())
-		assert.Equal(t, []string{"", code}, codesOf(g.CallAll(ctx, g.Begin(alice, grant), turn)))
-		again := g.Begin(alice, capability.New(tool.AllowCall()))
-		assert.Equal(t, []string{sinksafe.CodeDuplicateCall, "", sinksafe.CodeOverBudget}, codesOf([]gate.Result{
-			g.Call(t.Context(), again, turn[0]), g.Call(t.Context(), again, turn[1]), g.Call(t.Context(), again, gate.Call{Name: "act"}),
-		}))
+			grant = capability.New(tool.AllowCall())
+			assert.Equal(t, []string{"", c.code}, codesOf(g.CallAll(ctx, g.Begin(alice, grant), turn)))
+			again := g.Begin(alice, capability.New(tool.AllowCall()))
+			assert.Equal(t, []string{sinksafe.CodeDuplicateCall, "", sinksafe.CodeOverBudget}, codesOf([]gate.Result{
+				g.Call(t.Context(), again, turn[0]), g.Call(t.Context(), again, turn[1]), g.Call(t.Context(), again, gate.Call{Name: "act"}),
+			}))
+		})
 	}
 
 	s := gatetest.NewShop(gatetest.Policy)
@@ -53,22 +59,25 @@ func TestACallThatNeverStartedCanBeSentAgain(t *testing.T) {
 
 func TestAReloadReachesATurnThatIsWaiting(t *testing.T) {
 	for _, c := range []struct {
+		name  string
 		fetch gate.Rule
 		codes []string
 		asked int
 	}{
-		{gate.Allow("fetch"), []string{"", ""}, 1},
-		{gate.Confirm("fetch"), []string{"", ""}, 2},
-		{gate.Deny("fetch"), []string{sinksafe.CodeNotListed, sinksafe.CodeBatchRefused}, 1},
+		{"still allowed", gate.Allow("fetch"), []string{"", ""}, 1},
+		{"now confirmed", gate.Confirm("fetch"), []string{"", ""}, 2},
+		{"now denied", gate.Deny("fetch"), []string{sinksafe.CodeNotListed, sinksafe.CodeBatchRefused}, 1},
 	} {
-		var s *gatetest.Shop
-		asked := 0
-		s = gatetest.NewShop(gatetest.Policy, gate.WithApprover(func(context.Context, gate.Question) (bool, error) {
-			asked++
-			return true, s.Reload(gate.NewPolicy(gate.Confirm("send"), c.fetch))
-		}))
-		assert.Equal(t, c.codes, codesOf(s.CallAll(t.Context(), s.Alice, []gate.Call{{ID: "1", Name: "fetch"}, {ID: "2", Name: "send"}})))
-		assert.Equal(t, c.asked, asked)
+		t.Run(c.name, func(t *testing.T) {
+			var s *gatetest.Shop
+			asked := 0
+			s = gatetest.NewShop(gatetest.Policy, gate.WithApprover(func(context.Context, gate.Question) (bool, error) {
+				asked++
+				return true, s.Reload(gate.NewPolicy(gate.Confirm("send"), c.fetch))
+			}))
+			assert.Equal(t, c.codes, codesOf(s.CallAll(t.Context(), s.Alice, []gate.Call{{ID: "1", Name: "fetch"}, {ID: "2", Name: "send"}})))
+			assert.Equal(t, c.asked, asked)
+		})
 	}
 }
 

@@ -172,10 +172,18 @@ func TestARoleInDoubtRestrictsAndNeverPermits(t *testing.T) {
 
 func TestABudgetCountsOnceForRolesThatLookAlike(t *testing.T) {
 	budget := gate.Limit(gate.Budget{Name: "a", Tools: []string{"send"}, Max: 1, Window: time.Hour})
-	for name, rule := range map[string]gate.Rule{"one": budget.For("intern"), "two": budget.For("intern", "Intern")} {
-		s := gatetest.NewShop(gate.MustPolicy(gate.Allow("send"), rule))
-		conv := s.Begin(gate.Identity{Principal: "alice", Roles: []string{"intern", "INTERN"}}, s.Grant)
-		assert.Empty(t, s.Call(t.Context(), conv, gate.Call{Name: "send"}).Code, name)
-		assert.Equal(t, sinksafe.CodeOverBudget, s.Call(t.Context(), conv, gate.Call{Name: "send"}).Code, name)
+	for _, test := range []struct {
+		name string
+		rule gate.Rule
+	}{
+		{"one spelling in the rule", budget.For("intern")},
+		{"two spellings in the rule", budget.For("intern", "Intern")},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			s := gatetest.NewShop(gate.MustPolicy(gate.Allow("send"), test.rule))
+			conv := s.Begin(gate.Identity{Principal: "alice", Roles: []string{"intern", "INTERN"}}, s.Grant)
+			assert.Empty(t, s.Call(t.Context(), conv, gate.Call{Name: "send"}).Code)
+			assert.Equal(t, sinksafe.CodeOverBudget, s.Call(t.Context(), conv, gate.Call{Name: "send"}).Code)
+		})
 	}
 }

@@ -130,18 +130,24 @@ func (parcelLost) Error() string    { return "private" }
 func (parcelLost) ForModel() string { return "the parcel is lost" }
 
 func TestWhatTheModelLearnsOfAnError(t *testing.T) {
-	for want, cause := range map[string]error{
-		"the tool failed":                      errors.New("private"),
-		"the tool failed: the parcel is lost":  parcelLost{},
-		"the tool failed: directory not empty": syscall.ENOTEMPTY,
-		"the tool failed: file already exists": syscall.EEXIST,
-		"the tool failed: permission denied":   syscall.EACCES,
+	for _, c := range []struct {
+		name  string
+		cause error
+		want  string
+	}{
+		{"any error", errors.New("private"), "the tool failed"},
+		{"one with ForModel", parcelLost{}, "the tool failed: the parcel is lost"},
+		{"a full directory", syscall.ENOTEMPTY, "the tool failed: directory not empty"},
+		{"a name that is taken", syscall.EEXIST, "the tool failed: file already exists"},
+		{"no permission", syscall.EACCES, "the tool failed: permission denied"},
 	} {
-		fail := func(context.Context, struct{}) (int, error) { return 0, fmt.Errorf("private: %w", cause) }
-		tool := gate.Of(sink.NewTool("act", schema.MustFor[struct{}](), fail), "")
-		g := gate.Must(gate.MustPolicy(gate.Allow("*")), []gate.Tool{tool}, quiet)
-		conv := g.Begin(gate.Identity{Principal: "alice"}, capability.New(tool.AllowCall()))
-		assert.Equal(t, want, g.Call(t.Context(), conv, gate.Call{Name: "act"}).Content)
+		t.Run(c.name, func(t *testing.T) {
+			fail := func(context.Context, struct{}) (int, error) { return 0, fmt.Errorf("private: %w", c.cause) }
+			tool := gate.Of(sink.NewTool("act", schema.MustFor[struct{}](), fail), "")
+			g := gate.Must(gate.MustPolicy(gate.Allow("*")), []gate.Tool{tool}, quiet)
+			conv := g.Begin(gate.Identity{Principal: "alice"}, capability.New(tool.AllowCall()))
+			assert.Equal(t, c.want, g.Call(t.Context(), conv, gate.Call{Name: "act"}).Content)
+		})
 	}
 }
 

@@ -166,36 +166,38 @@ func TestARuleThatCouldNeverApplyDoesNotLoad(t *testing.T) {
 }
 
 func TestAnUnusualRuleLoads(t *testing.T) {
-	for name, file := range map[string]string{
-		"a tool in Chinese":          withTools("搜索"),
-		"another gate's tools":       withTools("[merge_v2, unmerge, close_ticket, catalog.find, \"github/*\"]"),
-		"another gate's globs":       withTools("[close_*, opener_*, mails*, mcp__git__merge*, mcp__git__open_*]"),
-		"roles as directories write": withRoles(`["cn=interns,ou=groups", Support Lead, "R&D", 研发（北京）, "arn:aws:iam::1:role/a", l’équipe]`),
-		"quoted commas":              withTest(`one_of: ["Smith, John", '你好，世界', "“a”", "10\u00a0000"]`),
-		"apostrophes and emoji":      withTest("one_of: [don’t, dogs’, say “yes”, 「重要」通知, ❤\ufe0f, 👩\u200d💻, 山田\u3000太郎, text/html; charset=utf-8, a|b]"),
-		"a pattern with commas":      withTest("pattern: a{1,3}, b"),
-		"a pattern of punctuation":   withTest("pattern: '[“｜\u00a0\u200b].*？'"),
-		"a pattern in Chinese":       withTest("pattern: 删除（全部）.*"),
-		"a pattern with anchors":     withTest(`pattern: '^a$|^b\b$'`),
-		"a host with a comma":        withTest(`hosts: ["https://a.example/w_9,h_9/My Docs", "https://bücher。example/你好，世界"]`),
-		"a named recipient":          withTest(`recipients: ['"O’Neil, Ann" <ann@a.example>']`),
-		"a key in Chinese":           withWhen("{path: 金额（元）, min: 1}"),
-		"a key of a map":             withWhen("{path: env.HOME, pattern: a}"),
-		"a key of an open object":    withTools("open_ticket\n  when: {path: assignee?, one_of: a}"),
-		"a key of an open branch":    withWhen("{path: extra.team, one_of: a}"),
-		"a key of any value":         withWhen(`{path: "note.a[].b", min: 1}`),
-		"a key under a glob":         withTools("\"*\"\n  when: {path: amount?, min: 1}"),
-		"a key of one of two tools":  withTools("[mail, merge]\n  when: {path: branch?, one_of: a}"),
-		"one value for a list":       withWhen(`{path: "branch[]", one_of: 7}`),
-		"a number in a string":       withWhen("{path: branch, min: 1}"),
-		"a bound past the schema's":  withWhen("{path: count, min: 100}"),
-		"a range of one number":      withWhen("{path: count, min: 5, max: 5}"),
-		"two elements of a list":     withWhen(`[{path: "labels[]", one_of: a}, {path: "labels[]", one_of: b}]`),
-		"a flag, and an enum":        withWhen("[{path: force, one_of: True}, {path: method, one_of: rebase, pattern: 're.*'}]"),
-		"recipients":                 withTools("mail\n  when: {path: recipients, recipients: spy.example}"),
-		"an example of an attack":    withExample("tool: delete, arguments: {branch: \"main\u200b\", a: \"“b”\"}"),
+	for _, c := range []struct{ name, file string }{
+		{"a tool in Chinese", withTools("搜索")},
+		{"another gate's tools", withTools("[merge_v2, unmerge, close_ticket, catalog.find, \"github/*\"]")},
+		{"another gate's globs", withTools("[close_*, opener_*, mails*, mcp__git__merge*, mcp__git__open_*]")},
+		{"roles as directories write", withRoles(`["cn=interns,ou=groups", Support Lead, "R&D", 研发（北京）, "arn:aws:iam::1:role/a", l’équipe]`)},
+		{"quoted commas", withTest(`one_of: ["Smith, John", '你好，世界', "“a”", "10\u00a0000"]`)},
+		{"apostrophes and emoji", withTest("one_of: [don’t, dogs’, say “yes”, 「重要」通知, ❤\ufe0f, 👩\u200d💻, 山田\u3000太郎, text/html; charset=utf-8, a|b]")},
+		{"a pattern with commas", withTest("pattern: a{1,3}, b")},
+		{"a pattern of punctuation", withTest("pattern: '[“｜\u00a0\u200b].*？'")},
+		{"a pattern in Chinese", withTest("pattern: 删除（全部）.*")},
+		{"a pattern with anchors", withTest(`pattern: '^a$|^b\b$'`)},
+		{"a host with a comma", withTest(`hosts: ["https://a.example/w_9,h_9/My Docs", "https://bücher。example/你好，世界"]`)},
+		{"a named recipient", withTest(`recipients: ['"O’Neil, Ann" <ann@a.example>']`)},
+		{"a key in Chinese", withWhen("{path: 金额（元）, min: 1}")},
+		{"a key of a map", withWhen("{path: env.HOME, pattern: a}")},
+		{"a key of an open object", withTools("open_ticket\n  when: {path: assignee?, one_of: a}")},
+		{"a key of an open branch", withWhen("{path: extra.team, one_of: a}")},
+		{"a key of any value", withWhen(`{path: "note.a[].b", min: 1}`)},
+		{"a key under a glob", withTools("\"*\"\n  when: {path: amount?, min: 1}")},
+		{"a key of one of two tools", withTools("[mail, merge]\n  when: {path: branch?, one_of: a}")},
+		{"one value for a list", withWhen(`{path: "branch[]", one_of: 7}`)},
+		{"a number in a string", withWhen("{path: branch, min: 1}")},
+		{"a bound past the schema's", withWhen("{path: count, min: 100}")},
+		{"a range of one number", withWhen("{path: count, min: 5, max: 5}")},
+		{"two elements of a list", withWhen(`[{path: "labels[]", one_of: a}, {path: "labels[]", one_of: b}]`)},
+		{"a flag, and an enum", withWhen("[{path: force, one_of: True}, {path: method, one_of: rebase, pattern: 're.*'}]")},
+		{"recipients", withTools("mail\n  when: {path: recipients, recipients: spy.example}")},
+		{"an example of an attack", withExample("tool: delete, arguments: {branch: \"main\u200b\", a: \"“b”\"}")},
 	} {
-		assert.NoError(t, load(file), name)
+		t.Run(c.name, func(t *testing.T) {
+			assert.NoError(t, load(c.file))
+		})
 	}
 }
 
@@ -209,25 +211,30 @@ func TestAFileSavedDecomposedAllowsWhatAModelWrites(t *testing.T) {
 
 func TestTyposInGo(t *testing.T) {
 	when := gate.Deny("merge").When
-	for name, rule := range map[string]gate.Rule{
-		"a tool":         gate.Deny("“merge”"),
-		"a role":         gate.Deny("merge").For("intern\u200b"),
-		"a path":         when(gate.AtMost("count？", 1)),
-		"a value":        when(gate.OneOf("branch", "“main”")),
-		"a hidden space": when(gate.OneOf("branch", "main\u00a0")),
-		"a pattern":      when(gate.Matches("branch", "“ma.*”")),
-		"a backspace":    when(gate.Matches("branch", "\bmain\b")),
-		"a range":        when(gate.AtLeast("count", 5), gate.AtMost("count", 1)),
-		"a type":         when(gate.Matches("count", "1")),
-		"an enum":        when(gate.OneOf("method", "fast")),
-		"recipients":     gate.Allow("mail").Require(gate.Not(gate.RecipientsIn("recipents", allowlist.MustRecipients("a.example")))),
-		"a sum":          gate.Limit(gate.Budget{Name: "a", Tools: []string{"elsewhere"}, Window: time.Hour, Sum: "count\u200b"}),
+	for _, c := range []struct {
+		name string
+		rule gate.Rule
+	}{
+		{"a tool", gate.Deny("“merge”")},
+		{"a role", gate.Deny("merge").For("intern\u200b")},
+		{"a path", when(gate.AtMost("count？", 1))},
+		{"a value", when(gate.OneOf("branch", "“main”"))},
+		{"a hidden space", when(gate.OneOf("branch", "main\u00a0"))},
+		{"a pattern", when(gate.Matches("branch", "“ma.*”"))},
+		{"a backspace", when(gate.Matches("branch", "\bmain\b"))},
+		{"a range", when(gate.AtLeast("count", 5), gate.AtMost("count", 1))},
+		{"a type", when(gate.Matches("count", "1"))},
+		{"an enum", when(gate.OneOf("method", "fast"))},
+		{"recipients", gate.Allow("mail").Require(gate.Not(gate.RecipientsIn("recipents", allowlist.MustRecipients("a.example"))))},
+		{"a sum", gate.Limit(gate.Budget{Name: "a", Tools: []string{"elsewhere"}, Window: time.Hour, Sum: "count\u200b"})},
 	} {
-		policy, err := gate.NewPolicy(rule)
-		if err == nil {
-			_, err = gate.New(policy, typedTools())
-		}
-		assert.Error(t, err, name)
+		t.Run(c.name, func(t *testing.T) {
+			policy, err := gate.NewPolicy(c.rule)
+			if err == nil {
+				_, err = gate.New(policy, typedTools())
+			}
+			assert.Error(t, err)
+		})
 	}
 }
 

@@ -139,17 +139,45 @@ func TestVerdictsAgreeWithTheLibrary(t *testing.T) {
 }
 
 func TestDynamicReferencesAgreeWithTheLibrary(t *testing.T) {
-	requireAgreement(t, `{"$schema":"https://json-schema.org/draft/2019-09/schema","$id":"https://a.example/strict","$recursiveAnchor":true,
+	for _, test := range []struct {
+		name     string
+		document string
+		calls    []string
+	}{
+		{
+			"a recursive reference",
+			`{"$schema":"https://json-schema.org/draft/2019-09/schema","$id":"https://a.example/strict","$recursiveAnchor":true,
 		"$ref":"tree","unevaluatedProperties":false,
 		"$defs":{"tree":{"$id":"tree","$recursiveAnchor":true,"properties":{"a":{"$recursiveRef":"#"}}}}}`,
-		`{"a":{"a":{}}}`, `{"a":{"b":1}}`)
-	requireAgreement(t, `{"$id":"https://a.example/root","properties":{"a":{"$ref":"numbers"},"b":{"$ref":"list"}},"$defs":{
+			[]string{`{"a":{"a":{}}}`, `{"a":{"b":1}}`},
+		},
+		{
+			"a dynamic reference",
+			`{"$id":"https://a.example/root","properties":{"a":{"$ref":"numbers"},"b":{"$ref":"list"}},"$defs":{
 		"list":{"$id":"list","items":{"$dynamicRef":"#item"},"$defs":{"any":{"$dynamicAnchor":"item"}}},
 		"a/b %":{"$id":"numbers","$ref":"list","$defs":{"~ é":{"$dynamicAnchor":"item","type":"number"}}}}}`,
-		`{"a":[1],"b":["x"]}`, `{"a":["x"]}`)
-	requireAgreement(t, `{"$ref":"https://json-schema.org/draft/2020-12/schema"}`, `{"items":{"type":"string"}}`, `{"items":{"type":"text"}}`)
-	requireAgreement(t, `{"$ref":"https://json-schema.org/draft/2019-09/schema"}`, `{"items":{"type":"string"}}`, `{"items":{"type":"text"}}`)
-	requireAgreement(t, `{"$ref":"http://json-schema.org/draft-04/schema#"}`, `{"items":{"type":"string"}}`, `{"items":{"type":"text"}}`)
+			[]string{`{"a":[1],"b":["x"]}`, `{"a":["x"]}`},
+		},
+		{
+			"the metaschema of 2020-12",
+			`{"$ref":"https://json-schema.org/draft/2020-12/schema"}`,
+			[]string{`{"items":{"type":"string"}}`, `{"items":{"type":"text"}}`},
+		},
+		{
+			"the metaschema of 2019-09",
+			`{"$ref":"https://json-schema.org/draft/2019-09/schema"}`,
+			[]string{`{"items":{"type":"string"}}`, `{"items":{"type":"text"}}`},
+		},
+		{
+			"the metaschema of draft 4",
+			`{"$ref":"http://json-schema.org/draft-04/schema#"}`,
+			[]string{`{"items":{"type":"string"}}`, `{"items":{"type":"text"}}`},
+		},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			requireAgreement(t, test.document, test.calls...)
+		})
+	}
 }
 
 func TestWhatIsAcceptedFitsTheStandard(t *testing.T) {
