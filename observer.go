@@ -44,6 +44,8 @@ type GatedCall struct {
 	Principal    string
 	Conversation string
 	Rule         string // the id of the rule or budget that decided, if one did
+	// IsUnknownTool says that the gate has no tool of that name, so Tool can be any text.
+	IsUnknownTool bool
 }
 
 // A Decision says whether the gate lets a call run. It is reported before the call runs, so
@@ -82,6 +84,8 @@ type Outcome struct {
 	GatedCall
 	Ending Ending
 	Code   string // of the result, or empty if it is no error
+	// NotRun says that the decision did not allow the call, so no [ContextObserver] has entered it.
+	NotRun bool
 	// Panic is set if the tool, the redactor or the trace panicked.
 	Panic *Panic
 	// Unsafe is nil without gate.WithUnsafeArgumentLogging.

@@ -22,7 +22,7 @@ const (
 // observeDecision reports whether a call may run, and returns the context for the rest of it.
 func (g *Gate) observeDecision(ctx context.Context, d decision) context.Context {
 	event := sinksafe.Decision{
-		GatedCall: identify(d),
+		GatedCall: g.identify(d),
 		Approver:  d.approval.by.Principal,
 		Evidence:  d.verdict.Evidence,
 		Panic:     g.reportable(panicIn(cmp.Or(d.refusal, d.waivedRefusal))),
@@ -57,19 +57,21 @@ func (g *Gate) observeOutcome(ctx context.Context, d decision, result Result, en
 		return
 	}
 	g.observers.Notify(ctx, sinksafe.Outcome{
-		GatedCall: identify(d),
+		GatedCall: g.identify(d),
 		Ending:    ending,
 		Code:      result.Code,
+		NotRun:    !d.mayRun(),
 		Panic:     g.reportable(panicIn(result.Err)),
 		Unsafe:    g.unsafeDetail(d, result.Err),
 	})
 }
 
-func identify(d decision) sinksafe.GatedCall {
+func (g *Gate) identify(d decision) sinksafe.GatedCall {
 	call := sinksafe.GatedCall{
-		Tool: refuse.Clip(d.call.Name, maxReportedName),
-		ID:   refuse.Clip(d.call.ID, maxReportedName),
-		Rule: d.verdict.Rule,
+		Tool:          refuse.Clip(d.call.Name, maxReportedName),
+		ID:            refuse.Clip(d.call.ID, maxReportedName),
+		Rule:          d.verdict.Rule,
+		IsUnknownTool: g.byName[d.call.Name] == nil,
 	}
 	if conv := d.call.conv.c; conv != nil {
 		call.Principal = conv.Principal
