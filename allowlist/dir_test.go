@@ -280,3 +280,29 @@ func TestARootThatIsGone(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, ".", path.Target())
 }
+
+func TestBackingOutOfAnExcludedNameTellsNothingOfIt(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{"docs/a.md": "", "docs/old/": "", "private.txt": "", "src/": ""})
+	dir := allowlist.MustDir(root, allowlist.WithAllow("/docs"))
+	for _, test := range []struct {
+		name, path string
+		allowed    bool
+	}{
+		{"an excluded file", "private.txt/../docs/a.md", false},
+		{"an excluded directory", "src/../docs/a.md", false},
+		{"nothing", "absent/../docs/a.md", false},
+		{"below nothing", "absent/x/../../docs/a.md", false},
+		{"an allowed directory", "docs/old/../a.md", true},
+		{"an allowed name that is missing", "docs/new/../a.md", true},
+		{"up to the root", "docs/../docs/a.md", true},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			_, err := dir.Check(test.path)
+			if test.allowed {
+				assert.NoError(t, err)
+				return
+			}
+			assert.Contains(t, testenv.Refused(t, err, sinksafe.CodePathDenied).Reason, "is not allowed")
+		})
+	}
+}

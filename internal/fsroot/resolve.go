@@ -129,6 +129,9 @@ func (r *resolver) begin(name string) ([]string, error) {
 func (r *resolver) resolve(parts []string, wantDirectory bool) (Path, error) {
 	var entry []string // where the latest part is, before it is followed as a symlink
 	for i, part := range parts {
+		if part == ".." && !r.isAtAllowedName() {
+			return Path{}, r.notAllowed()
+		}
 		entry = append(entry[:0], r.position...)
 		entry = append(entry, part)
 		err := r.step(part)
@@ -147,6 +150,12 @@ func (r *resolver) resolve(parts []string, wantDirectory bool) (Path, error) {
 		}
 	}
 	return r.finish(entry, wantDirectory)
+}
+
+// isAtAllowedName reports whether the allow globs cover the position. A name must not back out of
+// one that they exclude, since whether that works would tell what is there.
+func (r *resolver) isAtAllowedName() bool {
+	return len(r.position) == 0 || r.root.rules.allows(r.position, r.kind == kindDirectory)
 }
 
 // step moves by one part.
