@@ -39,6 +39,16 @@ func (*Gate) Begin(id Identity, grant capability.Grant) Conversation {
 	return Conversation{&conversation{Identity: id, grant: grant}}
 }
 
+// Identity returns whose conversation it is. That of the zero Conversation is zero.
+func (c Conversation) Identity() Identity {
+	if c.c == nil {
+		return Identity{}
+	}
+	id := c.c.Identity
+	id.Roles = slices.Clone(id.Roles)
+	return id
+}
+
 func (c Conversation) hasPrincipal() bool { return c.c != nil && c.c.Principal != "" }
 
 type principalKey struct{}

@@ -36,7 +36,7 @@ func call(t *testing.T, session *mcp.ClientSession, name, arguments string) stri
 }
 
 func TestAllowRefuseAndApprove(t *testing.T) {
-	for _, version := range []string{"2026-07-28", "2025-06-18"} {
+	for _, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			s := gatetest.NewShop(gate.MustPolicy(gate.Allow("fetch"), gate.Confirm("send"),
 				gate.Limit(gate.Budget{Name: "once", Tools: []string{"send"}, Max: 1, Window: time.Hour})), gate.WithSuspension())

@@ -7,7 +7,6 @@ package mcpgate
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -18,15 +17,13 @@ import (
 	"github.com/sinksafe/sinksafe/schema"
 )
 
-// approvalID names the one input that a client is asked for.
-const approvalID = "approval"
-
 // NewServer returns a server for one conversation; over HTTP, make one for each user. It
 // offers the tools that the conversation has now, for as long as the policy lists them.
 //
 // If the gate was made with gate.WithSuspension, a call that needs confirming asks the
-// client's user. That trusts the client to ask a person. Where it should not be trusted,
-// use gate.WithApprover.
+// client's user, who counts as the conversation's principal. That trusts the client to ask a
+// person. Where it should not be trusted, use gate.WithApprover. A call that the rules do not
+// let the principal approve is left for [gate.Gate.Waiting] and [gate.Gate.Answer].
 func NewServer(about *mcp.Implementation, g *gate.Gate, conv gate.Conversation) (*mcp.Server, error) {
 	server := mcp.NewServer(about, nil)
 	s := &service{gate: g, conv: conv}
@@ -88,46 +85,15 @@ func hasTool(tools []gate.Tool, name string) bool {
 // second reserves anything. For a client on an older protocol, the SDK does the asking.
 func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	call := gate.Call{Name: req.Params.Name, Arguments: req.Params.Arguments}
-	if token := req.Params.RequestState; token != "" {
-		pending := gate.Pending{Token: token, Call: call}
-		result := s.gate.Resume(ctx, s.conv, pending, isApproved(req))
-		return toMCP(result), nil
+	if req.Params.RequestState != "" {
+		return s.answer(ctx, req, call), nil
 	}
 
 	result := s.gate.Call(ctx, s.conv, call)
-	if result.Pending == nil {
-		return toMCP(result), nil
+	if result.Pending != nil {
+		return s.ask(ctx, req, *result.Pending), nil
 	}
-	if !showsForms(req.ClientCapabilities()) {
-		declined := s.gate.Resume(ctx, s.conv, *result.Pending, false)
-		declined.Content = "the call needs a person's approval, and this client cannot ask; do not retry"
-		return toMCP(declined), nil
-	}
-	return approvalRequest(result.Pending), nil
-}
-
-// approvalRequest asks the client to show its user the question, on a form with no fields.
-func approvalRequest(pending *gate.Pending) *mcp.CallToolResult {
-	form := &mcp.ElicitParams{
-		Mode:            "form",
-		Message:         pending.Question.String(),
-		RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
-	}
-	return &mcp.CallToolResult{RequestState: pending.Token, InputRequests: mcp.InputRequestMap{approvalID: form}}
-}
-
-// isApproved reports whether the client says that its user accepted the form.
-func isApproved(req *mcp.CallToolRequest) bool {
-	answer, ok := req.Params.InputResponses[approvalID].(*mcp.ElicitResult)
-	return ok && answer.Action == "accept"
-}
-
-// showsForms reports whether a client can show a form. One that names no mode of elicitation can.
-func showsForms(client *mcp.ClientCapabilities) bool {
-	if client == nil || client.Elicitation == nil {
-		return false
-	}
-	return client.Elicitation.Form != nil || client.Elicitation.URL == nil
+	return toMCP(result), nil
 }
 
 // toMCP passes another server's reply on whole, unless the gate has a redactor. Then only
@@ -137,6 +103,9 @@ func toMCP(result gate.Result) *mcp.CallToolResult {
 	if isReply && !result.Screened {
 		return &mcp.CallToolResult{Content: reply.Content, StructuredContent: reply.Structured}
 	}
-	text := &mcp.TextContent{Text: result.Content}
-	return &mcp.CallToolResult{Content: []mcp.Content{text}, IsError: result.IsError}
+	return textResult(result.Content, result.IsError)
+}
+
+func textResult(text string, isError bool) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: isError}
 }

@@ -32,6 +32,9 @@ const (
 // and to take the Digest of. Serve only what [Pinned] returns. A tool is left out, and named in
 // the error, if its schema does not compile, is not an object's, or lists a number that the
 // SDK has rounded. A server may have 10,000 tools.
+//
+// No tool is [gate.Tool.ReadOnly], whatever its server claims, since that would switch off the
+// gate's check of repeated calls. Mark those that you know to be.
 func Review(ctx context.Context, upstream *mcp.ClientSession, prefix string, opts ...sink.Option) ([]gate.Tool, error) {
 	offered, err := listTools(ctx, upstream)
 	if err != nil {
