@@ -3,6 +3,7 @@ package toolkit_test
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,7 +32,7 @@ func newSession(t *testing.T, tools []gate.Tool, opts ...gate.Option) session {
 
 func newSessionUnder(t *testing.T, rule gate.Rule, tools []gate.Tool, opts ...gate.Option) session {
 	t.Helper()
-	g, err := gate.New(gate.MustPolicy(rule), tools, append(opts, gate.WithLogger(nil))...)
+	g, err := gate.New(gate.MustPolicy(rule), tools, append(opts, gate.WithLogger(slog.New(slog.DiscardHandler)))...)
 	require.NoError(t, err)
 	return session{t, g, g.Begin(gate.Identity{Principal: "alice"}, capability.New(gate.Permits(tools...)...))}
 }

@@ -23,6 +23,7 @@ type settings struct {
 	sinkOptions    []sink.Option
 	shellOptions   []sink.ShellOption
 	httpOptions    []sink.HTTPOption
+	scriptInputs   []sink.File
 
 	filesOptions   []sink.FilesOption
 	onlyReadsFiles bool

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"syscall"
 )
 
@@ -128,4 +130,29 @@ func moveSubdirectoriesUp(root *os.Root, directory string) ([]string, error) {
 		moved = append(moved, to)
 	}
 	return moved, nil
+}
+
+// Relative rewrites each path of a scratch directory in text, as in a traceback, to one from that
+// directory.
+func Relative(text string) string {
+	temp, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return text
+	}
+	parents := regexp.QuoteMeta(temp)
+	resolved, err := filepath.EvalSymlinks(temp) // which is what a program learns from getcwd
+	if err == nil {
+		parents += "|" + regexp.QuoteMeta(resolved)
+	}
+	// These are the two names that New gives.
+	directory, err := regexp.Compile(`(?:file://)?(?:` + parents + `)/(?:` + namePrefix + `[A-Z2-7]+|sinksafe-[0-9]+)/?`)
+	if err != nil || !strings.Contains(text, "/sinksafe-") {
+		return text
+	}
+	return directory.ReplaceAllStringFunc(text, func(found string) string {
+		if strings.HasSuffix(found, "/") {
+			return ""
+		}
+		return "."
+	})
 }
