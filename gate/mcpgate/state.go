@@ -32,7 +32,7 @@ var stateCipher = sync.OnceValue(func() cipher.AEAD {
 })
 
 func stateOf(token string) string {
-	encrypted := stateCipher().Seal(nil, nil, []byte(token), nil)
+	encrypted := stateCipher().Seal(nil, nil, []byte(token), nil) //nolint:gosec // this cipher makes its own nonce
 	return hex.EncodeToString(encrypted) + "." + hashOf(token)
 }
 

@@ -68,7 +68,7 @@ func TestACallFollowsTheConventions(t *testing.T) {
 	histogram := tm.metrics()[durations]
 	assert.Equal(t, "s", histogram.Unit)
 	point := histogram.Data.(metricdata.Histogram[float64]).DataPoints[0]
-	assert.Equal(t, span.EndTime().Sub(span.StartTime()).Seconds(), point.Sum)
+	assert.InDelta(t, span.EndTime().Sub(span.StartTime()).Seconds(), point.Sum, 1e-9)
 	assert.Equal(t, map[string]int{"gen_ai.tool.name=act,gen_ai.tool.type=function": 1}, tm.counts(durations))
 	assert.Equal(t, map[string]int{"gen_ai.tool.name=act,sinksafe.rule=r,sinksafe.ruling=allowed": 1}, tm.counts(decisions))
 }
@@ -114,7 +114,7 @@ func TestEveryWayOfACallShowsWithoutItsArguments(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			plain := newTelemetry(t)
 			unsafe := newTelemetry(t, otelgate.WithUnsafeValues())
-			opts := append(test.option, gate.WithObserver(plain), gate.WithObserver(unsafe), gate.WithUnsafeArgumentLogging())
+			opts := append([]gate.Option{gate.WithObserver(plain), gate.WithObserver(unsafe), gate.WithUnsafeArgumentLogging()}, test.option...)
 			g, conv := gateOf(test.rule, test.act, opts...)
 			g.Call(t.Context(), conv, act)
 
