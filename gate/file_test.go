@@ -198,3 +198,18 @@ rules:
 		})
 	}
 }
+
+func TestASyntaxErrorNamesWhatCannotBeSeen(t *testing.T) {
+	for _, test := range []struct{ name, file, says string }{
+		{"a tab", "rules:\n\t- {effect: allow, tools: a}\n", "indented with a tab"},
+		{"a no-break space after a key", "version:\u00a01\nrules: []\n", "line 1 has a no-break or wide space"},
+		{"a wide space after a dash", "rules:\n- effect: allow\n-\u3000effect: deny\n  tools: a\n", "line 3 has a no-break or wide space"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			_, err := gate.ParsePolicy([]byte(test.file))
+			assert.ErrorContains(t, err, test.says)
+		})
+	}
+	_, err := gate.ParsePolicy([]byte("rules:\n- effect: deny\n  tools: a\n  message: \"No:\u00a0ask\tfirst\"\n"))
+	assert.NoError(t, err, "within a text both are ordinary")
+}

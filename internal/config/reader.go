@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // A Reader takes a YAML file apart. It keeps the first fault, after which what its
@@ -92,7 +93,7 @@ func (r *Reader) Word(v *data.Value, choices ...string) string {
 	}
 	word := strings.ToLower(strings.TrimSpace(r.Text(v)))
 	if !slices.Contains(choices, word) {
-		r.Fail(v, "%s must be one of %s", v.Key, strings.Join(choices, ", "))
+		r.Fail(v, "%s must be one of %s, and is %s", v.Key, strings.Join(choices, ", "), refuse.Quote(v.Text))
 	}
 	return word
 }

@@ -128,10 +128,32 @@ func explainYAML(err error, src []byte) error {
 	}
 	message := strings.TrimSpace(loadErr.Message + " " + loadErr.ContextMsg)
 	cause := refuse.Clip(message, maxYAMLCauseBytes)
-	if oddAnchor.Match(lineOf(src, loadErr.Mark.Line)) {
-		cause += "; quote text that starts with & or *, and name anchors with letters, digits, - and _"
-	}
+	cause += likelyCause(src, loadErr.Mark.Line)
 	return refuse.New(sinksafe.CodeSyntax, "invalid YAML at line %d, column %d: %s", loadErr.Mark.Line, loadErr.Mark.Column, cause)
+}
+
+var (
+	tabIndent = regexp.MustCompile(`\A *\t`)
+	// oddSeparator matches a space that YAML does not count as one, where it needs one.
+	oddSeparator = regexp.MustCompile(`(?:\A *-?|:)[\x{A0}\x{2007}\x{202F}\x{3000}]`)
+)
+
+// likelyCause names what a person cannot see of a syntax error, or returns "". The parser can
+// notice such a fault a line late.
+func likelyCause(src []byte, number int) string {
+	line := lineOf(src, number)
+	if tabIndent.Match(line) {
+		return "; the line is indented with a tab, so use spaces"
+	}
+	for _, suspect := range []int{number, number - 1} {
+		if oddSeparator.Match(lineOf(src, suspect)) {
+			return fmt.Sprintf("; line %d has a no-break or wide space, so type a plain one", suspect)
+		}
+	}
+	if oddAnchor.Match(line) {
+		return "; quote text that starts with & or *, and name anchors with letters, digits, - and _"
+	}
+	return ""
 }
 
 // lineOf returns the line with that number, counted from 1, or nil.
