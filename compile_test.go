@@ -48,6 +48,7 @@ var parameters = map[string]string{
 	"new(sink.Deser).Decode(ctx, g, x, nil)":                    "codec.Doc",
 	"new(sink.Eval).Eval(ctx, g, x, nil)":                       "codec.Expr",
 	"new(sink.Tool[A, int]).Call(ctx, g, x)":                    "schema.Valid[A]",
+	"new(sink.Tool[A, int]).CallUsing(ctx, g, x)":               "schema.Valid[A]",
 }
 
 var loaded = sync.OnceValues(func() ([]*gopackages.Package, error) {
