@@ -21,6 +21,7 @@
 //	read.go, fsfile.go   reading
 //	list.go              listing directories, for sink.Files and for command lines
 //	write.go, rename.go  what may be changed; package atomicfs makes the system calls
+//	tree.go              what package workspace needs to judge and walk whole trees
 //	standins.go          content that would destroy what the model did not see
 //
 // Refusals are written for the model, and say "folder" and "link".

@@ -333,7 +333,7 @@ func (r *resolver) denied() error {
 }
 
 func (r *resolver) notAllowed() error {
-	globs := refuse.List(r.root.rules.allowText)
+	globs := refuse.List(r.root.rules.globs.Allow)
 	return r.refuse(sinksafe.CodePathDenied, "is not allowed; files must match "+globs+", and a new folder's name must end in /")
 }
 

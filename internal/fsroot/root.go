@@ -110,4 +110,4 @@ func cutRoot(parts []string, spellings [][]string) (rest []string, isInside bool
 }
 
 // AllowedGlobs returns those of which a file must match one, as they were written, if there are any.
-func (r *Root) AllowedGlobs() []string { return r.rules.allowText }
+func (r *Root) AllowedGlobs() []string { return r.rules.globs.Allow }

@@ -22,8 +22,8 @@ type Globs struct {
 // and guarded if it is either. What guards a name is matched against its folded parts, and what
 // opens one against its exact parts, so that another spelling can only be refused.
 type rules struct {
+	globs         Globs // as they were written
 	allow         []glob
-	allowText     []string // for refusals
 	deny          []glob
 	exempt        []glob
 	exemptParents []glob     // the directories on the way to what is exempt
@@ -44,7 +44,7 @@ func newRules(globs Globs, spellings [][]string) (rules, error) {
 		return rules{}, err
 	}
 
-	r := rules{allow: allow, allowText: slices.Clone(globs.Allow), deny: deny, exempt: exempt}
+	r := rules{allow: allow, globs: globs, deny: deny, exempt: exempt}
 	for _, g := range exempt {
 		r.exemptParents = append(r.exemptParents, g.literalParents()...)
 	}

@@ -1,0 +1,46 @@
+package sandbox
+
+import (
+	"errors"
+
+	"github.com/sinksafe/sinksafe/internal/limit"
+	"github.com/sinksafe/sinksafe/internal/workspace"
+)
+
+var defaultWorkspace = workspace.Settings{
+	MaxBytes:   4 << 30,
+	MaxEntries: 500_000,
+}
+
+// A WorkspaceOption changes a [Workspace].
+type WorkspaceOption struct {
+	apply func(*workspaceSettings) error
+}
+
+type workspaceSettings struct {
+	files workspace.Settings
+}
+
+func newWorkspaceSettings(opts []WorkspaceOption) (*workspaceSettings, error) {
+	s := &workspaceSettings{files: defaultWorkspace}
+	for _, opt := range opts {
+		if opt.apply == nil {
+			return nil, errors.New("a WorkspaceOption is zero")
+		}
+		err := opt.apply(s)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// WithMaxCopyBytes replaces the limit of 4 GiB on the files that are copied.
+func WithMaxCopyBytes(n int64) WorkspaceOption {
+	return WorkspaceOption{func(s *workspaceSettings) error { return limit.Set(&s.files.MaxBytes, n) }}
+}
+
+// WithMaxCopyEntries replaces the limit of 500,000 files, directories and symlinks.
+func WithMaxCopyEntries(n int) WorkspaceOption {
+	return WorkspaceOption{func(s *workspaceSettings) error { return limit.Set(&s.files.MaxEntries, n) }}
+}

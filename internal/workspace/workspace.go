@@ -1,0 +1,103 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/sinksafe/sinksafe/internal/fsroot"
+	"github.com/sinksafe/sinksafe/internal/proc/scratch"
+)
+
+const privateMode = 0o700
+
+// Settings are what the application chose.
+type Settings struct {
+	MaxBytes   int64 // of the files that are copied
+	MaxEntries int   // that are looked at, in the original or in the copy
+}
+
+// A Workspace is a private directory, with a copy of the original in it. Its paths are absolute,
+// and have no symlink in them.
+type Workspace struct {
+	Private string // holds the three below. Programs must not be able to write to it.
+	Copy    string // has the original's own name, since tools go by it
+	Home    string
+	Temp    string
+
+	original *fsroot.Root
+	settings Settings
+	scratch  *scratch.Dir
+
+	mu       sync.Mutex
+	isClosed bool
+	base     *node    // what the original and the copy last had in common
+	uncopied []string // the names in the original that were left out of the copy
+}
+
+// New copies what the root accepts. The caller closes the Workspace.
+func New(ctx context.Context, original *fsroot.Root, settings Settings) (*Workspace, error) {
+	scratch.Sweep()
+	private, err := scratch.New()
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{original: original, settings: settings, scratch: private}
+	err = w.fill(ctx)
+	if err != nil {
+		return nil, errors.Join(err, private.Remove())
+	}
+	return w, nil
+}
+
+func (w *Workspace) fill(ctx context.Context) error {
+	err := w.makeDirectories()
+	if err != nil {
+		return err
+	}
+	w.base, w.uncopied, err = survey(ctx, w.original, w.settings)
+	if err != nil {
+		return err
+	}
+	unreadable, err := copyTree(ctx, w.original, w.base, w.Copy, w.settings.MaxBytes)
+	if err != nil {
+		return err
+	}
+	w.uncopied = append(w.uncopied, unreadable...)
+	return w.awaitTick(ctx)
+}
+
+func (w *Workspace) makeDirectories() error {
+	private, err := filepath.EvalSymlinks(w.scratch.Path)
+	if err != nil {
+		return err
+	}
+	_, err = w.original.Check(private)
+	if err == nil {
+		return errors.New("the temporary directory is inside it; set TMPDIR to another, or deny that one")
+	}
+	w.Private = private
+	w.Copy = filepath.Join(private, "work", filepath.Base(w.original.HostPath()))
+	w.Home = filepath.Join(private, "home")
+	w.Temp = filepath.Join(private, "tmp")
+	for _, directory := range []string{w.Copy, w.Home, w.Temp, filepath.Join(private, clockName)} {
+		err = os.MkdirAll(directory, privateMode)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close removes the private directory, whatever was made in it. A second call does nothing.
+func (w *Workspace) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.isClosed {
+		return nil
+	}
+	w.isClosed = true
+	return w.scratch.Remove()
+}
