@@ -105,6 +105,7 @@ var sources = map[string][]string{
 // handlers are the functions that take a tool's function.
 var handlers = map[string]handler{
 	library + "sink.NewTool":                                    {Arg: 2, Input: 1, Defence: bySchema},
+	library + "gate.Previewed":                                  {Arg: 1, Input: 1, Defence: bySchema},
 	library + "gate.Func":                                       {Arg: 1, Input: 2, Defence: bySchema},
 	"github.com/modelcontextprotocol/go-sdk/mcp.AddTool":        {Arg: 2, Input: 2},
 	"github.com/mark3labs/mcp-go/mcp.NewTypedToolHandler":       {Arg: 0, Input: 2},

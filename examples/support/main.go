@@ -41,16 +41,14 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, out io.WriteCloser) error {
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		return converse(ctx, replaying, bytes.NewReader(script), out)
-	}
-	if len(args) > 1 || args[0] == "-h" || args[0] == "--help" {
+	case len(args) > 1, args[0] == "-h", args[0] == "--help":
 		return errors.New("usage: support [calls.jsonl | - | -mcp]")
-	}
-	switch args[0] {
-	case "-mcp":
+	case args[0] == "-mcp":
 		return converse(ctx, servingMCP, stdin, out)
-	case "-":
+	case args[0] == "-":
 		return converse(ctx, replaying, stdin, out)
 	}
 	file, err := os.Open(args[0]) //nolint:gosec // the operator names it

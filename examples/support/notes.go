@@ -3,43 +3,31 @@ package main
 import (
 	"context"
 
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
 )
 
-// The schema lets these strings through as free text. Each is checked again, by
-// the policy of the sink that it is going to.
-
 type writeNoteArgs struct {
-	Path string `json:"path" validate:"freetext"`
-	Text string `json:"text" validate:"freetext"`
+	Path allowlist.Path `json:"path"` // the model writes a string, and the tool gets the Dir's proof
+	Text string         `json:"text" validate:"freetext"`
 }
 
-func (b *backend) writeNote(ctx context.Context, args writeNoteArgs) (string, error) {
-	p, err := b.notes.Check(args.Path)
-	if err != nil {
-		return "", err
-	}
-	err = b.files.WriteFile(ctx, capability.FromContext(ctx), p, []byte(args.Text))
-	if err != nil {
-		return "", err
-	}
-	return "saved " + p.String(), nil
+func writeNote(ctx context.Context, args writeNoteArgs) (string, error) {
+	err := files.WriteFile(ctx, capability.FromContext(ctx), args.Path, []byte(args.Text))
+	return "saved " + args.Path.String(), err
 }
 
 type readNoteArgs struct {
-	Path string `json:"path" validate:"freetext"`
+	Path allowlist.Path `json:"path"`
 }
 
-func (b *backend) readNote(ctx context.Context, args readNoteArgs) (string, error) {
-	p, err := b.notes.Check(args.Path)
-	if err != nil {
-		return "", err
-	}
-	text, err := b.files.ReadFile(ctx, capability.FromContext(ctx), p)
+func readNote(ctx context.Context, args readNoteArgs) (string, error) {
+	text, err := files.ReadFile(ctx, capability.FromContext(ctx), args.Path)
 	return string(text), err
 }
 
+// Both of these fill slots of a command, and Bind checks them.
 type searchNoteArgs struct {
 	Path string `json:"path" validate:"freetext"`
 	Text string `json:"text" validate:"freetext"`
@@ -50,7 +38,7 @@ func (b *backend) searchNote(ctx context.Context, args searchNoteArgs) (string, 
 	if err != nil {
 		return "", err
 	}
-	out, err := b.shell.Run(ctx, capability.FromContext(ctx), argv)
+	out, err := shell.Run(ctx, capability.FromContext(ctx), argv)
 	if err == nil && out.ExitCode > 1 { // 1 only means that no line matched
 		err = gate.Failf("the note cannot be read")
 	}

@@ -5,9 +5,11 @@ import (
 	"fmt"
 
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/param"
+	"github.com/sinksafe/sinksafe/sink"
 )
 
 var (
@@ -76,4 +78,20 @@ func (b *backend) refund(ctx context.Context, args refundArgs) (string, error) {
 		return "", gate.Failf("this customer has no such order with that much left to refund")
 	}
 	return fmt.Sprintf("refunded %d cents", args.Cents), nil
+}
+
+// The model writes these queries itself. The view picks the customer's rows, and
+// learns who that is from the permit.
+var myOrders = allowlist.MustTables(sqlite.Dialect(), []allowlist.Table{{
+	Name:    "my_orders",
+	Columns: []string{"id", "item", "status", "cents", "refunded", "placed"},
+	Hidden:  []string{"customer", "risk"},
+}}, allowlist.WithTenant("current_customer"))
+
+type queryOrdersArgs struct {
+	SQL allowlist.Select `json:"sql"`
+}
+
+func (b *backend) queryOrders(ctx context.Context, args queryOrdersArgs) (sink.Result, error) {
+	return b.db.Select(ctx, capability.FromContext(ctx), args.SQL)
 }

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/sink"
 )
 
@@ -23,41 +25,27 @@ func summary(out sink.Output, err error) (programResult, error) {
 }
 
 type shellArgs struct {
-	Line string `json:"line" validate:"freetext"`
+	Line allowlist.Pipeline `json:"line"`
 }
 
-func (b *backend) runLine(ctx context.Context, args shellArgs) (programResult, error) {
-	if b.noLines != nil {
-		return programResult{}, b.noLines
-	}
-	pipeline, err := b.lines.CheckContext(ctx, args.Line)
-	if err != nil {
-		return programResult{}, err
-	}
-	return summary(b.shell.RunPipeline(ctx, capability.FromContext(ctx), pipeline))
+func runLine(ctx context.Context, args shellArgs) (programResult, error) {
+	return summary(shell.RunPipeline(ctx, capability.FromContext(ctx), args.Line))
 }
 
 type runScriptArgs struct {
-	Bash string `json:"bash" validate:"freetext"`
-	Note string `json:"note,omitempty" validate:"freetext"` // is copied into the jail
+	Bash sandbox.Script  `json:"bash"` // may be any script, since the jail confines it
+	Note *allowlist.Path `json:"note"` // is copied into the jail
 }
 
-// runScript allows any script, since the jail confines it.
-func (b *backend) runScript(ctx context.Context, args runScriptArgs) (programResult, error) {
-	if b.noJail != nil {
-		return programResult{}, b.noJail
-	}
-	script, err := b.bash.Check(args.Bash)
-	if err != nil {
-		return programResult{}, err
-	}
+func runScript(ctx context.Context, args runScriptArgs) (programResult, error) {
+	grant := capability.FromContext(ctx)
 	var inputs []sink.File
-	if args.Note != "" {
-		text, err := b.readNote(ctx, readNoteArgs{args.Note})
+	if args.Note != nil {
+		text, err := files.ReadFile(ctx, grant, *args.Note)
 		if err != nil {
 			return programResult{}, err
 		}
-		inputs = append(inputs, sink.File{Name: args.Note, Data: []byte(text)})
+		inputs = append(inputs, sink.File{Name: args.Note.String(), Data: text})
 	}
-	return summary(b.code.Run(ctx, capability.FromContext(ctx), script, inputs...))
+	return summary(code.Run(ctx, grant, args.Bash, inputs...))
 }

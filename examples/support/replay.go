@@ -48,35 +48,20 @@ func (a agent) replay(ctx context.Context, calls io.Reader, out io.Writer) error
 	withoutBOM := transform.NewReader(calls, unicode.BOMOverride(encoding.Nop.NewDecoder()))
 	// The buffer is larger than the limit, so the schema refuses a line that fills it.
 	lines := bufio.NewReaderSize(withoutBOM, 2*maxLineBytes)
+	isNewLine := true // and not the rest of one that was too long
 	for {
-		err := a.replayLine(ctx, lines, out)
+		line, hasMore, err := lines.ReadLine()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
+		if err == nil && isNewLine && len(bytes.TrimSpace(line)) > 0 {
+			_, err = io.WriteString(out, a.dispatch(ctx, line))
+		}
 		if err != nil {
 			return err
 		}
+		isNewLine = !hasMore
 	}
-}
-
-func (a agent) replayLine(ctx context.Context, lines *bufio.Reader, out io.Writer) error {
-	line, tooLong, err := lines.ReadLine()
-	if err != nil {
-		return err
-	}
-	if len(bytes.TrimSpace(line)) > 0 {
-		printed := a.dispatch(ctx, line)
-		if _, err := io.WriteString(out, printed); err != nil {
-			return err
-		}
-	}
-	for tooLong { // skip the rest of it
-		_, tooLong, err = lines.ReadLine()
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // dispatch takes a user's message or a call, and returns what to print.

@@ -23,13 +23,13 @@ type replyArgs struct {
 }
 
 // reply gives markdown, for a chat client to render.
-func (b *backend) reply(ctx context.Context, args replyArgs) (string, error) {
+func reply(ctx context.Context, args replyArgs) (string, error) {
 	filtered, err := answers.Filter(args.Text)
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
-	err = b.pages.WriteMarkdown(ctx, capability.FromContext(ctx), &out, filtered)
+	err = pages.WriteMarkdown(ctx, capability.FromContext(ctx), &out, filtered)
 	return out.String(), err
 }
 
@@ -41,7 +41,7 @@ type sendMailArgs struct {
 	Text    string   `json:"text" validate:"freetext,max=2000"`
 }
 
-func (b *backend) sendMail(ctx context.Context, args sendMailArgs) (string, error) {
+func sendMail(ctx context.Context, args sendMailArgs) (string, error) {
 	to, err := mayReceive.Check(args.To, args.Cc, args.Bcc)
 	if err != nil {
 		return "", err
@@ -54,9 +54,6 @@ func (b *backend) sendMail(ctx context.Context, args sendMailArgs) (string, erro
 	if err != nil {
 		return "", err
 	}
-	err = b.mail.Send(ctx, capability.FromContext(ctx), to, args.Subject, body)
-	if err != nil {
-		return "", err
-	}
-	return "sent " + body.String(), nil
+	err = mail.Send(ctx, capability.FromContext(ctx), to, args.Subject, body)
+	return "sent " + body.String(), err
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -10,16 +12,14 @@ import (
 
 	_ "github.com/ncruces/go-sqlite3/driver"
 
-	"github.com/sinksafe/sinksafe/sink/smtp"
+	"github.com/sinksafe/sinksafe/sink"
 )
 
-// A shop is what the tools act on: a database, a directory, a web server and a mail server.
+// A shop is what the tools act on: a database, a directory and a web server.
 type shop struct {
 	top, notes string
 	db         *sql.DB
 	site       *httptest.Server
-	relay      *mailServer
-	smtp       *smtp.Server
 }
 
 const tables = `
@@ -38,11 +38,9 @@ func openShop() (*shop, error) {
 		return nil, err
 	}
 	s := &shop{top: top, notes: filepath.Join(top, "notes"), site: httptest.NewServer(site())}
-	for _, open := range []func() error{s.openDatabase, s.openMail, s.openNotes} {
-		if err := open(); err != nil {
-			s.close()
-			return nil, err
-		}
+	if err := errors.Join(s.openDatabase(), s.openNotes()); err != nil {
+		s.close()
+		return nil, err
 	}
 	return s, nil
 }
@@ -57,16 +55,6 @@ func (s *shop) openDatabase() error {
 	return err
 }
 
-func (s *shop) openMail() error {
-	relay, err := startMailServer()
-	if err != nil {
-		return err
-	}
-	s.relay = relay
-	s.smtp, err = smtp.New(relay.address)
-	return err
-}
-
 // openNotes makes the directory of notes, with a file in it that the model must not read.
 func (s *shop) openNotes() error {
 	if err := os.Mkdir(s.notes, 0o700); err != nil {
@@ -77,14 +65,16 @@ func (s *shop) openNotes() error {
 
 func (s *shop) close() {
 	s.site.Close()
-	if s.relay != nil {
-		s.relay.close()
-	}
 	if s.db != nil {
 		_ = s.db.Close()
 	}
 	_ = os.RemoveAll(s.top)
 }
+
+// noDelivery stands in for your mail relay, which smtp.New would connect to.
+type noDelivery struct{}
+
+func (noDelivery) Send(context.Context, sink.Message) error { return nil }
 
 func site() http.Handler {
 	page := func(text string) http.HandlerFunc {

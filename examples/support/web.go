@@ -5,28 +5,25 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
 )
 
-type helpPageArgs struct {
-	URL string `json:"url" validate:"freetext"` // absolute, or relative to the help pages
+// checkHelpURL accepts a URL that is absolute, or relative to the help pages.
+func (b *backend) checkHelpURL(raw string) (allowlist.URL, error) {
+	if absolute, err := b.site.Parse(raw); err == nil {
+		raw = absolute.String()
+	}
+	return b.help.Check(raw)
 }
 
-func (b *backend) helpPage(ctx context.Context, args helpPageArgs) (string, error) {
-	if absolute, err := b.site.Parse(args.URL); err == nil {
-		args.URL = absolute.String()
-	}
-	u, err := b.help.Check(args.URL)
-	if err != nil {
-		return "", err
-	}
-	resp, err := b.web.Get(ctx, capability.FromContext(ctx), u)
-	if err != nil {
-		return "", err
-	}
-	defer resp.Body.Close()
-	return text(resp)
+type helpPageArgs struct {
+	URL allowlist.URL `json:"url"`
+}
+
+func helpPage(ctx context.Context, args helpPageArgs) (string, error) {
+	return text(web.Get(ctx, capability.FromContext(ctx), args.URL))
 }
 
 type trackParcelArgs struct {
@@ -38,15 +35,14 @@ func (b *backend) trackParcel(ctx context.Context, args trackParcelArgs) (string
 	if err != nil {
 		return "", err
 	}
-	resp, err := b.web.Do(ctx, capability.FromContext(ctx), req)
+	return text(web.Do(ctx, capability.FromContext(ctx), req))
+}
+
+func text(resp *http.Response, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
 	defer resp.Body.Close()
-	return text(resp)
-}
-
-func text(resp *http.Response) (string, error) {
 	if resp.StatusCode != http.StatusOK {
 		return "", gate.Failf("%s", resp.Status)
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +113,8 @@ func readResponse(ctx context.Context, resp *http.Response) (mediaType, text str
 
 	// A page is screened twice. Its markup can be a secret's label, and can also split a secret.
 	text, err = prescreen.Text(ctx, format.Decode(data))
-	if err == nil && format.IsHTML() {
+	isPage := format.IsHTML() && !json.Valid(data) // some servers call everything HTML
+	if err == nil && isPage {
 		text, err = prescreen.Text(ctx, webtext.Markdown(text, resp.Request.URL))
 	}
 	return format.MediaType, cmp.Or(text, "[there is no text]"), err

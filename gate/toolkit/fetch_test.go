@@ -39,6 +39,7 @@ func TestFetchedBodies(t *testing.T) {
 	for _, test := range []struct{ name, contentType, body, want string }{
 		{"a page", "text/html; charset=windows-1251", "<h1>\xe4\xe0</h1><a href=b>next</a>", "# да\n\n[next](URL/b)"},
 		{"JSON", "application/json", `{"id": 9007199254740993, "a": "<b>"}`, `{"id": 9007199254740993, "a": "<b>"}`},
+		{"JSON that is called HTML", "text/html", `{"a":  "<b>"}`, `{"a":  "<b>"}`},
 		{"plain text", "text/plain", "a  <b>\r\n\xff", "a  <b>\r\n\\x{FF}"},
 		{"nothing", "text/html", "<script>app()</script>", "[there is no text]"},
 		{"an image", "image/png", "\x89PNG\r\n\x1a\n\x00", "[9 bytes of binary data, which cannot be shown; look for a version in text or HTML]"},

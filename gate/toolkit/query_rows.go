@@ -41,7 +41,7 @@ func showRows(ctx context.Context, result sink.Result, maxBytes int) (string, er
 	var lines []string
 	var cut string
 	if result.Truncated {
-		cut = noteMoreRows(len(result.Rows), "more")
+		cut = noteMoreRows(len(result.Rows), countRows(result))
 	}
 	for _, values := range result.Rows {
 		row, err := screenRow(ctx, columns, values)

@@ -14,8 +14,10 @@ var (
 	addListing    = param.MustSQL("INSERT INTO listings VALUES (?, ?, ?)")
 )
 
+func checkListing(text string) (codec.Doc, error) { return listingFormat.Check([]byte(text)) }
+
 type importListingArgs struct {
-	YAML string `json:"yaml" validate:"freetext"`
+	YAML codec.Doc `json:"yaml"`
 }
 
 type listing struct {
@@ -25,12 +27,8 @@ type listing struct {
 
 func (b *backend) importListing(ctx context.Context, args importListingArgs) (listing, error) {
 	grant := capability.FromContext(ctx)
-	doc, err := listingFormat.Check([]byte(args.YAML))
-	if err != nil {
-		return listing{}, err
-	}
 	var item listing
-	if err := b.deser.Decode(ctx, grant, doc, &item); err != nil {
+	if err := deser.Decode(ctx, grant, args.YAML, &item); err != nil {
 		return listing{}, err
 	}
 	if item.Title == "" || item.Cents == 0 {
@@ -42,4 +40,14 @@ func (b *backend) importListing(ctx context.Context, args importListingArgs) (li
 	}
 	_, err = b.db.Exec(ctx, grant, stmt)
 	return item, err
+}
+
+var formulas = codec.MustArith("vat")
+
+type calculateArgs struct {
+	Formula codec.Expr `json:"formula"`
+}
+
+func calculate(ctx context.Context, args calculateArgs) (float64, error) {
+	return eval.Eval(ctx, capability.FromContext(ctx), args.Formula, map[string]float64{"vat": 0.2})
 }

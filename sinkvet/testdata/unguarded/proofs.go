@@ -1,0 +1,35 @@
+package unguarded
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"os/exec"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/sink"
+)
+
+type proofs struct {
+	Path  allowlist.Path     `json:"path"`
+	Paths []*allowlist.Path  `json:"paths"`
+	URL   allowlist.URL      `json:"url"`
+	Line  allowlist.Pipeline `json:"line"`
+}
+
+func toolsWithProofs(files *sink.Files, previewed gate.Tool) {
+	tool("guarded", func(ctx context.Context, a proofs) ([]byte, error) {
+		return files.ReadFile(ctx, capability.FromContext(ctx), a.Path)
+	})
+	tool("as_text", func(_ context.Context, a proofs) ([]byte, error) {
+		os.Remove(a.Paths[0].String())            // want `a path`
+		http.Get(a.URL.String())                  // want `a URL`
+		exec.Command("sh", "-c", a.Line.String()) // want `a process`
+		return os.ReadFile(a.Path.String())       // want `reaches a path in os.ReadFile`
+	})
+	gate.Previewed(previewed, func(_ context.Context, a proofs) (string, error) {
+		return os.Readlink(a.Path.String()) // want `gate.Previewed reaches a path`
+	})
+}
