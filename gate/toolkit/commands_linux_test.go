@@ -161,3 +161,12 @@ func TestAPersonReadsACommandAsItWasWritten(t *testing.T) {
 	const line = `grep -E "a\.b" . && echo '<done>'`
 	assert.Equal(t, line, questionAbout(t, toolkit.Commands(commandsOver(t, nil)), "command", line).Preview)
 }
+
+func TestAResumedCommandIsScreenedBeforeItsCut(t *testing.T) {
+	redactor := screen.MustRedactor(screen.WithValue("canary", "500\n501", screen.Reject))
+	tools := toolkit.Commands(commandsOver(t, nil), toolkit.WithMaxResultBytes(1000))
+	s := newSessionUnder(t, gate.Confirm("*"), tools, gate.WithSuspension(), gate.WithRedactor(redactor))
+	pending := s.call("run_command", "command", "seq 999").Pending
+	require.NotNil(t, pending)
+	assert.Equal(t, sinksafe.CodeSensitive, s.gate.Resume(t.Context(), s.conv, *pending, true).Code)
+}

@@ -83,7 +83,8 @@ func Around(text string, offset int) (start, end int) {
 	from := max(offset-maxBytes, 0)
 	to := min(offset+maxBytes, len(text))
 	for _, found := range plainMarker.FindAllStringIndex(text[from:to], -1) {
-		start, end = from+found[0], from+found[1]
+		start = from + found[0]
+		end = from + found[1]
 		if start < offset && offset < end {
 			return start, end
 		}
