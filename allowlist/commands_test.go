@@ -12,6 +12,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/access"
+	"github.com/sinksafe/sinksafe/internal/command"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
@@ -19,12 +20,13 @@ func planned(t *testing.T, c allowlist.Commands, line string) (runs [][]string) 
 	t.Helper()
 	p, err := c.Check(line)
 	require.NoError(t, err, line)
-	for stages, err := range access.Read(p)(t.Context()) {
-		require.NoError(t, err)
+	err = access.Read(p)(t.Context(), func(stages []command.Stage) (int, error) {
 		for _, stage := range stages {
 			runs = append(runs, stage.Runs...)
 		}
-	}
+		return 0, nil
+	})
+	require.NoError(t, err)
 	return runs
 }
 

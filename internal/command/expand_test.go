@@ -67,10 +67,11 @@ func TestAGlobMayComeBackToWhereItWas(t *testing.T) {
 			steps, err := policy.Check(t.Context(), row.line)
 			require.NoError(t, err)
 			var planned []command.Stage
-			for stages, err := range steps(t.Context()) {
-				require.NoError(t, err)
+			err = steps(t.Context(), func(stages []command.Stage) (int, error) {
 				planned = append(planned, stages...)
-			}
+				return 0, nil
+			})
+			require.NoError(t, err)
 			assert.Equal(t, []command.Stage{{Runs: [][]string{strings.Fields(row.want)}}}, planned)
 		})
 	}
@@ -85,7 +86,6 @@ func TestAGlobCanBeCancelled(t *testing.T) {
 	cancel()
 	_, err = policy.Check(ctx, "ls */*")
 	require.ErrorIs(t, err, context.Canceled)
-	for _, err = range steps(ctx) {
-		require.ErrorIs(t, err, context.Canceled)
-	}
+	err = steps(ctx, func([]command.Stage) (int, error) { return 0, nil })
+	require.ErrorIs(t, err, context.Canceled)
 }

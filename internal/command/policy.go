@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -54,16 +53,18 @@ func (p *Policy) checkCommand(disk *scanner, command simpleCommand) (invocation,
 // steps keeps nothing from the check but the parsed line, since the files may have changed by
 // the time that a pipe starts.
 func (p *Policy) steps(pipes []pipe) Steps {
-	return func(ctx context.Context) iter.Seq2[[]Stage, error] {
-		return func(yield func([]Stage, error) bool) {
-			for _, pipe := range pipes {
-				stages, err := p.planPipe(ctx, pipe)
-				more := yield(stages, err)
-				if !more || err != nil {
-					return
-				}
+	return func(ctx context.Context, run PipeRunner) error {
+		for _, pipe := range pipes {
+			stages, err := p.planPipe(ctx, pipe)
+			if err != nil {
+				return err
+			}
+			exitCode, err := run(stages)
+			if err != nil || exitCode != 0 {
+				return err
 			}
 		}
+		return nil
 	}
 }
 

@@ -43,7 +43,7 @@ func openJailed(spec jail.Spec, setting Setting) (*jailedRunner, error) {
 	return &jailedRunner{setting: setting, spec: spec, cell: cell}, nil
 }
 
-func (r *jailedRunner) Start(args []string, stdio Stdio) (Process, error) {
+func (r *jailedRunner) Start(args []string, dir string, stdio Stdio) (Process, error) {
 	found := exec.Command(args[0]) //nolint:gosec // only to look the program up, as the plain Runner does
 	if found.Err != nil {
 		return nil, found.Err
@@ -53,7 +53,7 @@ func (r *jailedRunner) Start(args []string, stdio Stdio) (Process, error) {
 		Path:  found.Path,
 		Args:  args,
 		Env:   r.setting.Env,
-		Dir:   r.setting.Dir,
+		Dir:   r.setting.workDir(dir),
 		Stdio: [3]*os.File{stdio.In, stdio.Out, stdio.Err},
 	})
 	if err != nil {

@@ -20,12 +20,11 @@ func (j job) runPipe(ctx context.Context, stages []command.Stage) int {
 	input := j.null
 	for _, stage := range stages[:last] {
 		reader, writer := j.newPipe()
-		stdio := j.stdioFor(stage, input, writer)
-		running.Go(func() { j.runStage(ctx, stage, stdio) })
+		stageInput := input
+		running.Go(func() { j.runStage(ctx, stage, stageInput, writer) })
 		input = reader
 	}
-	stdio := j.stdioFor(stages[last], input, j.stdout)
-	return j.runStage(ctx, stages[last], stdio)
+	return j.runStage(ctx, stages[last], input, j.stdout)
 }
 
 // newPipe aborts the job if it fails. No further program starts then, but each stage still
@@ -39,16 +38,19 @@ func (j job) newPipe() (reader, writer *os.File) {
 	return reader, writer
 }
 
-// stdioFor applies the stage's 2>&1 or 2>/dev/null.
+// stdioFor applies the stage's redirections.
 func (j job) stdioFor(stage command.Stage, input, output *os.File) Stdio {
-	switch {
-	case stage.MergeErrors:
-		return Stdio{In: input, Out: output, Err: output}
-	case stage.DropErrors:
-		return Stdio{In: input, Out: output, Err: j.null}
-	default:
-		return Stdio{In: input, Out: output, Err: j.stderr}
+	stdio := Stdio{In: input, Out: output, Err: j.stderr}
+	if stage.MergeErrors {
+		stdio.Err = output
 	}
+	if stage.DropErrors {
+		stdio.Err = j.null
+	}
+	if stage.DropOutput {
+		stdio.Out = j.null
+	}
+	return stdio
 }
 
 // exitNoMatch is the exit code of a search that found nothing. Any above it means an error.
@@ -56,11 +58,15 @@ const exitNoMatch = 1
 
 // runStage makes the stage's runs one after another, and returns what a single run of grep
 // would have: an error's code if any run had one, else zero if any succeeded, else exitNoMatch.
-func (j job) runStage(ctx context.Context, stage command.Stage, stdio Stdio) int {
-	defer j.closePipeEnds(stdio)
+func (j job) runStage(ctx context.Context, stage command.Stage, input, output *os.File) int {
+	defer j.closePipeEnds(input, output)
+	stdio := j.stdioFor(stage, input, output)
+	if stage.Builtin != nil {
+		return writeResult(*stage.Builtin, stdio)
+	}
 	combined := exitNoMatch
 	for _, args := range stage.Runs {
-		exitCode := j.runProgram(ctx, args, stdio)
+		exitCode := j.runProgram(ctx, args, stage.Dir, stdio)
 		if exitCode < 0 {
 			return exitCode
 		}
@@ -71,22 +77,29 @@ func (j job) runStage(ctx context.Context, stage command.Stage, stdio Stdio) int
 	return combined
 }
 
+// writeResult ignores a failed write, which means that the next stage has stopped reading.
+func writeResult(result command.Result, stdio Stdio) int {
+	_, _ = stdio.Out.WriteString(result.Stdout)
+	_, _ = stdio.Err.WriteString(result.Stderr)
+	return result.ExitCode
+}
+
 // closePipeEnds lets the stages on either side see that this one has ended.
-func (j job) closePipeEnds(stdio Stdio) {
-	if stdio.In != j.null {
-		_ = stdio.In.Close()
+func (j job) closePipeEnds(input, output *os.File) {
+	if input != j.null {
+		_ = input.Close()
 	}
-	if stdio.Out != j.stdout {
-		_ = stdio.Out.Close()
+	if output != j.stdout {
+		_ = output.Close()
 	}
 }
 
 // runProgram returns the program's exit code. It aborts the job on any error.
-func (j job) runProgram(ctx context.Context, args []string, stdio Stdio) int {
+func (j job) runProgram(ctx context.Context, args []string, dir string, stdio Stdio) int {
 	if ctx.Err() != nil {
 		return NoExitCode
 	}
-	process, err := j.runner.Start(args, stdio)
+	process, err := j.runner.Start(args, dir, stdio)
 	if err != nil {
 		j.abort(&startError{program: filepath.Base(args[0]), cause: errtext.WithoutPath(err)})
 		return NoExitCode

@@ -31,12 +31,12 @@ func NewPlain(setting Setting) (Runner, error) {
 	return &plainRunner{setting: setting, scratch: dir}, nil
 }
 
-func (r *plainRunner) Start(args []string, stdio Stdio) (Process, error) {
+func (r *plainRunner) Start(args []string, dir string, stdio Stdio) (Process, error) {
 	cmd := exec.Command(args[0], args[1:]...) //nolint:gosec // args come from a proof
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}
-	cmd.Dir = r.setting.Dir
+	cmd.Dir = r.setting.workDir(dir)
 	cmd.Env = r.setting.Env
 	cmd.Stdin = stdio.In
 	cmd.Stdout = stdio.Out

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"os"
 	"time"
 
@@ -36,16 +35,14 @@ func OneProgram(args []string) command.Steps {
 }
 
 func oneStage(stage command.Stage) command.Steps {
-	return func(context.Context) iter.Seq2[[]command.Stage, error] {
-		return func(yield func([]command.Stage, error) bool) {
-			yield([]command.Stage{stage}, nil)
-		}
+	return func(_ context.Context, run command.PipeRunner) error {
+		_, err := run([]command.Stage{stage})
+		return err
 	}
 }
 
-// Run runs the pipes that steps yields, one after another as if joined by &&, and then closes
-// the runner. An exit code other than zero is not an error. With an error, Run still returns
-// the output so far.
+// Run runs the pipes that steps gives it, and then closes the runner. An exit code other than
+// zero is not an error. With an error, Run still returns the output so far.
 func Run(ctx context.Context, runner Runner, steps command.Steps, limits Limits) (Output, error) {
 	output, err := runAndCapture(ctx, runner, steps, limits)
 	return output, closeAfter(runner, err)
@@ -108,20 +105,21 @@ type job struct {
 
 // runSteps returns the exit code of the last pipe that ran.
 func (j job) runSteps(ctx context.Context, steps command.Steps, admit func(context.Context) error) (int, error) {
-	exitCode := 0
-	for stages, err := range steps(ctx) {
-		if err != nil {
-			return NoExitCode, err
-		}
+	exitCode := NoExitCode
+	err := steps(ctx, func(stages []command.Stage) (int, error) {
 		if err := admit(ctx); err != nil {
 			return NoExitCode, err
 		}
 		exitCode = j.runPipe(ctx, stages)
-		if exitCode != 0 || ctx.Err() != nil {
-			break
-		}
+		return exitCode, ctx.Err()
+	})
+	if ctx.Err() != nil {
+		return exitCode, whyStopped(ctx)
 	}
-	return exitCode, whyStopped(ctx)
+	if err != nil {
+		return NoExitCode, err
+	}
+	return exitCode, nil
 }
 
 // whyStopped returns nil if the programs ended by themselves.

@@ -3,7 +3,6 @@ package proc
 import (
 	"context"
 	"errors"
-	"iter"
 	"strconv"
 	"sync"
 	"testing"
@@ -30,7 +29,7 @@ type exited int
 func (e exited) Wait() (int, error) { return int(e), nil }
 func (exited) Kill()                {}
 
-func (r *fakeRunner) Start(args []string, _ Stdio) (Process, error) {
+func (r *fakeRunner) Start(args []string, _ string, _ Stdio) (Process, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.started++
@@ -54,14 +53,13 @@ func stage(programs ...string) command.Stage {
 }
 
 func stepsOf(pipes ...pipe) command.Steps {
-	return func(context.Context) iter.Seq2[pipe, error] {
-		return func(yield func(pipe, error) bool) {
-			for _, p := range pipes {
-				if !yield(p, nil) {
-					return
-				}
+	return func(_ context.Context, run command.PipeRunner) error {
+		for _, p := range pipes {
+			if _, err := run(p); err != nil {
+				return err
 			}
 		}
+		return nil
 	}
 }
 
@@ -74,8 +72,8 @@ func TestExitCodes(t *testing.T) {
 		exitCode, started int
 	}{
 		{"a pipe has that of its last stage", stepsOf(pipe{stage("3"), stage("0")}), 0, 2},
-		{"the next pipe runs after zero", stepsOf(pipe{stage("0")}, pipe{stage("3")}), 3, 2},
-		{"no pipe runs after a failure", stepsOf(pipe{stage("1")}, pipe{stage("0")}), 1, 1},
+		{"a line has that of its last pipe", stepsOf(pipe{stage("0")}, pipe{stage("3")}), 3, 2},
+		{"a builtin starts no program", stepsOf(pipe{{Builtin: &command.Result{ExitCode: 2}}}), 2, 0},
 		{"a stage with no runs finds nothing", stepsOf(pipe{stage()}), 1, 0},
 		{"one run that matches is enough", stepsOf(pipe{stage("1", "0", "1")}), 0, 3},
 		{"an error outweighs a match", stepsOf(pipe{stage("0", "2", "0")}), 2, 3},

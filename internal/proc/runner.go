@@ -1,12 +1,18 @@
 package proc
 
-import "os"
+import (
+	"os"
+	"path/filepath"
+)
 
-// A Runner starts the programs of one call, all in one directory and with one environment.
+// A Runner starts the programs of one call, all under one directory and with one environment.
 type Runner interface {
 	// Start starts the program args[0], which it looks up in this process's PATH. The
 	// programs of a pipe are started at once, from several goroutines.
-	Start(args []string, stdio Stdio) (Process, error)
+	//
+	// The program must run in dir, which is relative to the Setting's Dir and may be empty:
+	// the names among its arguments were checked from there.
+	Start(args []string, dir string, stdio Stdio) (Process, error)
 
 	// Close removes what the Runner made for the call. Its processes must have ended.
 	Close() error
@@ -32,4 +38,12 @@ type Stdio struct{ In, Out, Err *os.File }
 type Setting struct {
 	Dir string   // if empty, a new directory that the Runner removes when it closes
 	Env []string // as NAME=value; nothing is inherited from this process
+}
+
+// workDir returns the path of the directory that [Runner.Start] is given.
+func (s Setting) workDir(dir string) string {
+	if dir == "" {
+		return s.Dir // as it is, since Join would take symlink/.. for another place
+	}
+	return filepath.Join(s.Dir, dir)
 }
