@@ -45,7 +45,7 @@ func (g *Gate) previewOf(ctx context.Context, call *parsedCall, followsChange bo
 	if call.tool.preview == nil {
 		return "", nil
 	}
-	text, err := runPreview(ctx, call)
+	text, err := runPreview(g.lendRedactor(ctx), call)
 	if panicIn(err) != nil {
 		return "", unavailable("the preview", err)
 	}

@@ -123,7 +123,7 @@ func (g *Gate) lendRedactor(ctx context.Context) context.Context {
 	if g.redactor == nil {
 		return ctx
 	}
-	return prescreen.NewContext(ctx, g.screen)
+	return prescreen.NewContext(ctx, g.screen, g.redactor)
 }
 
 // withheld returns the result with its text for the model replaced.

@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"sync"
 
@@ -74,12 +75,13 @@ func WithFileMode(perm fs.FileMode) FilesOption {
 	return filesOption(func(f *Files) { f.mode = perm.Perm() })
 }
 
-// AllowRead permits ReadFile, ReadRange, Stat, ReadDir, Walk and FS in d.
+// AllowRead permits ReadFile, ReadRange, ReadWith, Stat, ReadDir, Walk and FS in d.
 func (f *Files) AllowRead(d allowlist.Dir) capability.Permit {
 	return capability.NewPermit(f.core, "files.read", d)
 }
 
-// AllowWrite permits WriteFile, MkdirAll and Remove in d. Rename needs both permits.
+// AllowWrite permits WriteFile, WriteFileAll, MkdirAll and Remove in d. EditFile and Rename need
+// both permits.
 func (f *Files) AllowWrite(d allowlist.Dir) capability.Permit {
 	return capability.NewPermit(f.core, "files.write", d)
 }
@@ -105,6 +107,16 @@ func (f *Files) ReadRange(ctx context.Context, g capability.Grant, p allowlist.P
 		path := access.Read(p)
 		content, err := path.ReadRange(offset, length, f.maxBytes)
 		return content, path.ErrorForModel("read", err)
+	})
+}
+
+// ReadWith opens a file of any size, and lets use read it until that returns. Each read checks
+// the grant and ctx. The reader ends at the size that the file had when it was opened.
+func (f *Files) ReadWith(ctx context.Context, g capability.Grant, p allowlist.Path, use func(*io.SectionReader) error) error {
+	c := f.readCall(g, p)
+	return do(ctx, c, func() error {
+		admit := func() error { return c.admit(ctx) }
+		return access.Read(p).ReadWith(admit, use)
 	})
 }
 

@@ -176,6 +176,11 @@ var fileOperations = []struct {
 	{"ReadDir", func(s *site, p allowlist.Path) error { return errOf(s.ReadDir(s.ctx, s.g, p)) }},
 	{"Walk", func(s *site, p allowlist.Path) error { return s.Walk(s.ctx, s.g, p, visitNothing) }},
 	{"WriteFile", func(s *site, p allowlist.Path) error { return s.WriteFile(s.ctx, s.g, p, nil) }},
+	{"ReadWith", func(s *site, p allowlist.Path) error {
+		return s.ReadWith(s.ctx, s.g, p, func(*io.SectionReader) error { return nil })
+	}},
+	{"WriteFileAll", func(s *site, p allowlist.Path) error { return s.WriteFileAll(s.ctx, s.g, p, nil) }},
+	{"EditFile", func(s *site, p allowlist.Path) error { return s.EditFile(s.ctx, s.g, p, appendMark) }},
 	{"MkdirAll", func(s *site, p allowlist.Path) error { return s.MkdirAll(s.ctx, s.g, p) }},
 	{"Remove", func(s *site, p allowlist.Path) error { return s.Remove(s.ctx, s.g, p) }},
 	{"Rename from", func(s *site, p allowlist.Path) error { return s.Rename(s.ctx, s.g, p, s.path("new")) }},

@@ -38,8 +38,36 @@ func (f *Files) change(ctx context.Context, g capability.Grant, op string, p all
 // redactor's marker, or \x{E9} or U+FFFD for a byte that is not valid UTF-8.
 func (f *Files) WriteFile(ctx context.Context, g capability.Grant, p allowlist.Path, data []byte) error {
 	return f.change(ctx, g, "write", p, f.changing.RLocker(), func(path fsroot.Path) error {
-		return path.WriteFile(ctx, data, f.mode, f.maxBytes)
+		return path.WriteFile(ctx, data, f.mode, f.writeLimits())
 	})
+}
+
+// WriteFileAll is like [Files.WriteFile], but makes the directories that lead to the file. If it
+// fails, it leaves none of them behind.
+func (f *Files) WriteFileAll(ctx context.Context, g capability.Grant, p allowlist.Path, data []byte) error {
+	return f.change(ctx, g, "write", p, f.changing.RLocker(), func(path fsroot.Path) error {
+		return path.WriteFileAll(ctx, data, f.mode, f.writeLimits())
+	})
+}
+
+// EditFile reads a file, and writes what edit makes of its content, as [Files.WriteFile] does. It
+// needs the permit to read as well as to write.
+//
+// No write of any Files comes in between, nor, where the file system has flock(2), one of a Files
+// in another process. If some other program changes the file meanwhile, edit is called again; only
+// a change in the moment before the file is replaced is lost. edit must not use a Files to make a change.
+func (f *Files) EditFile(ctx context.Context, g capability.Grant, p allowlist.Path, edit func(content []byte) ([]byte, error)) error {
+	return f.change(ctx, g, "edit", p, f.changing.RLocker(), func(path fsroot.Path) error {
+		err := g.Check(f.AllowRead(p.Policy()))
+		if err != nil {
+			return err
+		}
+		return path.EditFile(ctx, edit, f.writeLimits())
+	})
+}
+
+func (f *Files) writeLimits() fsroot.WriteLimits {
+	return fsroot.WriteLimits{MaxBytes: f.maxBytes, MaxWait: f.core.timeout}
 }
 
 // MkdirAll makes a directory and any that lead to it, unless it exists.

@@ -154,6 +154,13 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 		}, read),
 		"Files.FS":        using(dir, func(c ctx, g grant, d allowlist.Dir) error { return errOf(fs.ReadFile(f.FS(c, g, d), "a.txt")) }, read),
 		"Files.WriteFile": using(fresh, func(c ctx, g grant, p path) error { return f.WriteFile(c, g, p, nil) }, write),
+		"Files.ReadWith": using(file, func(c ctx, g grant, p path) error {
+			return f.ReadWith(c, g, p, func(*io.SectionReader) error { return w.reach() })
+		}, read),
+		"Files.WriteFileAll": using(fresh, func(c ctx, g grant, p path) error { return f.WriteFileAll(c, g, p, nil) }, write),
+		"Files.EditFile": using(file, func(c ctx, g grant, p path) error {
+			return f.EditFile(c, g, p, func([]byte) ([]byte, error) { return nil, w.reach() })
+		}, read, write),
 		"Files.MkdirAll":  using(fresh, f.MkdirAll, write),
 		"Files.Remove":    using(file, f.Remove, write),
 		"Files.Rename":    using(file, func(c ctx, g grant, p path) error { return f.Rename(c, g, p, fresh) }, read, write),

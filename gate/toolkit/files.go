@@ -2,44 +2,54 @@ package toolkit
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io/fs"
-	"path"
-	"regexp"
-	"strings"
-	"sync"
+	"strconv"
+	"syscall"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
-	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/errtext"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
 )
 
+const (
+	// newFileMode is what an editor gives. With the sink's own 0o600, a build or a server that runs
+	// as another user could not read the new source.
+	newFileMode = 0o644
+
+	// noteBytes is the room that a result keeps for saying how it was cut.
+	noteBytes = 400
+)
+
 // Files returns the tools read_file, list_dir, glob, grep, write_file and edit_file for dir.
+//
+// The first four are [gate.Tool.ReadOnly], and get only the permit to read. The last two show a
+// diff to whoever approves them. A new file has the mode 0o644, less the umask.
 func Files(dir allowlist.Dir, opts ...Option) []gate.Tool {
 	s := newSettings(opts)
-	var sinkOptions []sink.FilesOption
-	for _, opt := range s.sinkOptions {
-		sinkOptions = append(sinkOptions, opt)
-	}
-	t := &fileTools{settings: s, dir: dir, files: sink.NewFiles(append(sinkOptions, s.filesOptions...)...)}
-	read, write := t.files.AllowRead(dir), t.files.AllowWrite(dir)
+	t := &fileTools{settings: s, dir: dir, files: newFilesSink(s)}
+	read := t.files.AllowRead(dir)
+	write := t.files.AllowWrite(dir)
+	names := schema.WithPolicy(dir)
+	places := schema.WithPolicy(placePolicy{dir})
+
 	tools := []gate.Tool{
-		newFileTool(t, "read_file", "Reads a text file.", t.read).Using(read).ReadOnly(),
-		newFileTool(t, "list_dir", "Lists a folder.", t.list).Using(read).ReadOnly(),
-		newFileTool(t, "glob", "Finds files by name.", t.glob).Using(read).ReadOnly(),
-		newFileTool(t, "grep", "Finds lines that match a regular expression.", t.grep).Using(read).ReadOnly(),
+		newFileTool(s, "read_file", readFileDescription, names, t.read).Using(read).ReadOnly(),
+		newFileTool(s, "list_dir", listDirDescription, places, t.list).Using(read).ReadOnly(),
+		newFileTool(s, "glob", globDescription, places, t.glob).Using(read).ReadOnly(),
+		newFileTool(s, "grep", grepDescription, places, t.grep).Using(read).ReadOnly().TakingMarkers(),
 	}
 	if s.onlyReadsFiles {
 		return tools
 	}
-	return append(tools,
-		gate.Previewed(newFileTool(t, "write_file", "Makes or replaces a file.", t.write).Using(read, write), t.previewWrite),
-		gate.Previewed(newFileTool(t, "edit_file", "Replaces one piece of a file.", t.edit).Using(read, write), t.previewEdit),
-	)
+	// write_file needs the permit to read only for its preview, which does without if it must.
+	writeFile := newFileTool(s, "write_file", writeFileDescription, names, t.write).Using(write, read)
+	editFile := newFileTool(s, "edit_file", editFileDescription, names, t.edit).Using(write, read).TakingMarkers()
+	return append(tools, gate.Previewed(writeFile, t.previewWrite), gate.Previewed(editFile, t.previewEdit))
 }
 
 // WithReadOnlyFiles has [Files] leave out write_file and edit_file.
@@ -50,143 +60,88 @@ func WithFilesOptions(opts ...sink.FilesOption) Option {
 	return Option{func(s *settings) { s.filesOptions = append(s.filesOptions, opts...) }}
 }
 
+func newFilesSink(s settings) *sink.Files {
+	opts := []sink.FilesOption{sink.WithFileMode(newFileMode)}
+	for _, opt := range s.sinkOptions {
+		opts = append(opts, opt)
+	}
+	return sink.NewFiles(append(opts, s.filesOptions...)...)
+}
+
+func newFileTool[T any](s settings, name, description string, policy schema.Option, fn func(context.Context, T) (string, error)) gate.Tool {
+	return gate.Of(sink.NewTool(s.prefix+name, schema.MustFor[T](policy), fn, s.sinkOptions...), description)
+}
+
+// fileTools has the functions of the tools.
 type fileTools struct {
 	settings
-	dir     allowlist.Dir
-	files   *sink.Files
-	editing sync.Mutex
+	dir   allowlist.Dir
+	files *sink.Files
 }
 
-func newFileTool[T any](t *fileTools, name, description string, fn func(context.Context, T) (string, error)) gate.Tool {
-	return gate.Of(sink.NewTool(t.prefix+name, schema.MustFor[T](schema.WithPolicy(t.dir)), fn, t.sinkOptions...), description)
-}
+// room returns how many bytes of a result are for its content.
+func (t *fileTools) room() int { return max(t.maxResultBytes-noteBytes, minExcerptBytes) }
 
-type readFileArgs struct {
-	Path allowlist.Path `json:"path"`
-}
+// A placePolicy accepts where to list or search. A directory that an earlier call of the same turn
+// is yet to make would be judged as a file by the Dir alone, and could be refused as one.
+type placePolicy struct{ allowlist.Dir }
 
-type listDirArgs struct {
-	Path *allowlist.Path `json:"path"`
-}
-
-type findArgs struct {
-	Pattern string `json:"pattern" validate:"freetext"`
-}
-
-type writeFileArgs struct {
-	Path    allowlist.Path `json:"path"`
-	Content string         `json:"content" validate:"freetext"`
-}
-
-type editFileArgs struct {
-	Path allowlist.Path `json:"path"`
-	Old  string         `json:"old" validate:"freetext"`
-	New  string         `json:"new" validate:"freetext"`
-}
-
-func (t *fileTools) read(ctx context.Context, args readFileArgs) (string, error) {
-	content, err := t.files.ReadFile(ctx, capability.FromContext(ctx), args.Path)
-	return string(content), err
-}
-
-func (t *fileTools) list(ctx context.Context, args listDirArgs) (string, error) {
-	directory, err := t.dir.Check(".")
-	if err != nil {
-		return "", err
+func (p placePolicy) Check(name string) (allowlist.Path, error) {
+	if name == "" {
+		name = "."
 	}
-	if args.Path != nil {
-		directory = *args.Path
+	place, err := p.Dir.Check(name)
+	if err == nil {
+		return place, nil
 	}
-	entries, err := t.files.ReadDir(ctx, capability.FromContext(ctx), directory)
-	var out strings.Builder
-	for _, entry := range entries {
-		fmt.Fprintln(&out, entry.Name())
+	if directory, directoryErr := p.Dir.Check(name + "/"); directoryErr == nil {
+		return directory, nil
 	}
-	return out.String(), err
+	return allowlist.Path{}, err
 }
 
-func (t *fileTools) eachFile(ctx context.Context, visit func(allowlist.Path)) error {
-	top, err := t.dir.Check(".")
-	if err != nil {
+// placeOrTop returns the top directory for a place that the model has left out.
+func (t *fileTools) placeOrTop(place *allowlist.Path) (allowlist.Path, error) {
+	if place == nil {
+		return t.dir.Check(".")
+	}
+	return *place, nil
+}
+
+// explain adds what the model should do next to an error about p. The application can still
+// reach the cause.
+func (t *fileTools) explain(p allowlist.Path, err error) error {
+	if err == nil || sinksafe.Code(err) != "" {
 		return err
 	}
-	return t.files.Walk(ctx, capability.FromContext(ctx), top, func(p allowlist.Path, _ fs.DirEntry) error {
-		if !p.IsDir() {
-			visit(p)
-		}
-		return nil
-	})
+	var advice string
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		advice = "does not exist; find its name with " + t.prefix + "glob or " + t.prefix + "list_dir"
+	case errors.Is(err, fs.ErrPermission):
+		advice = "is closed to this by its permissions; use another, or tell the user"
+	case errors.Is(err, context.DeadlineExceeded):
+		advice = "took too long; ask for less, or try again"
+	case errors.Is(err, context.Canceled):
+		return err
+	default:
+		advice = "could not be used" + systemCause(err) + "; tell the user"
+	}
+	return errtext.Replace(quoteName(p)+" "+advice, err)
 }
 
-func (t *fileTools) glob(ctx context.Context, args findArgs) (string, error) {
-	var out strings.Builder
-	err := t.eachFile(ctx, func(p allowlist.Path) {
-		if matches, _ := path.Match(path.Base(args.Pattern), path.Base(p.String())); matches {
-			fmt.Fprintln(&out, p.String())
-		}
-	})
-	return out.String(), err
+func quoteName(p allowlist.Path) string {
+	const maxNameBytes = 200
+	return strconv.Quote(refuse.Clip(p.String(), maxNameBytes))
 }
 
-func (t *fileTools) grep(ctx context.Context, args findArgs) (string, error) {
-	pattern, err := regexp.Compile(args.Pattern)
-	if err != nil {
-		return "", gate.Failf("the pattern is not a regular expression")
+// systemCause words an error of the system, such as a full disk. Its text names no path.
+func systemCause(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return " (" + errno.Error() + ")"
 	}
-	var out strings.Builder
-	err = t.eachFile(ctx, func(p allowlist.Path) {
-		content, _ := t.read(ctx, readFileArgs{p})
-		for i, line := range strings.Split(content, "\n") {
-			if pattern.MatchString(line) {
-				fmt.Fprintf(&out, "%s:%d:%s\n", p.String(), i+1, line)
-			}
-		}
-	})
-	return out.String(), err
+	return ""
 }
 
-func (t *fileTools) write(ctx context.Context, args writeFileArgs) (string, error) {
-	parent, err := t.dir.Check("./" + path.Dir(args.Path.Target()) + "/")
-	if err != nil {
-		return "", err
-	}
-	err = t.files.MkdirAll(ctx, capability.FromContext(ctx), parent)
-	if err != nil {
-		return "", err
-	}
-	return "Wrote " + args.Path.String() + ".", t.files.WriteFile(ctx, capability.FromContext(ctx), args.Path, []byte(args.Content))
-}
-
-func (t *fileTools) previewWrite(ctx context.Context, args writeFileArgs) (string, error) {
-	before, _ := t.read(ctx, readFileArgs{args.Path})
-	return udiff.Unified("a/"+args.Path.String(), "b/"+args.Path.String(), before, args.Content), nil
-}
-
-func (t *fileTools) edited(ctx context.Context, args editFileArgs) (writeFileArgs, error) {
-	before, err := t.read(ctx, readFileArgs{args.Path})
-	if err != nil {
-		return writeFileArgs{}, err
-	}
-	if n := strings.Count(before, args.Old); n != 1 {
-		return writeFileArgs{}, gate.Failf("old is in the file %d times, and must be there once", n)
-	}
-	return writeFileArgs{args.Path, strings.Replace(before, args.Old, args.New, 1)}, nil
-}
-
-func (t *fileTools) edit(ctx context.Context, args editFileArgs) (string, error) {
-	t.editing.Lock()
-	defer t.editing.Unlock()
-	write, err := t.edited(ctx, args)
-	if err != nil {
-		return "", err
-	}
-	return t.write(ctx, write)
-}
-
-func (t *fileTools) previewEdit(ctx context.Context, args editFileArgs) (string, error) {
-	write, err := t.edited(ctx, args)
-	if err != nil {
-		return "", err
-	}
-	return t.previewWrite(ctx, write)
-}
+// withNote puts a remark of the tool's own after a result, on a line of its own.
+func withNote(text, note string) string { return asLines(text) + "[" + note + "]" }

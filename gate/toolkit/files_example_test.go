@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"log/slog"
 	"os"
 
 	"github.com/sinksafe/sinksafe/allowlist"
@@ -20,7 +21,7 @@ func ExampleFiles() {
 	defer os.RemoveAll(project)
 
 	tools := toolkit.Files(allowlist.MustDir(project))
-	g := gate.Must(gate.MustPolicy(gate.Allow("*")), tools)
+	g := gate.Must(gate.MustPolicy(gate.Allow("*")), tools, gate.WithLogger(slog.New(slog.DiscardHandler)))
 	conv := g.Begin(gate.Identity{Principal: "ada"}, capability.New(gate.Permits(tools...)...))
 
 	for _, call := range []gate.Call{
@@ -32,8 +33,8 @@ func ExampleFiles() {
 		fmt.Println(g.Call(context.Background(), conv, call).Content)
 	}
 	// Output:
-	// Wrote notes/todo.md.
-	// Wrote notes/todo.md.
+	// Wrote 8 bytes to "notes/todo.md".
+	// Edited "notes/todo.md" at line 1.
 	// Buy tea
 	// correct these fields: path: ".env" is not available; use another file
 }

@@ -22,6 +22,7 @@
 //	list.go              listing directories, for sink.Files and for command lines
 //	write.go, rename.go  what may be changed; package atomicfs makes the system calls
 //	tree.go              what package workspace needs to judge and walk whole trees
+//	edit.go, lock.go     changing a file's content while no other write does
 //	standins.go          content that would destroy what the model did not see
 //
 // Refusals are written for the model, and say "folder" and "link".

@@ -1,7 +1,6 @@
 package fsroot
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -137,17 +136,4 @@ func openSubdirectory(parent *os.Root, part string) (*os.Root, error) {
 		return nil, refuse.Changed()
 	}
 	return directory, nil
-}
-
-// openOrMakeSubdirectory is like openSubdirectory, but makes the directory if it is missing.
-func openOrMakeSubdirectory(parent *os.Root, part string, mode fs.FileMode) (*os.Root, error) {
-	directory, err := openSubdirectory(parent, part)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return directory, err
-	}
-	err = parent.Mkdir(part, mode)
-	if err != nil && !errors.Is(err, fs.ErrExist) { // another call may have made it first
-		return nil, err
-	}
-	return openSubdirectory(parent, part)
 }

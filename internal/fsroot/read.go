@@ -18,6 +18,10 @@ func (p Path) ReadFile(maxBytes int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return readWhole(file, info, maxBytes)
+}
+
+func readWhole(file io.Reader, info fs.FileInfo, maxBytes int64) ([]byte, error) {
 	if info.Size() > maxBytes {
 		return nil, fileTooLarge(maxBytes)
 	}
@@ -47,6 +51,17 @@ func (p Path) ReadRange(offset, length, maxBytes int64) ([]byte, error) {
 	remaining := max(info.Size()-offset, 0)
 	length = min(length, remaining)
 	return readAll(io.NewSectionReader(file, offset, length), length)
+}
+
+// ReadWith opens the regular file at p's target for the time that use takes. It calls admit
+// before each read, and ends at the size that the file has now.
+func (p Path) ReadWith(admit func() error, use func(*io.SectionReader) error) error {
+	file, info, err := p.openFile()
+	if err != nil {
+		return p.ErrorForModel("read", err)
+	}
+	defer file.Close()
+	return use(io.NewSectionReader(admittedReader{file: file, admit: admit}, 0, info.Size()))
 }
 
 // readAll is like [io.ReadAll], with one buffer if the size is as expected.

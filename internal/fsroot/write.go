@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
+	"slices"
+	"time"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/fsroot/atomicfs"
@@ -23,17 +26,66 @@ const (
 	otherMayEnter = 0o001
 )
 
+// WriteLimits are a sink's limits on one write.
+type WriteLimits struct {
+	MaxBytes int64
+	MaxWait  time.Duration // for other writes in the same directory
+}
+
 // WriteFile makes or replaces the file at p's target, whole or not at all. A new file gets
 // the mode, and a replaced one keeps its own.
-func (p Path) WriteFile(ctx context.Context, content []byte, mode fs.FileMode, maxBytes int64) error {
-	if int64(len(content)) > maxBytes {
-		return fileTooLarge(maxBytes)
+func (p Path) WriteFile(ctx context.Context, content []byte, mode fs.FileMode, limits WriteLimits) error {
+	if int64(len(content)) > limits.MaxBytes {
+		return fileTooLarge(limits.MaxBytes)
 	}
-	at, err := p.root.openParent(p.target)
+	at, unlock, err := p.openToWrite(ctx, limits)
 	if err != nil {
 		return err
 	}
 	defer at.close()
+	defer unlock()
+	return at.write(ctx, p, content, mode, limits.MaxBytes, nil)
+}
+
+// WriteFileAll is like [Path.WriteFile], but makes the directories that lead to the file. If it
+// fails, it removes them again.
+func (p Path) WriteFileAll(ctx context.Context, content []byte, mode fs.FileMode, limits WriteLimits) error {
+	if p.isDir {
+		return p.wrongType("is a folder's name")
+	}
+	err := p.WriteFile(ctx, content, mode, limits)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	made, err := p.root.makeDirectories(path.Dir(p.target), mode)
+	if err == nil {
+		err = p.WriteFile(ctx, content, mode, limits)
+	}
+	if err != nil {
+		p.root.removeEmptyDirectories(made)
+	}
+	return err
+}
+
+// openToWrite opens and locks the directory that holds p's target.
+func (p Path) openToWrite(ctx context.Context, limits WriteLimits) (at location, unlock func(), err error) {
+	at, err = p.root.openParent(p.target)
+	if err != nil {
+		return location{}, nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, limits.MaxWait)
+	defer cancel()
+	unlock, err = at.lock(ctx, p)
+	if err != nil {
+		at.close()
+		return location{}, nil, err
+	}
+	return at, unlock, nil
+}
+
+// write puts content under the location's name. lastCheck, if it is not nil, can still stop it
+// when all is ready.
+func (at location) write(ctx context.Context, p Path, content []byte, mode fs.FileMode, maxBytes int64, lastCheck func() error) error {
 	existing, err := at.fileToReplace(p)
 	if err != nil {
 		return err
@@ -42,7 +94,7 @@ func (p Path) WriteFile(ctx context.Context, content []byte, mode fs.FileMode, m
 		return p.wrongType("is a folder's name")
 	}
 
-	write := atomicfs.Write{Directory: at.parent, Name: at.name, Content: content, Mode: mode}
+	write := atomicfs.Write{Directory: at.parent, Name: at.name, Content: content, Mode: mode, LastCheck: lastCheck}
 	if existing == nil {
 		return write.Do(ctx)
 	}
@@ -100,14 +152,45 @@ func (p Path) MkdirAll(fileMode fs.FileMode) error {
 	if err == nil && !info.IsDir() {
 		return p.wrongType("is a file")
 	}
+	_, err = p.root.makeDirectories(p.target, fileMode)
+	return err
+}
+
+// makeDirectories makes what is missing of a resolved name. It returns the names of those that it
+// has made, from the top down, even if it fails.
+func (r *Root) makeDirectories(name string, fileMode fs.FileMode) (made []string, err error) {
+	reached := "."
 	openOrMake := func(parent *os.Root, part string) (*os.Root, error) {
-		return openOrMakeSubdirectory(parent, part, directoryMode(fileMode))
+		reached = path.Join(reached, part)
+		directory, err := openSubdirectory(parent, part)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return directory, err
+		}
+		err = parent.Mkdir(part, directoryMode(fileMode))
+		if err == nil {
+			made = append(made, reached)
+		} else if !errors.Is(err, fs.ErrExist) { // another call may have made it first
+			return nil, err
+		}
+		return openSubdirectory(parent, part)
 	}
-	directory, err := p.root.openDirectory(p.target, openOrMake)
+	directory, err := r.openDirectory(name, openOrMake)
 	if err != nil {
-		return err
+		return made, err
 	}
-	return directory.Close()
+	return made, directory.Close()
+}
+
+// removeEmptyDirectories undoes makeDirectories, but for those that another call has put something in.
+func (r *Root) removeEmptyDirectories(made []string) {
+	for _, name := range slices.Backward(made) {
+		at, err := r.openParent(name)
+		if err != nil {
+			return
+		}
+		_ = at.parent.Remove(at.name + "/") // the suffix keeps it from removing a file
+		at.close()
+	}
 }
 
 func directoryMode(fileMode fs.FileMode) fs.FileMode {

@@ -93,7 +93,7 @@ func escapeInvalid(b []byte) string {
 	for len(b) > 0 {
 		r, size := utf8.DecodeRune(b)
 		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&text, `\x{%02X}`, b[0])
+			text.WriteString(EscapeByte(b[0]))
 		} else {
 			text.WriteRune(r)
 		}
@@ -101,3 +101,6 @@ func escapeInvalid(b []byte) string {
 	}
 	return text.String()
 }
+
+// EscapeByte returns what a model is shown for a byte that is no UTF-8.
+func EscapeByte(b byte) string { return fmt.Sprintf(`\x{%02X}`, b) }

@@ -10,21 +10,38 @@ import "context"
 // A Screen returns text with its secrets masked, or refuses it.
 type Screen func(text string) (string, error)
 
-type screenKey struct{}
+// A Redactor is what the application gave the gate.
+type Redactor interface {
+	Redact(text string) (string, error)
+}
 
-// NewContext returns a context in which [Text] uses screen.
-func NewContext(ctx context.Context, screen Screen) context.Context {
-	return context.WithValue(ctx, screenKey{}, screen)
+type loan struct {
+	screen   Screen
+	redactor Redactor
+}
+
+type loanKey struct{}
+
+// NewContext returns a context in which [Text] uses screen, and [RedactorOf] gives redactor.
+func NewContext(ctx context.Context, screen Screen, redactor Redactor) context.Context {
+	return context.WithValue(ctx, loanKey{}, loan{screen: screen, redactor: redactor})
+}
+
+// RedactorOf returns the gate's redactor, or nil. It is for a tool that must know where the
+// secrets are. Such a tool returns the redactor's error as a [*Refusal].
+func RedactorOf(ctx context.Context) Redactor {
+	lent, _ := ctx.Value(loanKey{}).(loan)
+	return lent.redactor
 }
 
 // Text returns text as the gate would show it, and as it is if the gate has no redactor. Its error
 // is a [*Refusal], which the tool must return.
 func Text(ctx context.Context, text string) (string, error) {
-	screen, ok := ctx.Value(screenKey{}).(Screen)
+	lent, ok := ctx.Value(loanKey{}).(loan)
 	if !ok {
 		return text, nil
 	}
-	screened, err := screen(text)
+	screened, err := lent.screen(text)
 	if err != nil {
 		return "", &Refusal{Cause: err}
 	}

@@ -38,6 +38,8 @@ type Write struct {
 	// If it is nil, the new file has Mode, less the umask.
 	Old  *os.File
 	Mode fs.FileMode
+	// LastCheck, if it is not nil, is called just before the file gets its name, and stops that by an error.
+	LastCheck func() error
 }
 
 // Do prepares the file and then gives it its name.
@@ -96,7 +98,10 @@ func (w Write) fill(ctx context.Context, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	return ctx.Err()
+	if ctx.Err() != nil || w.LastCheck == nil {
+		return ctx.Err()
+	}
+	return w.LastCheck()
 }
 
 // checkUnprivileged refuses to replace a program that runs with privileges, since they must not
