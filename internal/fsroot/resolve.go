@@ -155,7 +155,7 @@ func (r *resolver) resolve(parts []string, wantDirectory bool) (Path, error) {
 // isAtAllowedName reports whether the allow globs cover the position. A name must not back out of
 // one that they exclude, since whether that works would tell what is there.
 func (r *resolver) isAtAllowedName() bool {
-	return len(r.position) == 0 || r.root.rules.allows(r.position, r.kind == kindDirectory)
+	return len(r.position) == 0 || r.root.rules.allows(r.position, r.kind != kindFile)
 }
 
 // step moves by one part.
