@@ -2,6 +2,8 @@ package sink
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/capability/sandbox"
@@ -10,10 +12,19 @@ import (
 )
 
 // Code runs a model's scripts, each in a jail of its own; see package sandbox.
-type Code struct{ core *core }
+type Code struct {
+	core         *core
+	buildTimeout time.Duration // for a script in a workspace
+}
 
-// NewCode returns a sink for scripts.
-func NewCode(opts ...Option) *Code { return &Code{newCore(opts)} }
+const defaultBuildTimeout = 10 * time.Minute
+
+// NewCode returns a sink for scripts. Unless [WithTimeout] is given, one that runs in a workspace
+// has 10 minutes.
+func NewCode(opts ...Option) *Code {
+	forBuilds := newCore(slices.Concat([]Option{WithTimeout(defaultBuildTimeout)}, opts))
+	return &Code{core: newCore(opts), buildTimeout: forBuilds.timeout}
+}
 
 // AllowRun permits Run on the scripts of i.
 func (c *Code) AllowRun(i sandbox.Interpreter) capability.Permit {
@@ -30,6 +41,9 @@ type File struct {
 // Run runs the script in a new directory that holds the inputs, and hands back the
 // regular files that it made or changed there. The directory is then deleted.
 //
+// With [sandbox.WithWorkspace], the script runs at the top of the workspace instead, and its files
+// stay there. It then takes no inputs, and hands back no files.
+//
 // An exit code other than zero is not an error. Going over a limit of the jail is a
 // Rejection, unless the script saw a call fail and went on. After that or a timeout,
 // Run returns the output so far, and no files.
@@ -42,7 +56,11 @@ func (c *Code) Run(ctx context.Context, g capability.Grant, script sandbox.Scrip
 			files[i] = proc.File(input)
 		}
 		interpreter := access.Read(script)
-		output, err := proc.RunScript(ctx, *interpreter, script.String(), files, processLimits(use))
+		limits := processLimits(use)
+		if interpreter.Workspace != nil {
+			limits.Timeout = c.buildTimeout
+		}
+		output, err := proc.RunScript(ctx, *interpreter, script.String(), files, limits)
 		return newOutput(output), err
 	})
 }

@@ -27,7 +27,7 @@ type interpreterRules struct{ program proc.Interpreter }
 // argument, once it has run an empty script in the jail.
 //
 // For a name with no slash, it takes the first program in PATH that does so, which
-// passes over the shims of pyenv and the like. [Interpreter.String] tells which; give
+// outside a workspace passes over the shims of pyenv and the like. [Interpreter.String] tells which; give
 // a path to choose. The jail can read the bin and lib directories of that installation,
 // and for a virtual environment those of the installation that it has symlinks to.
 func NewInterpreter(program string, opts ...Option) (Interpreter, error) {
@@ -43,7 +43,7 @@ func NewInterpreter(program string, opts ...Option) (Interpreter, error) {
 	args := slices.Concat(s.args, []string{s.scriptName})
 	var failures []error
 	for _, path := range paths {
-		candidate := proc.Interpreter{Jail: s.jail, Path: path, Args: args, ScriptName: s.scriptName}
+		candidate := proc.Interpreter{Jail: s.jail, Path: path, Args: args, ScriptName: s.scriptName, Workspace: s.workspace}
 		err := proc.Probe(candidate)
 		if err == nil {
 			return Interpreter{&interpreterRules{candidate}}, nil
@@ -98,7 +98,11 @@ func (i Interpreter) Describe() string {
 	if i.r == nil {
 		return ""
 	}
-	return "A whole program for " + filepath.Base(i.r.program.Path) + ". It runs in a sandbox."
+	where := "It runs in a sandbox."
+	if i.r.program.Workspace != nil {
+		where = i.r.program.DescribeWorkspace()
+	}
+	return "A whole program for " + filepath.Base(i.r.program.Path) + ". " + where
 }
 
 // Check accepts any source of at most 1 MiB. It does not read the code: the jail is

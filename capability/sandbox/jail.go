@@ -35,6 +35,9 @@ func newSpec(opts []Option) (jail.Spec, error) {
 	if err != nil {
 		return jail.Spec{}, err
 	}
+	if s.workspace != nil {
+		return jail.Spec{}, errors.New("WithWorkspace is for an interpreter")
+	}
 	if s.args != nil {
 		return jail.Spec{}, errors.New("WithArgs is for an interpreter")
 	}

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/limit"
+	"github.com/sinksafe/sinksafe/internal/proc"
 )
 
 const defaultScriptName = ".script"
@@ -27,16 +30,41 @@ type settings struct {
 	jail       jail.Spec
 	args       []string
 	scriptName string
+	workspace  *proc.Workspace // nil without WithWorkspace
 }
 
 func newSettings(opts []Option) (*settings, error) {
-	s := &settings{jail: defaultJail, scriptName: defaultScriptName}
+	s := &settings{scriptName: defaultScriptName}
 	for _, opt := range opts {
 		if err := opt.apply(s); err != nil {
 			return nil, err
 		}
 	}
+	defaults := defaultJail
+	if s.workspace != nil {
+		defaults = proc.BuildLimits
+	}
+	s.jail.CPU = cmp.Or(s.jail.CPU, defaults.CPU)
+	s.jail.Memory = cmp.Or(s.jail.Memory, defaults.Memory)
+	s.jail.Scratch = cmp.Or(s.jail.Scratch, defaults.Scratch)
+	s.jail.Processes = cmp.Or(s.jail.Processes, defaults.Processes)
 	return s, nil
+}
+
+// WithWorkspace has an interpreter run its scripts in ws, where what they write lasts from call to
+// call. They can use the toolchains on this process's PATH, and cannot read the original.
+//
+// The limits then suit a build: an hour of processor time, 8 GiB of memory, 4,096 processes and
+// threads, and 16 GiB on the whole workspace in place of the scratch directory. The other options
+// replace them as usual.
+func WithWorkspace(ws *Workspace) Option {
+	return Option{func(s *settings) error {
+		if ws == nil || ws.programs == nil {
+			return errors.New("WithWorkspace needs a Workspace from NewWorkspace")
+		}
+		s.workspace = ws.programs
+		return nil
+	}}
 }
 
 // WithMaxCPU replaces the limit of 20 seconds of processor time for each process.

@@ -8,6 +8,8 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/access"
 	"github.com/sinksafe/sinksafe/internal/fsroot"
+	"github.com/sinksafe/sinksafe/internal/jail"
+	"github.com/sinksafe/sinksafe/internal/proc"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/workspace"
 )
@@ -16,9 +18,10 @@ import (
 // a home and a temporary directory of its own, and lasts until it is closed. It is safe for
 // concurrent use.
 type Workspace struct {
-	files *workspace.Workspace
-	from  allowlist.Dir
-	dir   allowlist.Dir
+	files    *workspace.Workspace
+	programs *proc.Workspace
+	from     allowlist.Dir
+	dir      allowlist.Dir
 }
 
 // NewWorkspace copies what from accepts into a private directory in [os.TempDir], with modes,
@@ -39,7 +42,12 @@ func NewWorkspace(ctx context.Context, from allowlist.Dir, opts ...WorkspaceOpti
 	if err != nil {
 		return nil, fmt.Errorf("sandbox: a workspace for %q: %w", from.Root(), err)
 	}
-	w := &Workspace{files: files, from: from}
+	site := jail.Site{Original: original.HostPath(), Private: files.Private, Copy: files.Copy, Home: files.Home, Temp: files.Temp}
+	programs, err := proc.NewWorkspace(site, settings.proxyConfig())
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("sandbox: %w", err), files.Close())
+	}
+	w := &Workspace{files: files, programs: programs, from: from}
 	w.dir, err = allowlist.NewDir(files.Copy, dirOptions(original.Globs())...)
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
@@ -65,10 +73,12 @@ func (w *Workspace) Dir() allowlist.Dir {
 	return w.dir
 }
 
-// Close removes the copy, with whatever was made in it. A second call does nothing.
+// Close kills the programs that are running, and removes the copy, with whatever was made in it.
+// A second call does nothing.
 func (w *Workspace) Close() error {
 	if w == nil || w.files == nil {
 		return nil
 	}
+	w.programs.Close()
 	return w.files.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/sinksafe/sinksafe/internal/limit"
+	"github.com/sinksafe/sinksafe/internal/proxy"
 	"github.com/sinksafe/sinksafe/internal/workspace"
 )
 
@@ -18,7 +19,8 @@ type WorkspaceOption struct {
 }
 
 type workspaceSettings struct {
-	files workspace.Settings
+	files   workspace.Settings
+	network proxy.Config
 }
 
 func newWorkspaceSettings(opts []WorkspaceOption) (*workspaceSettings, error) {

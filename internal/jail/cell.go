@@ -31,6 +31,21 @@ type Cell struct {
 	scratch *scratch.Dir
 	uid     int          // for its programs, or sameUser
 	held    capabilities // by this process, if it changes to uid
+
+	// In a workspace, a cell has these in place of a scratch directory.
+	room        *Room
+	diskAtStart int64
+}
+
+// isIsolated reports whether the cell's programs run in namespaces.
+func (c *Cell) isIsolated() bool { return c.room != nil && c.room.namespaces != nil }
+
+// writable returns the directories that the cell's programs can change.
+func (c *Cell) writable() []string {
+	if c.room != nil {
+		return c.room.workspace.writable()
+	}
+	return []string{c.Scratch}
 }
 
 // ownUser reports whether nothing else runs as, or belongs to, the cell's user.

@@ -6,16 +6,17 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// applyWithin makes the change if the file is in scratch. It opens the file once, and both judges
+// applyWithin makes the change if the file is in one of dirs. It opens the file once, and both judges
 // and changes what it has opened, so a symlink that is swapped meanwhile cannot mislead it.
-// Landlock lets no file be hard-linked or moved into the scratch directory, or out of it.
-func (c change) applyWithin(scratch string) error {
+// Landlock lets no file be hard-linked or moved into them, or out of them.
+func (c change) applyWithin(dirs []string) error {
 	file, err := c.open()
 	if err != nil {
 		return err
@@ -26,18 +27,15 @@ func (c change) applyWithin(scratch string) error {
 	if err != nil {
 		return err
 	}
-	scratch, err = filepath.EvalSymlinks(scratch)
-	if err != nil {
-		return err
-	}
+	dirs = resolveAll(dirs)
 	switch {
-	case !isWithin(scratch, location):
+	case !isWithinAny(dirs, location):
 		return c.answerOutside()
 	case c.sets == fileOwner:
 		return c.keepOwner(file)
 	case c.sets == fileTimes:
 		return unix.UtimesNanoAt(file, "", c.times, unix.AT_EMPTY_PATH)
-	case location == scratch:
+	case slices.Contains(dirs, location):
 		return nil // it stays private, though tar would give it the mode of the archive's top
 	default:
 		return unix.Chmod(opened, c.mode&^(unix.S_ISUID|unix.S_ISGID))

@@ -71,12 +71,12 @@ func (p *plan) restrictCalls(kind filterKind) int {
 
 const firstOtherDescriptor = 3
 
-// keepOnly gives the program stdio and no other descriptor, not even one that lacks FD_CLOEXEC.
-// Each of stdio is at least firstOtherDescriptor, so that none overwrites another.
-func (p *plan) keepOnly(stdio [3]uintptr) {
+// keepOnly gives the program these descriptors, as 0, 1 and so on, and no other, not even one that
+// lacks FD_CLOEXEC. Each is at least len(descriptors), so that none overwrites another.
+func (p *plan) keepOnly(descriptors []uintptr) {
 	const flags = unix.CLOSE_RANGE_UNSHARE | unix.CLOSE_RANGE_CLOEXEC
 	p.add("close_range", unix.SYS_CLOSE_RANGE, firstOtherDescriptor, math.MaxUint32, flags)
-	for target, fd := range stdio {
+	for target, fd := range descriptors {
 		p.add("dup3", unix.SYS_DUP3, fd, uintptr(target))
 	}
 }

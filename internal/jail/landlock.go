@@ -5,20 +5,25 @@ package jail
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sinksafe/sinksafe/internal/jail/bubblewrap"
+	"github.com/sinksafe/sinksafe/internal/jail/view"
 )
 
-// The first versions of Landlock that can stop a file from being truncated, and a signal from leaving.
+// The first versions of Landlock that can stop a file from being truncated, a signal from leaving,
+// and a connection to a socket that has a path.
 const (
 	abiTruncate = 3 // Linux 6.2
 	abiSignals  = 6 // Linux 6.12
+	abiSockets  = 9
 )
 
 var landlockABI = sync.OnceValues(func() (int, error) {
@@ -51,7 +56,6 @@ var systemGlobs = []string{
 	"/bin", "/sbin", "/lib", "/lib64",
 	"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/include",
 	"/usr/local/bin", "/usr/local/lib", "/usr/local/lib64", "/usr/local/share",
-	"/dev/zero", "/dev/random", "/dev/urandom",
 	"/etc/ld.so.cache", "/etc/ld-musl-*.path", "/etc/localtime", "/etc/mime.types", "/etc/fonts",
 	"/etc/matplotlibrc", "/etc/ssl/openssl.cnf", "/etc/python3*", "/etc/perl", "/etc/R",
 }
@@ -59,24 +63,38 @@ var systemGlobs = []string{
 // systemPaths returns what every jailed program may read, with symlinks resolved.
 var systemPaths = sync.OnceValue(func() []string {
 	var paths []string
-	for _, glob := range systemGlobs {
-		matches, _ := filepath.Glob(glob)
-		for _, match := range matches {
-			path, err := filepath.EvalSymlinks(match)
-			if err == nil && !isWithinAny(paths, path) {
-				paths = append(paths, path)
-			}
+	for _, path := range resolveAll(expand(systemGlobs)) {
+		if !isWithinAny(paths, path) {
+			paths = append(paths, path)
 		}
 	}
 	return paths
 })
 
-// isWithin reports whether path is dir or is below it. Neither may hold a symlink or "..".
-func isWithin(dir, path string) bool { return strings.HasPrefix(path+"/", dir+"/") }
+// expand returns the paths that match the lists of globs.
+func expand(lists ...[]string) []string {
+	var paths []string
+	for _, glob := range slices.Concat(lists...) {
+		matches, _ := filepath.Glob(glob)
+		paths = append(paths, matches...)
+	}
+	return paths
+}
+
+// resolveAll returns the paths that exist, with symlinks resolved.
+func resolveAll(paths []string) []string {
+	var resolved []string
+	for _, path := range paths {
+		if found, err := filepath.EvalSymlinks(path); err == nil {
+			resolved = append(resolved, found)
+		}
+	}
+	return resolved
+}
 
 func isWithinAny(dirs []string, path string) bool {
 	for _, dir := range dirs {
-		if isWithin(dir, path) {
+		if view.IsWithin(dir, path) {
 			return true
 		}
 	}
@@ -96,37 +114,61 @@ const (
 	useScratch         = allRights &^ makeDeviceOrSocket
 )
 
-// newRuleset returns the descriptor of rules that let a program change only scratch, and read
-// only that, readable and the system's paths. The network is for seccomp to stop.
-func newRuleset(abi int, scratch string, readable []string) (int, error) {
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: allRights}
-	if abi >= abiSignals {
+// A pathRule gives rights to some paths, and to all that is below them.
+type pathRule struct {
+	rights uint64
+	paths  []string
+}
+
+// newJailRuleset returns rules that let a program change only scratch, and read only that,
+// readable and the system's paths. The network is for seccomp to stop.
+func newJailRuleset(scratch string, readable []string) (int, error) {
+	return newSharedRuleset([]string{scratch}, slices.Concat(systemPaths(), readable))
+}
+
+// newSharedRuleset returns the rules for a program that shares the host's file system.
+func newSharedRuleset(writable, readable []string) (int, error) {
+	return newRuleset(allRights,
+		pathRule{useScratch, writable},
+		pathRule{useNull, []string{os.DevNull}},
+		pathRule{readFile, []string{"/dev/zero", "/dev/random", "/dev/urandom"}},
+		pathRule{readDirectory, readable},
+	)
+}
+
+// newIsolatedRuleset returns the rules for a program in namespaces. They hold it to the new file
+// system a second time, and keep it from a socket of the host's that lies in a toolchain.
+func newIsolatedRuleset(n *bubblewrap.Namespaces, layout bubblewrap.Layout) (int, error) {
+	var connecting uint64
+	if abi, _ := landlockABI(); abi >= abiSockets {
+		connecting = unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	}
+	return newRuleset(allRights|connecting,
+		pathRule{useScratch | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | connecting, slices.Collect(maps.Values(layout.Writable))},
+		pathRule{useNull, []string{n.HostPath("/dev")}},
+		pathRule{readDirectory, []string{n.HostPath("/")}},
+	)
+}
+
+// newRuleset returns the descriptor of rules that deny each handled right wherever no rule gives it.
+func newRuleset(handled uint64, rules ...pathRule) (int, error) {
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: handled}
+	if abi, _ := landlockABI(); abi >= abiSignals {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0) //nolint:gosec // the kernel's interface
 	if errno != 0 {
 		return 0, errno
 	}
-	if err := allowPaths(ruleset, scratch, readable); err != nil {
-		_ = unix.Close(int(ruleset))
-		return 0, err
-	}
-	return int(ruleset), nil
-}
-
-func allowPaths(ruleset uintptr, scratch string, readable []string) error {
-	if err := allowPath(ruleset, scratch, useScratch); err != nil {
-		return err
-	}
-	if err := allowPath(ruleset, os.DevNull, useNull); err != nil {
-		return err
-	}
-	for _, path := range slices.Concat(systemPaths(), readable) {
-		if err := allowPath(ruleset, path, readDirectory); err != nil {
-			return err
+	for _, rule := range rules {
+		for _, path := range rule.paths {
+			if err := allowPath(ruleset, path, rule.rights); err != nil {
+				_ = unix.Close(int(ruleset))
+				return 0, err
+			}
 		}
 	}
-	return nil
+	return int(ruleset), nil
 }
 
 // allowPath grants rights to path and all below it. It skips a path that this process cannot

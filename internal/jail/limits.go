@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	maxOpenFiles  = 256
-	maxStackBytes = 8 << 20
-	graceSeconds  = 1    // of processor time, between SIGXCPU and SIGKILL
-	spareThreads  = 4096 // for the rest of a user's programs to grow by
+	maxOpenFiles      = 256
+	maxBuildOpenFiles = 16384
+	maxStackBytes     = 8 << 20
+	graceSeconds      = 1    // of processor time, between SIGXCPU and SIGKILL
+	spareThreads      = 4096 // for the rest of a user's programs to grow by
 )
 
 // limits returns the resource limits of each jailed process. None is above this process's own
@@ -31,6 +32,9 @@ func (c *Cell) limits(spec Spec) map[uintptr]unix.Rlimit {
 		unix.RLIMIT_CORE:   0,
 		unix.RLIMIT_NICE:   0, // a program can only lower its priority
 	}
+	if c.room != nil {
+		c.widenForBuilds(wanted, spec)
+	}
 	limits := make(map[uintptr]unix.Rlimit, len(wanted))
 	for resource, value := range wanted {
 		limit := withinOwnLimit(resource, value)
@@ -42,6 +46,17 @@ func (c *Cell) limits(spec Spec) map[uintptr]unix.Rlimit {
 	cpu.Cur = max(cpu.Max, 1+graceSeconds) - graceSeconds
 	limits[unix.RLIMIT_CPU] = cpu
 	return limits
+}
+
+// widenForBuilds changes the limits for a workspace. It leaves memory to the watch, since
+// sanitizers and virtual machines reserve far more than they use.
+func (c *Cell) widenForBuilds(wanted map[int]uint64, spec Spec) {
+	delete(wanted, unix.RLIMIT_DATA)
+	delete(wanted, unix.RLIMIT_STACK)
+	wanted[unix.RLIMIT_NOFILE] = maxBuildOpenFiles
+	if c.diskAtStart > spec.Scratch {
+		wanted[unix.RLIMIT_FSIZE] = cleanUpBytes
+	}
 }
 
 // threadLimit returns RLIMIT_NPROC, against which the kernel counts all the threads of a user.

@@ -4,6 +4,7 @@ package jail
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"time"
 
@@ -50,12 +51,20 @@ func (p *Process) stop(refusal error) {
 func (p *Process) Wait() (int, error) {
 	defer p.release()
 	p.watchAfter(watchEvery)
+	ended := make(chan struct{})
+	if p.cell.room != nil {
+		go p.watchDisk(ended)
+	}
 	status := p.reap()
+	close(ended)
 	refusal := p.markEnded()
 	p.awaitOrphans()
 
 	if status.Signal() == unix.SIGXCPU {
 		refusal = overLimit("processor time", p.spec.CPU)
+	}
+	if refusal == nil && p.cell.room != nil { // a short program ends before the watch looks
+		refusal = p.cell.checkDisk(p.spec, 0)
 	}
 	return status.ExitStatus(), refusal
 }
@@ -105,6 +114,9 @@ const probeSignal = 0
 func (p *Process) release() {
 	p.lifeline.Close()
 	p.supervisor.stop()
+	if p.cell.isIsolated() {
+		runtime.UnlockOSThread()
+	}
 }
 
 // wait is wait4(2) for any kind of child, retried if a signal interrupts it.

@@ -5,6 +5,7 @@ package jail
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 	"strconv"
@@ -88,7 +89,7 @@ var processTable struct {
 	byGroup map[int][]string
 }
 
-// membersOf returns the pids of a process group, as they were a moment ago.
+// membersOf returns the directories in /proc of a process group, as they were a moment ago.
 func membersOf(group int) []string {
 	processTable.Lock()
 	defer processTable.Unlock()
@@ -107,9 +108,22 @@ func pidsByGroup() map[int][]string {
 			continue
 		}
 		group, _ := unix.Getpgid(pid)
-		byGroup[group] = append(byGroup[group], name)
+		byGroup[group] = append(byGroup[group], "/proc/"+name)
 	}
 	return byGroup
+}
+
+// namespaceMembersOf returns the directories of the processes in a PID namespace, in the /proc
+// that its first process has mounted.
+func namespaceMembersOf(first int) []string {
+	proc := "/proc/" + strconv.Itoa(first) + "/root/proc/"
+	var directories []string
+	for _, name := range namesIn(proc) {
+		if _, err := strconv.Atoi(name); err == nil {
+			directories = append(directories, proc+name)
+		}
+	}
+	return directories
 }
 
 // namesIn lists a directory in /proc. It returns nothing for that of a process that has ended.
@@ -130,13 +144,13 @@ type usage struct {
 	memory    int64 // in bytes
 }
 
-func usageOf(pid string) usage {
-	first := readUsage("/proc/" + pid)
+func usageOf(directory string) usage {
+	first := readUsage(directory)
 	if first.directory != "" || first.threads <= 1 {
 		return first
 	}
 	// The first thread has ended, and shows neither memory nor descriptors.
-	tasks := "/proc/" + pid + "/task/"
+	tasks := directory + "/task/"
 	for _, tid := range namesIn(tasks) {
 		other := readUsage(tasks + tid)
 		if other.directory != "" {
@@ -171,10 +185,10 @@ func statusNumber(value string) int64 {
 
 // deletedBytes returns the size of the files on a device that the processes hold open and
 // that have no name, such as those of tmpfile(3).
-func deletedBytes(processes []usage, device uint64) int64 {
+func deletedBytes(processes iter.Seq[usage], device uint64) int64 {
 	var size int64
 	counted := map[uint64]bool{}
-	for _, process := range processes {
+	for process := range processes {
 		if process.directory == "" {
 			continue
 		}

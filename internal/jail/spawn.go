@@ -25,6 +25,10 @@ type plan struct {
 	errno    syscall.Errno // of that step
 	childPID *int32        // the kernel stores the pid here before the process runs
 	sharing  int32         // the kernel clears this when the process has run the program, or ended
+
+	// These are for a plan that hands over to a second process.
+	secondPID *int32
+	waiting   int32 // the kernel clears this when the second process has run the program, or ended
 }
 
 // A step is one system call.
@@ -35,15 +39,24 @@ type step struct {
 	result uintptr
 }
 
+const vforkFlags = unix.CLONE_VM | unix.CLONE_VFORK | unix.CLONE_FILES | unix.CLONE_PARENT_SETTID | unix.CLONE_CHILD_CLEARTID
+
 // newPlan starts a plan. The new process shares this one's descriptors until a step unshares them.
 func newPlan(childPID *int32) *plan {
 	const usualSteps = 96
-	p := &plan{steps: make([]step, 0, usualSteps), childPID: childPID, sharing: 1}
-	const flags = unix.CLONE_VM | unix.CLONE_VFORK | unix.CLONE_FILES | unix.CLONE_PARENT_SETTID | unix.CLONE_CHILD_CLEARTID
+	p := &plan{steps: make([]step, 0, usualSteps), childPID: childPID, sharing: 1, waiting: 1}
 	// The address to clear is the fourth argument on amd64 and the fifth on arm64. The other is unused.
 	sharing := pin(p, &p.sharing)
-	p.add("clone", unix.SYS_CLONE, flags|uintptr(unix.SIGCHLD), 0, pin(p, childPID), sharing, sharing)
+	p.add("clone", unix.SYS_CLONE, vforkFlags|uintptr(unix.SIGCHLD), 0, pin(p, childPID), sharing, sharing)
 	return p
+}
+
+// handOver has a second process, which is also a child of this one, make the remaining steps in
+// new namespaces. The first waits, and then exits. The kernel stores the second's pid in pid.
+func (p *plan) handOver(namespaces uintptr, pid *int32) {
+	p.secondPID = pid
+	waiting := pin(p, &p.waiting)
+	p.add("clone", unix.SYS_CLONE, vforkFlags|unix.CLONE_PARENT|namespaces, 0, pin(p, pid), waiting, waiting)
 }
 
 // add appends a system call to the plan, and returns its index.
@@ -82,6 +95,10 @@ func (p *plan) run() (pid int, err error) {
 	}
 
 	pid = int(*p.childPID)
+	if p.secondPID != nil && *p.secondPID != 0 {
+		_, _, _ = wait(pid)
+		pid = int(*p.secondPID)
+	}
 	if p.errno == 0 {
 		return pid, nil
 	}
@@ -133,6 +150,8 @@ func (p *plan) makeSteps() {
 		switch {
 		case p.sharing == 0: // this process has resumed
 			return
+		case p.waiting == 0: // the first of two new processes has resumed
+			p.next = len(p.steps) - 1 // exit
 		case errno == 0:
 			s.result = result
 			p.next++

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 
 	"golang.org/x/sys/unix"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // Start starts a confined process, in a process group of its own that ends with this
-// process. The caller must Wait for it.
+// process. The same goroutine must Wait for it.
 func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
 	line, err := lifeline.New()
 	if err != nil {
@@ -26,6 +27,9 @@ func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{spec: spec, cell: c, lifeline: line, supervisor: supervisor}
+	if c.isIsolated() {
+		runtime.LockOSThread() // or another goroutine could end the thread, and so the program
+	}
 	started, err := c.start(spec, cmd, line)
 	if err != nil {
 		p.release()
@@ -46,12 +50,12 @@ func (c *Cell) Start(spec Spec, cmd Command) (*Process, error) {
 
 // A launch is all that a new process needs to confine itself.
 type launch struct {
-	cell     *Cell
-	program  program
-	stdio    [3]uintptr
-	ruleset  int
-	limits   map[uintptr]unix.Rlimit
-	lifeline *lifeline.Lifeline
+	cell        *Cell
+	program     program
+	descriptors []uintptr
+	ruleset     int
+	limits      map[uintptr]unix.Rlimit
+	lifeline    *lifeline.Lifeline
 }
 
 // A child is a program that has started.
@@ -63,27 +67,42 @@ type child struct {
 // start prepares all that the new process needs, since that process cannot allocate.
 func (c *Cell) start(spec Spec, cmd Command, line *lifeline.Lifeline) (child, error) {
 	cmd.Env = c.environment(cmd.Env)
+	files := cmd.Stdio[:]
+	if c.isIsolated() {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			return child{}, err
+		}
+		defer reader.Close()
+		defer writer.Close()
+		defer writer.WriteString("\n") //nolint:errcheck // without the line, the program does not run
+		files = append(files, reader)
+		cmd = underInit(cmd)
+	}
 	prog, err := newProgram(cmd)
 	if err != nil {
 		return child{}, err
 	}
 	l := launch{cell: c, program: prog, limits: c.limits(spec), lifeline: line}
-	for i, file := range cmd.Stdio {
+	for _, file := range files {
 		c.givePipe(file)
-		fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, firstOtherDescriptor)
+		fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, len(files))
 		if err != nil {
 			return child{}, err
 		}
 		defer unix.Close(fd)
-		l.stdio[i] = uintptr(fd)
+		l.descriptors = append(l.descriptors, uintptr(fd))
 	}
-	abi, _ := landlockABI()
-	l.ruleset, err = newRuleset(abi, c.Scratch, spec.Readable)
+	l.ruleset, err = c.openRuleset(spec)
 	if err != nil {
 		return child{}, fmt.Errorf("cannot make the Landlock rules: %w", err)
 	}
 	defer unix.Close(l.ruleset)
 
+	if c.isIsolated() {
+		return l.spawn(filterKind{isolated: true})
+	}
+	abi, _ := landlockABI()
 	kind := filterKind{scopedSignals: abi >= abiSignals, ownUser: c.ownUser(), supervised: true}
 	started, err := l.spawn(kind)
 	if errors.Is(err, unix.EBUSY) { // a process can have one supervisor, and a container's has come first
@@ -93,15 +112,24 @@ func (c *Cell) start(spec Spec, cmd Command, line *lifeline.Lifeline) (child, er
 	return started, err
 }
 
+// openRuleset returns a descriptor of the cell's Landlock rules, which the caller closes.
+func (c *Cell) openRuleset(spec Spec) (int, error) {
+	if c.room != nil {
+		return unix.FcntlInt(uintptr(c.room.ruleset), unix.F_DUPFD_CLOEXEC, 0)
+	}
+	return newJailRuleset(c.Scratch, spec.Readable)
+}
+
 // givePipe makes the cell's user the owner of a pipe, so that the program can open it as /dev/stdout.
 func (c *Cell) givePipe(file *os.File) {
-	if c.uid == sameUser {
-		return
-	}
-	info, err := file.Stat()
-	if err == nil && info.Mode().Type() == fs.ModeNamedPipe {
+	if c.uid != sameUser && isPipe(file) {
 		_ = file.Chown(c.uid, c.uid)
 	}
+}
+
+func isPipe(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().Type() == fs.ModeNamedPipe
 }
 
 // spawn starts a process that confines itself, step by step, and then runs the program.
@@ -115,11 +143,17 @@ func (l launch) spawn(kind filterKind) (child, error) {
 
 	group := &signalOwner{kind: ownerIsGroup}
 	p := newPlan(&group.id)
-	p.dropPrivileges(l.cell.uid, l.cell.held)
-	p.tieGroup(l.lifeline.Ends(), group)
+	if kind.isolated {
+		p.isolate(l.cell.room.namespaces, new(int32))
+		p.dropPrivileges(l.cell.uid, l.cell.held)
+		p.dieWithParent()
+	} else {
+		p.dropPrivileges(l.cell.uid, l.cell.held)
+		p.tieGroup(l.lifeline.Ends(), group)
+	}
 	p.restrictPaths(l.ruleset)
 	filtering := p.restrictCalls(kind) // while descriptors are shared, so that the listener is this process's
-	p.keepOnly(l.stdio)
+	p.keepOnly(l.descriptors)
 	p.setLimits(l.limits)
 	p.resetSignals()
 	p.execute(l.program)

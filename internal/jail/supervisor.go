@@ -123,7 +123,7 @@ func (s *supervisor) perform(call notification) error {
 	if err != nil {
 		return err
 	}
-	return change.applyWithin(s.cell.Scratch)
+	return change.applyWithin(s.cell.writable())
 }
 
 func asErrno(err error) unix.Errno {

@@ -62,6 +62,7 @@ var harmlessPrctls = []uint32{
 // Package unix lacks these requests of ioctl(2).
 const (
 	fionbio  = 0x5421
+	fioasync = 0x5452
 	fionclex = 0x5450
 	fioclex  = 0x5451
 )
@@ -85,6 +86,7 @@ type filterKind struct {
 	scopedSignals bool // Landlock keeps signals within the jail
 	ownUser       bool // the user owns nothing outside the scratch directory, and runs nothing else
 	supervised    bool // a supervisor changes modes and times
+	isolated      bool // the program is in namespaces, which makes the others moot
 }
 
 var filters sync.Map // filterKind → verdict
@@ -94,22 +96,37 @@ func (k filterKind) filter() verdict {
 	if cached, ok := filters.Load(k); ok {
 		return cached.(verdict)
 	}
-	plain := slices.Concat(plainCalls, olderCalls)
-	rules := slices.Concat(k.rules(), k.metadataRules())
-	compiled := compile(plain, rules)
+	compiled := k.compile()
 	filters.Store(k, compiled)
 	return compiled
 }
 
-// rules cover the calls that are always denied, or judged by their arguments.
-func (k filterKind) rules() []rule {
+func (k filterKind) compile() verdict {
+	if k.isolated {
+		return isolatedFilter()
+	}
+	plain := slices.Concat(plainCalls, olderCalls)
+	rules := slices.Concat(commonRules(), k.rules(), k.metadataRules())
+	return compile(plain, rules)
+}
+
+// commonRules hold with namespaces and without.
+func commonRules() []rule {
 	return []rule{
-		on(denied, unix.SYS_SOCKET, unix.SYS_SETGROUPS, unix.SYS_PTRACE),
+		on(denied, unix.SYS_SETGROUPS, unix.SYS_PTRACE),
+		on(arg(0).hasAny(namespaces, denied, allowed), unix.SYS_CLONE),
 		on(fails(unix.ENOTSUP), unix.SYS_FALLOCATE, unix.SYS_GETXATTR, unix.SYS_LGETXATTR, unix.SYS_FGETXATTR,
 			unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR,
 			unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR),
 		// Every file shows no extended attributes, so that cp -a has none to copy.
 		on(ignored, unix.SYS_LISTXATTR, unix.SYS_LLISTXATTR, unix.SYS_FLISTXATTR),
+	}
+}
+
+// rules cover the calls that would reach the host, where there are no namespaces.
+func (k filterKind) rules() []rule {
+	return []rule{
+		on(denied, unix.SYS_SOCKET),
 		on(k.judgeKill(), unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL),
 
 		// No process can leave the group that is killed at the end.
@@ -118,7 +135,6 @@ func (k filterKind) rules() []rule {
 
 		on(arg(0).is(callerPID, allowed, denied), unix.SYS_PRLIMIT64),
 		on(judgeSetpriority(), unix.SYS_SETPRIORITY),
-		on(arg(0).hasAny(namespaces, denied, allowed), unix.SYS_CLONE),
 		on(arg(0).oneOf(harmlessPrctls, allowed, fails(unix.EINVAL)), unix.SYS_PRCTL),
 
 		on(judgeSocketpair(), unix.SYS_SOCKETPAIR),

@@ -2,7 +2,11 @@
 
 package jail
 
-import "errors"
+import (
+	"errors"
+	"net"
+	"net/netip"
+)
 
 var errUnsupported = errors.New("a jail needs Linux, on amd64 or arm64")
 
@@ -32,3 +36,30 @@ func (*Process) Wait() (int, error) { return -1, errUnsupported }
 
 // Kill does nothing.
 func (*Process) Kill() {}
+
+// A Workspace cannot be had on this system.
+type Workspace struct{ Site }
+
+// A Room cannot be had on this system.
+type Room struct{}
+
+// OpenWorkspace fails.
+func OpenWorkspace(Site) (*Workspace, error) { return nil, errUnsupported }
+
+// NewRoom fails.
+func (*Workspace) NewRoom(Extras) (*Room, error) { return nil, errUnsupported }
+
+// Scripts returns nothing.
+func (*Workspace) Scripts() string { return "" }
+
+// WhyShared returns the reason.
+func (*Room) WhyShared() error { return errUnsupported }
+
+// Listen fails.
+func (*Room) Listen(netip.AddrPort) (net.Listener, error) { return nil, errUnsupported }
+
+// Start fails.
+func (*Room) Start(Spec, Command) (*Process, error) { return nil, errUnsupported }
+
+// Close does nothing.
+func (*Room) Close() {}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,8 +52,7 @@ func (p *Process) watch() {
 func (p *Process) check() error {
 	var members []usage
 	var threads, memory int64
-	for _, pid := range membersOf(p.pid) {
-		member := usageOf(pid)
+	for member := range p.members() {
 		members = append(members, member)
 		memory += member.memory
 		threads += member.threads
@@ -63,14 +64,41 @@ func (p *Process) check() error {
 		return overLimit("memory", inBytes(p.spec.Memory))
 	}
 
+	if p.cell.room != nil {
+		return nil // see watchDisk
+	}
 	// Deleted files come first, so that one which is deleted meanwhile is not counted twice.
+	deleted := p.deletedBytes(slices.Values(members))
+	return p.cell.checkScratch(p.spec, deleted)
+}
+
+// members yields what each of the program's processes holds.
+func (p *Process) members() iter.Seq[usage] {
+	return func(yield func(usage) bool) {
+		for _, directory := range p.memberDirectories() {
+			if !yield(usageOf(directory)) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Process) memberDirectories() []string {
+	if p.cell.isIsolated() {
+		return namespaceMembersOf(p.pid)
+	}
+	return membersOf(p.pid)
+}
+
+// deletedBytes returns the size of the cell's files that only the members' descriptors keep.
+func (p *Process) deletedBytes(members iter.Seq[usage]) int64 {
 	var scratch unix.Stat_t
-	_ = unix.Stat(p.cell.Scratch, &scratch)
+	_ = unix.Stat(p.cell.writable()[0], &scratch)
 	var deleted int64
 	p.cell.asUser(func() {
 		deleted = deletedBytes(members, scratch.Dev)
 	})
-	return p.cell.checkScratch(p.spec, deleted)
+	return deleted
 }
 
 func inBytes(n int64) string { return fmt.Sprintf("%d bytes", n) }

@@ -64,6 +64,15 @@ func appendIfNew(list []string, s string) []string {
 // Choices returns the entries as a model is told them.
 func (o *Origins) Choices() string { return o.choices }
 
+// Entries returns the listed origins as URLs. One that stands for subdomains has their parent's host.
+func (o *Origins) Entries() []URL {
+	var entries []URL
+	for _, entry := range o.listed {
+		entries = append(entries, entry.site)
+	}
+	return entries
+}
+
 // Check returns the canonical form of raw if that is allowed. Its errors are rejections.
 func (o *Origins) Check(raw string) (Target, error) {
 	if o == nil {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/errtext"
 	"github.com/sinksafe/sinksafe/internal/jail"
 )
@@ -28,7 +29,12 @@ func NewJailed(spec jail.Spec, setting Setting) (Runner, error) {
 }
 
 // noJail hides from the model what the host lacks.
-func noJail(cause error) error { return errtext.Replace("cannot make a jail", cause) }
+func noJail(cause error) error {
+	if sinksafe.Code(cause) != "" {
+		return cause
+	}
+	return errtext.Replace("cannot make a jail", cause)
+}
 
 func openJailed(spec jail.Spec, setting Setting) (*jailedRunner, error) {
 	cell, err := jail.Open()

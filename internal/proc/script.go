@@ -19,9 +19,10 @@ import (
 // An Interpreter is a program that runs scripts, with the jail that it runs in.
 type Interpreter struct {
 	Jail       jail.Spec
-	Path       string   // absolute
-	Args       []string // for the program, ending in ScriptName
-	ScriptName string   // of the script's file in the scratch directory
+	Path       string     // absolute
+	Args       []string   // for the program, ending in ScriptName
+	ScriptName string     // of the script's file in the scratch directory
+	Workspace  *Workspace // if set, scripts run there, and not in a scratch directory
 }
 
 func (i Interpreter) commandLine() []string { return slices.Concat([]string{i.Path}, i.Args) }
@@ -40,6 +41,9 @@ type File struct {
 // RunScript runs source in a new scratch directory that holds the inputs, and then removes the
 // directory. The output has the regular files that the script made or changed there.
 func RunScript(ctx context.Context, interpreter Interpreter, source string, inputs []File, limits Limits) (Output, error) {
+	if interpreter.Workspace != nil {
+		return runInWorkspace(ctx, interpreter, source, inputs, limits)
+	}
 	script := File{Name: interpreter.ScriptName, Data: []byte(source)}
 	given, err := checkInputs(slices.Concat([]File{script}, inputs), interpreter.Jail.Scratch)
 	if err != nil {

@@ -65,6 +65,9 @@ func (e *requestError) ForModel() string {
 	}
 }
 
+// DescribeFailure returns the model's words for an error of [Sender.Transport] or [Sender.Dial].
+func DescribeFailure(err error) string { return (&requestError{cause: err}).ForModel() }
+
 // wraps reports whether err is or wraps an error of type E.
 func wraps[E error](err error) bool {
 	_, ok := errors.AsType[E](err)

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -100,6 +101,17 @@ func (s *Sender) Send(req *http.Request, target netname.Target, permission Permi
 		cancel:     cancel,
 	}
 	return resp, nil
+}
+
+// Transport returns what sends requests for target under the rules for addresses alone, with no
+// limit on time or size.
+func (s *Sender) Transport(target netname.Target) http.RoundTripper { return s.transportFor(target) }
+
+// Dial connects to target's host and port, under the rules for addresses.
+func (s *Sender) Dial(ctx context.Context, target netname.Target) (net.Conn, error) {
+	host := strings.Trim(target.Host, "[]")
+	address := net.JoinHostPort(host, strconv.Itoa(int(target.Port)))
+	return s.transportFor(target).DialContext(ctx, "tcp", address)
 }
 
 // CloseIdleConnections closes the connections that are kept for reuse.

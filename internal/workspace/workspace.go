@@ -40,7 +40,7 @@ type Workspace struct {
 // New copies what the root accepts. The caller closes the Workspace.
 func New(ctx context.Context, original *fsroot.Root, settings Settings) (*Workspace, error) {
 	scratch.Sweep()
-	private, err := scratch.New()
+	private, err := scratch.NewHidden()
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,12 @@ type Dir struct {
 }
 
 // New makes a directory in [os.TempDir]. The caller removes it.
-func New() (*Dir, error) {
+func New() (*Dir, error) { return newNamed(namePrefix) }
+
+// NewHidden is like [New], but the name starts with a dot, so that rm -rf /tmp/* passes it over.
+func NewHidden() (*Dir, error) { return newNamed("." + namePrefix) }
+
+func newNamed(prefix string) (*Dir, error) {
 	temp, err := filepath.Abs(os.TempDir())
 	if err != nil {
 		return nil, err
@@ -49,7 +54,7 @@ func New() (*Dir, error) {
 		return d, nil
 	}
 	// Only once it is locked may it have a name that a sweep looks at.
-	named := filepath.Join(temp, namePrefix+rand.Text())
+	named := filepath.Join(temp, prefix+rand.Text())
 	err = syscall.Rename(path, named)
 	if err != nil {
 		return nil, errors.Join(err, d.Remove())

@@ -36,7 +36,8 @@ func claimSweep(temp string) bool {
 func sweep(temp string) {
 	entries, _ := os.ReadDir(temp)
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), namePrefix) {
+		visibleName := strings.TrimPrefix(entry.Name(), ".")
+		if !strings.HasPrefix(visibleName, namePrefix) {
 			continue
 		}
 		removeIfAbandoned(filepath.Join(temp, entry.Name()))
