@@ -8,11 +8,14 @@ import (
 
 // Sources returns a page's Go snippets as files. The prelude is the start of a file, with the
 // imports and variables that the snippets take for granted. A snippet sees what those before it declare.
-func Sources(page, prelude string) []string {
+func Sources(page, prelude string) []string { return SourcesOf(Blocks(page, "go"), prelude) }
+
+// SourcesOf is like [Sources], for some of a page's snippets.
+func SourcesOf(blocks []string, prelude string) []string {
 	var files []string
 	var declarations, statements strings.Builder
 	openScopes := 0
-	for _, block := range Blocks(page, "go") {
+	for _, block := range blocks {
 		switch {
 		case strings.HasPrefix(block, "package "):
 			files = append(files, block)
@@ -32,4 +35,17 @@ func Sources(page, prelude string) []string {
 func isDeclarations(code string) bool {
 	_, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+code, 0)
 	return err == nil
+}
+
+// ProviderSnippets returns those of docs/providers.md, in two lists that cannot be compiled in one
+// module: Anthropic's SDK needs a version of invopop/jsonschema with which Genkit does not build.
+func ProviderSnippets() (genkit, others []string) {
+	for _, block := range Blocks("docs/providers.md", "go") {
+		if strings.Contains(block, "genkitgate.") {
+			genkit = append(genkit, block)
+		} else {
+			others = append(others, block)
+		}
+	}
+	return genkit, others
 }

@@ -6,11 +6,9 @@ import (
 	"testing"
 
 	_ "github.com/anthropics/anthropic-sdk-go/v2"
-	_ "github.com/firebase/genkit/go/genkit"
 	_ "github.com/openai/openai-go/v3"
 
 	_ "github.com/sinksafe/sinksafe/gate/einogate"
-	_ "github.com/sinksafe/sinksafe/gate/genkitgate"
 	"github.com/sinksafe/sinksafe/internal/test/manual"
 	"github.com/sinksafe/sinksafe/sink/sinktest"
 )
@@ -19,7 +17,6 @@ const prelude = `package snippets
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -28,14 +25,10 @@ import (
 	"github.com/cloudwego/eino/components/model"
 	"github.com/cloudwego/eino/compose"
 	einoschema "github.com/cloudwego/eino/schema"
-	"github.com/firebase/genkit/go/ai"
-	"github.com/firebase/genkit/go/genkit"
 	"github.com/openai/openai-go/v3"
 
-	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/einogate"
-	"github.com/sinksafe/sinksafe/gate/genkitgate"
 )
 
 var (
@@ -54,20 +47,15 @@ var (
 	graph       *compose.Graph[[]*einoschema.Message, *einoschema.Message]
 	event       *adk.AgentEvent
 
-	gk    *genkit.Genkit
-	saved []byte
-
 	question, runID, id string
 	bob                 gate.Identity
-	grant               capability.Grant
-	identityOf          func(context.Context) gate.Identity
 	show                func(id string, q gate.Question)
-	save                func(any)
 )
 `
 
 func TestEveryGoSnippetCompiles(t *testing.T) {
-	for _, source := range manual.Sources("docs/providers.md", prelude) {
+	_, snippets := manual.ProviderSnippets() // the module below this one has Genkit's
+	for _, source := range manual.SourcesOf(snippets, prelude) {
 		sinktest.Compiles(t, source)
 	}
 }
