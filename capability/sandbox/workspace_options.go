@@ -11,6 +11,9 @@ import (
 var defaultWorkspace = workspace.Settings{
 	MaxBytes:   4 << 30,
 	MaxEntries: 500_000,
+
+	MaxChangedFileBytes: 16 << 20,
+	MaxChangeBytes:      256 << 20,
 }
 
 // A WorkspaceOption changes a [Workspace].
@@ -45,4 +48,26 @@ func WithMaxCopyBytes(n int64) WorkspaceOption {
 // WithMaxCopyEntries replaces the limit of 500,000 files, directories and symlinks.
 func WithMaxCopyEntries(n int) WorkspaceOption {
 	return WorkspaceOption{func(s *workspaceSettings) error { return limit.Set(&s.files.MaxEntries, n) }}
+}
+
+// WithMaxChangedFileBytes replaces the limit of 16 MiB on a file that comes back. A larger one is
+// left out. Raise sink.WithMaxFileBytes with it.
+func WithMaxChangedFileBytes(n int64) WorkspaceOption {
+	return WorkspaceOption{func(s *workspaceSettings) error { return limit.Set(&s.files.MaxChangedFileBytes, n) }}
+}
+
+// WithMaxChangeBytes replaces the limit of 256 MiB on all the files of one [Changes], which holds
+// them in memory.
+func WithMaxChangeBytes(n int64) WorkspaceOption {
+	return WorkspaceOption{func(s *workspaceSettings) error { return limit.Set(&s.files.MaxChangeBytes, n) }}
+}
+
+// WithKept has what matches come back even if it is ignored, such as "dist" or "/out/report.html".
+// The patterns are those of a .gitignore. One for a name inside an ignored directory must spell
+// that directory out from the top. The Dir's rules still hold.
+func WithKept(patterns ...string) WorkspaceOption {
+	return WorkspaceOption{func(s *workspaceSettings) error {
+		s.files.Kept = append(s.files.Kept, patterns...)
+		return nil
+	}}
 }

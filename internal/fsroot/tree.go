@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/fsroot/atomicfs"
+	"github.com/sinksafe/sinksafe/internal/fsroot/wellknown"
 )
 
 // This file serves package workspace, which walks whole trees by open directories, and judges
@@ -53,16 +55,38 @@ func (r *Root) judge(name string, isDir bool, first int) (Path, error) {
 // fails to match an allow glob is not denied in this sense.
 func (r *Root) Denies(name string) bool { return r.rules.deniesFile(Split(name)) }
 
-// DeniesBelow reports whether a deny glob spells out a directory, on the way to what it denies.
+// DeniesBelow reports whether a rule could deny a name for being in a directory of this
+// name, as with .docker/config.json or a deny glob of docs/private.
 func (r *Root) DeniesBelow(directory string) bool {
 	folded := fold(Split(directory))
-	return slices.ContainsFunc(r.rules.deny, func(g glob) bool {
-		return g[0] != anyDepth && g.mayMatchBelow(folded)
-	})
+	if r.rules.anyPart(wellknown.LeadsToCredentials, folded, len(folded)-1) {
+		return true
+	}
+	return slices.ContainsFunc(r.rules.deny, func(g glob) bool { return g.spellsOut(folded) })
 }
 
-// SameName reports whether some file system takes two parts for the same name.
-func SameName(a, b string) bool { return foldPart(a) == foldPart(b) }
+// spellsOut reports whether g has a segment, other than ** and its last, for a directory's last part.
+func (g glob) spellsOut(directory []string) bool {
+	last := len(g) - len(glob{"name", anyDepth})
+	for i := range max(last, 0) {
+		if g[i] != anyDepth && g[:i+1].matches(directory) {
+			return true
+		}
+	}
+	return false
+}
+
+// Fold gives one spelling to the names that some file system takes as the same.
+func Fold(name string) string { return join(fold(Split(name))) }
+
+// CheckReplaceable refuses what [Path.WriteFile] would, of new content for the open file old.
+func (p Path) CheckReplaceable(old *os.File, info fs.FileInfo, content []byte) error {
+	err := p.checkContent(old, info, content, info.Size())
+	if err != nil {
+		return err
+	}
+	return p.ExplainNotReplaced(atomicfs.CheckUnprivileged(old))
+}
 
 // CutRoot returns what follows the root in an absolute name.
 func (r *Root) CutRoot(name string) (rest []string, isInside bool) {

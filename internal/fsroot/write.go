@@ -103,20 +103,29 @@ func (at location) write(ctx context.Context, p Path, content []byte, mode fs.Fi
 		return err
 	}
 	defer old.Close()
-	err = p.checkStandIns(old, content, maxBytes)
+	err = p.checkContent(old, info, content, maxBytes)
+	if err != nil {
+		return err
+	}
+	write.Old = old
+	err = write.Do(ctx)
+	return p.ExplainNotReplaced(err)
+}
+
+// checkContent refuses new content for the file old, if something would be lost by it.
+func (p Path) checkContent(old *os.File, info fs.FileInfo, content []byte, maxBytes int64) error {
+	err := p.checkStandIns(old, content, maxBytes)
 	if err != nil {
 		return err
 	}
 	if hasHardLinks(info) {
 		return p.wrongType("has hard links, which would keep the old content; write a new file instead")
 	}
-	write.Old = old
-	err = write.Do(ctx)
-	return p.explainNotReplaced(err)
+	return nil
 }
 
-// explainNotReplaced turns the reasons why a file cannot be replaced into refusals.
-func (p Path) explainNotReplaced(err error) error {
+// ExplainNotReplaced turns the reasons why a file cannot be replaced into refusals.
+func (p Path) ExplainNotReplaced(err error) error {
 	switch {
 	case errors.Is(err, atomicfs.ErrPrivileged):
 		return p.wrongType("is a program that runs with privileges, and cannot be replaced; write a new file instead")

@@ -3,7 +3,10 @@ package workspace
 import (
 	"crypto/sha256"
 	"io/fs"
+	"path"
 	"time"
+
+	"github.com/sinksafe/sinksafe/internal/fsroot"
 )
 
 // A Kind is what a name stands for.
@@ -41,6 +44,12 @@ type State struct {
 	Target string      // of a symlink
 }
 
+// Mode returns the type and the permissions.
+func (s State) Mode() fs.FileMode {
+	types := map[Kind]fs.FileMode{Directory: fs.ModeDir, Symlink: fs.ModeSymlink}
+	return types[s.Kind] | s.Perm
+}
+
 // A node is a name that the original and the copy had in common.
 type node struct {
 	State // in the original
@@ -51,10 +60,55 @@ type node struct {
 	children   map[string]*node
 }
 
-// joinName joins a part to a name that is relative to the root.
-func joinName(directory, part string) string {
-	if directory == "." {
-		return part
+// child returns nil if n has no such child, or is nil itself.
+func (n *node) child(part string) *node {
+	if n == nil {
+		return nil
 	}
-	return directory + "/" + part
+	return n.children[part]
+}
+
+// find returns the node with a name below n, or nil.
+func (n *node) find(name string) *node {
+	for _, part := range fsroot.Split(name) {
+		n = n.child(part)
+	}
+	return n
+}
+
+// state is Missing for a nil node.
+func (n *node) state() State {
+	if n == nil {
+		return State{}
+	}
+	return n.State
+}
+
+// walk calls visit for all that is below n, whose own name is name.
+func (n *node) walk(name string, visit func(name string, below *node)) {
+	for part, child := range n.children {
+		childName := joinName(name, part)
+		visit(childName, child)
+		child.walk(childName, visit)
+	}
+}
+
+// record notes in the tree below n that the original now has a change.
+func (n *node) record(change *Change) {
+	parent := n.find(path.Dir(change.Name))
+	if parent.state().Kind != Directory {
+		return
+	}
+	part := path.Base(change.Name)
+	present := parent.child(part)
+	switch {
+	case change.New.Kind == Missing:
+		delete(parent.children, part)
+	case change.New.Kind != Directory:
+		parent.children[part] = &node{State: change.New, copyTarget: change.copyTarget}
+	case present.state().Kind == Directory:
+		present.State = change.New
+	default:
+		parent.children[part] = &node{State: change.New, children: map[string]*node{}}
+	}
 }

@@ -31,3 +31,7 @@ func entryQuota(limit int) *quota {
 func byteQuota(limit int64) *quota {
 	return &quota{limit: limit, refusal: "the folder is over the limit of %d bytes"}
 }
+
+func changeQuota(limit int64) *quota {
+	return &quota{limit: limit, refusal: "the changed files are over the limit of %d bytes; remove those that are not wanted, or list them in .gitignore"}
+}

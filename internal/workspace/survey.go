@@ -105,7 +105,7 @@ func (s *surveyor) entry(directory *os.Root, name string, entry fs.DirEntry) (*n
 	}
 	kind := kindOf(info.Mode())
 	switch {
-	case isGitName(entry.Name()), kind == Special:
+	case isReserved(entry.Name()), kind == Special:
 		return nil, nil
 	case kind == Symlink:
 		return s.symlink(directory, name), nil
@@ -115,12 +115,6 @@ func (s *surveyor) entry(directory *os.Root, name string, entry fs.DirEntry) (*n
 		return directoryNode(info), nil
 	}
 	return &node{State: State{Kind: File}}, s.bytes.take(info.Size())
-}
-
-// isGitName reports whether some file system takes a part for .git. No exemption lets that in or out.
-func isGitName(part string) bool {
-	const shortName = "git~1" // on FAT and NTFS
-	return fsroot.SameName(part, ".git") || strings.EqualFold(part, shortName)
 }
 
 func (s *surveyor) accepts(name string, info fs.FileInfo) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/proc/scratch"
+	"github.com/sinksafe/sinksafe/internal/workspace/gitignore"
 )
 
 const privateMode = 0o700
@@ -17,6 +18,11 @@ const privateMode = 0o700
 type Settings struct {
 	MaxBytes   int64 // of the files that are copied
 	MaxEntries int   // that are looked at, in the original or in the copy
+
+	MaxChangedFileBytes int64    // of one file that comes back
+	MaxChangeBytes      int64    // of all that come back
+	Kept                []string // patterns for what comes back even if it is ignored
+	Git                 bool
 }
 
 // A Workspace is a private directory, with a copy of the original in it. Its paths are absolute,
@@ -28,6 +34,8 @@ type Workspace struct {
 	Temp    string
 
 	original *fsroot.Root
+	copyRoot *fsroot.Root    // has no rules
+	ignored  *gitignore.List // before any .gitignore in the copy
 	settings Settings
 	scratch  *scratch.Dir
 
@@ -44,7 +52,7 @@ func New(ctx context.Context, original *fsroot.Root, settings Settings) (*Worksp
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{original: original, settings: settings, scratch: private}
+	w := &Workspace{original: original, ignored: buildOutput, settings: settings, scratch: private}
 	err = w.fill(ctx)
 	if err != nil {
 		return nil, errors.Join(err, private.Remove())
@@ -57,6 +65,11 @@ func (w *Workspace) fill(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	release, err := lockToRead(ctx, w.original)
+	if err != nil {
+		return err
+	}
+	defer release()
 	w.base, w.uncopied, err = survey(ctx, w.original, w.settings)
 	if err != nil {
 		return err
@@ -88,7 +101,8 @@ func (w *Workspace) makeDirectories() error {
 			return err
 		}
 	}
-	return nil
+	w.copyRoot, err = fsroot.NewRoot(w.Copy, fsroot.Globs{})
+	return err
 }
 
 // Close removes the private directory, whatever was made in it. A second call does nothing.

@@ -48,7 +48,7 @@ type Write struct {
 // nothing behind. Replacing still takes a temporary name, for the span of two system calls.
 func (w Write) Do(ctx context.Context) error {
 	if w.Old != nil {
-		err := checkUnprivileged(w.Old)
+		err := CheckUnprivileged(w.Old)
 		if err != nil {
 			return err
 		}
@@ -104,9 +104,9 @@ func (w Write) fill(ctx context.Context, file *os.File) error {
 	return w.LastCheck()
 }
 
-// checkUnprivileged refuses to replace a program that runs with privileges, since they must not
+// CheckUnprivileged refuses to replace a program that runs with privileges, since they must not
 // pass to content that a model wrote.
-func checkUnprivileged(old *os.File) error {
+func CheckUnprivileged(old *os.File) error {
 	const groupMayRun = 0o010 // without this, setgid gives no privilege
 	info, err := old.Stat()
 	if err != nil {

@@ -1,0 +1,132 @@
+// Package gitignore matches names against patterns as gitignore(5) describes them. The patterns
+// may be hostile, so matching never backtracks.
+package gitignore
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A List is the patterns of one file, over those of the directories above it. A nil List has none.
+type List struct {
+	outer    *List
+	prefix   string // of the names below the file's directory
+	patterns []pattern
+}
+
+type pattern struct {
+	expression      *regexp.Regexp // for a name relative to the file's directory
+	isNegated       bool
+	onlyDirectories bool
+}
+
+// With returns l with the patterns of a file in directory, which is "." at the top. They win over l's.
+func (l *List) With(directory, text string) *List {
+	inner := &List{outer: l}
+	if directory != "." {
+		inner.prefix = directory + "/"
+	}
+	const byteOrderMark = "\uFEFF"
+	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
+		parsed, isPattern := parse(line)
+		if isPattern {
+			inner.patterns = append(inner.patterns, parsed)
+		}
+	}
+	return inner
+}
+
+// Outermost returns the first of name's directories that is ignored, or else name if it is, or else "".
+func (l *List) Outermost(name string, isDir bool) string {
+	for i := range len(name) {
+		if name[i] == '/' && l.ignores(name[:i], true) {
+			return name[:i]
+		}
+	}
+	if l.ignores(name, isDir) {
+		return name
+	}
+	return ""
+}
+
+// ignores goes by the last pattern that matches the name itself.
+func (l *List) ignores(name string, isDir bool) bool {
+	for list := l; list != nil; list = list.outer {
+		relative, isBelow := strings.CutPrefix(name, list.prefix)
+		if !isBelow {
+			continue
+		}
+		for _, p := range slices.Backward(list.patterns) {
+			if (isDir || !p.onlyDirectories) && p.expression.MatchString(relative) {
+				return !p.isNegated
+			}
+		}
+	}
+	return false
+}
+
+// parse reports false for a comment, an empty line, and a pattern that git would never match.
+func parse(line string) (pattern, bool) {
+	line = strings.TrimSuffix(line, "\n")
+	line = strings.TrimSuffix(line, "\r")
+	for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
+		line = strings.TrimSuffix(line, " ")
+	}
+	if line == "" || strings.HasPrefix(line, "#") {
+		return pattern{}, false
+	}
+	var p pattern
+	line, p.isNegated = strings.CutPrefix(line, "!")
+	line, p.onlyDirectories = strings.CutSuffix(line, "/")
+	if !strings.Contains(line, "/") {
+		line = "**/" + line
+	}
+	expression, err := regexp.Compile("(?s)^" + translate(strings.TrimPrefix(line, "/")) + "$")
+	p.expression = expression
+	return p, err == nil
+}
+
+// translate turns a glob into a regular expression.
+func translate(glob string) string {
+	var expression strings.Builder
+	segments := strings.Split(glob, "/")
+	for i, segment := range segments {
+		isLast := i == len(segments)-1
+		switch {
+		case segment == "**" && isLast:
+			expression.WriteString(".+")
+		case segment == "**":
+			expression.WriteString("(?:.*/)?")
+		case isLast:
+			expression.WriteString(token.ReplaceAllStringFunc(segment, translateToken))
+		default:
+			expression.WriteString(token.ReplaceAllStringFunc(segment, translateToken) + "/")
+		}
+	}
+	return expression.String()
+}
+
+// token matches an escaped character, a class in brackets, or any other character.
+var token = regexp.MustCompile(`\\.|\[[!^]?\]?(?:\[:[a-z]+:\]|\\.|[^]])*\]|.`)
+
+func translateToken(text string) string {
+	switch {
+	case text == "*":
+		return "[^/]*"
+	case text == "?":
+		return "[^/]"
+	case strings.HasPrefix(text, "[!"), strings.HasPrefix(text, "[^"):
+		return "[^" + strings.TrimSuffix(text[len("[!"):], "]") + "\\x2F]"
+	case strings.HasPrefix(text, "["):
+		return text
+	}
+	return regexp.QuoteMeta(strings.TrimPrefix(text, `\`))
+}
+
+// Literal returns the pattern that matches just one name, from the top.
+func Literal(name string) string {
+	return "/" + special.ReplaceAllString(name, `\$0`)
+}
+
+var special = regexp.MustCompile(`[][*?\\ ]`)
