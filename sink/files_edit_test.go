@@ -87,6 +87,18 @@ func TestAWriteThatFailsRemovesOnlyTheDirectoriesThatItMade(t *testing.T) {
 	assert.Empty(t, must.Get(os.ReadDir(s.host("sub/empty"))))
 }
 
+func TestAReaderThatOutlivesReadWithReadsNothing(t *testing.T) {
+	s := newSite(t)
+	var kept *io.SectionReader
+	require.NoError(t, s.ReadWith(s.ctx, s.g, s.path("a.txt"), func(file *io.SectionReader) error {
+		kept = file
+		return nil
+	}))
+	other := must.Get(os.Open(s.host("private/a.txt"))) // which takes the same descriptor
+	defer other.Close()
+	assert.ErrorIs(t, errOf(io.ReadAll(kept)), os.ErrClosed)
+}
+
 func TestReadWithHasNoLimitButEndsWithTheGrant(t *testing.T) {
 	s := newSite(t, sink.WithMaxFileBytes(1))
 	err := s.ReadWith(s.ctx, s.g, s.path("a.txt"), func(file *io.SectionReader) error {

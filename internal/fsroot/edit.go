@@ -40,7 +40,7 @@ func (at location) editOnce(ctx context.Context, p Path, edit func([]byte) ([]by
 		return err
 	}
 	defer file.Close()
-	before, err := readWhole(file, info, maxBytes)
+	before, err := readWhole(file, info.Size(), maxBytes)
 	if err != nil {
 		return err
 	}

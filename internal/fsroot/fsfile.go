@@ -37,7 +37,7 @@ func (f *fsFile) Close() error { return errtext.WithoutPath(f.file.Close()) }
 
 // An admittedReader reads only while its caller still may.
 type admittedReader struct {
-	file  *os.File
+	file  io.ReaderAt
 	admit func() error
 }
 

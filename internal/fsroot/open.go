@@ -1,6 +1,7 @@
 package fsroot
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -30,6 +31,27 @@ func (p Path) openFile() (*os.File, fs.FileInfo, error) {
 		_ = file.Close()
 	}
 	return p.openFileByParts() // which also finds out what is wrong
+}
+
+// A readableFile is an open regular file.
+type readableFile interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// openBriefly is a quicker [Path.openFile], for a caller that is sure to close the file.
+func (p Path) openBriefly() (file readableFile, size int64, err error) {
+	if !p.isDir {
+		file, size = openRegularWithoutSymlinks(p.root.onHost(p.target))
+	}
+	if file != nil {
+		return file, size, nil
+	}
+	file, info, err := p.openFileByParts() // which also finds out what is wrong
+	if err != nil {
+		return nil, 0, err
+	}
+	return file, info.Size(), nil
 }
 
 func (p Path) openFileByParts() (*os.File, fs.FileInfo, error) {

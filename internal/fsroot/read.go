@@ -13,19 +13,19 @@ import (
 
 // ReadFile returns the whole of the regular file at p's target, unless it has more than maxBytes.
 func (p Path) ReadFile(maxBytes int64) ([]byte, error) {
-	file, info, err := p.openFile()
+	file, size, err := p.openBriefly()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return readWhole(file, info, maxBytes)
+	return readWhole(file, size, maxBytes)
 }
 
-func readWhole(file io.Reader, info fs.FileInfo, maxBytes int64) ([]byte, error) {
-	if info.Size() > maxBytes {
+func readWhole(file io.ReaderAt, size int64, maxBytes int64) ([]byte, error) {
+	if size > maxBytes {
 		return nil, fileTooLarge(maxBytes)
 	}
-	content, err := readAll(io.LimitReader(file, maxBytes+1), info.Size())
+	content, err := readAll(io.NewSectionReader(file, 0, maxBytes+1), size)
 	if err != nil {
 		return nil, err
 	}
@@ -43,12 +43,12 @@ func (p Path) ReadRange(offset, length, maxBytes int64) ([]byte, error) {
 	if length > maxBytes {
 		return nil, refuse.TooLarge("the length", maxBytes)
 	}
-	file, info, err := p.openFile()
+	file, size, err := p.openBriefly()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	remaining := max(info.Size()-offset, 0)
+	remaining := max(size-offset, 0)
 	length = min(length, remaining)
 	return readAll(io.NewSectionReader(file, offset, length), length)
 }
@@ -56,12 +56,12 @@ func (p Path) ReadRange(offset, length, maxBytes int64) ([]byte, error) {
 // ReadWith opens the regular file at p's target for the time that use takes. It calls admit
 // before each read, and ends at the size that the file has now.
 func (p Path) ReadWith(admit func() error, use func(*io.SectionReader) error) error {
-	file, info, err := p.openFile()
+	file, size, err := p.openBriefly()
 	if err != nil {
 		return p.ErrorForModel("read", err)
 	}
 	defer file.Close()
-	return use(io.NewSectionReader(admittedReader{file: file, admit: admit}, 0, info.Size()))
+	return use(io.NewSectionReader(admittedReader{file: file, admit: admit}, 0, size))
 }
 
 // readAll is like [io.ReadAll], with one buffer if the size is as expected.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -127,7 +128,9 @@ func (r *resolver) begin(name string) ([]string, error) {
 
 // resolve follows the parts from the position on, and judges where they end.
 func (r *resolver) resolve(parts []string, wantDirectory bool) (Path, error) {
-	var entry []string // where the latest part is, before it is followed as a symlink
+	r.position = slices.Grow(r.position, len(parts))
+	r.folded = slices.Grow(r.folded, len(parts))
+	entry := make([]string, 0, cap(r.position)) // where the latest part is, before it is followed as a symlink
 	for i, part := range parts {
 		if part == ".." && !r.isAtAllowedName() {
 			return Path{}, r.notAllowed()
