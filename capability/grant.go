@@ -10,6 +10,7 @@
 package capability
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -24,44 +25,49 @@ type Grant struct{ s *scope }
 
 // A scope is the state that the copies of a Grant share.
 type scope struct {
-	parent   *scope              // of the grant that this one was made from, and ends with
-	permits  map[Permit]struct{} // never written once the scope is shared
-	expires  bool                // false if it has no deadline of its own
+	parent   *scope    // of the grant that this one was made from, and ends with
+	permits  permitSet // never written once the scope is shared
+	expires  bool      // false if it has no deadline of its own
 	deadline time.Time
 	revoked  atomic.Bool
 }
 
 // New returns a grant of exactly these permits.
 func New(permits ...Permit) Grant {
-	s := &scope{permits: make(map[Permit]struct{}, len(permits))}
-	for _, p := range permits {
-		s.permits[p] = struct{}{}
-	}
-	return Grant{s}
+	return Grant{&scope{permits: newPermitSet(slices.Clone(permits))}}
 }
 
 // Narrow returns a grant for a sub-agent: those of the permits that g also
 // holds. It ends when g does, and revoking it leaves g alone.
 func (g Grant) Narrow(permits ...Permit) Grant {
-	child := &scope{parent: g.s, permits: make(map[Permit]struct{}, len(permits))}
+	return g.childWith(g.heldOf(permits))
+}
+
+// heldOf returns a new list of those permits that g holds.
+func (g Grant) heldOf(permits []Permit) []Permit {
+	held := make([]Permit, 0, len(permits))
 	for _, p := range permits {
 		if g.holds(p) {
-			child.permits[p] = struct{}{}
+			held = append(held, p)
 		}
 	}
-	return Grant{child}
+	return held
+}
+
+func (g Grant) childWith(permits []Permit) Grant {
+	return Grant{&scope{parent: g.s, permits: newPermitSet(permits)}}
 }
 
 // For is like Narrow, for a tool that was declared before any tenant was known: where g holds one
 // of the permits on behalf of a tenant, the result does too.
 func (g Grant) For(permits ...Permit) Grant {
-	child := g.Narrow(permits...)
+	held := g.heldOf(permits)
 	for _, p := range permits {
 		if tenant := g.Tenant(p); tenant != "" {
-			child.s.permits[p.ForTenant(tenant)] = struct{}{}
+			held = append(held, p.ForTenant(tenant))
 		}
 	}
-	return child
+	return g.childWith(held)
 }
 
 // WithDeadline returns a grant of the same permits that expires at t, or when g
@@ -115,12 +121,12 @@ func (g Grant) Tenant(p Permit) string {
 		return ""
 	}
 	tenant := ""
-	for held := range g.s.permits {
+	for _, held := range g.s.permits.list {
 		isForATenant := held.tenant != "" && held == p.ForTenant(held.tenant)
 		if !isForATenant {
 			continue
 		}
-		if tenant != "" { // a second one
+		if tenant != "" && tenant != held.tenant { // a second one
 			return ""
 		}
 		tenant = held.tenant
@@ -133,6 +139,5 @@ func (g Grant) holds(p Permit) bool {
 	if g.s == nil {
 		return false
 	}
-	_, ok := g.s.permits[p]
-	return ok
+	return g.s.permits.has(p)
 }
