@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/gate/toolkit"
@@ -96,4 +97,17 @@ func TestGrepGivesContextAcrossItsBlocks(t *testing.T) {
 		want := fmt.Sprintf("f-%d-haystak\nf:%d:needles\nf-%d-haystak\n", line-1, line, line+1)
 		assert.Equal(t, want, p.content("grep", "pattern", "needle", "context", 1))
 	}
+}
+
+func TestGrepFindsWhatTheExpressionMatches(t *testing.T) {
+	p := newProject(t, nil)
+	terms := rapid.SampledFrom([]string{"a", "ab", "B", "ς", "|", "(a|bb)", "(b|)", "a*", "(ab)+", "(ba)?", "(?i:Ab)", ".", "^", "$"})
+	rapid.Check(t, func(r *rapid.T) {
+		pattern := strings.Join(rapid.SliceOfN(terms, 1, 5).Draw(r, "pattern"), "")
+		line := rapid.StringOfN(rapid.SampledFrom([]rune("abABσΣς")), 0, 6, -1).Draw(r, "line")
+		flags := rapid.SampledFrom([]string{"", "(?i)"}).Draw(r, "flags")
+		testenv.Grow(t, p.top, map[string]string{"f": line + "\n"})
+		found := p.content("grep", "pattern", pattern, "ignore_case", flags != "", "files_only", true)
+		require.Equal(r, regexp.MustCompile(flags+pattern).MatchString(line), found == "f\n")
+	})
 }

@@ -75,6 +75,7 @@ func TestASecretCannotBeGuessedByMatchingIt(t *testing.T) {
 	p := newProject(t, map[string]string{"f": "password=" + plainPassword + "\n"}, redacting)
 	right, wrong := "password="+plainPassword[:2], "password=zz"
 	assert.Equal(t, p.content("grep", "pattern", wrong), p.content("grep", "pattern", right))
+	assert.Equal(t, p.content("grep", "pattern", wrong+"|REDACTED"), p.content("grep", "pattern", right+"|REDACTED"))
 	assert.Equal(t, p.refusal("edit_file", "path", "f", "old", wrong, "new", "x"), p.refusal("edit_file", "path", "f", "old", right, "new", "x"))
 }
 

@@ -75,17 +75,17 @@ func maskedDiff(oldLabel, newLabel, oldText, newText string, mask Masker) (strin
 		return "", err
 	}
 	oldView := newView(oldText, oldMasks, keepCRLF)
-	newView := newView(newText, newMasks, keepCRLF)
+	changedView := newView(newText, newMasks, keepCRLF)
 
 	changes := joinAdjacent(changedLines(oldText, newText))
 	shown := changes[:min(len(changes), max(maxDiffWork/(len(oldText)+1), 1))]
 	shift := 0
 	for i, change := range shown {
-		newStart, _ := newView.fromSource(change.Start + shift)
-		_, newEnd := newView.fromSource(change.Start + shift + len(change.New))
+		newStart, _ := changedView.fromSource(change.Start + shift)
+		_, newEnd := changedView.fromSource(change.Start + shift + len(change.New))
 		shown[i].Start, _ = oldView.fromSource(change.Start)
 		_, shown[i].End = oldView.fromSource(change.End)
-		shown[i].New = newView.text[newStart:newEnd]
+		shown[i].New = changedView.text[newStart:newEnd]
 		shift += len(change.New) - (change.End - change.Start)
 	}
 	diff, err := udiff.ToUnified(oldLabel, newLabel, oldView.text, shown, udiff.DefaultContextLines)

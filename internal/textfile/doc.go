@@ -12,7 +12,7 @@
 //	encoding.go  BOMs, UTF-16 and binary files
 //	cursor.go    moving through a file of any size, in bounded memory
 //	page.go      a range of lines
-//	grep.go      the lines that match a pattern
+//	grep.go      the lines that match; pattern.go says whether one does
 //	edit.go      replacing a piece of text; mismatch.go words why one was not found
 //	diff.go      what a person is shown of a change; lines.go finds the lines that differ
 package textfile

@@ -3,10 +3,7 @@ package textfile
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
-	"regexp"
-	"regexp/syntax"
 	"strings"
 )
 
@@ -16,90 +13,7 @@ const (
 
 	// maxLineBytes is how much of a line is shown.
 	maxLineBytes = 500
-
-	// maxInstructions bounds the time that a pattern can take for one block.
-	maxInstructions = 2000
 )
-
-// A Pattern is a regular expression for one line.
-type Pattern struct {
-	expression *regexp.Regexp
-
-	// literal is a text that every match holds, or empty. To look for it is many times faster.
-	literal      []byte
-	literalFolds bool
-}
-
-// CompilePattern reads the syntax of package regexp.
-func CompilePattern(pattern string, ignoresCase bool) (*Pattern, error) {
-	if ignoresCase {
-		pattern = "(?i)" + pattern
-	}
-	tree, err := syntax.Parse(pattern, syntax.Perl)
-	if fault, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, errors.New(fault.Code.String())
-	}
-	if err != nil {
-		return nil, err
-	}
-	program, err := syntax.Compile(tree.Simplify())
-	if err != nil || len(program.Inst) > maxInstructions {
-		return nil, errors.New(syntax.ErrLarge.String())
-	}
-	expression, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, err
-	}
-
-	p := &Pattern{expression: expression}
-	if literal := requiredLiteral(tree); literal != nil {
-		p.literalFolds = literal.Flags&syntax.FoldCase != 0
-		p.literal = p.comparable([]byte(string(literal.Rune)))
-	}
-	return p, nil
-}
-
-// requiredLiteral returns the longest literal that is part of every match, or nil.
-func requiredLiteral(tree *syntax.Regexp) *syntax.Regexp {
-	if tree.Op == syntax.OpLiteral {
-		return tree
-	}
-	needsEveryPart := tree.Op == syntax.OpConcat || tree.Op == syntax.OpCapture || tree.Op == syntax.OpPlus
-	if !needsEveryPart {
-		return nil
-	}
-	var longest *syntax.Regexp
-	for _, part := range tree.Sub {
-		literal := requiredLiteral(part)
-		if literal != nil && (longest == nil || len(literal.Rune) > len(longest.Rune)) {
-			longest = literal
-		}
-	}
-	return longest
-}
-
-// comparable returns text in one letter case, if the literal matches in any.
-func (p *Pattern) comparable(text []byte) []byte {
-	if !p.literalFolds {
-		return text
-	}
-	return bytes.ToLower(bytes.ToUpper(text)) // both, since σ and ς have one capital
-}
-
-// mayMatch reports false only if no line of text matches.
-func (p *Pattern) mayMatch(text []byte) bool { return bytes.Contains(p.comparable(text), p.literal) }
-
-// find returns where a line's first match starts.
-func (p *Pattern) find(line string) (start int, isFound bool) {
-	if !p.literalFolds && !strings.Contains(line, string(p.literal)) {
-		return 0, false
-	}
-	match := p.expression.FindStringIndex(line)
-	if match == nil {
-		return 0, false
-	}
-	return match[0], true
-}
 
 // A Line is one that matches, or stands near one that does.
 type Line struct {
@@ -133,8 +47,9 @@ func (g Grep) Search(ctx context.Context, file *io.SectionReader, visit func(Lin
 			block = block[:wholeLines]
 		}
 
+		// No block is passed over for what its secrets hold, or the result would tell of them.
 		mayHoldContext := near.owed > 0 || (g.Context > 0 && !isLast)
-		if mayHoldContext || g.Pattern.mayMatch(block) {
+		if g.Mask != nil || mayHoldContext || g.Pattern.mayMatch(block) {
 			err = g.searchBlock(ctx, c, len(block), mayHoldContext, &near)
 		}
 		if err != nil || isLast {
@@ -144,15 +59,14 @@ func (g Grep) Search(ctx context.Context, file *io.SectionReader, visit func(Lin
 	}
 }
 
-// searchBlock searches the next n bytes. Masking is the slow step, so it is left out where
-// nothing would be shown.
+// searchBlock searches the next n bytes.
 func (g Grep) searchBlock(ctx context.Context, c *cursor, n int, mayHoldContext bool, near *neighbours) error {
-	if g.Mask != nil && !mayHoldContext && !g.anyLineMatches(ctx, string(c.ahead()[:n])) {
-		return ctx.Err()
-	}
 	shown, err := c.show(n)
 	if err != nil {
 		return err
+	}
+	if !mayHoldContext && !g.Pattern.mayMatchString(shown.text) {
+		return nil
 	}
 	number := c.line
 	for line := range strings.Lines(shown.text) {
@@ -168,18 +82,6 @@ func (g Grep) searchBlock(ctx context.Context, c *cursor, n int, mayHoldContext 
 		number++
 	}
 	return nil
-}
-
-func (g Grep) anyLineMatches(ctx context.Context, text string) bool {
-	for line := range strings.Lines(text) {
-		if _, isMatch := g.Pattern.find(withoutEnding(line)); isMatch {
-			return true
-		}
-		if ctx.Err() != nil {
-			break
-		}
-	}
-	return false
 }
 
 // neighbours passes on the lines that match, and those around them.
