@@ -22,36 +22,51 @@ import (
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-const codeDescription = "Runs a program, and returns its exit code, stdout and stderr, and the files that it wrote. Print what you want to see. " +
-	"It has no network and no input. Each run starts in a new directory, and nothing lasts to the next."
+const (
+	codeDescription = "Runs a program, and returns its exit code, stdout and stderr. Print what you want to see. It gets no input."
+	// A workspace describes itself, in the schema.
+	scratchDescription = " It has no network. Each run starts in a new directory; you are shown the files that it wrote there, and nothing lasts to the next."
+)
 
 // Code returns run_code{source}, which runs a script in the jail of i. An exit code other than zero
-// is a result like any other. The tool is read-only, since a script can change only a directory
-// that is deleted when it ends.
+// is a result like any other. Unless i has a workspace the tool is read-only, since a script can
+// change only a directory that is deleted when it ends.
 func Code(i sandbox.Interpreter, opts ...Option) []gate.Tool {
 	s := newSettings(opts)
 	sinkOptions := append([]sink.Option{sink.WithMaxOutputBytes(keptOutputBytes)}, s.sinkOptions...)
 	runner := scriptRunner{code: sink.NewCode(sinkOptions...), inputs: s.scriptInputs, maxResultBytes: s.maxResultBytes}
 	arguments := schema.MustFor[codeArgs](schema.WithPolicy(i))
 
-	description := codeDescription + describeLimits(i) + describeInputs(s.scriptInputs)
+	program := programOf(i)
+	description := codeDescription
+	if program.Workspace == nil {
+		description += scratchDescription + describeLimits(program.Jail) + describeInputs(s.scriptInputs)
+	}
 	tool := gate.Of(sink.NewTool(s.prefix+"run_code", arguments, runner.run, noToolTimeout), description)
-	tool = tool.Using(runner.code.AllowRun(i)).ReadOnly().TakingMarkers()
+	tool = tool.Using(runner.code.AllowRun(i))
+	if program.Workspace == nil {
+		tool = tool.ReadOnly().TakingMarkers()
+	}
 	return []gate.Tool{gate.Previewed(tool, previewScript)}
 }
 
 // WithScriptInputs puts the files in the directory of each script of [Code], for every conversation.
+// A workspace takes none.
 func WithScriptInputs(files ...sink.File) Option {
 	return Option{func(s *settings) { s.scriptInputs = append(s.scriptInputs, files...) }}
 }
 
-func describeLimits(i sandbox.Interpreter) string {
-	const mebibyte = 1 << 20
+// programOf returns what runs the scripts of i. Only a proof shows that.
+func programOf(i sandbox.Interpreter) *proc.Interpreter {
 	empty, err := i.Check("")
 	if err != nil { // it is zero, which gate.New reports
-		return ""
+		return new(proc.Interpreter)
 	}
-	limits := access.Read(empty).Jail
+	return access.Read(empty)
+}
+
+func describeLimits(limits jail.Spec) string {
+	const mebibyte = 1 << 20
 	return fmt.Sprintf(" It may use %v of processor time, %.4g MiB of memory and %.4g MiB of files.",
 		limits.CPU, float64(limits.Memory)/mebibyte, float64(limits.Scratch)/mebibyte)
 }
@@ -87,8 +102,14 @@ func (r scriptRunner) run(ctx context.Context, args codeArgs) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	stdout.text = scratch.Relative(stdout.text)
-	stderr.text = withoutInstallation(scratch.Relative(stderr.text), access.Read(args.Source))
+	program := access.Read(args.Source)
+	if program.Workspace == nil {
+		stdout.text = scratch.Relative(stdout.text)
+		stderr.text = scratch.Relative(stderr.text)
+	} else { // a path in stdout stays, since the next script can use it
+		stderr.text = withoutWorkspace(stderr.text, program.Workspace)
+	}
+	stderr.text = withoutInstallation(stderr.text, program)
 
 	filesRoom := max(r.maxResultBytes/2, r.maxResultBytes-stdout.wholeSize()-stderr.wholeSize()-streamFrameBytes)
 	files, err := showScriptFiles(ctx, out.Files, filesRoom)
@@ -97,6 +118,12 @@ func (r scriptRunner) run(ctx context.Context, args codeArgs) (Output, error) {
 	}
 	text, err := showRun(out.ExitCode, runErr, stdout, stderr, r.maxResultBytes-len(files))
 	return Output{Output: out, text: text + files}, err
+}
+
+// withoutWorkspace makes the paths in a workspace's copy relative, and hides where the rest of it is.
+func withoutWorkspace(text string, workspace *proc.Workspace) string {
+	private := filepath.Dir(filepath.Dir(workspace.Copy())) // the copy is private/work/NAME
+	return strings.NewReplacer(workspace.Copy()+"/", "", private, "<workspace>").Replace(text)
 }
 
 // withoutInstallation hides where an interpreter and its libraries are, which may be in someone's

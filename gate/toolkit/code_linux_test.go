@@ -108,3 +108,19 @@ func TestTheToolsCombineAndSuitEveryProvider(t *testing.T) {
 	s.conv = s.gate.Begin(gate.Identity{Principal: "alice"}, capability.New(tools[0].AllowCall()))
 	assert.Equal(t, sinksafe.CodeNotGranted, s.call("run_command", "command", "ls").Code)
 }
+
+func TestCodeInAWorkspaceIsNotReadOnly(t *testing.T) {
+	project := testenv.Tree(t, map[string]string{"broken.py": "1/0\n"})
+	workspace, err := sandbox.NewWorkspace(t.Context(), allowlist.MustDir(project))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, workspace.Close()) })
+	tools := toolkit.Code(jailedPython(t, sandbox.WithWorkspace(workspace)))
+	assert.False(t, tools[0].IsReadOnly())
+	assert.NotContains(t, tools[0].Description(), "nothing lasts")
+
+	s := newSession(t, tools, redacting)
+	assert.Equal(t, sinksafe.CodeSensitive, s.call("run_code", "source", "open('a', 'w').write('[REDACTED:password]')").Code)
+	traceback := s.content("run_code", "source", "import broken")
+	assert.Contains(t, traceback, `File "broken.py", line 1`)
+	assert.NotContains(t, traceback, `"/`)
+}
