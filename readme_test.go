@@ -11,22 +11,24 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe/internal/test/manual"
+	"github.com/sinksafe/sinksafe/sink/sinktest"
 )
 
-func TestReadmeProgramAndItsCompileError(t *testing.T) {
-	block := func(language string) string { return strings.TrimSpace(manual.Blocks("README.md", language)[0]) }
-	run := func(program string) (string, error) {
-		name := filepath.Join(t.TempDir(), "main.go")
-		require.NoError(t, os.WriteFile(name, []byte(program), 0o600))
-		out, err := exec.Command("go", "run", name).CombinedOutput()
-		return string(out), err
-	}
+func TestTheReadmesProgramReadsOneFileAndIsRefusedTwo(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "main.go")
+	require.NoError(t, os.WriteFile(name, []byte(manual.Blocks("README.md", "go")[0]), 0o600))
 
-	out, err := run(block("go"))
-	require.NoError(t, err, out)
-	assert.Regexp(t, `^[1-9]\d* bytes <nil>\nrefused: .*outside.*\nrefused: ".env".*\n$`, out)
+	var log strings.Builder
+	program := exec.Command("go", "run", name)
+	program.Stderr = &log
+	out, err := program.Output()
+	require.NoError(t, err, log.String())
+	assert.Regexp(t, `^"" "module .*\n"outside_root" .*\n"path_denied" .*\n$`, string(out))
+}
 
-	out, err = run(strings.Replace(block("go"), "grant, path)", "grant, name)", 1))
-	require.Error(t, err)
-	assert.Contains(t, out, block("text"))
+func TestTheReadmesCompileError(t *testing.T) {
+	right := manual.Blocks("README.md", "go")[1]
+	wrong := strings.Replace(right, ", path)", ", name)", 1)
+	sources := manual.SourcesOf([]string{wrong}, manual.Text("internal/test/manual/testdata/prelude.txt"))
+	sinktest.DoesNotCompile(t, sources[0], strings.TrimSpace(manual.Blocks("README.md", "text")[0]))
 }

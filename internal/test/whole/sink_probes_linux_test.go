@@ -200,7 +200,7 @@ func programProbes() map[string]probe {
 		"A model's command line":    func(t *testing.T, n int) error { return check(t.TempDir(), pad("echo", " a", "", n)) },
 		"Open brackets in the line": func(t *testing.T, n int) error { return check(t.TempDir(), "echo '"+nest("(", "", ")", n)+"'") },
 		"Commands in the line":      func(t *testing.T, n int) error { return check(t.TempDir(), "cat"+strings.Repeat("|cat", n-1)) },
-		"Entries that its globs and folders cover": func(t *testing.T, n int) error {
+		"Entries that its globs and directories cover": func(t *testing.T, n int) error {
 			return check(thousands(t, n/1000, strconv.Itoa), "echo l*/absent*")
 		},
 		"The arguments of one program": func(t *testing.T, n int) error {
