@@ -46,7 +46,7 @@ func TestWorkspaceReachesOnlyTheListedHosts(t *testing.T) {
 	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
 	project := testenv.Tree(t, map[string]string{"ca.pem": string(authority)})
 	hosts := allowlist.MustHosts(plain.URL+"/pub/", secure.URL)
-	term := terminalIn(t, workspaceOf(t, project, sandbox.WithNetwork(hosts)))
+	term := terminalIn(t, workspaceForPrograms(t, project, sandbox.WithNetwork(hosts)))
 	assert.Contains(t, term.bash.Describe(), secure.URL)
 	places := strings.NewReplacer("PLAIN", plain.URL, "SECURE", secure.URL, "UNLISTED", unlisted.Listener.Addr().String(),
 		"TLSADDRESS", secure.Listener.Addr().String())
@@ -96,10 +96,10 @@ func TestWorkspaceHoldsAListedNameToTheRulesForAddresses(t *testing.T) {
 	network := sandbox.WithNetwork(allowlist.MustHosts(origin))
 	line := `curl -fsSk --noproxy '' ` + origin
 
-	assert.Contains(t, terminalIn(t, workspaceOf(t, t.TempDir(), network)).fails(line), "private or reserved address")
+	assert.Contains(t, terminalIn(t, workspaceForPrograms(t, t.TempDir(), network)).fails(line), "private or reserved address")
 	assert.Zero(t, connections.Load())
 	loopback := sandbox.WithPrivateNetworks(netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
-	terminalIn(t, workspaceOf(t, t.TempDir(), network, loopback)).succeeds(line)
+	terminalIn(t, workspaceForPrograms(t, t.TempDir(), network, loopback)).succeeds(line)
 }
 
 func TestWithNetworkFailsForWhatItCannotPromise(t *testing.T) {

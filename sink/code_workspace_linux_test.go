@@ -38,7 +38,7 @@ type terminal struct {
 	code *sink.Code
 }
 
-func workspaceOf(t *testing.T, project string, opts ...sandbox.WorkspaceOption) *sandbox.Workspace {
+func workspaceForPrograms(t *testing.T, project string, opts ...sandbox.WorkspaceOption) *sandbox.Workspace {
 	t.Helper()
 	interpreter(t, "true")
 	ws, err := sandbox.NewWorkspace(t.Context(), allowlist.MustDir(project), opts...)
@@ -56,7 +56,7 @@ func terminalIn(t *testing.T, ws *sandbox.Workspace, opts ...sandbox.Option) ter
 
 func newTerminal(t *testing.T, opts ...sandbox.Option) terminal {
 	t.Helper()
-	return terminalIn(t, workspaceOf(t, t.TempDir()), opts...)
+	return terminalIn(t, workspaceForPrograms(t, t.TempDir()), opts...)
 }
 
 func (term terminal) try(ctx context.Context, line string) (sink.Output, error) {
@@ -174,7 +174,7 @@ func TestWorkspaceRunsACodingTaskAsBashDoes(t *testing.T) {
 	needOnPath(t, "go", "npm", "python3", "make", "cc", "jq", "git")
 	project := testenv.Tree(t, polyglotProject)
 	bothWays(t, func(t *testing.T, hasNamespaces bool) {
-		term := terminalIn(t, workspaceOf(t, project))
+		term := terminalIn(t, workspaceForPrograms(t, project))
 		for _, step := range codingTask {
 			if step.needsNamespaces && !hasNamespaces {
 				continue
@@ -249,8 +249,8 @@ func TestWorkspaceReadsNothingPrivate(t *testing.T) {
 		t.Setenv("HOME", host+"/opt/lib/home")
 		t.Setenv("API_KEY", secret)
 		putOnPath(t, host+"/opt/bin", host+"/opt/lib/home")
-		other := workspaceOf(t, testenv.Tree(t, map[string]string{"theirs": secret}))
-		term := terminalIn(t, workspaceOf(t, host+"/opt/lib/project"))
+		other := workspaceForPrograms(t, testenv.Tree(t, map[string]string{"theirs": secret}))
+		term := terminalIn(t, workspaceForPrograms(t, host+"/opt/lib/project"))
 
 		assert.Equal(t, "datamain", term.succeeds(`tool; cat main.txt`))
 		for _, path := range []string{
@@ -342,10 +342,35 @@ func TestWorkspaceFindsToolchainsUnderAHome(t *testing.T) {
 		for _, dir := range []string{".nvm/current/bin", ".rbenv/shims", ".cargo/bin", ".local/bin", "conda/bin", "project/node_modules/.bin"} {
 			putOnPath(t, filepath.Join(home, dir))
 		}
-		term := terminalIn(t, workspaceOf(t, home+"/project"))
+		term := terminalIn(t, workspaceForPrograms(t, home+"/project"))
 		assert.Equal(t, "nvm shim rustup pipx conda project", term.succeeds(`fromnvm; fromshim; rustup; frompipx; fromconda; fromproject`))
 		for _, name := range []string{"notes", ".local/bin/notes", ".npmrc", ".nvm/current/etc/npmrc", ".cargo/credentials.toml", ".local/share/keyrings/login", "conda/.condarc"} {
 			term.fails("cat " + filepath.Join(home, name))
+		}
+	})
+}
+
+func TestWorkspaceHasGosModulesAndAProjectsVirtualEnvironment(t *testing.T) {
+	needOnPath(t, "go", "python3")
+	cache := testenv.Tree(t, map[string]string{
+		"cache/download/example.com/m/@v/v1.0.0.mod":  "module example.com/m\n",
+		"cache/download/example.com/m/@v/v1.0.0.info": `{"Version": "v1.0.0"}`,
+		"cache/vcs/clone/config":                      "secret",
+	})
+	t.Setenv("GOMODCACHE", cache)
+	project := t.TempDir()
+	require.NoError(t, exec.Command("python3", "-m", "venv", "--without-pip", project+"/.venv").Run())
+	tool := "#!" + project + "/.venv/bin/python\nimport os, sys; print(os.path.realpath(sys.prefix))"
+	require.NoError(t, os.WriteFile(project+"/.venv/bin/tool", []byte(tool), 0o755))
+
+	bothWays(t, func(t *testing.T, hasNamespaces bool) {
+		term := terminalIn(t, workspaceForPrograms(t, project))
+		term.succeeds(`go list -m example.com/m@v1.0.0`)
+		term.fails("cat " + cache + "/cache/vcs/clone/config")
+		inCopy := term.ws.Dir().Root() + "/.venv\n"
+		assert.Equal(t, inCopy, term.succeeds(`.venv/bin/python .venv/bin/tool`))
+		if hasNamespaces {
+			assert.Equal(t, inCopy, term.succeeds(`source .venv/bin/activate; tool`))
 		}
 	})
 }
@@ -401,7 +426,7 @@ func TestWorkspaceRunsCallsAtOnceUntilItIsClosed(t *testing.T) {
 
 func TestWorkspaceRefusesWhatItCannotDo(t *testing.T) {
 	project := testenv.Tree(t, map[string]string{"calc.py": "answer = 42"})
-	ws := workspaceOf(t, project)
+	ws := workspaceForPrograms(t, project)
 	assert.Error(t, errOf(sandbox.NewInterpreter("bash", sandbox.WithWorkspace(nil))))
 	assert.Error(t, errOf(sandbox.NewJail(sandbox.WithWorkspace(ws))))
 	assert.ErrorContains(t, errOf(sandbox.NewInterpreter("bash", sandbox.WithWorkspace(ws), sandbox.WithReadable(project))), "original")
@@ -436,8 +461,8 @@ func TestFiftyWorkspacesEndWithTheirHost(t *testing.T) {
 			project := t.TempDir()
 			var running sync.WaitGroup
 			for range workspaces {
-				line := strings.ReplaceAll("setsid -f sleep 600.$0 || (sleep 600.$0 &); "+twoSleepers, "$0", hostPID())
-				running.Go(func() { terminalIn(t, workspaceOf(t, project)).succeeds(line) })
+				line := strings.ReplaceAll("(setsid sleep 600.$0 || sleep 600.$0) & "+twoSleepers, "$0", hostPID())
+				running.Go(func() { terminalIn(t, workspaceForPrograms(t, project)).succeeds(line) })
 			}
 			running.Wait()
 			return

@@ -12,7 +12,10 @@
 // no network, none of this process's environment or descriptors, and no reach into
 // other processes. Nothing that it starts outlives the call, or this process.
 //
-// That takes Linux 6.2 or later with Landlock, on amd64 or arm64, and works as root
+// A coding agent needs more: a [Workspace] is a private copy of its project, in which an
+// interpreter that has [WithWorkspace] runs any build, call after call. See docs/workspace.md.
+//
+// Both take Linux 6.2 or later with Landlock, on amd64 or arm64, and works as root
 // or as an ordinary user. Anywhere else the constructors fail and say why; nothing
 // ever runs unconfined. The kernel is still shared, and docs/jail.md lists what the
 // jail does not stop.

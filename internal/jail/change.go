@@ -26,6 +26,9 @@ type change struct {
 	mode     uint32
 	uid, gid uint32
 	times    []unix.Timespec // nil for the present
+
+	// byRoot is set if the caller sees itself as root, and so expects any chown to succeed.
+	byRoot bool
 }
 
 type attribute int

@@ -31,6 +31,8 @@ func (c change) applyWithin(dirs []string) error {
 	switch {
 	case !isWithinAny(dirs, location):
 		return c.answerOutside()
+	case c.sets == fileOwner && c.byRoot:
+		return nil // the file stays root's, and tar -x goes on
 	case c.sets == fileOwner:
 		return c.keepOwner(file)
 	case c.sets == fileTimes:

@@ -24,6 +24,8 @@ const (
 	// is over its limit. That is enough for a here-document or a lock file.
 	cleanUpBytes = 256 << 10
 
+	watchDiskEvery = 100 * time.Millisecond
+
 	// A measure is renewed after this long, or after this many times what it took, if that is longer.
 	measureEvery     = 2 * time.Second
 	pausesPerMeasure = 20
@@ -137,7 +139,7 @@ func (c *Cell) checkDisk(spec Spec, deletedBytes int64) error {
 // which a long walk must not hold up. It returns when the process has ended.
 func (p *Process) watchDisk(ended <-chan struct{}) {
 	disk := p.cell.room.workspace.disk
-	pause := watchEvery
+	pause := watchDiskEvery
 	for {
 		select {
 		case <-ended:
@@ -152,6 +154,6 @@ func (p *Process) watchDisk(ended <-chan struct{}) {
 			p.stop(err)
 			return
 		}
-		pause = max(watchEvery, pausePerWork*time.Since(start))
+		pause = max(watchDiskEvery, pausePerWork*time.Since(start))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"unsafe"
 
@@ -123,6 +124,7 @@ func (s *supervisor) perform(call notification) error {
 	if err != nil {
 		return err
 	}
+	change.byRoot = s.cell.uid == sameUser && os.Geteuid() == 0
 	return change.applyWithin(s.cell.writable())
 }
 

@@ -103,6 +103,7 @@ type searchPath struct {
 // searchPath takes each directory that is in the original, such as node_modules/.bin, from the copy.
 func (w *Workspace) searchPath() searchPath {
 	s := searchPath{aliases: map[string]string{}}
+	prefixes := w.topDirectories()
 	for _, dir := range append(searchpath.Directories(), systemBins...) {
 		inside := w.Translate(dir)
 		if slices.Contains(s.inside, inside) {
@@ -111,14 +112,29 @@ func (w *Workspace) searchPath() searchPath {
 		s.inside = append(s.inside, inside)
 		if inside == dir {
 			s.onHost = append(s.onHost, dir)
-			continue
+		} else {
+			prefixes = append(prefixes, filepath.Dir(dir))
 		}
-		// The scripts of a virtual environment name its Python by the path in the original.
-		prefix := filepath.Dir(dir)
-		if base := toolchain.BasePython(prefix); base != "" {
+	}
+	// The scripts of a virtual environment name it by its path in the original.
+	for _, prefix := range prefixes {
+		base := toolchain.BasePython(prefix)
+		if base != "" && w.Translate(prefix) != prefix {
 			s.onHost = append(s.onHost, base)
-			s.aliases[prefix] = filepath.Dir(inside)
+			s.aliases[prefix] = w.Translate(prefix)
 		}
 	}
 	return s
+}
+
+// topDirectories returns those directly in the original, where a project keeps its virtual environment.
+func (w *Workspace) topDirectories() []string {
+	var dirs []string
+	entries, _ := os.ReadDir(w.Original)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			dirs = append(dirs, filepath.Join(w.Original, entry.Name()))
+		}
+	}
+	return dirs
 }

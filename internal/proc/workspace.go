@@ -45,6 +45,13 @@ type room struct {
 	proxy *proxy.Proxy // nil without a network
 }
 
+func (r *room) networkVariables() []string {
+	if r.proxy == nil {
+		return []string{"GOSUMDB=off"} // it cannot be reached, and the only modules are the host's downloads
+	}
+	return r.proxy.Environment()
+}
+
 // NewWorkspace returns a Workspace, which the caller closes. With a network, it fails where
 // programs cannot be held to it.
 func NewWorkspace(site jail.Site, network *proxy.Config) (*Workspace, error) {
@@ -87,7 +94,7 @@ func (w *Workspace) open(spec jail.Spec, setting Setting, programs []string) (*w
 	if setting.Dir == "" {
 		setting.Dir = w.site.Copy
 	}
-	setting.Env = slices.Concat(found.proxy.Environment(), setting.Env)
+	setting.Env = slices.Concat(found.networkVariables(), setting.Env)
 	w.runners.Add(1)
 	return &workspaceRunner{workspace: w, room: found, spec: spec, setting: setting}, nil
 }

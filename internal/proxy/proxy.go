@@ -54,7 +54,7 @@ func (c Config) Check() error {
 	return nil
 }
 
-// A Proxy serves one workspace. A nil Proxy is that of a workspace with no network, and does nothing.
+// A Proxy serves one workspace. A nil Proxy is that of a workspace with no network, and can be watched and closed.
 type Proxy struct {
 	origins *netname.Origins
 	sender  *safehttp.Sender
@@ -156,9 +156,6 @@ func (p *Proxy) handle(w http.ResponseWriter, req *http.Request) {
 
 // Environment returns the variables by which programs find the proxy.
 func (p *Proxy) Environment() []string {
-	if p == nil {
-		return nil
-	}
 	const ownLoopback = "localhost,127.0.0.1,::1,0.0.0.0"
 	url := "http://" + p.address
 	return []string{

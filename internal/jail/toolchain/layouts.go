@@ -71,13 +71,14 @@ func (f *finder) addPrefix(prefix string) {
 }
 
 // BasePython returns the directory of the Python that a virtual environment was made from, or ""
-// if prefix is not one.
+// if prefix is not one. A project can write that setting, so it must name a Python.
 func BasePython(prefix string) string {
 	settings, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg")) //nolint:gosec // on the PATH
 	for line := range strings.Lines(string(settings)) {
 		name, value, _ := strings.Cut(line, "=")
-		if strings.TrimSpace(name) == "home" {
-			return strings.TrimSpace(value)
+		base := strings.TrimSpace(value)
+		if strings.TrimSpace(name) == "home" && isBin(base) && has(base, "python3") {
+			return base
 		}
 	}
 	return ""
