@@ -73,6 +73,15 @@ func (w *Workspace) Dir() allowlist.Dir {
 	return w.dir
 }
 
+// Original returns the policy that the workspace was copied from. Applying its changes takes the
+// permit to write there.
+func (w *Workspace) Original() allowlist.Dir {
+	if w == nil {
+		return allowlist.Dir{}
+	}
+	return w.from
+}
+
 // Close kills the programs that are running, and removes the copy, with whatever was made in it.
 // A second call does nothing.
 func (w *Workspace) Close() error {

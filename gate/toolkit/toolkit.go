@@ -1,5 +1,5 @@
 // Package toolkit has ready-made tools for a gate: files, a command line, a web fetch, a SQL
-// query and code.
+// query, code, and the shell and the changes of a workspace.
 //
 //	tools := toolkit.Files(allowlist.MustDir("."))
 //	g := gate.Must(gate.MustPolicy(gate.Allow("*"), gate.Confirm("write_file", "edit_file")), tools)
@@ -27,6 +27,7 @@ type settings struct {
 
 	filesOptions   []sink.FilesOption
 	onlyReadsFiles bool
+	allowsCutDiffs bool
 }
 
 func newSettings(opts []Option) settings {
