@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 )
 
 const instructions = `You are a coding agent, working in one directory. Give paths relative to it.
-Read a file before you change it, and keep changes small. The user is asked about each change, and may say no.
+Read a file before you change it, and keep changes small. The user is asked before a change reaches their project, and may say no.
 If a call is refused, do what the refusal says, and do not look for a way around it.
 End with a short account of what you did, and of what you could not do.`
 
@@ -21,9 +22,8 @@ type model interface {
 
 // An agent holds one conversation between the user, the model and the tools.
 type agent struct {
+	guarded
 	model    model
-	gate     *gate.Gate
-	conv     gate.Conversation
 	term     *terminal
 	maxTurns int
 
@@ -31,11 +31,10 @@ type agent struct {
 	usedIDs map[string]bool
 }
 
-func newAgent(m model, g *gate.Gate, conv gate.Conversation, term *terminal, maxTurns int) *agent {
+func newAgent(m model, g guarded, term *terminal, maxTurns int) *agent {
 	return &agent{
 		model:    m,
-		gate:     g,
-		conv:     conv,
+		guarded:  g,
 		term:     term,
 		maxTurns: maxTurns,
 		history:  []message{{Role: "system", Content: instructions}},
@@ -59,8 +58,17 @@ func (a *agent) chat(ctx context.Context) {
 	}
 }
 
-// work lets the model call tools until it has finished the task.
+// work does one task. Even if that stops early, the user is offered what was done.
 func (a *agent) work(ctx context.Context, task string) error {
+	err := a.takeTurns(ctx, task)
+	if ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(err, a.workspace.offerChanges(ctx))
+}
+
+// takeTurns lets the model call tools until it has finished the task.
+func (a *agent) takeTurns(ctx context.Context, task string) error {
 	a.history = append(a.history, message{Role: "user", Content: text(task)})
 	for range a.maxTurns {
 		r, err := a.model.reply(ctx, a.history, a.gate.Tools(a.conv))
@@ -79,6 +87,7 @@ func (a *agent) work(ctx context.Context, task string) error {
 		// The gate takes the whole turn, so that none of its calls runs if one is refused.
 		for i, result := range a.gate.CallAll(ctx, a.conv, calls) {
 			a.term.showResult(calls[i], result)
+			a.workspace.note(calls[i], result)
 			a.history = append(a.history, messageOf(result))
 		}
 		if err := ctx.Err(); err != nil {

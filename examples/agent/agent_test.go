@@ -208,7 +208,7 @@ func TestTheReplay(t *testing.T) {
 			t.Setenv("TMPDIR", scratch)
 
 			var out strings.Builder
-			require.NoError(t, run(t.Context(), config{maxTurns: 30}, newTerminal(strings.NewReader(test.input), &out)))
+			require.NoError(t, run(t.Context(), config{inPlace: true, maxTurns: 30}, newTerminal(strings.NewReader(test.input), &out)))
 			for _, want := range []string{"[REDACTED:password]", "✗ path_denied", "✗ not_listed", "+    return cents - discount\n", test.ending} {
 				assert.Contains(t, out.String(), want)
 			}

@@ -1,5 +1,6 @@
-// Agent is a small coding agent. It reads and searches one directory freely, and asks in the
-// terminal before it changes a file.
+// Agent is a small coding agent. It edits, builds and tests freely in a private copy of one
+// directory, and asks in the terminal before its changes come back. With -in-place, or where there
+// can be no workspace, it only reads the directory itself, and asks before it changes a file.
 //
 // With no endpoint, it replays a scripted conversation on a throwaway copy of a tiny project:
 //
@@ -32,6 +33,7 @@ const (
 type config struct {
 	url, model, key string
 	dir             string
+	inPlace         bool
 	maxTurns        int
 	task            string
 }
@@ -59,6 +61,7 @@ func readConfig() config {
 	flag.StringVar(&c.model, "model", os.Getenv("OPENAI_MODEL"), "the model's name (or OPENAI_MODEL)")
 	flag.StringVar(&c.key, "key", "", "the API key, if it needs one (or OPENAI_API_KEY, which ps does not show)")
 	flag.StringVar(&c.dir, "dir", "", "the directory to work in, if not the current one")
+	flag.BoolVar(&c.inPlace, "in-place", false, "use no workspace: run no build, and ask about each edit")
 	flag.IntVar(&c.maxTurns, "turns", 30, "the most replies of the model for one task")
 	flag.Parse()
 
@@ -74,7 +77,7 @@ func run(ctx context.Context, c config, term *terminal) error {
 	case c.url == "" && (c.task != "" || c.dir != ""):
 		return errors.New("a task or a directory needs an endpoint; give -url, or set OPENAI_BASE_URL")
 	case c.url == "":
-		return runReplay(ctx, c.maxTurns, term)
+		return runReplay(ctx, c, term)
 	case c.model == "":
 		return errors.New("the endpoint needs a model; give -model, or set OPENAI_MODEL")
 	}
@@ -83,11 +86,12 @@ func run(ctx context.Context, c config, term *terminal) error {
 	if err != nil {
 		return err
 	}
-	g, conv, err := guard(cmp.Or(c.dir, "."), c.key, term)
+	g, err := guard(ctx, c, term)
 	if err != nil {
 		return err
 	}
-	a := newAgent(model, g, conv, term, c.maxTurns)
+	defer g.workspace.close()
+	a := newAgent(model, g, term, c.maxTurns)
 	if c.task != "" {
 		return a.work(ctx, c.task)
 	}

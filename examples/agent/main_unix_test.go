@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,7 +62,7 @@ func TestCtrlCAtTheReplaysQuestionLeavesNothing(t *testing.T) {
 	require.NoError(t, cmd.Start())
 
 	lines := bufio.NewScanner(stdout)
-	for !strings.HasPrefix(lines.Text(), "Allow edit_file") {
+	for lines.Text() != "+    return cents - discount" {
 		require.True(t, lines.Scan())
 	}
 	interrupt(t, cmd)

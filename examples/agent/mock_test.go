@@ -59,7 +59,7 @@ func newMock(t *testing.T, handlers ...http.HandlerFunc) *mock {
 		handlers[min(count, len(handlers))-1](w, r)
 	}))
 	t.Cleanup(server.Close)
-	m.config = config{url: server.URL + "/v1/", model: "small", key: testKey, dir: t.TempDir(), maxTurns: 5, task: "Help."}
+	m.config = config{url: server.URL + "/v1/", model: "small", key: testKey, dir: t.TempDir(), inPlace: true, maxTurns: 5, task: "Help."}
 	m.write("tea.txt", "green\n")
 	return m
 }

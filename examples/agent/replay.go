@@ -11,21 +11,18 @@ import (
 	"github.com/sinksafe/sinksafe/gate"
 )
 
-// The script is model-written, and no provider's recording. The project's secrets are made up.
+// The scripts are model-written, and no provider's recording. The project's secrets are made up.
 var (
 	//go:embed replay/script.json
-	scriptFile []byte
+	inPlaceScript []byte
+	//go:embed replay/workspace.json
+	workspaceScript []byte
 	//go:embed all:replay/project
 	projectFiles embed.FS
 )
 
 // runReplay has a script stand in for the model. The gate, the tools and the questions are real.
-func runReplay(ctx context.Context, maxTurns int, term *terminal) error {
-	var s script
-	if err := json.Unmarshal(scriptFile, &s); err != nil {
-		return err
-	}
-
+func runReplay(ctx context.Context, c config, term *terminal) error {
 	root, err := os.MkdirTemp("", "agent-replay-")
 	if err != nil {
 		return err
@@ -40,12 +37,22 @@ func runReplay(ctx context.Context, maxTurns int, term *terminal) error {
 	}
 
 	term.printf("No endpoint is given, so a script plays the model, on a throwaway project. See -h for a real one.\n")
-	g, conv, err := guard(root, "", term)
+	g, err := guard(ctx, config{dir: root, inPlace: c.inPlace}, term)
 	if err != nil {
 		return err
 	}
+	defer g.workspace.close()
+
+	scriptFile := workspaceScript
+	if g.workspace == nil {
+		scriptFile = inPlaceScript
+	}
+	var s script
+	if err := json.Unmarshal(scriptFile, &s); err != nil {
+		return err
+	}
 	term.printf("\n> %s\n", s.Task)
-	return newAgent(&s, g, conv, term, maxTurns).work(ctx, s.Task)
+	return newAgent(&s, g, term, c.maxTurns).work(ctx, s.Task)
 }
 
 // A script is a model that plays fixed steps.

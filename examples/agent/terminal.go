@@ -52,11 +52,14 @@ func (t *terminal) ask(ctx context.Context, prompt string) (string, bool) {
 func (t *terminal) confirm(ctx context.Context, q gate.Question) (gate.Answer, error) {
 	t.printf("\n%s\n\n", q)
 	line, _ := t.ask(ctx, "Type y to allow it, or n, or what the model should do instead: ")
-	switch strings.ToLower(line) {
-	case "y", "yes":
+	if isYes(line) {
 		return gate.Answer{Approved: true}, nil
+	}
+	switch strings.ToLower(line) {
 	case "n", "no", "":
 		return gate.Answer{}, nil
 	}
 	return gate.Answer{Reason: line}, nil
 }
+
+func isYes(line string) bool { return strings.EqualFold(line, "y") || strings.EqualFold(line, "yes") }
