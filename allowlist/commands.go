@@ -18,15 +18,17 @@ const defaultMaxCommands = 32
 // programs working in one [Dir]. No shell ever reads the line, which is the defence
 // against command injection.
 //
-// It takes simple commands with quoting, |, &&, 2>/dev/null and 2>&1, and expands
-// globs itself, to the names that the Dir accepts. It refuses all other syntax.
+// It takes simple commands with quoting, |, &&, ||, ;, newlines, 2>&1 and
+// redirections to /dev/null, and expands globs itself, to the names that the Dir
+// accepts. It refuses all other syntax.
 type Commands struct{ policy *command.Policy }
 
-// NewCommands returns a policy for the programs, which will run in the root of dir.
+// NewCommands returns a policy for the programs, whose lines start in the root of dir.
 //
 // It tries the ls, du, find and stat that PATH has, if [ReadOnlyPrograms] lists them. It
 // is an error if one lacks what keeps it inside dir and off denied names, as the ls
-// of BusyBox and of the BSDs does.
+// of BusyBox and of the BSDs does. One of ReadOnlyPrograms that is not installed is
+// left out, and so is one whose name the list also has a declaration of your own for.
 func NewCommands(dir Dir, programs []Program, opts ...CommandsOption) (Commands, error) {
 	if dir.root() == nil {
 		return Commands{}, errors.New("allowlist: the Dir is zero; make one with NewDir")
@@ -34,6 +36,7 @@ func NewCommands(dir Dir, programs []Program, opts ...CommandsOption) (Commands,
 	if len(programs) == 0 {
 		return Commands{}, errors.New("allowlist: no program is listed")
 	}
+	programs = withoutReplaced(programs)
 	compiled, err := command.Compile(declarations(programs))
 	if err != nil {
 		return Commands{}, fmt.Errorf("allowlist: %w", err)
@@ -83,7 +86,8 @@ func (c Commands) Dir() Dir {
 	return Dir{access.ViewOf(c.policy.Root)}
 }
 
-// Check accepts a line of at most 16 KiB if it accepts every command in it.
+// Check accepts a line of at most 16 KiB if it accepts every command in it, in
+// each directory that a cd may have led to.
 // Its globs may cover about 500,000 entries in all.
 func (c Commands) Check(line string) (Pipeline, error) {
 	return c.CheckContext(context.Background(), line)

@@ -36,16 +36,18 @@ var refusedLines = []struct {
 	code  string
 	lines []string
 }{
-	{"lists and other operators", sinksafe.CodeUnsupported, []string{"pwd; pwd", "pwd\npwd", "pwd &", "pwd || pwd", "! pwd", "pwd |& cat"}},
+	{"other operators", sinksafe.CodeUnsupported, []string{"pwd &", "pwd & pwd", "pwd; pwd &", "! pwd", "pwd || ! pwd", "pwd |& cat"}},
+	{"a comment that seems to go on", sinksafe.CodeUnsupported, []string{"echo a # b \\\necho c"}},
 	{"compound commands", sinksafe.CodeUnsupported, []string{"(pwd)", "{ pwd; }", "time pwd", "if pwd; then pwd; fi", "f() { pwd; }", "[[ a ]]"}},
 	{"variables", sinksafe.CodeUnsupported, []string{"export A=b", "A=b pwd", "echo $HOME", `echo "${HOME}"`}},
 	{"substitutions", sinksafe.CodeUnsupported, []string{"echo `pwd`", `echo "$(pwd)"`, "echo $((1))", "cat <(pwd)"}},
 	{"other expansions", sinksafe.CodeUnsupported, []string{`echo $"a"`, `echo $'\0'`, "echo @(a)", "echo {a,b}", "echo a{1..2}", "cat ~/a", "echo a=~"}},
 	{"redirections", sinksafe.CodeUnsupported, []string{
-		"pwd >a", "pwd 2>a", "pwd >/dev/null", "pwd &>/dev/null", "pwd 1>&2", "cat <a.txt", "cat <<<a", "cat <<E\nE", ">a",
+		"pwd >a", "pwd 2>a", "pwd >/dev/null/a", "pwd &>a", "pwd >&a", "pwd 3>/dev/null", "pwd {a}>/dev/null", `pwd >/dev/null"a"`,
+		"pwd 1>&2", "cat <a.txt", "cat <<<a", "cat <<E\nE", ">a",
 	}},
 
-	{"unlisted programs", sinksafe.CodeNotListed, []string{"pwd && touch marker", "pwd | sh", "cd sub && ls"}},
+	{"unlisted programs", sinksafe.CodeNotListed, []string{"pwd && touch marker", "pwd | sh", "pwd; rm a", "pwd || rm a", "pwd\nrm a", "cd sub || rm a"}},
 	{"other spellings of a program", sinksafe.CodeNotListed, []string{"/bin/cat a.txt", "./cat", "c?t", "CAT"}},
 	{"options that start a program", sinksafe.CodeNotListed, []string{"sort --compress-prog=cat a.txt", "find . -exec cat {} +", "diff -l a.txt a.txt"}},
 	{"options that write", sinksafe.CodeNotListed, []string{"sort -o a", "sort -ro a", "find . -delete", "find . -fprint a", "sed -i 1d a.txt"}},
@@ -65,6 +67,36 @@ var refusedLines = []struct {
 	{"too few operands", sinksafe.CodeInvalidValue, []string{"grep", "diff a.txt"}},
 	{"bad values", sinksafe.CodeInvalidValue, []string{"head -n", "head -n x", "grep -rf - ."}},
 	{"sed's other commands", sinksafe.CodeInvalidValue, []string{"sed 1e a.txt", "sed '1p;w new'", "sed '1r /etc/hosts'"}},
+
+	{"sed's commands and flags that read, write or run", sinksafe.CodeInvalidValue, []string{
+		"sed -n /a/e", "sed -n '/a/w b'", "sed -n '/a/,/b/ W b'", "sed '$!R b'", "sed '/a/{p;r b\n}'", "sed 's/a/b/e'", "sed 's/a/b/gw c'", "sed 's/a/b/ w c'",
+		"sed -e p -e 'w b'", "sed --expression='1e ls'", "sed -ne 'p\nw b'", `sed '\,a,w b'`, "sed 's|a|b|;e'", `sed 's/a\\/b/w c/p'`, "sed '/a/Iw b'",
+	}},
+	{"what seds split differently", sinksafe.CodeInvalidValue, []string{
+		"sed 'a b;p'", "sed ':a;p'", "sed 'p#;w b'", "sed 's/[[:alpha:]/]/w b/p'", "sed '/[[.].]/]/p'", "sed 'swawbw'", `sed -e 's/a/b\' -e 'p'`, "sed '/a'", "sed 's/[/a/'",
+	}},
+	{"rg's options that start a program", sinksafe.CodeNotListed, []string{"rg --pre cat a", "rg --pre=cat a", "rg -z a", "rg -nz a", "rg --search-zip a", "rg --hostname-bin=ls a"}},
+	{"rg's options that read other files", sinksafe.CodeNotListed, []string{"rg -L a", "rg --follow a", "rg -f=.env", "rg --ignore-file .env a", "rg --type-add a:b a", "rg --debug a"}},
+	{"rg's bad values", sinksafe.CodeInvalidValue, []string{"rg", "rg -t --pre=cat a", "rg -A --pre=cat a", "rg -g '{a' a", "rg -g '[z-a]' a", "rg --sort modified a"}},
+	{"tests that programs read differently", sinksafe.CodeNotListed, []string{"test a -a -e .env", `[ \( -e .env \) ]`, "test -e a -o -e b", "test -v HOME", "test -O a.txt", "test ! ! ! -e a"}},
+	{"a test with no end", sinksafe.CodeSyntax, []string{"[ -f a.txt", "[ --help"}},
+	{"tests of denied names, there or not", sinksafe.CodePathDenied, []string{
+		"test -e .env", "test -e .env.absent", "[ ! -d private ]", "[ -f private/absent ]", "test a.txt -ef .env", "test .env -nt a.txt", "test -L sneak", "[ -f *.pem ]",
+	}},
+	{"tests outside", sinksafe.CodeOutsideRoot, []string{"test -e /etc/hosts", "test -e /absent", "[ -d .. ]", "test -f out.txt"}},
+	{"setting the clock or a variable", sinksafe.CodeNotListed, []string{"date -s now", "date -f a.txt", "date -r .env", "printf -v a b"}},
+	{"bad formats", sinksafe.CodeInvalidValue, []string{"date 01010000", "date +%999999999Y", "printf", "printf %n a", "printf %999999999s", "printf %q a"}},
+
+	{"cd to no named folder", sinksafe.CodeInvalidValue, []string{"cd", "cd -", "cd ''", "cd sub sub"}},
+	{"cd in a pipe", sinksafe.CodeUnsupported, []string{"cd sub | cat ../a.txt", "pwd | cd sub; cat ../a.txt"}},
+	{"cd outside", sinksafe.CodeOutsideRoot, []string{"cd ..", "cd /", "cd out", "cd out/..", "cd sub/../..", "cd sub && cd ../..", "cd $T/site-old"}},
+	{"cd to what is denied", sinksafe.CodePathDenied, []string{"cd private", "cd .git", "cd private/..", "cd sub && cd ../private"}},
+	{"denied names after cd", sinksafe.CodePathDenied, []string{"cd sub && cat ../.env", "cd sub; cat ../private/*", "cd sub && rg a ../private"}},
+	{"what is outside if a cd fails or is skipped", sinksafe.CodeOutsideRoot, []string{
+		"cd missing; cat ../a.txt", "cd missing || cat ../a.txt", "cd missing && pwd || cat ../a.txt", "grep -q a a.txt && cd sub; cat ../a.txt",
+		"grep -q a a.txt || cd sub && cat ../a.txt", "cd sub; grep -q a ../a.txt && cd ..; cat ../a.txt", "cd sub || cat ../a.txt",
+	}},
+	{"too many ways through a line", sinksafe.CodeTooLarge, []string{"cd a; cd b; cd c; cd d; pwd"}},
 
 	{"operands outside", sinksafe.CodeOutsideRoot, []string{"cat ../site-old/a.txt", "cat $T/site-old/a.txt", "ls .."}},
 	{"operands that are symlinks to outside", sinksafe.CodeOutsideRoot, []string{
@@ -104,6 +136,26 @@ func TestCommandsRefuse(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnOwnDeclarationReplacesAReadOnlyProgram(t *testing.T) {
+	_, dir := site(t)
+	own := allowlist.Program{Name: "rg", Flags: "-z", Operands: []allowlist.Arg{allowlist.TextArg(), allowlist.TreeArg()}}
+	commands := allowlist.MustCommands(dir, append(allowlist.ReadOnlyPrograms(), own))
+	assert.Equal(t, [][]string{{"rg", "-z", "a", "sub/deep/b.txt"}}, planned(t, commands, "rg -z a sub"))
+	assert.False(t, commands.IsReadOnly())
+}
+
+func TestOnlyAListedCdMovesAProgram(t *testing.T) {
+	_, dir := site(t)
+	build := allowlist.Program{Name: "./build"}
+	_, err := allowlist.MustCommands(dir, []allowlist.Program{build}).Check("cd sub && ./build")
+	testenv.Refused(t, err, sinksafe.CodeNotListed)
+
+	commands := allowlist.MustCommands(dir, append(allowlist.ReadOnlyPrograms(), build))
+	assert.Equal(t, [][]string{{"./build"}}, planned(t, commands, "cd sub && cd .. && ./build"))
+	_, err = commands.Check("cd sub && ./build")
+	assert.ErrorContains(t, err, "only in the top folder")
 }
 
 func TestAFileNamedLikeAnOptionIsJudgedAsOne(t *testing.T) {
@@ -267,6 +319,7 @@ func FuzzCommands(f *testing.F) {
 	commands := allowlist.MustCommands(dir, allowlist.ReadOnlyPrograms())
 	for _, line := range []string{
 		`grep -rn --include='*.txt' "a\$" . 2>&1 | head -5 && ls -laR */`, `find . \( -name '[a]' \) -maxdepth 1`, `cut -d$'\t' -f1 -- a/?.*`, "du",
+		`cd a/../a || true; rg -g '{*.[!a],**/b}' -e x >/dev/null`, `sed -n '/[^/]/,+2{s|a|b|gp}' a/b.txt; [ ! -f a ] || printf '%s\n' a`,
 		"ls */../*/../*/.. -RaI a", `find . \( \( -name a \) -o`, `find \) \(`, `echo "$(a '$(b" [[a] {a,{b`, "ls [a/[b]/]*/ | (cat", "echo `a $(b` )",
 	} {
 		f.Add(line)

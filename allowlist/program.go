@@ -1,6 +1,8 @@
 package allowlist
 
 import (
+	"slices"
+
 	"github.com/sinksafe/sinksafe/internal/command"
 )
 
@@ -38,7 +40,9 @@ type Program struct {
 	// If there are Subcommands, the first operand must be one, and it reads the rest.
 	Subcommands []Program
 
-	special command.Special // set only by ReadOnlyPrograms
+	// These are set only by ReadOnlyPrograms.
+	special command.Special
+	isStock bool
 }
 
 // An Arg is the kind of an operand or of an option's value. The zero Arg is none.
@@ -74,6 +78,19 @@ func WritableArg() Arg { return Arg{command.Arg{Kind: command.Writable}} }
 // none, it does not start.
 func TreeArg() Arg { return Arg{command.Arg{Kind: command.Tree}} }
 
+// withoutReplaced drops each of ReadOnlyPrograms that the application has declared for itself, so
+// that its list keeps its meaning when they grow.
+func withoutReplaced(programs []Program) []Program {
+	isOwn := map[string]bool{}
+	for _, p := range programs {
+		if !p.isStock {
+			isOwn[p.Name] = true
+		}
+	}
+	isReplaced := func(p Program) bool { return p.isStock && isOwn[p.Name] }
+	return slices.DeleteFunc(slices.Clone(programs), isReplaced)
+}
+
 // declarations copies programs into the engine's own type.
 func declarations(programs []Program) []command.Declaration {
 	var all []command.Declaration
@@ -87,6 +104,7 @@ func declarations(programs []Program) []command.Declaration {
 			MaxRest:      p.MaxRest,
 			Subcommands:  declarations(p.Subcommands),
 			Special:      p.special,
+			IsOptional:   p.isStock,
 		}
 		for names, arg := range p.Options {
 			declaration.Options[names] = arg.rule

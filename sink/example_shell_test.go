@@ -68,5 +68,5 @@ func ExampleShell_RunPipeline() {
 	}
 	// Output:
 	// exit code 0: apple
-	// refused: a redirection other than 2>/dev/null and 2>&1 is not available; output comes back to you, and input can come from cat FILE |
+	// refused: a redirection other than 2>&1 or to /dev/null is not available; output comes back to you, and input can come from cat FILE |
 }

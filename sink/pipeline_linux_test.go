@@ -1,8 +1,12 @@
 package sink_test
 
 import (
+	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,7 +71,27 @@ find . -name '*.go' -not -path './vendor/*' -o -name "*.md"
 find src/ -mindepth 2 -depth
 find . -maxdepth 1 -type f -size -2 -newer b.txt -printf '%f\n'
 find . \( -name vendor -o -name deep \) -prune -o ! -type d -print
+cat missing.txt; echo next; cat missing.txt || echo none && echo both
+true || echo never && false || false --help; true --version
+grep -q tea menu.txt && cd src || cd vendor; ls; pwd
+grep -q absent menu.txt && cd src || cd vendor; ls; pwd
+cd src && cat ../b.txt *.go deep/* && ls -R && grep -rl tea && find . -name '*.go' | sort && du -ab deep | cut -f2 && cd .. && cat b.txt
+cd missing 2>/dev/null || echo stayed; cd missing/.. 2>/dev/null; pwd
+cd linked && pwd && pwd -P && ls .. && cat ../main.go && cd .. && pwd && ls
+cd linked/.. && pwd; cd linked; cd ../deep && pwd; cd ../../ven* && pwd
+cd -- ./src//deep/. && pwd | cat && grep -r tea ..
+cat menu.txt missing.txt >/dev/null; cat missing.txt >/dev/null 2>&1 || cat missing.txt &>/dev/null
+cat menu.txt missing.txt 2>&1 >/dev/null | wc -l
+test -f menu.txt && [ -d src ] && [ ! -e missing ] && [ -L link.txt ] && test link.txt -ef menu.txt && [ -s b.txt ] && echo yes
+[ a = b ] || [ -z a ] || test 1 -gt 2 || test || [ '' ] || [ ! = a ] || [ ! -n a ] || test --help
+sed -n '/coffee/,/Tea/p' menu.txt; sed -n '/^TEA/I{=;p}' menu.txt; sed -ne '/iced/,+1p' -e '$p' menu.txt; sed '/tea/!d;3q' menu.txt
+sed -E 's/(.*);(.*)/\2 w \1/g' menu.txt; ls src/*/* | sed 's/[^/]*$//; s|/|_|2; s/[[:space:]]*$/e/'; sed -n '\,;h,p;1~2l' menu.txt
+printf '%s\n' a b; printf -- '-- %-5s|%3.1s%%\t\101\n' a bc; printf 'a\n' b; printf ''
+od -c b.txt; od -An -tx1 -N4 b.txt; rev menu.txt; date -u +%%
 `), "\n")
+
+// severalLines are those that hold a newline.
+var severalLines = []string{"# first\ncd src # second\n\nls &&\n  cat main.go |\n wc \\\n -l\n", "sed -n '1p\n3p' menu.txt\necho '#\\\na'"}
 
 func runLine(t *testing.T, shell *sink.Shell, c allowlist.Commands, line string) sink.Output {
 	t.Helper()
@@ -79,21 +103,34 @@ func runLine(t *testing.T, shell *sink.Shell, c allowlist.Commands, line string)
 }
 
 func assertAsBash(t *testing.T, shell *sink.Shell, c allowlist.Commands, bashIn string) {
-	for _, line := range lines {
+	for _, line := range slices.Concat(lines, severalLines) {
 		t.Run(line, func(t *testing.T) {
-			var stdout, stderr strings.Builder
-			bash := exec.Command("bash", "-c", line)
-			bash.Dir = bashIn
-			bash.Env = []string{"LANG=C.UTF-8", "PATH=/usr/bin:/bin"}
-			bash.Stdout = &stdout
-			bash.Stderr = &stderr
-			_ = bash.Run()
-			out := runLine(t, shell, c, line)
-			assert.Equal(t, stdout.String(), string(out.Stdout))
-			assert.Equal(t, stderr.String(), string(out.Stderr))
-			assert.Equal(t, bash.ProcessState.ExitCode(), out.ExitCode)
+			assert.Equal(t, runInBash(bashIn, line), outcomeOf(runLine(t, shell, c, line)))
 		})
 	}
+}
+
+type outcome struct {
+	stdout, stderr string
+	exitCode       int
+}
+
+func outcomeOf(out sink.Output) outcome {
+	return outcome{string(out.Stdout), string(out.Stderr), out.ExitCode}
+}
+
+// bashPrefix is what bash puts before an error of cd.
+var bashPrefix = regexp.MustCompile(`bash: line \d+: `)
+
+func runInBash(dir, line string) outcome {
+	var stdout, stderr strings.Builder
+	bash := exec.Command("bash", "-c", line)
+	bash.Dir = dir
+	bash.Env = []string{"LANG=C.UTF-8", "PATH=" + os.Getenv("PATH"), "HOME=/nonexistent"}
+	bash.Stdout = &stdout
+	bash.Stderr = &stderr
+	_ = bash.Run()
+	return outcome{bashPrefix.ReplaceAllString(stdout.String(), ""), bashPrefix.ReplaceAllString(stderr.String(), ""), bash.ProcessState.ExitCode()}
 }
 
 func TestPipelinesGiveWhatBashGives(t *testing.T) {
@@ -132,4 +169,59 @@ func TestPipelineChecksEachStepAsItStarts(t *testing.T) {
 	out, err := shell.RunPipeline(t.Context(), grant, must.Get(commands.Check("cat a && ln -sf ../out a && cat a")))
 	testenv.Refused(t, err, sinksafe.CodeOutsideRoot)
 	assert.Equal(t, "a", string(out.Stdout))
+}
+
+func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
+
+func TestGeneratedListsGiveWhatBashGives(t *testing.T) {
+	root := testenv.Tree(t, project())
+	testenv.Grow(t, root, map[string]string{"src/up": "-> ..", "src/deep/side": "-> ../../vendor"})
+	commands := allowlist.MustCommands(allowlist.MustDir(root), allowlist.ReadOnlyPrograms())
+	shell := sink.NewShell()
+	random := rand.New(rand.NewPCG(1, 1))
+	accepted := 0
+	rounds := testenv.Rounds(200)
+	for range rounds {
+		line := ""
+		for range 1 + random.IntN(6) {
+			name := pick(random, "src", "src", "deep", "linked", "linked", "up", "side", "..", ".", "missing", "vendor", root+"/src") +
+				pick(random, "", "", "", "", "/", "/..", "/deep", "/up", "/../src")
+			line += pick(random, "cd "+name, "cd "+name, "cd "+name, "ls "+name, "test -d "+name, "echo "+name+"/*.go", "cat z.go | wc -l", "pwd -P", "true", "false")
+			line += pick(random, "", "", "", " 2>&1", " 2>/dev/null", " >/dev/null", " >/dev/null 2>&1", " 2>&1 >/dev/null")
+			line += pick(random, " && ", " && ", " || ", "; ", "\n")
+		}
+		line += "pwd"
+		if _, err := commands.Check(line); err != nil {
+			require.Contains(t, []string{sinksafe.CodeOutsideRoot, sinksafe.CodeTooLarge}, sinksafe.Code(err), line)
+			continue
+		}
+		accepted++
+		require.Equal(t, runInBash(root, line), outcomeOf(runLine(t, shell, commands, line)), line)
+	}
+	assert.Greater(t, accepted, rounds/2)
+}
+
+func TestALineIsCheckedWhereItDoesRun(t *testing.T) {
+	top := testenv.Tree(t, map[string]string{"in/a": "inside", "in/sub/a": "sub", "in/gone/": "", "a": "outside"})
+	text := allowlist.TextArg()
+	programs := append(allowlist.ReadOnlyPrograms(),
+		allowlist.Program{Name: "ln", Flags: "-s", Rest: text}, allowlist.Program{Name: "sh", Flags: "-c", Rest: text},
+		allowlist.Program{Name: "mkdir", Rest: text}, allowlist.Program{Name: "rmdir", Rest: text},
+	)
+	commands := allowlist.MustCommands(allowlist.MustDir(filepath.Join(top, "in")), programs)
+	shell := sink.NewShell()
+	grant := capability.New(shell.AllowRunPipeline(commands))
+
+	assert.Equal(t, "inside", string(runLine(t, shell, commands, "mkdir new && cd new && cat ../a").Stdout))
+	for _, row := range []struct{ name, line, code string }{
+		{"a cd that was expected to work fails", "rmdir gone; cd gone; cat ../a || true", sinksafe.CodeOutsideRoot},
+		{"a symlink appears before the cd", "ln -s .. exit; cd exit && cat a", sinksafe.CodeOutsideRoot},
+		{"a symlink replaces the directory", "cd sub; sh -c 'cd .. && mv sub old && ln -s . sub'; cat ../a", sinksafe.CodePathChanged},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			out, err := shell.RunPipeline(t.Context(), grant, must.Get(commands.Check(row.line)))
+			testenv.Refused(t, err, row.code)
+			assert.Empty(t, out.Stdout)
+		})
+	}
 }

@@ -91,9 +91,10 @@ func (s *Shell) Run(ctx context.Context, g capability.Grant, argv param.Argv) (O
 	})
 }
 
-// RunPipeline is like Run for a model's command line, which runs in the root of its
-// Dir. As in a shell, a pipe has the exit code of its last command, and && goes on
-// only after zero. Each pipe's names are checked again just before it starts.
+// RunPipeline is like Run for a model's command line, which starts in the root of its
+// Dir. As in a shell, a pipe has the exit code of its last command, and a line that of
+// the last pipe that ran. Each pipe's names are checked again just before it starts; a
+// refusal then ends the whole line, whatever follows it.
 func (s *Shell) RunPipeline(ctx context.Context, g capability.Grant, p allowlist.Pipeline) (Output, error) {
 	policy := p.Policy()
 	c := call{s.core, g, s.AllowRunPipeline(policy), refuse.Clip(p.String(), maxLoggedLineBytes)}

@@ -28,16 +28,16 @@ type Arg struct {
 	// Accept returns what the program gets for a Text. If it is nil, that is any text as it is.
 	Accept func(string) (string, error)
 
-	expression string // set by Matching
+	identity string // the same for rules whose Accept is
 }
 
 // Equal reports whether two rules surely accept the same. Functions cannot be compared, so a rule
-// with an Accept that is not from [Matching] equals none.
+// with an Accept from outside this package equals none.
 func (a Arg) Equal(b Arg) bool {
-	return a.isComparable() && b.isComparable() && a.Kind == b.Kind && a.expression == b.expression
+	return a.isComparable() && b.isComparable() && a.Kind == b.Kind && a.identity == b.identity
 }
 
-func (a Arg) isComparable() bool { return a.Accept == nil || a.expression != "" }
+func (a Arg) isComparable() bool { return a.Accept == nil || a.identity != "" }
 
 // Matching returns the rule for text that a regular expression matches as a whole. A refusal
 // says that the text must be what the description says.
@@ -49,7 +49,7 @@ func Matching(expression, description string) Arg {
 		}
 		return text, nil
 	}
-	return Arg{Kind: Text, Accept: accept, expression: expression}
+	return Arg{Kind: Text, Accept: accept, identity: expression}
 }
 
 // standardInput is the name that programs take for their input.
@@ -62,9 +62,9 @@ type operand struct {
 	path fsroot.Path // zero for a Text and for the standard input
 }
 
-func (a Arg) check(root *fsroot.Root, value string) (operand, error) {
+func (a Arg) check(dir workDir, value string) (operand, error) {
 	if a.Kind != Text {
-		return checkName(root, a.Kind, value)
+		return checkName(dir, a.Kind, value)
 	}
 	if a.Accept == nil {
 		return operand{kind: Text, text: value}, nil
@@ -77,12 +77,12 @@ func (a Arg) check(root *fsroot.Root, value string) (operand, error) {
 }
 
 // checkName leaves a name as the model spelt it, since programs print it.
-func checkName(root *fsroot.Root, kind Kind, name string) (operand, error) {
+func checkName(dir workDir, kind Kind, name string) (operand, error) {
 	// If a file is called -, some programs would open it, so it is then checked as any other.
-	if name == standardInput && kind != Writable && !root.Has(name) {
+	if name == standardInput && kind != Writable && !dir.root.Has(dir.fromRoot(name)) {
 		return operand{kind: kind, text: name}, nil
 	}
-	path, err := root.Check(name)
+	path, err := dir.check(name)
 	if err != nil {
 		return operand{}, err
 	}

@@ -12,8 +12,8 @@ import (
 const comparisonsPerUnit = 512
 
 // expand returns the arguments that some words stand for.
-func expand(disk *scanner, words []word) ([]string, error) {
-	x := expansion{disk: disk}
+func expand(disk *scanner, dir workDir, words []word) ([]string, error) {
+	x := expansion{disk: disk, dir: dir}
 	for _, word := range words {
 		err := x.addWord(word)
 		if err != nil {
@@ -26,6 +26,7 @@ func expand(disk *scanner, words []word) ([]string, error) {
 // An expansion gathers the arguments of one command.
 type expansion struct {
 	disk *scanner
+	dir  workDir
 	args []string
 	size int // of args, in bytes
 }
@@ -66,7 +67,7 @@ func (x *expansion) addGlob(parts []globPart) error {
 		prefix = append(prefix, '/')
 		parts = parts[1:]
 	}
-	directory, err := x.disk.root.Check(string(prefix) + ".")
+	directory, err := x.dir.check(string(prefix) + ".")
 	code := sinksafe.Code(err)
 	if code == sinksafe.CodeOutsideRoot || code == sinksafe.CodePathDenied {
 		return err
@@ -74,7 +75,10 @@ func (x *expansion) addGlob(parts []globPart) error {
 	if err != nil {
 		return nil //nolint:nilerr // it matches nothing
 	}
-	lookups := len(fsroot.Split(string(prefix)))
+	if searchError(hostName(x.dir, string(prefix))) != nil { // the root accepts missing/.., which leads nowhere
+		return nil //nolint:nilerr // nor does this
+	}
+	lookups := len(fsroot.Split(x.dir.fromRoot(string(prefix) + ".")))
 	return x.addMatches(directory, parts, prefix, lookups)
 }
 

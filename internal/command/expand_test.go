@@ -61,6 +61,7 @@ func TestAGlobMayComeBackToWhereItWas(t *testing.T) {
 		{"by symlinks", "echo loops/*/*/", "echo loops/x/x/ loops/x/y/ loops/y/x/ loops/y/y/"},
 		{"with its spelling kept", "echo [ab]/./../c//", "echo a/./../c// b/./../c//"},
 		{"not through what is absent", "echo ?/absent/../..", "echo ?/absent/../.."},
+		{"not from what is absent", "echo absent/../?", "echo absent/../?"},
 		{"not through the root's parent", "echo ?/../../*", "echo ?/../../*"},
 	} {
 		t.Run(row.name, func(t *testing.T) {

@@ -5,38 +5,39 @@ import (
 	"unicode/utf8"
 
 	"github.com/sinksafe/sinksafe"
-	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // anyNumber stands among a program's flags for all such as -5.
 const anyNumber = "-NUM"
 
-// readInvocation holds a command's arguments to its program's declaration.
-func readInvocation(root *fsroot.Root, p *program, args []string) (invocation, error) {
-	in := invocation{root: root, endOfOptionsAt: notGiven}
-	err := in.read(p, args)
-	if err != nil {
-		return invocation{}, err
-	}
-	return in, nil
-}
-
-// read reads the arguments of a program or a subcommand. What came before it joins the head.
+// read holds arguments to the declaration of a program or a subcommand. What came before it joins the head.
 func (in *invocation) read(p *program, args []string) error {
 	in.head = append(in.headAndOptions(), p.name)
 	in.options = nil
 	in.program = p
 
 	switch p.special {
+	case Cd:
+		return in.readCd(args)
 	case Echo:
 		return in.readEcho(args)
 	case Find:
 		return in.readFind(args)
 	case Grep:
 		return in.readGrep(args)
+	case Printf:
+		return in.readPrintf(args)
+	case Rg:
+		return in.readRg(args)
+	case Sed:
+		return in.readSed(args)
 	case Tail:
 		return in.readTail(args)
+	case Test:
+		return in.readTest(args)
+	case True, False:
+		return nil // they ignore their arguments
 	default:
 		return in.readAsGetopt(args)
 	}
@@ -176,7 +177,7 @@ const (
 
 // addValue checks an option's value, and adds the option.
 func (in *invocation) addValue(name, value string, form valueForm) error {
-	checked, err := in.program.options[name].check(in.root, value)
+	checked, err := in.program.options[name].check(in.dir, value)
 	if err != nil {
 		return err
 	}
@@ -221,7 +222,7 @@ func (in *invocation) readOperands(args []string, required []Arg) error {
 		if i < len(required) {
 			rule = required[i]
 		}
-		checked, err := rule.check(in.root, arg)
+		checked, err := rule.check(in.dir, arg)
 		if err != nil {
 			return err
 		}

@@ -21,9 +21,6 @@ var (
 	grepPlanned = slices.Concat(grepRecursive, grepFilters)
 )
 
-// maxFilesBytes bounds the file names of one run, and leaves room for its other arguments.
-const maxFilesBytes = maxArgsBytes / 2
-
 // readGrep takes the first operand as the pattern, unless an option gives one.
 func (in *invocation) readGrep(args []string) error {
 	operands, err := in.readOptions(args)
@@ -49,20 +46,8 @@ func planGrep(disk *scanner, in invocation) ([][]string, error) {
 	if !in.has(grepRecursive...) {
 		return planOrdinary(disk, in)
 	}
-	command := append(in.headAndOptions(grepPlanned...), endOfOptions)
-	tops := in.operands
-	startsWithPattern := len(tops) > 0 && tops[0].kind == Text
-	if startsWithPattern {
-		command = append(command, tops[0].text)
-		tops = tops[1:]
-	}
-	if len(tops) == 0 {
-		tops = []operand{{path: in.root.Top()}} // with no text, since grep then prints no ./
-	}
-	printsFileNames := len(tops) > 1 || tops[0].path.IsDir()
-	if printsFileNames { // a run may have only one file. -H goes first, so that -h overrides it.
-		command = slices.Insert(command, len(in.head), "-H")
-	}
+	command, tops := searchCommand(in, grepPlanned)
+	command, tops = withSearchDefaults(in, command, tops)
 
 	search := newGrepSearch(in)
 	var files []string
@@ -74,29 +59,6 @@ func planGrep(disk *scanner, in invocation) ([][]string, error) {
 		files = append(files, found...)
 	}
 	return inBatches(command, files), nil
-}
-
-// inBatches returns runs of a command that take all the files between them, as xargs would.
-func inBatches(command, files []string) [][]string {
-	var runs [][]string
-	for len(files) > 0 {
-		count := batchLength(files)
-		runs = append(runs, slices.Concat(command, files[:count]))
-		files = files[count:]
-	}
-	return runs
-}
-
-// batchLength returns how many of the files go in one run: the first, and as many more as fit.
-func batchLength(files []string) int {
-	size := 0
-	for i := 1; i < len(files); i++ {
-		size += sizeOfArg(files[i])
-		if size > maxFilesBytes {
-			return i
-		}
-	}
-	return len(files)
 }
 
 // A grepSearch finds the files that grep -r would read, less those that the root refuses.
@@ -182,12 +144,4 @@ func (s grepSearch) wants(name string, isDir bool) bool {
 		}
 	}
 	return len(filters) == 0 || !filters[0].includes
-}
-
-// asFileName keeps grep from taking a file called - for its input.
-func asFileName(name string) string {
-	if name == standardInput {
-		return "./" + name
-	}
-	return name
 }

@@ -2,8 +2,6 @@ package command
 
 import (
 	"slices"
-
-	"github.com/sinksafe/sinksafe/internal/fsroot"
 )
 
 // endOfOptions is the argument after which a program takes everything as an operand.
@@ -15,7 +13,8 @@ const notGiven = -1
 // An invocation is one command, read by the rules of its program. The program is started with
 // arguments that are built from this, never with those that the model wrote.
 type invocation struct {
-	root    *fsroot.Root
+	dir     workDir
+	isPiped bool     // it reads what the command before it writes
 	program *program // or the last subcommand
 	head    []string // the program, and any subcommands with the options before them
 
@@ -37,13 +36,17 @@ func flag(name string) option { return option{name: name, args: []string{name}} 
 func (o option) is(names ...string) bool { return slices.Contains(names, o.name) }
 
 // has reports whether an option with one of the names is given.
-func (in *invocation) has(names ...string) bool {
+func (in *invocation) has(names ...string) bool { return in.count(names...) > 0 }
+
+// count returns how many of the options have one of the names.
+func (in *invocation) count(names ...string) int {
+	count := 0
 	for _, o := range in.options {
 		if o.is(names...) {
-			return true
+			count++
 		}
 	}
-	return false
+	return count
 }
 
 // headAndOptions returns a new slice of the arguments that come before the operands. It leaves
@@ -58,10 +61,10 @@ func (in *invocation) headAndOptions(except ...string) []string {
 	return args
 }
 
-// startingPoints returns the operands of a listing, or the root if there are none.
+// startingPoints returns the operands of a listing, or the working directory if there are none.
 func (in *invocation) startingPoints() []operand {
 	if len(in.operands) == 0 {
-		return []operand{{text: ".", path: in.root.Top()}}
+		return []operand{{text: ".", path: in.dir.physical}}
 	}
 	return in.operands
 }

@@ -190,7 +190,7 @@ func planSeparateLs(in invocation, files []operand, directories []*lsDirectory) 
 	var names []string
 	for _, file := range files {
 		names = append(names, file.text)
-		if in.root.Has(file.path.Target()) {
+		if in.dir.root.Has(file.path.Target()) {
 			ls.hasOutput = true
 		}
 	}

@@ -23,29 +23,57 @@ const (
 )
 
 // A pipe is the commands that | joins.
-type pipe []simpleCommand
+type pipe struct {
+	commands []simpleCommand
+	runsIf   condition
+}
+
+// A condition says when a pipe runs, by the exit code of the last one that did. Since && and ||
+// bind alike and from the left, a line needs no more structure than that.
+type condition uint8
+
+const (
+	always       condition = iota // first, or after ; or a newline
+	afterSuccess                  // &&
+	afterFailure                  // ||
+)
+
+func (c condition) holds(succeeded bool) bool {
+	switch c {
+	case afterSuccess:
+		return succeeded
+	case afterFailure:
+		return !succeeded
+	default:
+		return true
+	}
+}
 
 // A simpleCommand has at least one word, of which the first names the program.
 type simpleCommand struct {
-	words       []word
-	mergeErrors bool // 2>&1
-	dropErrors  bool // 2>/dev/null
+	words []word
+	streams
+	isPiped bool // it reads what the command before it writes
 }
 
-// parseLine returns the pipes that && joins. It takes the small part of bash's syntax that needs
-// no shell to run, and refuses every other node of the syntax tree.
+// parseLine returns the pipes of a line in order. It takes the small part of bash's syntax that
+// needs no shell to run, and refuses every other node of the syntax tree.
 func parseLine(line string, maxCommands int) ([]pipe, error) {
-	statement, err := parseStatement(line)
+	statements, err := parseStatements(line)
 	if err != nil {
 		return nil, err
 	}
-	pipes, err := pipesOf(statement)
-	if err != nil {
-		return nil, err
+	var pipes []pipe
+	for _, statement := range statements {
+		more, err := pipesOf(statement)
+		if err != nil {
+			return nil, err
+		}
+		pipes = append(pipes, more...)
 	}
 	commands := 0
 	for _, pipe := range pipes {
-		commands += len(pipe)
+		commands += len(pipe.commands)
 	}
 	if commands > maxCommands {
 		return nil, refuse.New(sinksafe.CodeTooLarge, "the line has more than %d commands", maxCommands)
@@ -53,8 +81,8 @@ func parseLine(line string, maxCommands int) ([]pipe, error) {
 	return pipes, nil
 }
 
-// parseStatement returns the syntax tree of a line that holds exactly one statement.
-func parseStatement(line string) (*syntax.Stmt, error) {
+// parseStatements returns the syntax trees of a line, of which there is at least one.
+func parseStatements(line string) ([]*syntax.Stmt, error) {
 	if len(line) > maxLineBytes {
 		return nil, refuse.TooLarge("the command line", maxLineBytes)
 	}
@@ -67,7 +95,7 @@ func parseStatement(line string) (*syntax.Stmt, error) {
 		return nil, refuse.New(sinksafe.CodeTooDeep, "the command line has more than %d brackets open", maxNesting)
 	}
 
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
 	switch {
 	case syntax.IsIncomplete(err):
 		return nil, refuse.New(sinksafe.CodeTruncated, "the command line is cut short: %s", refuse.Clip(err.Error(), maxParserMessage))
@@ -75,10 +103,25 @@ func parseStatement(line string) (*syntax.Stmt, error) {
 		return nil, refuse.New(sinksafe.CodeSyntax, "invalid command line: %s", refuse.Clip(err.Error(), maxParserMessage))
 	case len(file.Stmts) == 0:
 		return nil, refuse.New(sinksafe.CodeSyntax, "the command line is empty")
-	case len(file.Stmts) > 1:
-		return nil, unsupported("a list with ;, & or a new line", "join commands with &&, or send them one at a time")
 	}
-	return file.Stmts[0], nil
+	if hasContinuedComment(file) {
+		return nil, unsupported("a backslash at the end of a comment", "remove it")
+	}
+	return file.Stmts, nil
+}
+
+// hasContinuedComment reports whether a comment ends in a backslash. The parser may then join the
+// next line to the command before it, which bash does not.
+func hasContinuedComment(file *syntax.File) bool {
+	found := false
+	syntax.Walk(file, func(node syntax.Node) bool {
+		comment, isComment := node.(*syntax.Comment)
+		if isComment && strings.HasSuffix(comment.Text, "\\\n") {
+			found = true
+		}
+		return !found
+	})
+	return found
 }
 
 func isForbiddenControl(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '\n' }
@@ -111,18 +154,17 @@ func pipesOf(statement *syntax.Stmt) ([]pipe, error) {
 		if err != nil {
 			return nil, err
 		}
-		return []pipe{{command}}, nil
+		return []pipe{{commands: []simpleCommand{command}}}, nil
 	case *syntax.BinaryCmd:
-		isSupported := node.Op == syntax.AndStmt || node.Op == syntax.Pipe
-		if !isSupported || len(statement.Redirs) > 0 {
-			return nil, unsupported(node.Op.String(), "use && or |, or send the commands one at a time")
+		if node.Op == syntax.PipeAll || len(statement.Redirs) > 0 {
+			return nil, unsupported(node.Op.String(), "use 2>&1 |")
 		}
 		return pipesOfBinary(node)
 	}
-	return nil, unsupported("a loop, condition, group, subshell or declaration", "use simple commands, joined by | or &&")
+	return nil, unsupported("a loop, condition, group, subshell or declaration", "use simple commands, joined by |, &&, || or ;")
 }
 
-// pipesOfBinary returns the pipes of X && Y, or of X | Y.
+// pipesOfBinary returns the pipes of X && Y, X || Y or X | Y.
 func pipesOfBinary(node *syntax.BinaryCmd) ([]pipe, error) {
 	left, err := pipesOf(node.X)
 	if err != nil {
@@ -132,9 +174,15 @@ func pipesOfBinary(node *syntax.BinaryCmd) ([]pipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	if node.Op == syntax.Pipe { // the pipes on either side of it are one
+	switch node.Op {
+	case syntax.AndStmt:
+		right[0].runsIf = afterSuccess
+	case syntax.OrStmt:
+		right[0].runsIf = afterFailure
+	default: // the pipes on either side of | are one
 		last := len(left) - 1
-		left[last] = append(left[last], right[0]...)
+		right[0].commands[0].isPiped = true
+		left[last].commands = append(left[last].commands, right[0].commands...)
 		right = right[1:]
 	}
 	return append(left, right...), nil
@@ -144,14 +192,11 @@ func simpleCommandOf(call *syntax.CallExpr, redirects []*syntax.Redirect) (simpl
 	if len(call.Assigns) > 0 {
 		return simpleCommand{}, unsupported("setting a variable", "write its value where it is needed")
 	}
-	var command simpleCommand
-	for _, redirect := range redirects { // the last one wins, as in a shell
-		command.mergeErrors = redirectsErrors(redirect, syntax.DplOut, "1")
-		command.dropErrors = redirectsErrors(redirect, syntax.RdrOut, "/dev/null")
-		if !command.mergeErrors && !command.dropErrors {
-			return simpleCommand{}, unsupported("a redirection other than 2>/dev/null and 2>&1", "output comes back to you, and input can come from cat FILE |")
-		}
+	streams, err := streamsOf(redirects)
+	if err != nil {
+		return simpleCommand{}, err
 	}
+	command := simpleCommand{streams: streams}
 	for _, arg := range call.Args {
 		word, err := wordOf(arg)
 		if err != nil {
@@ -160,12 +205,6 @@ func simpleCommandOf(call *syntax.CallExpr, redirects []*syntax.Redirect) (simpl
 		command.words = append(command.words, word)
 	}
 	return command, nil
-}
-
-// redirectsErrors reports whether a redirection sends the standard error to a target, by an operator.
-func redirectsErrors(redirect *syntax.Redirect, operator syntax.RedirOperator, target string) bool {
-	isStandardError := redirect.N != nil && redirect.N.Value == "2"
-	return isStandardError && redirect.Op == operator && redirect.Word.Lit() == target
 }
 
 func unsupported(what, hint string) error {

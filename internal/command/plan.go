@@ -27,6 +27,31 @@ func tooManyNames() error {
 	return refuse.New(sinksafe.CodeTooLarge, "the command covers too many names; choose a smaller folder or a narrower glob")
 }
 
+// planStage plans any command but cd. Those that bash answers from its own state start no program.
+func planStage(disk *scanner, in invocation) (Stage, error) {
+	switch in.program.special {
+	case True:
+		return Stage{Builtin: &Result{}}, nil
+	case False:
+		return Stage{Builtin: &Result{ExitCode: 1}}, nil
+	case Pwd:
+		return Stage{Builtin: pwdResult(in)}, nil
+	}
+	runs, err := plan(disk, in)
+	if err != nil {
+		return Stage{}, err
+	}
+	for _, args := range runs {
+		if sizeOfArgs(args) > maxArgsBytes {
+			return Stage{}, tooManyNames()
+		}
+	}
+	if in.dir.isTop() {
+		return Stage{Runs: runs}, nil
+	}
+	return Stage{Runs: runs, Dir: in.dir.physical.Target()}, nil
+}
+
 // plan returns the runs that carry out an invocation, each a program with its arguments.
 func plan(disk *scanner, in invocation) ([][]string, error) {
 	switch in.program.special {
@@ -38,6 +63,8 @@ func plan(disk *scanner, in invocation) ([][]string, error) {
 		return planGrep(disk, in)
 	case Ls:
 		return planLs(disk, in)
+	case Rg:
+		return planRg(disk, in)
 	default:
 		return planOrdinary(disk, in)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ type Declaration struct {
 	MaxRest      int
 	Subcommands  []Declaration
 	Special      Special
+	IsOptional   bool // if it is not installed, a line that names it is refused
 }
 
 // Equal reports whether two declarations surely accept the same.
@@ -35,7 +37,8 @@ func (d Declaration) Equal(other Declaration) bool {
 		d.Rest.Equal(other.Rest) &&
 		d.MaxRest == other.MaxRest &&
 		slices.EqualFunc(d.Subcommands, other.Subcommands, Declaration.Equal) &&
-		d.Special == other.Special
+		d.Special == other.Special &&
+		d.IsOptional == other.IsOptional
 }
 
 // A Special is a well-known program that needs more than its declaration: its own way to read
@@ -45,14 +48,25 @@ type Special uint8
 // The special programs.
 const (
 	Ordinary Special = iota
+	Cd
 	Du
 	Echo
+	False
 	Find
 	Grep
 	Ls
+	Printf
+	Pwd
+	Rg
+	Sed
 	Stat
 	Tail
+	Test
+	True
 )
+
+// isBuiltin reports whether the command is carried out with no program.
+func (s Special) isBuiltin() bool { return s == Cd || s == False || s == Pwd || s == True }
 
 // A program is a declaration that is valid, and shares nothing with its author.
 type program struct {
@@ -65,6 +79,7 @@ type program struct {
 	maxRest      int
 	subcommands  Programs
 	special      Special
+	installed    installation
 }
 
 // Programs holds programs by name.
@@ -110,7 +125,7 @@ func compileProgram(d Declaration) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = probeInstalled(d.Name, d.Special)
+	p.installed, err = probeInstalled(d)
 	if err != nil {
 		return nil, err
 	}
@@ -169,6 +184,11 @@ func hasKind(args []Arg, kind Kind) bool {
 	return false
 }
 
+// isRelative reports whether the program is found from the working directory, as ./build is.
+func (p *program) isRelative() bool {
+	return filepath.Base(p.name) != p.name && !filepath.IsAbs(p.name)
+}
+
 // hasFlag reports whether name is an option that may be given without a value.
 func (p *program) hasFlag(name string) bool { return slices.Contains(p.flags, name) }
 
@@ -193,19 +213,52 @@ func shortFirst(a, b string) int {
 	return strings.Compare(a, b)
 }
 
+// substitutes says what does the job of a program that models often ask for.
+var substitutes = map[string]struct{ program, hint string }{
+	"ag":      {"grep", "grep -rnE"},
+	"awk":     {"cut", "cut, grep or sed"},
+	"fd":      {"find", "find"},
+	"hexdump": {"od", "od -c"},
+	"jq":      {"grep", "grep or cat"},
+	"rg":      {"grep", "grep -rnE, with --include='*.go' in place of -g or -t"},
+	"tree":    {"find", "find or ls -R"},
+	"xargs":   {"grep", "a glob, or grep -r --include='*.go'"},
+	"xxd":     {"od", "od -c"},
+}
+
 // find returns the program with a name. Its role is "program" or "subcommand", for the refusal.
 func (programs Programs) find(role, name string) (*program, error) {
-	found, isListed := programs[name]
-	if isListed {
-		return found, nil
+	if programs.has(name) {
+		return programs[name], nil
 	}
 	if name == "cd" {
 		return nil, refuse.New(sinksafe.CodeNotListed, "cd is not available; commands run in the top folder, so give paths from there")
 	}
-	return nil, refuse.New(sinksafe.CodeNotListed, "the %s %s is not available; use %s", role, refuse.Quote(name), programs.choices())
+	instead := programs.choices()
+	substitute := substitutes[name]
+	if programs.has(substitute.program) {
+		instead = substitute.hint
+	}
+	return nil, refuse.New(sinksafe.CodeNotListed, "the %s %s is not available; use %s", role, refuse.Quote(name), instead)
+}
+
+// has reports whether a line may name a program.
+func (programs Programs) has(name string) bool {
+	found, isListed := programs[name]
+	return isListed && !found.installed.isMissing
+}
+
+// available returns the names that a line may use, in order.
+func (programs Programs) available() []string {
+	var names []string
+	for name := range programs {
+		if programs.has(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // choices lists the names for a refusal.
-func (programs Programs) choices() string {
-	return refuse.List(slices.Sorted(maps.Keys(programs)))
-}
+func (programs Programs) choices() string { return refuse.List(programs.available()) }
