@@ -116,6 +116,7 @@ var refusedLines = []struct {
 	{"cut short", sinksafe.CodeTruncated, []string{"echo 'a", "pwd |", "pwd &&"}},
 	{"deep nesting", sinksafe.CodeTooDeep, []string{strings.Repeat("(", 16<<10), "echo " + strings.Repeat("$(", 4000)}},
 	{"a long line", sinksafe.CodeTooLarge, []string{strings.Repeat("(", 256<<10)}},
+	{"a long script", sinksafe.CodeTooLarge, []string{"sed -n '" + strings.Repeat("1p;", 700) + "'"}},
 	{"too many commands", sinksafe.CodeTooLarge, []string{"pwd" + strings.Repeat("|pwd", 32)}},
 }
 

@@ -16,6 +16,9 @@ import (
 // SedScript is the rule for a script that only prints what it reads, changed or not.
 func SedScript() Arg { return Arg{Kind: Text, Accept: acceptSedScript, identity: "a script for sed"} }
 
+// maxSedScriptBytes fits the buffer of the BSDs' sed, which would read a longer script in pieces.
+const maxSedScriptBytes = 2000
+
 const (
 	sedBlanks     = " \t"
 	sedSeparators = ";\n"
@@ -48,6 +51,9 @@ func (in *invocation) readSed(args []string) error {
 }
 
 func acceptSedScript(script string) (string, error) {
+	if len(script) > maxSedScriptBytes {
+		return "", refuse.TooLarge("the script of sed", maxSedScriptBytes)
+	}
 	s := sedScanner{rest: script}
 	for {
 		s.skipAll(sedBlanks + sedSeparators)
