@@ -42,16 +42,20 @@ func Failf(format string, args ...any) error {
 // error are the application's code, and can panic.
 func describe(value any, toolErr error) Result {
 	result, err := contain.Call(func() (Result, error) {
-		if toolErr != nil {
-			return failure(toolErr), nil
+		if toolErr == nil {
+			return success(value)
 		}
-		content, err := modeltext.Of(value)
-		return Result{Content: content, Value: value}, err
+		return failure(toolErr), nil
 	})
 	if err != nil {
 		return failure(errors.Join(Failf("the tool ran, but its result cannot be shown"), err))
 	}
 	return result
+}
+
+func success(value any) (Result, error) {
+	content, err := modeltext.Of(value)
+	return Result{Content: content, Value: value}, err
 }
 
 func failure(err error) Result {
