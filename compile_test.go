@@ -35,6 +35,7 @@ var parameters = map[string]string{
 	"new(sink.Files).Remove(ctx, g, x)":                         "allowlist.Path",
 	"new(sink.Files).Rename(ctx, g, x, allowlist.Path{})":       "allowlist.Path",
 	"new(sink.Files).Rename(ctx, g, allowlist.Path{}, x)":       "allowlist.Path",
+	"new(sink.Files).Apply(ctx, g, x)":                          "sandbox.Changes",
 	"new(sink.HTTP).Get(ctx, g, x)":                             "allowlist.URL",
 	"new(sink.HTTP).Do(ctx, g, x)":                              "param.Request",
 	"new(sink.SQL).Query(ctx, g, x)":                            "param.Statement",

@@ -161,6 +161,7 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 		"Files.EditFile": using(file, func(c ctx, g grant, p path) error {
 			return f.EditFile(c, g, p, func([]byte) ([]byte, error) { return nil, w.reach() })
 		}, read, write),
+		"Files.Apply":     using(changesThatAddAFile(dir), f.Apply, write),
 		"Files.MkdirAll":  using(fresh, f.MkdirAll, write),
 		"Files.Remove":    using(file, f.Remove, write),
 		"Files.Rename":    using(file, func(c ctx, g grant, p path) error { return f.Rename(c, g, p, fresh) }, read, write),
@@ -204,6 +205,15 @@ func (w *world) methods(toolSchema schema.Schema[empty]) map[string]method {
 			return errOf(w.tool.CallUsing(c, g, args))
 		}, w.tool.AllowCall()),
 	}
+}
+
+func changesThatAddAFile(dir allowlist.Dir) sandbox.Changes {
+	ws := must.Get(sandbox.NewWorkspace(context.Background(), dir))
+	defer ws.Close()
+	if err := os.WriteFile(filepath.Join(ws.Dir().Root(), "applied"), nil, 0o600); err != nil {
+		panic(err)
+	}
+	return must.Get(ws.Changes(context.Background()))
 }
 
 func (w *world) assertUntouched(t *testing.T) {
