@@ -121,7 +121,7 @@ func (r ignoreReader) read(hostPath string) (ignore.Rules, error) {
 
 // readIfSame returns what a file holds, or nothing if another, such as a FIFO, has taken its place.
 func readIfSame(hostPath string, found os.FileInfo) string {
-	file, err := os.OpenFile(filepath.FromSlash(hostPath), os.O_RDONLY|syscall.O_NONBLOCK, 0) //nolint:gosec // see the top of this file
+	file, err := os.OpenFile(filepath.FromSlash(hostPath), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return ""
 	}

@@ -44,7 +44,7 @@ func probeInstalled(d Declaration) (installation, error) {
 	}
 	path, err := exec.LookPath(d.Name)
 	if err != nil {
-		return installation{isMissing: true}, nil //nolint:nilerr // the others still work
+		return installation{isMissing: true}, nil // the others still work
 	}
 	probe, isNeeded := probes[d.Special]
 	if !isNeeded {
