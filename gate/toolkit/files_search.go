@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,11 +39,11 @@ type grepArgs struct {
 }
 
 func (t *fileTools) glob(ctx context.Context, args globArgs) (string, error) {
-	glob, err := parseFileGlob(args.Pattern)
+	top, err := t.placeOrTop(args.Path)
 	if err != nil {
 		return "", err
 	}
-	top, err := t.placeOrTop(args.Path)
+	glob, err := t.globFrom(top, args.Pattern)
 	if err != nil {
 		return "", err
 	}
@@ -51,10 +52,8 @@ func (t *fileTools) glob(ctx context.Context, args globArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !strings.Contains(args.Pattern, "**") {
-		return s.show("no file matches; only ** goes into subfolders, as in **/*.go"), nil
-	}
-	return s.show("no file matches"), nil
+	hint := cmp.Or(globHint(glob, top), depthHint(glob))
+	return s.show("no file matches" + hint), nil
 }
 
 // addOrEnd ends the walk if the line does not fit.
@@ -70,16 +69,16 @@ func (t *fileTools) grep(ctx context.Context, args grepArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	glob, err := parseFileGlob(args.Glob)
+	top, err := t.placeOrTop(args.Path)
+	if err != nil {
+		return "", err
+	}
+	glob, err := t.globFrom(top, args.Glob)
 	if err != nil {
 		return "", err
 	}
 	if glob != "" && !strings.Contains(args.Glob, "/") { // as in ripgrep
 		glob = "**/" + glob
-	}
-	top, err := t.placeOrTop(args.Path)
-	if err != nil {
-		return "", err
 	}
 	info, err := t.files.Stat(ctx, capability.FromContext(ctx), top)
 	if err != nil {
@@ -100,7 +99,11 @@ func (t *fileTools) grep(ctx context.Context, args grepArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.show("no line matches"), nil
+	hint := expressionHint(args.Pattern)
+	if info.IsDir() && !s.hasMatchedFile {
+		hint = globHint(glob, top)
+	}
+	return s.show("no line matches" + hint), nil
 }
 
 func newGrep(ctx context.Context, args grepArgs) (textfile.Grep, error) {

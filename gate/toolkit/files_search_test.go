@@ -40,6 +40,13 @@ func TestListingAndSearching(t *testing.T) {
 		{"braces", "glob", []any{"pattern", "./src/**/*.{ts,tsx}"}, "src/a.ts\nsrc/deep/b.tsx\n"},
 		{"braces around a slash", "glob", []any{"pattern", "src/{a.ts,deep/b.tsx}"}, "src/a.ts\nsrc/deep/b.tsx\n"},
 		{"brackets in a name", "glob", []any{"pattern", "app/[id]/page.tsx"}, "app/[id]/page.tsx\n"},
+		{"brackets in a name, and a star", "glob", []any{"pattern", "app/[id]/*.tsx"}, "app/[id]/page.tsx\n"},
+		{"escaped brackets", "glob", []any{"pattern", `app/\[id\]/**`}, "app/[id]/page.tsx\n"},
+		{"brackets as a class", "glob", []any{"pattern", "src/[ab].ts"}, "src/a.ts\n"},
+		{"an absolute glob", "glob", []any{"pattern", top + "/src/*.ts"}, "src/a.ts\n"},
+		{"an absolute glob and its directory", "glob", []any{"pattern", top + "/src/*.ts", "path", top + "/src"}, "src/a.ts\n"},
+		{"an absolute glob of what is denied", "glob", []any{"pattern", top + "/private/**"}, "[no file matches]"},
+		{"an absolute glob of one level", "grep", []any{"pattern", "(?i)needle$", "glob", top + "/*.*", "files_only", true}, "main.go\n"},
 		{"from a directory", "glob", []any{"pattern", "*/*", "path", "src/"}, "src/deep/b.tsx\n"},
 		{"from a symlink", "glob", []any{"pattern", "*.ts", "path", "alias"}, "alias/a.ts\n"},
 		{"dependencies by name", "glob", []any{"pattern", "node_modules/**"}, "node_modules/left/index.js\n"},
@@ -54,6 +61,41 @@ func TestListingAndSearching(t *testing.T) {
 		{"context", "grep", []any{"pattern", "needle", "path", "main.go", "context", 1}, "main.go-1-one\nmain.go:2:two needle\nmain.go-3-three\nmain.go-5-five\nmain.go:6:six needle\n"},
 		{"a long line", "grep", []any{"pattern", "pin", "path", "src"}, "src/min.js:1:…" + strings.Repeat("x", 125) + "pin" + strings.Repeat("y", 372) + "…\n"},
 		{"nothing", "grep", []any{"pattern", "hay", "path", "src"}, "[no line matches]"},
+	} {
+		t.Run(test.name, func(t *testing.T) { assert.Equal(t, test.want, p.content(test.tool, test.arguments...)) })
+	}
+}
+
+func TestAnAbsoluteGlobStaysInside(t *testing.T) {
+	p := newProject(t, map[string]string{"a": ""})
+	for _, pattern := range []string{"/*", p.top + "/../*", p.top + "-other/*", p.top + "//*"} {
+		assert.Contains(t, p.refusal("glob", "pattern", pattern), "give the folder to search as path", pattern)
+	}
+}
+
+func TestASearchThatFindsNothingNamesALikelyMistake(t *testing.T) {
+	p := newProject(t, map[string]string{"src/a.go": "one\ntwo\na|b\n", "src/src/c,d.txt": "one\n"})
+	const (
+		several  = "for several globs use braces, as in *.{go,md}"
+		repeated = "the glob starts inside path, so leave that folder out of it"
+	)
+	for _, test := range []struct {
+		name, tool string
+		arguments  []any
+		want       string
+	}{
+		{"globs with a comma", "grep", []any{"pattern", "one", "glob", "*.go,*.md"}, "[no line matches; " + several + "]"},
+		{"globs with a space", "glob", []any{"pattern", "**/*.go **/*.md"}, "[no file matches; " + several + "]"},
+		{"a comma in a name", "glob", []any{"pattern", "**/c,*"}, "src/src/c,d.txt\n"},
+		{"a comma in braces", "glob", []any{"pattern", "**/{*.c,*.h}"}, "[no file matches]"},
+		{"the directory twice", "glob", []any{"pattern", "src/*.go", "path", "src"}, "[no file matches; " + repeated + "]"},
+		{"the directory twice in grep", "grep", []any{"pattern", "one", "glob", "./src/**/*.go", "path", "src/"}, "[no line matches; " + repeated + "]"},
+		{"a directory in its namesake", "glob", []any{"pattern", "src/*.txt", "path", "src"}, "src/src/c,d.txt\n"},
+		{"a right glob and no such line", "grep", []any{"pattern", "six", "glob", "src/*.txt", "path", "src"}, "[no line matches]"},
+		{"grep's basic syntax", "grep", []any{"pattern", `one\|two`}, `[no line matches; \| is a plain bar, and alternatives are written a|b]`},
+		{"a plain bar", "grep", []any{"pattern", `a\|b`}, "src/a.go:3:a|b\n"},
+		{"two lines", "grep", []any{"pattern", `one\ntwo`}, `[no line matches; \n never matches, since each line is matched by itself]`},
+		{"a plain backslash", "grep", []any{"pattern", `one\\n|two\\|six`}, "[no line matches]"},
 	} {
 		t.Run(test.name, func(t *testing.T) { assert.Equal(t, test.want, p.content(test.tool, test.arguments...)) })
 	}

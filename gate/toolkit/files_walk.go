@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,9 +51,26 @@ func parseFileGlob(pattern string) (fileGlob, error) {
 	return fileGlob(strings.TrimPrefix(pattern, "./")), nil
 }
 
-// matches also takes the pattern as a plain name, for one such as app/[id]/page.tsx.
+// globFrom reads a glob for a search of top. An absolute one must start with that directory.
+func (t *fileTools) globFrom(top allowlist.Path, pattern string) (fileGlob, error) {
+	absoluteTop := path.Join(filepath.ToSlash(t.dir.Root()), top.String())
+	relative := strings.TrimPrefix(pattern, absoluteTop+"/")
+	return parseFileGlob(relative)
+}
+
+// bracketEscaper makes each opening bracket a plain character, and leaves escapes as they are.
+var bracketEscaper = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `[`, `\[`)
+
+// matches also takes the pattern as a plain name, and its brackets as parts of a name, for one
+// such as app/[id]/*.tsx.
 func (g fileGlob) matches(name string) bool {
-	return g == "" || string(g) == name || doublestar.MatchUnvalidated(string(g), name)
+	if g == "" || string(g) == name || doublestar.MatchUnvalidated(string(g), name) {
+		return true
+	}
+	if !strings.Contains(name, "[") {
+		return false
+	}
+	return doublestar.MatchUnvalidated(bracketEscaper.Replace(string(g)), name)
 }
 
 // mayMatchBelow reports false only if nothing in a directory can match.
@@ -81,6 +100,8 @@ type search struct {
 	listing
 	glob fileGlob
 
+	hasMatchedFile bool
+
 	passedOver []string // the names of the dependency directories that it did not enter
 	unreadable int      // files
 	endedEarly bool
@@ -97,6 +118,7 @@ func (t *fileTools) walk(ctx context.Context, s *search, top allowlist.Path, vis
 		case entry.IsDir():
 			return s.enter(name, entry.Name())
 		case !p.IsDir() && s.glob.matches(name):
+			s.hasMatchedFile = true
 			return visit(p)
 		}
 		return nil
