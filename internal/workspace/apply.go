@@ -76,7 +76,7 @@ func (w *Workspace) stillDue(ctx context.Context, changes []*Change) ([]*Change,
 		}
 	}
 	again := newDraft(due, nil)
-	w.omitEscapes(again)
+	w.omitEscapes(again, nil)
 	if len(again.leftOut) > 0 {
 		return nil, conflict(again.leftOut[0].Name)
 	}

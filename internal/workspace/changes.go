@@ -45,6 +45,8 @@ type Change struct {
 	oldContent []byte
 	newContent []byte
 	copyTarget string
+
+	oldID, newID string // of the blobs, in a Patch
 }
 
 func (c *Change) keepsDirectory() bool { return c.Old.Kind == Directory && c.New.Kind == Directory }

@@ -73,8 +73,8 @@ func (s *Set) sections() []section {
 		case change.Old.Kind == Missing, change.New.Kind == Missing, change.Old.Kind == change.New.Kind:
 			add(*change, change.Name)
 		default:
-			add(Change{Name: change.Name, Old: change.Old, oldContent: change.oldContent, IsConflict: change.IsConflict}, change.Name)
-			add(Change{Name: change.Name, New: change.New, newContent: change.newContent}, change.Name)
+			add(Change{Name: change.Name, Old: change.Old, oldContent: change.oldContent, oldID: change.oldID, IsConflict: change.IsConflict}, change.Name)
+			add(Change{Name: change.Name, New: change.New, newContent: change.newContent, newID: change.newID}, change.Name)
 		}
 	}
 	return sections

@@ -19,9 +19,14 @@ const (
 
 // buildOutput is what tools leave behind in projects that have no .gitignore. Nobody writes
 // source under these names, as they may under build or dist.
-var buildOutput = (*gitignore.List)(nil).With(".", strings.Join([]string{
+var buildOutput = patterns([]string{
 	"node_modules/", "__pycache__/", ".venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".tox/", "*.egg-info/",
-}, "\n"))
+})
+
+func patterns(lines []string) *gitignore.List {
+	var none *gitignore.List
+	return none.With(".", strings.Join(lines, "\n"))
+}
 
 // withIgnoreFile adds the patterns of a directory's .gitignore. That is the agent's own, which is
 // safe because all that it ignores is named.
@@ -58,13 +63,13 @@ func (s *scanner) ignoredAs(at place, isDir bool) (Omission, bool) {
 }
 
 // isKept reports whether the application wants a name back, or something below it.
-func (s *scanner) isKept(name string, isDir bool) bool {
-	for _, pattern := range s.settings.Kept {
+func (w *Workspace) isKept(name string, isDir bool) bool {
+	for _, pattern := range w.settings.Kept {
 		if isDir && strings.HasPrefix(strings.TrimPrefix(pattern, "/"), name+"/") {
 			return true
 		}
 	}
-	return s.kept.Outermost(name, isDir) != ""
+	return w.kept.Outermost(name, isDir) != ""
 }
 
 // withParents adds the directories that lead to a set of names.

@@ -71,7 +71,7 @@ func (w *Workspace) reviewTogether(ctx context.Context, o original, found *draft
 		}
 		before = len(found.changes)
 		keepOccupiedDirectories(o, found)
-		w.omitEscapes(found)
+		w.omitEscapes(found, nil)
 	}
 	return nil
 }

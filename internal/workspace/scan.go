@@ -17,9 +17,6 @@ import (
 	"github.com/sinksafe/sinksafe/internal/workspace/gitrepo"
 )
 
-// maxChanges is how many names one Set may change.
-const maxChanges = 100_000
-
 var errUnsteady = errors.New(reasonUnsteady)
 
 // A scanner finds what differs in the copy. All that it reads there is hostile, and may change
@@ -31,7 +28,7 @@ type scanner struct {
 	copy     *fsroot.Root
 	settings Settings
 	started  int64 // by the file system's clock
-	kept     *gitignore.List
+	isKept   func(name string, isDir bool) bool
 	tracked  func() map[string]bool
 
 	entries     *quota
@@ -70,12 +67,12 @@ func (w *Workspace) scan(ctx context.Context) (*draft, error) {
 		copy:     w.copyRoot,
 		settings: w.settings,
 		started:  started,
-		kept:     (*gitignore.List)(nil).With(".", strings.Join(w.settings.Kept, "\n")),
+		isKept:   w.isKept,
 		tracked: sync.OnceValue(func() map[string]bool {
 			return withParents(gitrepo.Tracked(ctx, w.original.HostPath()))
 		}),
 		entries:     entryQuota(2 * min(w.settings.MaxEntries, math.MaxInt/2)),
-		changed:     &quota{limit: maxChanges, refusal: "more than %d files have changed; remove those that are not wanted, or list them in .gitignore"},
+		changed:     changeCountQuota(),
 		bytes:       changeQuota(w.settings.MaxChangeBytes),
 		ignoreBytes: byteQuota(maxIgnoreBytes),
 	}

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,15 +19,18 @@ const maxSymlinks = 40 // as on Linux
 type outcome struct {
 	root    *fsroot.Root
 	changes map[string]*Change
+	earlier map[string]*Change // those of the patches before, in a series
 }
+
+func (o outcome) changeTo(name string) *Change { return cmp.Or(o.changes[name], o.earlier[name]) }
 
 // state leaves out a file's content and permissions.
 func (o outcome) state(name string) State {
-	if change := o.changes[name]; change != nil {
+	if change := o.changeTo(name); change != nil {
 		return change.New
 	}
 	for parent := range parentsOf(name) {
-		if change := o.changes[parent]; change != nil && !change.keepsDirectory() {
+		if change := o.changeTo(parent); change != nil && !change.keepsDirectory() {
 			return State{}
 		}
 	}
@@ -96,7 +101,7 @@ func (o outcome) accepts(name string, kind Kind) bool {
 		return true
 	}
 	_, err := o.root.Judge(name, kind == Directory)
-	if err == nil && kind == File && o.changes[name] == nil {
+	if err == nil && kind == File && o.changeTo(name) == nil {
 		_, err = o.root.Check("./" + name) // it may be a hard link to a denied file
 	}
 	return err == nil && kind != Special
@@ -120,8 +125,8 @@ func (o outcome) allowsSymlink(change *Change) bool {
 
 // omitEscapes takes out the new symlinks that are not allowed, and the changes by which one that
 // is there already would come to lead outside or to a denied name.
-func (w *Workspace) omitEscapes(found *draft) {
-	after := outcome{root: w.original, changes: found.changes}
+func (w *Workspace) omitEscapes(found *draft, earlier map[string]*Change) {
+	after := outcome{root: w.original, changes: found.changes, earlier: earlier}
 	changesRoutes := false
 	for _, change := range found.remaining() {
 		if change.New.Kind == Symlink && !after.allowsSymlink(change) {
@@ -132,8 +137,8 @@ func (w *Workspace) omitEscapes(found *draft) {
 	if !changesRoutes {
 		return
 	}
-	before := outcome{root: w.original}
-	for _, name := range w.possibleSymlinks() {
+	before := outcome{root: w.original, earlier: earlier}
+	for _, name := range slices.AppendSeq(w.possibleSymlinks(), maps.Keys(earlier)) {
 		if found.changes[name] != nil || before.state(name).Kind != Symlink {
 			continue
 		}

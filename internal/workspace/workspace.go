@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -36,6 +37,8 @@ type Workspace struct {
 	original *fsroot.Root
 	copyRoot *fsroot.Root    // has no rules
 	ignored  *gitignore.List // before any .gitignore in the copy
+	kept     *gitignore.List
+	gitHead  string // the commit that the private repository started at, if any
 	settings Settings
 	scratch  *scratch.Dir
 
@@ -52,7 +55,7 @@ func New(ctx context.Context, original *fsroot.Root, settings Settings) (*Worksp
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{original: original, ignored: buildOutput, settings: settings, scratch: private}
+	w := &Workspace{original: original, ignored: buildOutput, kept: patterns(settings.Kept), settings: settings, scratch: private}
 	err = w.fill(ctx)
 	if err != nil {
 		return nil, errors.Join(err, private.Remove())
@@ -79,6 +82,12 @@ func (w *Workspace) fill(ctx context.Context) error {
 		return err
 	}
 	w.uncopied = append(w.uncopied, unreadable...)
+	if w.settings.Git {
+		err = w.addRepository(ctx)
+		if err != nil {
+			return fmt.Errorf("WithGit: %w", err)
+		}
+	}
 	return w.awaitTick(ctx)
 }
 

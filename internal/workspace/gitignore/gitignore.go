@@ -3,6 +3,7 @@
 package gitignore
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -124,9 +125,28 @@ func translateToken(text string) string {
 	return regexp.QuoteMeta(strings.TrimPrefix(text, `\`))
 }
 
-// Literal returns the pattern that matches just one name, from the top.
-func Literal(name string) string {
-	return "/" + special.ReplaceAllString(name, `\$0`)
+// Rebase rewrites a file's patterns for a file in one of its subdirectories. It drops those that are
+// about other places, and those that reach the subdirectory by ** after their start.
+func Rebase(text, subdirectory string) string {
+	var rebased strings.Builder
+	parts := strings.Split(subdirectory, "/")
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n")
+		glob := strings.TrimPrefix(line, "!")
+		negation := strings.TrimSuffix(line, glob)
+		isAnchored := strings.Contains(strings.TrimRight(glob, "/ "), "/") && !strings.HasPrefix(glob, "**/")
+		if !isAnchored {
+			rebased.WriteString(line + "\n")
+			continue
+		}
+		segments := strings.Split(strings.TrimPrefix(glob, "/"), "/")
+		if len(segments) <= len(parts) {
+			continue
+		}
+		isBelow, _ := path.Match(strings.Join(segments[:len(parts)], "/"), subdirectory) // a malformed one matches nothing
+		if isBelow {
+			rebased.WriteString(negation + "/" + strings.Join(segments[len(parts):], "/") + "\n")
+		}
+	}
+	return rebased.String()
 }
-
-var special = regexp.MustCompile(`[][*?\\ ]`)

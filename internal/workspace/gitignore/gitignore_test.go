@@ -25,7 +25,7 @@ func TestPatternsMeanWhatTheyDoToGit(t *testing.T) {
 	for _, text := range []string{
 		"*.o", "/*.o", "*.o\n!b.o", "build", "build/", "build/\n!build/out", "build/*\n!build/out", "doc/*.txt", "doc/**/a.txt",
 		"**/y", "x/**", "*\n!*/\n!*.o", "#a", `\#a`, `\!a`, "a b  ", "\uFEFFa.o\r\nb.o\r\n", "[ab].o", "[!a].o", "x[!a]a.o", "?.o",
-		"c-[[:digit:]]", "a[", "é.*", "/", "**", "x/y/", gitignore.Literal("a[1]"), gitignore.Literal("a b"),
+		"c-[[:digit:]]", "a[", "é.*", "/", "**", "x/y/", `/a\[1\]`, `/a\ b`,
 	} {
 		t.Run(text, func(t *testing.T) {
 			require.NoError(t, os.WriteFile(root+"/.git/info/exclude", []byte(text), 0o644))

@@ -34,13 +34,14 @@ type git struct {
 func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(inertOptions, args)...) //nolint:gosec // the arguments are this package's
 	cmd.Dir = g.directory
-	cmd.Env = slices.Concat(searchpath.Environment(), inertVariables, g.variables)
+	cmd.Env = slices.Concat(searchpath.Environment(), inertVariables)
 	for _, name := range configVariables {
 		value, isSet := os.LookupEnv(name)
 		if isSet {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
+	cmd.Env = append(cmd.Env, g.variables...)
 	return cmd
 }
 
