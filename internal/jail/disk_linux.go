@@ -56,8 +56,15 @@ func newDiskMeter(dirs []string) *diskMeter {
 	return m
 }
 
-// last returns the size that was last measured.
-func (m *diskMeter) last() int64 { return m.latest.Load().bytes }
+// atStart returns the size against which a call is judged. Over the limit it must be exact: the
+// last call wrote on until it was killed, and the file tools may have made room since.
+func (m *diskMeter) atStart(limit int64) int64 {
+	last := m.latest.Load().bytes
+	if last <= limit {
+		return last
+	}
+	return m.measure()
+}
 
 // estimate returns the last size, plus all that the file system has grown by since.
 func (m *diskMeter) estimate() int64 {

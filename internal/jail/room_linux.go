@@ -105,7 +105,7 @@ func (r *Room) Start(spec Spec, cmd Command) (*Process, error) {
 		defer null.Close()
 		cmd.Stdio[i] = null
 	}
-	cell := &Cell{uid: sameUser, room: r, diskAtStart: r.workspace.disk.last()}
+	cell := &Cell{uid: sameUser, room: r, diskAtStart: r.workspace.disk.atStart(spec.Scratch)}
 	return cell.Start(spec, cmd)
 }
 
