@@ -167,7 +167,7 @@ var codingTask = []struct {
 	{line: `python3 -c 'import pty; pty.spawn(["tty"])' | grep /dev/pts`, needsNamespaces: true},
 	{line: `node -e 'const s = http.createServer((q, r) => r.end()).listen(0, "localhost", () => fetch("http://localhost:" + s.address().port).then(() => process.exit(5)))'`, exitCode: 5, needsNamespaces: true},
 	{line: `python3 -c 'import socket; s = socket.socket(socket.AF_UNIX); s.bind("s"); s.listen(); socket.socket(socket.AF_UNIX).connect("s")'`, needsNamespaces: true},
-	{line: `setsid -w true && whoami && test -r /proc/self/status && nproc`, needsNamespaces: true},
+	{line: `setsid -w true && id -u && test -r /proc/self/status && nproc`, needsNamespaces: true},
 }
 
 func TestWorkspaceRunsACodingTaskAsBashDoes(t *testing.T) {
