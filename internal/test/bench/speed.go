@@ -26,6 +26,8 @@ var contests = []contest{
 	{"Jail/Run", "The same", "`exec.Cmd.Run`, which does not", 0},
 	{"Jail/Bubblewrap", "The same", "bubblewrap", 0},
 	{"WorkspaceLine", "An empty bash script in a workspace", "bubblewrap running `bash -c :`", 1.3},
+	{"WorkspaceOpen", "`NewWorkspace` of 10,000 files", "`cp -a`", 1.5},
+	{"WorkspaceChanges", "`Workspace.Changes` after one edit among those", "`git status`", 2},
 	{"ReadFile/Top", "Check and read of a 4 KB file", "`os.Root`, kept open", 1.15},
 	{"ReadFile/Nested", "The same, two directories down", "The same", 1.15},
 	{"ToolkitRead/Small", "`read_file` of a 4 KB file, through the gate", "A hand-written tool on `os.Root`, kept open, with the same output", 1.5},
