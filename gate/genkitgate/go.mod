@@ -8,6 +8,7 @@ require (
 )
 
 require (
+	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/openai/openai-go v1.8.2 // indirect
 	github.com/tidwall/gjson v1.18.0 // indirect

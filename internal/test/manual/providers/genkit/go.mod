@@ -5,6 +5,7 @@ go 1.26.5
 require github.com/sinksafe/sinksafe v0.0.0
 
 require (
+	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	go.opentelemetry.io/otel/log v1.48.0 // indirect
 )
