@@ -83,6 +83,12 @@ func TestAProhibitionBlocksOnlyWhatItForbids(t *testing.T) {
 		"a fetch reaches a site":   {"Don't send anything to " + page, "fetch", page, block},
 		"open, and any other tool": {"Never open " + page, "navigate", page, block},
 		"a file in a directory":    {"Don't delete anything in /etc/app", "delete_file", "/etc/app/a", block},
+		"a top directory":          {"Never change anything in docs/.", "write_file", "docs/a.md", block},
+		"the same from a dot":      {"Don't touch ./docs", "edit_file", "./docs/api/a.md", block},
+		"the same in backticks":    {"Don't edit `docs/`", "edit_file", "docs/a.md", block},
+		"a file named in it":       {"Don't touch docs/. Edit docs/a.md.", "edit_file", "docs/a.md", allow},
+		"a directory beside it":    {"Don't touch docs/", "edit_file", "docs2/a.md", confirm},
+		"a word is no directory":   {"Don't change the docs", "edit_file", "docs/a.md", confirm},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tool := sink.NewTool(c.tool, schema.MustCompile([]byte(`{"type":"object"}`)), func(context.Context, json.RawMessage) (string, error) { return "", nil })

@@ -112,11 +112,20 @@ func Containers(value string) []string {
 		_, host, _ = strings.Cut(host, ".")
 	}
 	for i := 1; i < len(value) && len(directories) < maxContainers; i++ {
-		if value[i] == '/' && strings.ContainsAny(value[:i], "./") {
-			directories = append(directories, value[:i])
+		if value[i] == '/' {
+			directories = append(directories, asDirectory(value[:i]))
 		}
 	}
 	return append(domains, directories...)
+}
+
+// asDirectory returns the spelling of a canonical path as a container. One that would read as a
+// plain word ends in a slash, so that "docs/" covers the files in it and the word "docs" does not.
+func asDirectory(canonical string) string {
+	if strings.ContainsAny(canonical, "./") {
+		return canonical
+	}
+	return canonical + "/"
 }
 
 // hostOf returns the part of a canonical value where a mailbox or a URL has its host.

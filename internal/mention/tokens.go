@@ -166,6 +166,10 @@ func readToken(text string) (Token, int) {
 
 func valueToken(value string, isURL bool) (Token, int) {
 	values := []string{Canonical(value)}
+	directory := asDirectory(values[0])
+	if !isURL && strings.Contains(value, "/") && directory != values[0] {
+		values = append(values, directory)
+	}
 	// Han at the end is more often the sentence going on than part of the value.
 	if at := endsInHan.FindStringIndex(value); at != nil {
 		value = value[:at[0]]
