@@ -149,7 +149,7 @@ func TestAnOwnDeclarationReplacesAReadOnlyProgram(t *testing.T) {
 
 func TestOnlyAListedCdMovesAProgram(t *testing.T) {
 	_, dir := site(t)
-	build := allowlist.Program{Name: "./build"}
+	build := allowlist.Program{Name: "./build", FollowsCd: true}
 	_, err := allowlist.MustCommands(dir, []allowlist.Program{build}).Check("cd sub && ./build")
 	testenv.Refused(t, err, sinksafe.CodeNotListed)
 
@@ -157,6 +157,19 @@ func TestOnlyAListedCdMovesAProgram(t *testing.T) {
 	assert.Equal(t, [][]string{{"./build"}}, planned(t, commands, "cd sub && cd .. && ./build"))
 	_, err = commands.Check("cd sub && ./build")
 	assert.ErrorContains(t, err, "only in the top folder")
+}
+
+func TestAProgramOfOnesOwnFollowsACdOnlyIfItSaysSo(t *testing.T) {
+	_, dir := site(t)
+	beside := func(own allowlist.Program) allowlist.Commands {
+		return allowlist.MustCommands(dir, append(allowlist.ReadOnlyPrograms(), own))
+	}
+	_, err := beside(allowlist.Program{Name: "make"}).Check("cd sub && make")
+	assert.ErrorContains(t, err, "only in the top folder", "it would run another Makefile")
+	_, err = beside(allowlist.Program{Name: "make"}).Check("make")
+	assert.NoError(t, err)
+	_, err = beside(allowlist.Program{Name: "make", FollowsCd: true}).Check("cd sub && make")
+	assert.NoError(t, err)
 }
 
 func TestAFileNamedLikeAnOptionIsJudgedAsOne(t *testing.T) {

@@ -39,6 +39,9 @@ type Program struct {
 	MaxRest  int
 	// If there are Subcommands, the first operand must be one, and it reads the rest.
 	Subcommands []Program
+	// FollowsCd lets the program run wherever a cd has led, and not only in the Dir's root. Leave
+	// it unset for one that takes its settings from where it runs, as make and git do.
+	FollowsCd bool
 
 	// These are set only by ReadOnlyPrograms.
 	special command.Special
@@ -105,6 +108,7 @@ func declarations(programs []Program) []command.Declaration {
 			Subcommands:  declarations(p.Subcommands),
 			Special:      p.special,
 			IsOptional:   p.isStock,
+			FollowsCd:    p.isStock || p.FollowsCd,
 		}
 		for names, arg := range p.Options {
 			declaration.Options[names] = arg.rule

@@ -38,7 +38,7 @@ func (p *Policy) checkCommand(disk *scanner, dir workDir, command simpleCommand)
 	if err != nil {
 		return invocation{}, err
 	}
-	if program.isRelative() && !dir.isTop() { // the name would be that of another program
+	if program.runsOnlyAtTop() && !dir.isTop() {
 		return invocation{}, refuse.New(sinksafe.CodeNotListed, "%s runs only in the top folder; leave out the cd", program.name)
 	}
 	err = disk.spend(len(command.words) * dir.depth()) // each name is looked up from the root

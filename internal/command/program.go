@@ -23,6 +23,7 @@ type Declaration struct {
 	Rest         Arg
 	MaxRest      int
 	Subcommands  []Declaration
+	FollowsCd    bool
 	Special      Special
 	IsOptional   bool // if it is not installed, a line that names it is refused
 }
@@ -37,6 +38,7 @@ func (d Declaration) Equal(other Declaration) bool {
 		d.Rest.Equal(other.Rest) &&
 		d.MaxRest == other.MaxRest &&
 		slices.EqualFunc(d.Subcommands, other.Subcommands, Declaration.Equal) &&
+		d.FollowsCd == other.FollowsCd &&
 		d.Special == other.Special &&
 		d.IsOptional == other.IsOptional
 }
@@ -70,6 +72,7 @@ func (s Special) isBuiltin() bool { return s == Cd || s == False || s == Pwd || 
 
 // A program is a declaration that is valid, and shares nothing with its author.
 type program struct {
+	followsCd    bool
 	name         string
 	flags        []string
 	options      map[string]Arg // by each of their names
@@ -115,6 +118,7 @@ func compileProgram(d Declaration) (*program, error) {
 		rest:         d.Rest,
 		maxRest:      d.MaxRest,
 		special:      d.Special,
+		followsCd:    d.FollowsCd,
 	}
 	for _, name := range p.optionNames() {
 		if !optionName.MatchString(name) {
@@ -183,6 +187,10 @@ func hasKind(args []Arg, kind Kind) bool {
 	}
 	return false
 }
+
+// runsOnlyAtTop reports whether a cd must not move the program: it is not known to be safe
+// elsewhere, or its name would there be that of another.
+func (p *program) runsOnlyAtTop() bool { return !p.followsCd || p.isRelative() }
 
 // isRelative reports whether the program is found from the working directory, as ./build is.
 func (p *program) isRelative() bool {
