@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/sinksafe/sinksafe"
@@ -17,6 +18,9 @@ import (
 
 const (
 	bufferBytes = 128 << 10
+
+	// O_NONBLOCK means nothing for a regular file, but spares package os four system calls.
+	createFlags = os.O_WRONLY | os.O_CREATE | os.O_EXCL | syscall.O_NONBLOCK
 
 	// maxCopyAttempts is how often a file is copied while it keeps changing.
 	maxCopyAttempts = 5
@@ -180,7 +184,7 @@ func isSameVersion(before, after fs.FileInfo) bool {
 
 // writeCopy makes a file with the content, permissions and time of source. It has no setuid bit.
 func writeCopy(ctx context.Context, to *os.Root, part string, source *os.File, info fs.FileInfo) (State, error) {
-	file, err := to.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateMode)
+	file, err := to.OpenFile(part, createFlags, privateMode)
 	if err != nil {
 		return State{}, err
 	}

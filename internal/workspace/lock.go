@@ -64,7 +64,7 @@ func lockToRead(ctx context.Context, root *fsroot.Root) (release func(), err err
 
 // lockDirectory waits for a lock, which the kernel releases if this process dies.
 func lockDirectory(ctx context.Context, hostPath string, isExclusive bool) (release func(), err error) {
-	directory, err := os.Open(hostPath + string(filepath.Separator)) // the slash keeps it from opening a FIFO
+	directory, err := os.Open(hostPath + string(filepath.Separator)) //nolint:gosec // the slash keeps it from opening a FIFO
 	if err != nil {
 		return nil, err
 	}

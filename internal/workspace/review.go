@@ -21,7 +21,7 @@ func (w *Workspace) review(ctx context.Context, found *draft) error {
 			continue
 		}
 		var content bytes.Buffer
-		var to io.Writer = io.Discard // without the old content, the diff says that it cannot show the change
+		to := io.Discard // without the old content, the diff says that it cannot show the change
 		if change.Old.Size <= w.settings.MaxChangedFileBytes && oldBytes.take(change.Old.Size) == nil {
 			to = &content
 		}

@@ -94,7 +94,7 @@ func parseCommits(ids []string, contents map[string][]byte, fields []string) ([]
 func dateOf(seconds, zone string) time.Time {
 	since, _ := strconv.ParseUint(seconds, 10, 32)
 	inZone, _ := time.Parse("-0700", zone)
-	return time.Unix(int64(since), 0).In(inZone.Location()) //nolint:gosec // it has 32 bits
+	return time.Unix(int64(since), 0).In(inZone.Location())
 }
 
 // Sizes returns those of some objects, by id.

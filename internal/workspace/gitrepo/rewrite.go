@@ -160,11 +160,11 @@ func (r *rewriter) writeCommit(id, tree string, parents []string, isFirst bool) 
 			return "", err
 		}
 	}
-	start := "tree " + tree + "\n"
+	start := []string{"tree " + tree}
 	for _, parent := range parents {
-		start += "parent " + parent + "\n"
+		start = append(start, "parent "+parent)
 	}
-	return r.store.write("commit", old.rewritten(start, "author", "committer", "encoding"))
+	return r.store.write("commit", old.rewritten(asLines(start), "author", "committer", "encoding"))
 }
 
 // target returns what a ref leads to in the new repository, or "".

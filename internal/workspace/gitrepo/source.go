@@ -171,11 +171,11 @@ func (s *source) excludes() string {
 
 // readPatterns returns nothing for a file that is missing, or that is a symlink to who knows what.
 func readPatterns(hostPath string) string {
-	info, err := os.Lstat(hostPath)
+	info, err := os.Lstat(hostPath) //nolint:gosec // the user's own config names it
 	isInATree := filepath.Base(hostPath) == ".gitignore" && filepath.Dir(hostPath) != os.Getenv("HOME")
 	if err != nil || (isInATree && !info.Mode().IsRegular()) {
 		return ""
 	}
-	text, _ := os.ReadFile(hostPath) //nolint:gosec // the user's own config names it
+	text, _ := os.ReadFile(hostPath) //nolint:gosec // as above
 	return string(text) + "\n"
 }
