@@ -109,7 +109,7 @@ func (f *finder) addRustup() {
 	if resolve(root) == "" {
 		return
 	}
-	f.add(root, "toolchains", "settings.toml")
+	f.add(root, "toolchains", "settings.toml", "update-hashes", "downloads", "tmp") // it would try to make the last three
 	f.set("RUSTUP_HOME", root)
 	f.inherit("RUSTUP_TOOLCHAIN")
 }
