@@ -160,6 +160,7 @@ var codingTask = []struct {
 	{line: `d=$(mktemp -d) && tar --owner=77 -czf "$d/a.tgz" c && mkdir out && tar -xzf "$d/a.tgz" -C out && cp -a out "$d" && mv "$d/out" moved`},
 	{line: `diff <(jq -r .name package.json) <(echo p) && echo ok > /dev/stderr && touch -d 2020-01-01 sum.go`},
 	{line: `git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a && git diff --exit-code`},
+	{line: `python3 -c 'from socket import *; a, b = socketpair(AF_UNIX, SOCK_SEQPACKET); a.send(b"x"); b.recv(1)'`}, // as cargo does
 	{line: `timeout 0.1 sleep 5`, exitCode: 124},
 	{line: `sleep 5 & kill $!; wait $!`, exitCode: 143},
 	{line: `yes | head -1; exit ${PIPESTATUS[0]}`, exitCode: 141},

@@ -196,9 +196,10 @@ func judgeSetpriority() verdict {
 	return which.is(unix.PRIO_PROCESS, forProcess, denied)
 }
 
-// judgeSocketpair allows only Unix stream sockets. A datagram socket could still send to any path.
+// judgeSocketpair allows only Unix sockets that stay connected: streams, and the sequenced packets
+// with which Rust starts a program. A datagram socket could still send to any path.
 func judgeSocketpair() verdict {
-	const streamBits uint32 = unix.SOCK_STREAM | unix.SOCK_CLOEXEC | unix.SOCK_NONBLOCK
+	const streamBits uint32 = unix.SOCK_STREAM | unix.SOCK_SEQPACKET | unix.SOCK_CLOEXEC | unix.SOCK_NONBLOCK
 	domain := arg(0)
 	socketType := arg(1)
 	forUnix := socketType.hasAny(^streamBits, denied, allowed)
