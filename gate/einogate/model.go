@@ -10,12 +10,14 @@ import (
 	"github.com/cloudwego/eino/schema"
 
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/gate/internal/turn"
 )
 
 var errOtherTools = errors.New("einogate: a tool that is given to Eino would run around the gate; give it to gate.New")
 
 // Model returns a chat model that is offered the tools of each run's conversation, and no others.
-// It gives a new id to a call that has none, or one that another call of its turn has.
+// It gives a new id to a call that has none, or one that another call of its turn has. In the
+// history that the model is sent, arguments that are no JSON object become {}.
 func Model(g *gate.Gate, chatModel model.BaseChatModel) model.ToolCallingChatModel {
 	return guardedModel{gate: g, catalog: new(catalog), inner: chatModel}
 }
@@ -31,7 +33,7 @@ func (m guardedModel) Generate(ctx context.Context, input []*schema.Message, opt
 	if err != nil {
 		return nil, err
 	}
-	message, err := m.inner.Generate(ctx, input, opts...)
+	message, err := m.inner.Generate(ctx, sendable(input), opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,13 +45,28 @@ func (m guardedModel) Stream(ctx context.Context, input []*schema.Message, opts 
 	if err != nil {
 		return nil, err
 	}
-	chunks, err := m.inner.Stream(ctx, input, opts...)
+	chunks, err := m.inner.Stream(ctx, sendable(input), opts...)
 	if err != nil {
 		return nil, err
 	}
 	ids := newCallIDs()
 	convert := func(chunk *schema.Message) (*schema.Message, error) { return withCalls(chunk, ids.streamed), nil }
 	return schema.StreamReaderWithConvert(chunks, convert), nil
+}
+
+// sendable returns a copy of a history in which the arguments of each call are a JSON object.
+func sendable(history []*schema.Message) []*schema.Message {
+	withObject := func(call schema.ToolCall) schema.ToolCall {
+		if !turn.IsObject([]byte(call.Function.Arguments)) {
+			call.Function.Arguments = "{}"
+		}
+		return call
+	}
+	copied := make([]*schema.Message, len(history))
+	for i, message := range history {
+		copied[i] = withCalls(message, withObject)
+	}
+	return copied
 }
 
 // offering returns the options with the conversation's tools, which replace any that are bound to

@@ -36,8 +36,8 @@ func definitions(tools []gate.Tool) ([]*ai.ToolDefinition, error) {
 	return defined, nil
 }
 
-// callsOf returns the calls of a message, and a copy of it in which each has a ref of its own.
-// The gate gets the provider's, to notice a call that is sent twice.
+// callsOf returns the calls of a message, and a copy of it in which each has a ref of its own, and
+// an object as its arguments. The gate gets the provider's ref, to notice a call that is sent twice.
 func callsOf(message *ai.Message) (*ai.Message, []turn.Call) {
 	copied := *message
 	copied.Content = slices.Clone(message.Content)
@@ -47,7 +47,11 @@ func callsOf(message *ai.Message) (*ai.Message, []turn.Call) {
 		if !part.IsToolRequest() || part.ToolRequest == nil {
 			continue
 		}
+		call := gateCall(part.ToolRequest)
 		request := *part.ToolRequest
+		if _, isDecoded := request.Input.(map[string]any); !isDecoded && !turn.IsObject(call.Arguments) {
+			request.Input = map[string]any{}
+		}
 		if request.Ref == "" || isUsed[request.Ref] {
 			request.Ref = "call_" + rand.Text()
 		}
@@ -55,7 +59,7 @@ func callsOf(message *ai.Message) (*ai.Message, []turn.Call) {
 
 		copied.Content[i] = new(*part)
 		copied.Content[i].ToolRequest = &request
-		calls = append(calls, turn.Call{Call: gateCall(part.ToolRequest), ReplyID: request.Ref})
+		calls = append(calls, turn.Call{Call: call, ReplyID: request.Ref})
 	}
 	return &copied, calls
 }

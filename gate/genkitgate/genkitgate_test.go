@@ -293,3 +293,27 @@ func TestOtherJSONIsNoSuspension(t *testing.T) {
 		assert.Error(t, json.Unmarshal([]byte(document), new(genkitgate.Suspension)), document)
 	}
 }
+
+func TestASuspensionWithBrokenArgumentsCanBeStored(t *testing.T) {
+	shop := adaptertest.NewShop()
+	g := shop.Gate(adaptertest.Policy)
+	script := &adaptertest.Script{Turns: []adaptertest.Turn{
+		{Calls: []adaptertest.Call{adaptertest.Of("a", "look", 1)}, Finish: "length"},
+		{Calls: []adaptertest.Call{adaptertest.Of("b", "send", 2)}},
+	}}
+	cutting := func(ctx context.Context, request *ai.ModelRequest, stream ai.ModelStreamCallback) (*ai.ModelResponse, error) {
+		response, err := scriptedModel(ctx, request, stream)
+		if response.FinishReason == ai.FinishReasonLength {
+			response.ToolRequests()[0].Input = json.RawMessage(`{"id`)
+		}
+		return response, err
+	}
+	model := genkitgate.Middleware(g, shop.Begin(g, "alice"))(cutting)
+
+	_, err := model(script.In(t.Context()), &ai.ModelRequest{}, nil)
+
+	suspension, ok := errors.AsType[*genkitgate.Suspension](err)
+	require.True(t, ok, err)
+	assert.Contains(t, asJSON(suspension), `"input":{}`)
+	assert.Contains(t, asJSON(suspension), `"input":{"id":2}`)
+}

@@ -16,6 +16,8 @@ type testCase struct {
 	pauses  []pause
 	runs    []string
 	told    []string // a part of each result, in order
+	// history has the arguments that the model finds in place of its own, by the id of the call.
+	history map[string]string
 }
 
 // A pause is one suspension, and what is said to it from another process.
@@ -88,20 +90,23 @@ var plainCases = []testCase{
 		told:  []string{"is not available"},
 	},
 	{
-		name:  "bad arguments",
-		turns: turns(Call{"a", "look", `{"id":"one"}`}, Call{"b", "look", `{"id":1,"more":2}`}, Call{"c", "look", `[1]`}),
-		told:  []string{"id", "more", "object"},
+		name:    "bad arguments",
+		turns:   turns(Call{"a", "look", `{"id":"one"}`}, Call{"b", "look", `{"id":1,"more":2}`}, Call{"c", "look", `[1]`}),
+		told:    []string{"id", "more", "object"},
+		history: map[string]string{"c": "{}"},
 	},
 	{
-		name:  "arguments that are no JSON",
-		turns: turns(Of("a", "look", 1), Call{"b", "look", `{"id":1`}),
-		told:  []string{heldBack, "cut"},
+		name:    "arguments that are no JSON",
+		turns:   turns(Of("a", "look", 1), Call{"b", "look", `{"id":1`}),
+		told:    []string{heldBack, "cut"},
+		history: map[string]string{"b": "{}"},
 	},
 	{
-		name:  "no arguments, and a tool that fails",
-		turns: turns(Call{"a", "broken", ""}, Of("b", "look", 1)),
-		runs:  []string{"alice look 1"},
-		told:  []string{"the tool failed", "alice look 1"},
+		name:    "no arguments, and a tool that fails",
+		turns:   turns(Call{"a", "broken", ""}, Of("b", "look", 1)),
+		runs:    []string{"alice look 1"},
+		told:    []string{"the tool failed", "alice look 1"},
+		history: map[string]string{"a": "{}"},
 	},
 	{
 		name:  "a large integer",

@@ -1,6 +1,7 @@
 package adaptertest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -96,7 +97,8 @@ func describe(waiting []Waiting) []string {
 	return described
 }
 
-// checkHistory checks that the model finds each call as it wrote it, with its result.
+// checkHistory checks that the model finds each call with its result, and as it wrote it unless a
+// provider would refuse that.
 func (c testCase) checkHistory(t *testing.T, last Request) {
 	var made []Call
 	for _, turn := range c.turns {
@@ -105,7 +107,7 @@ func (c testCase) checkHistory(t *testing.T, last Request) {
 	require.Len(t, last.Calls, len(made))
 	require.Len(t, last.Results, len(c.told))
 	for i, result := range last.Results {
-		assert.Equal(t, made[i].Arguments, last.Calls[i].Arguments)
+		assert.Equal(t, cmp.Or(c.history[made[i].ID], made[i].Arguments), last.Calls[i].Arguments)
 		assert.Equal(t, last.Calls[i].ID, result.ID)
 		assert.Contains(t, result.Content, c.told[i])
 		assert.NotContains(t, result.Content, "/srv/secret")
