@@ -197,6 +197,33 @@ func TestAGuardedAgentIsResumedWithinAWorkflow(t *testing.T) {
 	assert.Equal(t, []string{"alice send 1"}, shop.Runs())
 }
 
+func TestAKeyNamesOneCallForAsLongAsItWaits(t *testing.T) {
+	shop := adaptertest.NewShop()
+	g := shop.Gate(adaptertest.Policy)
+	script := &adaptertest.Script{Turns: []adaptertest.Turn{
+		{Calls: []adaptertest.Call{adaptertest.Of("a", "send", 1), adaptertest.Of("b", "send", 2)}},
+		{Calls: []adaptertest.Call{adaptertest.Of("a", "send", 3)}},
+	}}
+	ctx := runContext(script.In(t.Context()), shop.Begin(g, "alice"), new([]byte))
+	graph := graphAgent{Runnable: guardedLoop(t, g, scriptedModel{})}
+	run := func(ctx context.Context, input messages) []*compose.InterruptCtx {
+		_, err := graph.answer(ctx, input)
+		info, ok := compose.ExtractInterruptInfo(err)
+		require.True(t, ok, err)
+		return info.InterruptContexts
+	}
+	keyOf := func(interrupt *compose.InterruptCtx) string { return interrupt.Info.(einogate.Waiting).Key }
+	yes := gate.Answer{Approved: true}
+
+	both := run(ctx, question)
+	second := run(compose.ResumeWithData(ctx, both[0].ID, yes), nil)
+	later := run(compose.ResumeWithData(ctx, second[0].ID, yes), nil)
+
+	assert.Equal(t, keyOf(both[1]), keyOf(second[0]))
+	assert.NotContains(t, []string{keyOf(both[1]), keyOf(later[0])}, keyOf(both[0]))
+	assert.Equal(t, []string{"alice send 1", "alice send 2"}, shop.Runs())
+}
+
 func TestOnlyAnAnswerResumesACall(t *testing.T) {
 	for _, test := range []struct {
 		name string

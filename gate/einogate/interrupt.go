@@ -26,6 +26,9 @@ func init() {
 // Waiting is the Info of the interrupt of a call that waits for a person. It holds no token, so it
 // may be shown and logged. To resume, give the interrupt's ID a gate.Answer as its data.
 type Waiting struct {
+	// Key names the call for as long as it waits. The interrupt's ID changes with each resumption,
+	// and Eino ignores an answer under an old one.
+	Key      string
 	Question gate.Question
 	Expires  time.Time
 	// Code is pending at first. After a resumption that did not count, it is wrong_approver, or
@@ -86,6 +89,6 @@ func interrupt(ctx context.Context, reply turn.Reply) error {
 	if err != nil {
 		return err
 	}
-	info := Waiting{Question: reply.Pending.Question, Expires: reply.Pending.Expires, Code: reply.Code}
+	info := Waiting{Key: reply.Key(), Question: reply.Pending.Question, Expires: reply.Pending.Expires, Code: reply.Code}
 	return compose.StatefulInterrupt(ctx, info, saved)
 }

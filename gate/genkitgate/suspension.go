@@ -2,8 +2,6 @@ package genkitgate
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -43,17 +41,10 @@ func (s *Suspension) Waiting() []Waiting {
 	var waiting []Waiting
 	for _, reply := range s.replies {
 		if reply.IsWaiting() {
-			waiting = append(waiting, Waiting{ID: waitingID(reply), Question: reply.Pending.Question, Expires: reply.Pending.Expires, Code: reply.Code})
+			waiting = append(waiting, Waiting{ID: reply.Key(), Question: reply.Pending.Question, Expires: reply.Pending.Expires, Code: reply.Code})
 		}
 	}
 	return waiting
-}
-
-// waitingID is made from the token, so that a late answer never fits a later call.
-func waitingID(reply turn.Reply) string {
-	const idBytes = 16
-	sum := sha256.Sum256([]byte(reply.Pending.Token))
-	return hex.EncodeToString(sum[:idBytes])
 }
 
 // Resume returns the option that takes the generation up again, with answers by [Waiting.ID]. It
@@ -108,7 +99,7 @@ func (g generation) resume(ctx context.Context) ([]*ai.Message, []turn.Reply, er
 		if !reply.IsWaiting() {
 			continue
 		}
-		if answer, ok := resumed.answers[waitingID(reply)]; ok {
+		if answer, ok := resumed.answers[reply.Key()]; ok {
 			replies[i] = reply.Answered(ctx, g.gate, g.conv, answer)
 		}
 	}
@@ -121,7 +112,7 @@ func (r resumption) check(ctx context.Context, conv gate.Conversation) error {
 		return errors.New("the suspension is empty")
 	}
 	for id := range r.answers {
-		hasID := func(reply turn.Reply) bool { return reply.IsWaiting() && waitingID(reply) == id }
+		hasID := func(reply turn.Reply) bool { return reply.IsWaiting() && reply.Key() == id }
 		if !slices.ContainsFunc(r.replies, hasID) {
 			return fmt.Errorf("no call of this suspension waits under the id %q", id)
 		}

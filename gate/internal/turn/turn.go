@@ -4,6 +4,8 @@ package turn
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"slices"
 
@@ -22,6 +24,13 @@ type Reply struct {
 
 // IsWaiting reports whether the call waits for a person.
 func (r Reply) IsWaiting() bool { return r.Pending != nil }
+
+// Key names a call that waits. It is made from the token, so that a late answer never fits a later call.
+func (r Reply) Key() string {
+	const keyBytes = 16
+	sum := sha256.Sum256([]byte(r.Pending.Token))
+	return hex.EncodeToString(sum[:keyBytes])
+}
 
 func (r Reply) with(result gate.Result) Reply {
 	r.Content = result.Content
