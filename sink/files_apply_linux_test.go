@@ -353,3 +353,12 @@ func TestRandomEditsOfTheCopyGiveTheSameTree(t *testing.T) {
 		})
 	}
 }
+
+func TestAClosedWorkspaceSaysWhyItHasNoChanges(t *testing.T) {
+	ws := workspaceOf(t, t.TempDir())
+	assert.False(t, changesAfter(t, ws, "touch a").IsEmpty())
+	require.NoError(t, ws.Close())
+
+	_, err := ws.Changes(t.Context())
+	assert.Equal(t, sinksafe.CodeUnavailable, sinksafe.Code(err), err)
+}

@@ -113,6 +113,10 @@ func (t *changeTools) preview(ctx context.Context, args applyArgs) (string, erro
 }
 
 func (t *changeTools) show(ctx context.Context, changes sandbox.Changes) (string, error) {
+	err := refuseConflicts(changes)
+	if err != nil {
+		return "", err
+	}
 	diff, isWhole := changes.Diff()
 	text, err := prescreen.Text(ctx, asLines(changes.Summary())+"\n"+diff)
 	if err != nil {
@@ -125,6 +129,20 @@ func (t *changeTools) show(ctx context.Context, changes sandbox.Changes) (string
 		return "", refuse.New(sinksafe.CodeTooLarge, format, maxShownDiffBytes)
 	}
 	return text, nil
+}
+
+// refuseConflicts spares a person the question about changes that a yes could not apply.
+func refuseConflicts(changes sandbox.Changes) error {
+	var names []string
+	for _, change := range changes.List() {
+		if change.IsConflict {
+			names = append(names, change.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return refuse.OriginalChanged(names...)
 }
 
 func (t *changeTools) apply(ctx context.Context, args applyArgs) (string, error) {

@@ -140,3 +140,23 @@ func TestADiffThatCannotBeShownWhole(t *testing.T) {
 	assert.Contains(t, w.previews[0], "The preview is cut here")
 	assert.Equal(t, "black\n", w.tea())
 }
+
+func TestNobodyIsAskedAboutChangesThatConflict(t *testing.T) {
+	for name, opts := range map[string][]toolkit.Option{"by default": nil, "with cut diffs": {toolkit.WithUnsafeCutDiffs()}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkshop(t, opts...)
+			w.run(`echo black > tea.txt; echo milk > added.txt`)
+			testenv.Grow(t, w.project, map[string]string{"tea.txt": "oolong\n"})
+
+			refused := w.call("apply_changes", "id", w.listedID())
+			assert.Equal(t, sinksafe.CodePathChanged, refused.Code)
+			assert.Contains(t, refused.Content, `"tea.txt"`)
+			assert.Empty(t, w.previews)
+
+			w.run(`echo green > tea.txt`)
+			w.content("apply_changes", "id", w.listedID())
+			assert.Equal(t, "oolong\n", w.tea())
+			assert.FileExists(t, w.project+"/added.txt")
+		})
+	}
+}

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/jail"
 	"github.com/sinksafe/sinksafe/internal/proxy"
 	"github.com/sinksafe/sinksafe/internal/refuse"
@@ -85,7 +84,7 @@ func (w *Workspace) open(spec jail.Spec, setting Setting, programs []string) (*w
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed.Err() != nil {
-		return nil, workspaceClosed()
+		return nil, refuse.WorkspaceClosed()
 	}
 	found, err := w.roomFor(jail.Extras{Paths: spec.Readable, Programs: programs})
 	if err != nil {
@@ -97,10 +96,6 @@ func (w *Workspace) open(spec jail.Spec, setting Setting, programs []string) (*w
 	setting.Env = slices.Concat(found.networkVariables(), setting.Env)
 	w.runners.Add(1)
 	return &workspaceRunner{workspace: w, room: found, spec: spec, setting: setting}, nil
-}
-
-func workspaceClosed() error {
-	return refuse.New(sinksafe.CodeUnavailable, "the workspace has been closed")
 }
 
 // roomFor returns the room for the extras, which it makes the first time.
@@ -195,7 +190,7 @@ func (p workspaceProcess) Wait() (int, error) {
 	cancelKill := context.AfterFunc(p.closed, p.Kill)
 	exitCode, err := p.Process.Wait()
 	if wasKilled := !cancelKill(); wasKilled {
-		return exitCode, workspaceClosed()
+		return exitCode, refuse.WorkspaceClosed()
 	}
 	return exitCode, err
 }

@@ -67,7 +67,7 @@ func (w *Workspace) stillDue(ctx context.Context, changes []*Change) ([]*Change,
 		}
 	}
 	if len(conflicts) > 0 {
-		return nil, conflict(conflicts...)
+		return nil, refuse.OriginalChanged(conflicts...)
 	}
 	for _, change := range due {
 		err := o.checkFile(change)
@@ -78,18 +78,9 @@ func (w *Workspace) stillDue(ctx context.Context, changes []*Change) ([]*Change,
 	again := newDraft(due, nil)
 	w.omitEscapes(again, nil)
 	if len(again.leftOut) > 0 {
-		return nil, conflict(again.leftOut[0].Name)
+		return nil, refuse.OriginalChanged(again.leftOut[0].Name)
 	}
 	return due, nil
-}
-
-func conflict(names ...string) error {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = refuse.Quote(name)
-	}
-	return refuse.New(sinksafe.CodePathChanged,
-		"nothing was applied, since the original has changed at %s; undo the changes there, or tell the user", refuse.List(quoted))
 }
 
 // errorForModel keeps the host's paths out of an error.
@@ -144,7 +135,7 @@ func (j *journal) stageStep(ctx context.Context, s step, admit func() error) err
 		}
 		err = j.make(ctx, s.stagedName(change), change)
 		if isAbsent(err) {
-			return conflict(path.Dir(change.Name))
+			return refuse.OriginalChanged(path.Dir(change.Name))
 		}
 		if err != nil {
 			return errorForModel(change.Name, err)
@@ -216,7 +207,7 @@ func (j *journal) setPerm(name string, perm fs.FileMode) error {
 	case err != nil:
 		return err
 	case info.Mode().Type() == fs.ModeSymlink:
-		return conflict(name)
+		return refuse.OriginalChanged(name)
 	case info.Mode().Perm() == perm && !info.IsDir():
 		return nil
 	}
@@ -231,7 +222,7 @@ func (j *journal) swap(ctx context.Context) error {
 			err = j.inParent(step, step.swap)
 		}
 		if errors.Is(err, fs.ErrExist) || (err == nil && !isAsShown) {
-			return conflict(step.top().Name)
+			return refuse.OriginalChanged(step.top().Name)
 		}
 		if err != nil {
 			return errorForModel(step.top().Name, err)

@@ -2,15 +2,12 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/fsroot"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
-
-// ErrClosed is the error of a Workspace that is used after Close.
-var ErrClosed = errors.New("the workspace is closed")
 
 // Why a change is left out. Each follows the name, for a person or a model.
 const (
@@ -89,7 +86,7 @@ func (w *Workspace) Changes(ctx context.Context) (*Set, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.isClosed {
-		return nil, ErrClosed
+		return nil, refuse.WorkspaceClosed()
 	}
 	found, err := w.scan(ctx)
 	if err != nil {
