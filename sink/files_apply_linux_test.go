@@ -1,6 +1,7 @@
 package sink_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -361,4 +362,41 @@ func TestAClosedWorkspaceSaysWhyItHasNoChanges(t *testing.T) {
 
 	_, err := ws.Changes(t.Context())
 	assert.Equal(t, sinksafe.CodeUnavailable, sinksafe.Code(err), err)
+}
+
+// A watchingContext calls a function whenever it is asked whether it has ended.
+type watchingContext struct {
+	context.Context
+	watch func()
+}
+
+func (c watchingContext) Err() error {
+	c.watch()
+	return c.Context.Err()
+}
+
+func TestAnApplyThatIsCancelledMidwayChangesNothing(t *testing.T) {
+	root := editTree(t, t.TempDir(), "mkdir d; echo old | tee a b c gone d/f")
+	ws := workspaceOf(t, root)
+	changes := changesAfter(t, ws, "rm -r gone d; mkdir e; echo new | tee a b c d e/f")
+	before := describeTree(t, root)
+	files := sink.NewFiles()
+	grant := capability.New(files.AllowWrite(changes.Policy()))
+
+	for _, hiddenNames := range []int{1, 2, 4, 6} { // the journal, and then up to all five that are staged
+		ctx, cancel := context.WithCancel(t.Context())
+		cancelOnceStaged := func() {
+			hidden, _ := filepath.Glob(root + "/.sinksafe-apply-*")
+			if len(hidden) >= hiddenNames {
+				cancel()
+			}
+		}
+		err := files.Apply(watchingContext{ctx, cancelOnceStaged}, grant, changes)
+		cancel()
+		require.ErrorIs(t, err, context.Canceled, hiddenNames)
+		require.Equal(t, before, describeTree(t, root), hiddenNames)
+	}
+
+	require.NoError(t, files.Apply(t.Context(), grant, changes))
+	assert.Equal(t, describeTree(t, ws.Dir().Root()), describeTree(t, root))
 }
