@@ -400,3 +400,39 @@ func TestAnApplyThatIsCancelledMidwayChangesNothing(t *testing.T) {
 	require.NoError(t, files.Apply(t.Context(), grant, changes))
 	assert.Equal(t, describeTree(t, ws.Dir().Root()), describeTree(t, root))
 }
+
+func TestANameThatWasNotCopiedKeepsNoOtherChangeBack(t *testing.T) {
+	for _, test := range []struct{ name, line, leftOut string }{
+		{"a symlink to a denied file", "echo 2 >settings", "settings"},
+		{"a symlink that leads outside", "mkdir data; echo 2 >data/f", "data/"},
+		{"a FIFO", "echo 2 >pipe", "pipe"},
+		{"a move to such a name", "mv kept settings", "kept settings"},
+		{"a move into such a name", "mkdir data; mv kept data", "data/ kept"},
+		{"none", "true", ""},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			root := editTree(t, t.TempDir(), "echo 1 >.env; echo precious >kept; ln -s .env settings; ln -s ../elsewhere data; mkfifo pipe")
+			want := describeTree(t, root)
+			ws := workspaceOf(t, root)
+			changes := changesAfter(t, ws, "echo 3 >added; "+test.line)
+			want["added"] = describeTree(t, ws.Dir().Root())["added"]
+
+			var leftOut []string
+			for _, omission := range changes.LeftOut() {
+				leftOut = append(leftOut, omission.Name)
+			}
+			assert.Equal(t, test.leftOut, strings.Join(leftOut, " "))
+			require.NoError(t, applyChanges(t, changes))
+			assert.Equal(t, want, describeTree(t, root))
+		})
+	}
+}
+
+func TestAMoveOntoAFileThatCannotBeReplacedRemovesNothing(t *testing.T) {
+	root := editTree(t, t.TempDir(), "echo 1 >linked; ln linked twin; echo precious >kept; echo 2 >gone")
+	changes := changesAfter(t, workspaceOf(t, root), "mv kept linked; rm gone")
+
+	require.NoError(t, applyChanges(t, changes))
+	assert.FileExists(t, root+"/kept")
+	assert.NoFileExists(t, root+"/gone")
+}

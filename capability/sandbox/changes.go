@@ -72,8 +72,8 @@ func (c Changes) IsEmpty() bool { return len(c.set().Changes) == 0 }
 func (c Changes) Summary() string { return c.set().Summary() }
 
 // Diff returns a unified diff for a person, not for patch(1). Binary files are named, and what is
-// invisible or could drive a terminal is spelt out, as in \u{202E}. Past 1 MiB, it says which
-// changes it does not show, and reports false.
+// invisible or could drive a terminal is spelt out, as in \u{202E}. Past 1 MiB, or at a conflict,
+// it says which changes it does not show, and reports false.
 func (c Changes) Diff() (text string, isWhole bool) { return c.set().Diff() }
 
 // String returns the summary and then the diff: what to show for an approval.

@@ -22,6 +22,7 @@ const (
 	reasonUnreadable = "it cannot be read"
 	reasonUnsteady   = "it changed while it was being read"
 	reasonReadOnly   = "it, or its folder, is read-only in the original"
+	reasonNotCopied  = "the original has something under this name that was not copied"
 	reasonNotEmpty   = "the folder holds files that are not being removed"
 	reasonMoved      = "it was moved to a name that is left out"
 	reasonLeadsOut   = "a link that leads outside, or to or around what is not available"

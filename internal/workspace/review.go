@@ -16,6 +16,10 @@ const ownerMayWrite = 0o200
 func (w *Workspace) review(ctx context.Context, found *draft) error {
 	o := originalFor(w.original, found.remaining())
 	oldBytes := changeQuota(w.settings.MaxChangeBytes)
+	isUncopied := map[string]bool{}
+	for _, name := range w.uncopied {
+		isUncopied[name] = true
+	}
 	for _, change := range found.remaining() {
 		if found.changes[change.Name] == nil { // it went with its directory
 			continue
@@ -34,6 +38,8 @@ func (w *Workspace) review(ctx context.Context, found *draft) error {
 		case change.isAt(change.New, present): // both sides have made it
 			delete(found.changes, change.Name)
 			w.base.record(change)
+		case change.Old.Kind == Missing && present.Kind != Missing && isUncopied[change.Name]:
+			found.omit(change, reasonNotCopied)
 		case !change.isAt(change.Old, present):
 			change.IsConflict = true
 		default:
@@ -43,6 +49,7 @@ func (w *Workspace) review(ctx context.Context, found *draft) error {
 			}
 		}
 	}
+	w.keepSourcesOfOmitted(found)
 	return w.reviewTogether(ctx, o, found)
 }
 
@@ -60,6 +67,25 @@ func (w *Workspace) whyNotApplicable(o original, change *Change) string {
 		return reasonOf(err)
 	}
 	return ""
+}
+
+// keepSourcesOfOmitted takes out the removal of each file whose content is in a change that was
+// taken out, as that content would otherwise be lost.
+func (w *Workspace) keepSourcesOfOmitted(found *draft) {
+	isOmitted := map[digest]bool{}
+	for _, change := range found.sorted {
+		isTakenOut := found.changes[change.Name] == nil
+		isInOriginal := w.base.find(change.Name).state() == change.New
+		if change.New.Kind == File && isTakenOut && !isInOriginal {
+			isOmitted[change.New.Digest] = true
+		}
+	}
+	for _, change := range found.remaining() {
+		isFileRemoved := change.Old.Size > 0 && change.New.Kind == Missing
+		if isFileRemoved && isOmitted[change.Old.Digest] {
+			found.omit(change, reasonMoved)
+		}
+	}
 }
 
 // reviewTogether takes out the changes that are wrong only because of others. Each that goes
