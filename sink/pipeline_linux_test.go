@@ -205,7 +205,7 @@ func TestALineIsCheckedWhereItDoesRun(t *testing.T) {
 	top := testenv.Tree(t, map[string]string{"in/a": "inside", "in/sub/a": "sub", "in/gone/": "", "a": "outside"})
 	text := allowlist.TextArg()
 	programs := append(allowlist.ReadOnlyPrograms(),
-		allowlist.Program{Name: "ln", Flags: "-s", Rest: text}, allowlist.Program{Name: "sh", Flags: "-c", Rest: text},
+		allowlist.Program{Name: "ln", Flags: "-s", Rest: text}, allowlist.Program{Name: "sh", Flags: "-c", Rest: text, FollowsCd: true},
 		allowlist.Program{Name: "mkdir", Rest: text}, allowlist.Program{Name: "rmdir", Rest: text},
 	)
 	commands := allowlist.MustCommands(allowlist.MustDir(filepath.Join(top, "in")), programs)
