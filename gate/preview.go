@@ -8,13 +8,11 @@ import (
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/prescreen"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-const (
-	maxPreviewBytes = 64 << 10
-	previewTimeout  = 30 * time.Second
-)
+const previewTimeout = 30 * time.Second
 
 // Previewed returns t as a tool that shows what a call would do, in [Question.Preview]. T is the
 // type of its arguments.
@@ -60,8 +58,8 @@ func (g *Gate) previewOf(ctx context.Context, call *parsedCall, followsChange bo
 	if err != nil {
 		text = "The preview is withheld, because it did not pass screening."
 	}
-	if len(text) > maxPreviewBytes {
-		text = fmt.Sprintf("%s\nThe preview is cut here; it has %d bytes.", refuse.Clip(text, maxPreviewBytes), len(text))
+	if len(text) > prescreen.MaxPreviewBytes {
+		text = fmt.Sprintf("%s\nThe preview is cut here; it has %d bytes.", refuse.Clip(text, prescreen.MaxPreviewBytes), len(text))
 	}
 	if followsChange {
 		text = caveat + "\n" + text

@@ -22,9 +22,7 @@ const (
 	applyChangesDescription = "Asks for changes to be made in the user's real project, which nothing else that you do reaches. " +
 		"Call it when the work is done and tested, with the latest id from "
 
-	// maxShownDiffBytes is where the gate cuts a preview.
-	maxShownDiffBytes = 64 << 10
-	idLength          = 8
+	idLength = 8
 )
 
 // Changes returns list_changes{} and apply_changes{id}, by which a model asks for what it has
@@ -122,11 +120,11 @@ func (t *changeTools) show(ctx context.Context, changes sandbox.Changes) (string
 	if err != nil {
 		return "", err
 	}
-	fits := isWhole && len(text) <= maxShownDiffBytes
+	fits := isWhole && len(text) <= prescreen.MaxPreviewBytes
 	if !fits && !t.allowsCutDiffs {
 		const format = "the diff is over the %d bytes that the user can be shown, so nothing was applied; " +
 			"remove what is not needed, or move some changes to $TMPDIR and apply them in steps, or tell the user"
-		return "", refuse.New(sinksafe.CodeTooLarge, format, maxShownDiffBytes)
+		return "", refuse.New(sinksafe.CodeTooLarge, format, prescreen.MaxPreviewBytes)
 	}
 	return text, nil
 }

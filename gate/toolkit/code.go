@@ -33,8 +33,7 @@ const (
 // change only a directory that is deleted when it ends.
 func Code(i sandbox.Interpreter, opts ...Option) []gate.Tool {
 	s := newSettings(opts)
-	sinkOptions := append([]sink.Option{sink.WithMaxOutputBytes(keptOutputBytes)}, s.sinkOptions...)
-	runner := scriptRunner{code: sink.NewCode(sinkOptions...), inputs: s.scriptInputs, maxResultBytes: s.maxResultBytes}
+	runner := scriptRunner{code: newCodeSink(s), inputs: s.scriptInputs, maxResultBytes: s.maxResultBytes}
 	arguments := schema.MustFor[codeArgs](schema.WithPolicy(i))
 
 	program := programOf(i)
@@ -54,6 +53,11 @@ func Code(i sandbox.Interpreter, opts ...Option) []gate.Tool {
 // A workspace takes none.
 func WithScriptInputs(files ...sink.File) Option {
 	return Option{func(s *settings) { s.scriptInputs = append(s.scriptInputs, files...) }}
+}
+
+func newCodeSink(s settings) *sink.Code {
+	opts := append([]sink.Option{sink.WithMaxOutputBytes(keptOutputBytes)}, s.sinkOptions...)
+	return sink.NewCode(opts...)
 }
 
 // programOf returns what runs the scripts of i. Only a proof shows that.

@@ -63,10 +63,5 @@ func (r commandRunner) run(ctx context.Context, args commandArgs) (Output, error
 		return Output{}, err
 	}
 	out, runErr := r.shell.RunPipeline(ctx, capability.FromContext(ctx), line)
-	stdout, stderr, err := screenStreams(ctx, out)
-	if err != nil {
-		return Output{}, err
-	}
-	text, err := showRun(out.ExitCode, runErr, stdout, stderr, r.maxResultBytes)
-	return Output{Output: out, text: text}, err
+	return showAsPrinted(ctx, out, runErr, r.maxResultBytes)
 }

@@ -126,3 +126,13 @@ func (s stream) show(room int) string {
 	note := fmt.Sprintf("[cut: %d bytes in %d lines are left out here; to see them, print less at a time]\n", len(middle), strings.Count(asLines(middle), "\n"))
 	return s.heading() + asLines(escapeBytes(start)) + note + asLines(escapeBytes(end))
 }
+
+// showAsPrinted returns the result of a run whose output is screened and cut, but not rewritten.
+func showAsPrinted(ctx context.Context, out sink.Output, runErr error, maxResultBytes int) (Output, error) {
+	stdout, stderr, err := screenStreams(ctx, out)
+	if err != nil {
+		return Output{}, err
+	}
+	text, err := showRun(out.ExitCode, runErr, stdout, stderr, maxResultBytes)
+	return Output{Output: out, text: text}, err
+}

@@ -19,8 +19,7 @@ const shellDescription = "Runs a shell command or script, such as a build, a tes
 // The tool is not read-only, but it changes only the workspace; see [Changes].
 func Shell(bash sandbox.Interpreter, opts ...Option) []gate.Tool {
 	s := newSettings(opts)
-	sinkOptions := append([]sink.Option{sink.WithMaxOutputBytes(keptOutputBytes)}, s.sinkOptions...)
-	runner := shellRunner{code: sink.NewCode(sinkOptions...), maxResultBytes: s.maxResultBytes}
+	runner := shellRunner{code: newCodeSink(s), maxResultBytes: s.maxResultBytes}
 	arguments := schema.MustFor[shellArgs](schema.WithPolicy(bash))
 
 	tool := gate.Of(sink.NewTool(s.prefix+"run_shell", arguments, runner.run, noToolTimeout), shellDescription)
@@ -43,10 +42,5 @@ type shellRunner struct {
 // run leaves paths as they were printed, since the file tools take them.
 func (r shellRunner) run(ctx context.Context, args shellArgs) (Output, error) {
 	out, runErr := r.code.Run(ctx, capability.FromContext(ctx), args.Command)
-	stdout, stderr, err := screenStreams(ctx, out)
-	if err != nil {
-		return Output{}, err
-	}
-	text, err := showRun(out.ExitCode, runErr, stdout, stderr, r.maxResultBytes)
-	return Output{Output: out, text: text}, err
+	return showAsPrinted(ctx, out, runErr, r.maxResultBytes)
 }
