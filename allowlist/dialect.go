@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A Dialect is what [Tables] knows of one kind of database, for [NewTables]. Packages pgsql
-// and sqlite each have one, and docs/architecture.md says how to write another.
+// A Dialect is what [Tables] knows of one kind of database, for [NewTables]. Packages pgsql,
+// mysql and sqlite each have one, and docs/architecture.md says how to write another.
 type Dialect interface {
 	Compile(Catalog) (Engine, error)
 }
@@ -38,11 +38,33 @@ type Engine interface {
 	Verify(ctx context.Context, db *sql.DB) error
 }
 
+// A Preparer is an Engine that may change a query before it runs, as by writing out the visible
+// columns in place of a star. [Tables] then calls Prepare, and not Check.
+type Preparer interface {
+	// Prepare takes what Check does. It returns a query whose text Check would accept, or a rejection.
+	Prepare(query string) (Prepared, error)
+}
+
+// A Prepared is a checked query, with what its Engine has learnt of it. It never changes.
+type Prepared interface {
+	// String returns the text that is to run.
+	String() string
+}
+
+// An Outliner is an Engine that can describe its tables one by one.
+type Outliner interface {
+	Outline() Outline
+}
+
 // A Run is one query with the limits of its sink.
 type Run struct {
 	Query, Tenant     string
 	MaxRows, MaxBytes int // keep returns false for the first row past either, which tells the sink that there were more
 	Timeout           time.Duration
+
+	// Prepared is what a [Preparer] made of Query, so that it need not read the text again. It is
+	// nil, or has another text, if an Engine that wraps it did the check or changed the query.
+	Prepared Prepared
 
 	granted bool
 }
@@ -63,9 +85,13 @@ func (r Run) MaxRowBytes() int {
 }
 
 // A sinkEngine is an Engine as the sink reads it from a [Select]. Nothing else marks a Run as granted.
-type sinkEngine struct{ Engine }
+type sinkEngine struct {
+	Engine
+	prepared Prepared
+}
 
 func (e *sinkEngine) Run(ctx context.Context, db *sql.DB, r Run, keep func(row []any) bool) ([]string, error) {
 	r.granted = true
+	r.Prepared = e.prepared
 	return e.Engine.Run(ctx, db, r, keep)
 }

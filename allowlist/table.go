@@ -14,13 +14,25 @@ type Table struct {
 	// Schema may be empty for "public" on Postgres and "main" on SQLite.
 	Schema, Name string
 	// Columns may be used and Hidden may not. Together they must be all of the
-	// table's columns, or * would show the rest; [Tables.Verify] checks that.
+	// table's columns, or * would show the rest; [Tables.Verify] checks that. Where some
+	// are hidden, * means Columns in this order, so list them in the database's.
 	Columns, Hidden []string
 	// Sources gives, for a column, the other columns whose data it holds, as a partition
 	// holds its parent's. If one of them is hidden, so is the column. A dialect's Load
 	// fills it in.
 	Sources map[string][]Column
+
+	// The rest tells a model how to write its query, and may be left out. A dialect's Load
+	// fills it in, and [NewTables] drops whatever would name something hidden.
+	Details     map[string]ColumnDetails // by the column's name
+	PrimaryKey  []string
+	ForeignKeys []ForeignKey
+	PartitionOf TableName
+	Comment     string
 }
+
+// A TableName names a table or a view.
+type TableName struct{ Schema, Name string }
 
 // A Column names a column of a table. Among [Table.Sources] the zero Column stands for
 // every column, since statistics can hold samples of any.
@@ -94,10 +106,11 @@ func newCatalog(tables []Table, opts []TablesOption) (Catalog, error) {
 	}
 
 	c.Hidden = hiddenColumns(c.Tables)
-	c.Tables = withCopiesHidden(c.Tables, c.Hidden)
-	if len(c.Tables) == 0 {
+	listed := withCopiesHidden(c.Tables, c.Hidden)
+	if len(listed) == 0 {
 		return Catalog{}, errors.New("every column that is not hidden holds the data of one that is")
 	}
+	c.Tables = withoutHiddenDetails(listed, c.Tables)
 	return c, nil
 }
 

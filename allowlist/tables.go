@@ -26,11 +26,10 @@ type Tables struct{ r *tableRules }
 
 type tableRules struct {
 	engine   Engine
-	forSink  engineView
 	byTenant bool
 }
 
-// NewTables returns a policy for the tables, in pgsql.Dialect() or sqlite.Dialect().
+// NewTables returns a policy for the tables, in the Dialect() of pgsql, mysql or sqlite.
 // It needs no database.
 func NewTables(d Dialect, tables []Table, opts ...TablesOption) (Tables, error) {
 	r, err := newTableRules(d, tables, opts)
@@ -60,15 +59,13 @@ func newTableRules(d Dialect, tables []Table, opts []TablesOption) (*tableRules,
 	if err != nil {
 		return nil, err
 	}
-	return &tableRules{
-		engine:   engine,
-		forSink:  access.ViewOf[Engine](&sinkEngine{engine}),
-		byTenant: catalog.Tenant != "",
-	}, nil
+	return &tableRules{engine: engine, byTenant: catalog.Tenant != ""}, nil
 }
 
 // Check accepts a query of at most 64 KiB. A refusal says what may be used, and
 // reads the same for a hidden name as for one that does not exist.
+//
+// Where a star would reach a hidden column, the proof has the visible columns in its place.
 func (t Tables) Check(sql string) (Select, error) {
 	switch {
 	case t.r == nil:
@@ -82,20 +79,25 @@ func (t Tables) Check(sql string) (Select, error) {
 	}
 	const byteOrderMark = "\uFEFF"
 	sql = strings.TrimPrefix(sql, byteOrderMark)
-	if err := t.r.engine.Check(sql); err != nil {
+	prepared, err := t.r.prepare(sql)
+	if err != nil {
 		return Select{}, err
 	}
-	return Select{t.r.forSink, t.r, sql}, nil
+	forSink := access.ViewOf[Engine](&sinkEngine{t.r.engine, prepared})
+	return Select{forSink, t.r, prepared.String()}, nil
 }
 
-// Describe returns text for a prompt: the dialect, and a line for each table with
-// the columns that may be used.
-func (t Tables) Describe() string {
-	if t.r == nil {
-		return ""
+func (r *tableRules) prepare(query string) (Prepared, error) {
+	if preparer, prepares := r.engine.(Preparer); prepares {
+		return preparer.Prepare(query)
 	}
-	return t.r.engine.Describe()
+	return unchanged(query), r.engine.Check(query)
 }
+
+// unchanged is a query that runs as the model wrote it.
+type unchanged string
+
+func (u unchanged) String() string { return string(u) }
 
 // Grants returns the statements that let a role read just what t lists. It is an
 // error for a database that has no roles.
@@ -142,5 +144,6 @@ type engineView = access.View[Engine]
 // Policy returns the policy that accepted s.
 func (s Select) Policy() Tables { return Tables{s.by} }
 
-// String returns the very text that was checked, which is the query that the sink runs.
+// String returns the very text that was checked, which is the query that the sink runs. It is the
+// model's own, but for each star that was written out.
 func (s Select) String() string { return s.query }

@@ -1,7 +1,7 @@
 // Package dialect holds what the SQL dialects share, so that they say and decide the same things.
 //
-// refusals.go has what a model is told. tables.go describes tables and compares them with a
-// database's. lineage.go follows a column's data into other columns; start there at [Lineage].
+// refusals.go has what a model is told. outline.go describes tables, and tables.go compares them
+// with a database's. lineage.go follows a column's data into other columns; start there at [Lineage].
 package dialect
 
 import (

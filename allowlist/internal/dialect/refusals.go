@@ -24,8 +24,8 @@ func NotOneQuery() error {
 }
 
 // BadSyntax passes on what a product's parser said.
-func BadSyntax(product, message string) error {
-	return refuse.New(sinksafe.CodeSyntax, "the query is not valid %s: %s", product, refuse.Clip(message, maxSyntaxMessageBytes))
+func (p Product) BadSyntax(message string) error {
+	return refuse.New(sinksafe.CodeSyntax, "the query is not valid %s: %s", p, refuse.Clip(message, maxSyntaxMessageBytes))
 }
 
 // Parameters refuses a query with placeholders.
@@ -54,7 +54,7 @@ func NoWholeRow(choices []string) error {
 }
 
 // NoFunction refuses a function, an operator or a type.
-func NoFunction(kind, name string) error {
+func (p Product) NoFunction(kind, name string) error {
 	hint := "use this database's standard ones for numbers, text, dates, JSON, aggregates and windows"
 	if kind == "type" {
 		hint = "leave the cast out, or cast to a built-in type such as text"

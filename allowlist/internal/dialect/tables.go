@@ -6,19 +6,11 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/sqlwords"
 )
 
-// Describe returns the text for a prompt. The tables' names are spelt as a query would write them.
-func Describe(product string, tables []allowlist.Table) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "Write one read-only %s query. Name the columns that you need, from these tables:\n", product)
-	for _, table := range tables {
-		fmt.Fprintf(&out, "%s(%s)\n", table.Name, strings.Join(table.Columns, ", "))
-	}
-	return out.String()
-}
-
-// Pick returns the one table for each name, or all of them if there is no name.
+// Pick returns the one table for each name, or all of them if there is no name. It drops each
+// comment that names a table which is left out.
 func Pick(tables []allowlist.Table, names []string, same SameName) ([]allowlist.Table, error) {
 	if len(names) == 0 {
 		return tables, nil
@@ -34,7 +26,40 @@ func Pick(tables []allowlist.Table, names []string, same SameName) ([]allowlist.
 		}
 		picked = append(picked, found[0])
 	}
-	return picked, nil
+	return withoutMentions(picked, namesLeftOut(tables, picked)), nil
+}
+
+// namesLeftOut returns the names that some of all the tables have, and none of those picked.
+func namesLeftOut(all, picked []allowlist.Table) []string {
+	isPicked := map[string]bool{}
+	for _, table := range picked {
+		isPicked[table.Name] = true
+	}
+	var names []string
+	for _, table := range all {
+		if !isPicked[table.Name] {
+			names = append(names, table.Name)
+		}
+	}
+	return names
+}
+
+// withoutMentions drops the comments that have one of the names.
+func withoutMentions(tables []allowlist.Table, names []string) []allowlist.Table {
+	unlisted := sqlwords.NewSet(names...)
+	for i := range tables {
+		table := &tables[i]
+		if unlisted.In(table.Comment) {
+			table.Comment = ""
+		}
+		for column, details := range table.Details {
+			if unlisted.In(details.Comment) {
+				details.Comment = ""
+				table.Details[column] = details
+			}
+		}
+	}
+	return tables
 }
 
 // tablesNamed returns the tables that "table" or "schema.table" could mean.

@@ -55,7 +55,7 @@ func (c *checker) requireAllowed(n *syntax.Node) {
 		c.requireListed("operator", operators, n)
 	case "SQLValueFunction":
 		if function := n.ValueFunction(); !clockFunctions[function] {
-			c.refuse(dialect.NoFunction("function", function))
+			c.refuse(dialect.Postgres.NoFunction("function", function))
 		}
 	case "ParamRef":
 		c.refuse(dialect.Parameters())
@@ -76,7 +76,7 @@ func (c *checker) requireListed(kind string, defaults map[string]bool, dotted *s
 	name := syntax.NameOf(parts)
 	isDefault := name.Schema == syntax.BuiltInSchema && defaults[name.Name]
 	if !isDefault && !c.policy.added[name] {
-		c.refuse(dialect.NoFunction(kind, strings.Join(parts, ".")))
+		c.refuse(dialect.Postgres.NoFunction(kind, strings.Join(parts, ".")))
 	}
 }
 

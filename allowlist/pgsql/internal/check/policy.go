@@ -45,6 +45,7 @@ type Policy struct {
 	columns    map[syntax.Name][]column // of each table
 	added      map[syntax.Name]bool     // the functions, operators and types that the program allows
 	spelt      []allowlist.Table        // as a query would write them, with only the visible columns
+	outline    allowlist.Outline
 }
 
 // NewPolicy takes tables that all have a schema.
@@ -63,6 +64,7 @@ func NewPolicy(tables []allowlist.Table, functions []string) (*Policy, error) {
 		name := syntax.NameOf(strings.Split(function, "."))
 		p.added[name] = true
 	}
+	p.outline = dialect.Postgres.Outline(tables, dialect.Spelling{Table: p.spellTable, Column: syntax.Spell})
 	return p, nil
 }
 
@@ -94,13 +96,18 @@ func (p *Policy) addTable(table allowlist.Table) error {
 	}
 	p.columns[key] = slices.Clip(columns)
 
-	spelt := allowlist.Table{Name: syntax.Spell(table.Name), Columns: dialect.Map(table.Columns, syntax.Spell)}
-	needsSchema := p.resolveTable(syntax.Name{Name: table.Name}) != key
-	if needsSchema {
-		spelt.Name = syntax.Spell(table.Schema) + "." + spelt.Name
-	}
+	spelt := allowlist.Table{Name: p.spellTable(table), Columns: dialect.Map(table.Columns, syntax.Spell)}
 	p.spelt = append(p.spelt, spelt)
 	return nil
+}
+
+// spellTable returns a table's name as a query would write it.
+func (p *Policy) spellTable(table allowlist.Table) string {
+	unqualified := p.resolveTable(syntax.Name{Name: table.Name})
+	if unqualified.Schema == table.Schema {
+		return syntax.Spell(table.Name)
+	}
+	return syntax.Spell(table.Schema) + "." + syntax.Spell(table.Name)
 }
 
 // HomeSchema returns the schema that queries may leave out. The check is sound only for a
@@ -118,8 +125,8 @@ func (p *Policy) resolveTable(written syntax.Name) syntax.Name {
 	return syntax.Name{Schema: p.homeSchema, Name: written.Name}
 }
 
-// Describe returns the text for a prompt.
-func (p *Policy) Describe() string { return dialect.Describe("PostgreSQL", p.spelt) }
+// Outline describes the tables for a prompt.
+func (p *Policy) Outline() allowlist.Outline { return p.outline }
 
 // Check returns a rejection unless query is one read-only query within the policy.
 func (p *Policy) Check(query string) error {

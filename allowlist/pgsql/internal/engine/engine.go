@@ -49,7 +49,10 @@ func New(listed allowlist.Catalog) (allowlist.Engine, error) {
 func (e *Engine) Check(query string) error { return e.policy.Check(query) }
 
 // Describe returns the text for a prompt.
-func (e *Engine) Describe() string { return e.policy.Describe() }
+func (e *Engine) Describe() string { return e.Outline().String() }
+
+// Outline returns that text in its parts.
+func (e *Engine) Outline() allowlist.Outline { return e.policy.Outline() }
 
 // Grants returns the statements that let a role read just the visible columns.
 func (e *Engine) Grants(role string) (string, error) {

@@ -50,4 +50,4 @@ func WithoutSemicolons(query string) (string, error) {
 	return string(text), nil
 }
 
-func syntaxError(err error) error { return dialect.BadSyntax("PostgreSQL", err.Error()) }
+func syntaxError(err error) error { return dialect.Postgres.BadSyntax(err.Error()) }

@@ -106,7 +106,7 @@ func (a *authorizer) checkFunction(name string) error {
 	if isListed || isMeter {
 		return nil
 	}
-	return dialect.NoFunction("function", name)
+	return dialect.SQLite.NoFunction("function", name)
 }
 
 func (a *authorizer) checkRead(schema, tableName, column string) error {

@@ -103,11 +103,11 @@ func (p *Policy) explain(err error, query string) error {
 	case kind == rawconn.Table:
 		return dialect.NoTable(name, p.spelt)
 	case kind == rawconn.Function:
-		return dialect.NoFunction("function", name)
+		return dialect.SQLite.NoFunction("function", name)
 	case kind == rawconn.Column:
 		return p.refuseColumn(name, query)
 	case badSyntax.MatchString(message):
-		return dialect.BadSyntax("SQLite", message)
+		return dialect.SQLite.BadSyntax(message)
 	case overLimit.MatchString(message):
 		return dialect.TooComplex()
 	}

@@ -22,6 +22,7 @@ type Policy struct {
 	columns   map[string]bool             // the visible ones of all tables, folded
 	functions []string                    // those that the program adds, folded
 	spelt     []allowlist.Table           // as a query would write them, with only the visible columns
+	outline   allowlist.Outline
 
 	mu   sync.Mutex
 	idle []*emptyPair
@@ -51,11 +52,13 @@ func NewPolicy(tables []allowlist.Table, functions []string) (*Policy, error) {
 	for _, table := range tables {
 		p.spelt = append(p.spelt, allowlist.Table{Name: spell(table.Name), Columns: dialect.Map(table.Columns, spell)})
 	}
+	tableName := func(table allowlist.Table) string { return spell(table.Name) }
+	p.outline = dialect.SQLite.Outline(tables, dialect.Spelling{Table: tableName, Column: spell})
 	return p, nil
 }
 
-// Describe returns the text for a prompt.
-func (p *Policy) Describe() string { return dialect.Describe("SQLite", p.spelt) }
+// Outline describes the tables for a prompt.
+func (p *Policy) Outline() allowlist.Outline { return p.outline }
 
 // IsColumn reports whether a folded name is that of a visible column, in any table.
 func (p *Policy) IsColumn(name string) bool { return p.columns[name] }
