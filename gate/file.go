@@ -14,10 +14,16 @@ import (
 // and runs the file's examples against its own rules. An error names the line.
 // docs/gate.md has the format.
 func ParsePolicy(file []byte, more ...Rule) (Policy, error) {
+	return ParseEmbeddedPolicy(file, nil, more...)
+}
+
+// ParseEmbeddedPolicy is [ParsePolicy] for a file that also holds an application's own settings.
+// It passes over the other keys of the file's top mapping. Any further key is still an error.
+func ParseEmbeddedPolicy(file []byte, otherKeys []string, more ...Rule) (Policy, error) {
 	r := &reader{Reader: config.Reader{Name: "gate"}}
 	root := r.Parse(file)
 	r.evidence = config.NewEvidence(file, root)
-	r.Object(root, "version batch rules! budgets examples")
+	r.Object(root, "version batch rules! budgets examples "+strings.Join(otherKeys, " "))
 	r.Word(root.Get("version"), "1")
 
 	var rules []Rule

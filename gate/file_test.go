@@ -213,3 +213,11 @@ func TestASyntaxErrorNamesWhatCannotBeSeen(t *testing.T) {
 	_, err := gate.ParsePolicy([]byte("rules:\n- effect: deny\n  tools: a\n  message: \"No:\u00a0ask\tfirst\"\n"))
 	assert.NoError(t, err, "within a text both are ordinary")
 }
+
+func TestAnEmbeddedPolicyPassesOverOnlyTheListedKeys(t *testing.T) {
+	file := []byte("port: 80\nrules: [{effect: allow, tools: [read]}]\n")
+	_, err := gate.ParseEmbeddedPolicy(file, []string{"port"})
+	assert.NoError(t, err)
+	_, err = gate.ParseEmbeddedPolicy(file, []string{"host"})
+	assert.ErrorContains(t, err, `line 1: unknown key "port"`)
+}

@@ -27,6 +27,7 @@ type settings struct {
 	remember    time.Duration // how long an approval is remembered, if positive
 
 	monitor          bool
+	isDryRun         bool
 	reportsArguments bool
 }
 
@@ -97,6 +98,10 @@ func WithUnsafeArgumentLogging() Option {
 // WithUnsafeMonitorMode lets calls through that the rules or the budgets would stop, and
 // logs what those would have done. Grants, schemas and sinks still refuse.
 func WithUnsafeMonitorMode() Option { return Option{func(s *settings) { s.monitor = true }} }
+
+// WithDryRun has the gate decide, ask, spend and report as usual, but run neither a tool nor its
+// preview. An allowed call has an empty result. It is for trying a policy, with a store of its own.
+func WithDryRun() Option { return Option{func(s *settings) { s.isDryRun = true }} }
 
 // WithApprover has a call that needs confirming wait for a's answer. Without this,
 // [WithAnswerer] or [WithSuspension], such a call is refused.

@@ -40,7 +40,7 @@ type previewer struct {
 // error then proves nothing: the file to edit may be one that is yet to be written.
 func (g *Gate) previewOf(ctx context.Context, call *parsedCall, followsChange bool) (string, error) {
 	const caveat = "An earlier call of the same turn may change this."
-	if call.tool.preview == nil {
+	if call.tool.preview == nil || g.isDryRun {
 		return "", nil
 	}
 	text, err := runPreview(g.lendRedactor(ctx), call)

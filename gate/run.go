@@ -20,7 +20,7 @@ func (g *Gate) runAll(ctx context.Context, b batch) []Result {
 		d = g.lastCheck(ctx, d)
 
 		callCtx := g.observeDecision(ctx, d)
-		value, err := callTool(g.lendRedactor(callCtx), d)
+		value, err := g.callTool(g.lendRedactor(callCtx), d)
 		result, ending := g.present(d, value, err)
 		g.observeOutcome(callCtx, d, result, ending)
 
@@ -62,12 +62,15 @@ func (g *Gate) lastCheck(ctx context.Context, d decision) decision {
 }
 
 // callTool is the one place where the gate calls a tool. For a call that may not run, it returns why.
-func callTool(ctx context.Context, d decision) (any, error) {
+func (g *Gate) callTool(ctx context.Context, d decision) (any, error) {
 	if d.isRefused() {
 		return nil, d.refusal
 	}
 	if !d.mayRun() {
 		return nil, refuse.New(sinksafe.CodePending, "the call waits for a person's approval; do not repeat it")
+	}
+	if g.isDryRun {
+		return "", nil
 	}
 	conv := d.call.conv.c
 	ctx = withPrincipal(ctx, conv.Principal)

@@ -17,11 +17,21 @@ import (
 // names the line. docs/screen.md has the format.
 func ParseRules(file []byte, more ...Setting) (Rules, error) {
 	reader := rulesReader{Reader: config.Reader{Name: "screen"}}
-	reader.readFile(file)
-	if reader.Err != nil {
+	root := reader.Parse(file)
+	return reader.rules(root, more)
+}
+
+// ParseEmbeddedRules is [ParseRules] for the mapping under one key of a larger file, whose
+// other keys it passes over.
+func ParseEmbeddedRules(file []byte, key string, more ...Setting) (Rules, error) {
+	reader := rulesReader{Reader: config.Reader{Name: "screen"}}
+	root := reader.Parse(file)
+	section := root.Get(key)
+	if section == nil {
+		reader.Fail(root, "%s is missing", key)
 		return Rules{}, reader.Err
 	}
-	return NewRules(append(reader.settings, more...)...)
+	return reader.rules(section, more)
 }
 
 // A rulesReader turns each entry of a rules file into the option that a program would give.
@@ -31,8 +41,15 @@ type rulesReader struct {
 	settings []Setting
 }
 
-func (r *rulesReader) readFile(file []byte) {
-	root := r.Parse(file)
+func (r *rulesReader) rules(root *data.Value, more []Setting) (Rules, error) {
+	r.readRoot(root)
+	if r.Err != nil {
+		return Rules{}, r.Err
+	}
+	return NewRules(append(r.settings, more...)...)
+}
+
+func (r *rulesReader) readRoot(root *data.Value) {
 	r.Object(root, "version detectors patterns values input")
 	r.Word(root.Get("version"), "1")
 	if detectors := root.Get("detectors"); detectors != nil {

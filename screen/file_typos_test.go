@@ -73,3 +73,16 @@ func TestAnUnusualValueOrPatternIsMasked(t *testing.T) {
 		})
 	}
 }
+
+func TestEmbeddedRulesAreReadFromUnderTheirKey(t *testing.T) {
+	rules, err := screen.ParseEmbeddedRules([]byte("port: 80\nscreen:\n  detectors: {email: mask}\n"), "screen")
+	require.NoError(t, err)
+	masked, err := rules.Redact("ann@shop.example")
+	require.NoError(t, err)
+	assert.Equal(t, "[REDACTED:email]", masked)
+
+	_, err = screen.ParseEmbeddedRules([]byte("port: 80\nscreen:\n  detectors: {emial: mask}\n"), "screen")
+	assert.ErrorContains(t, err, "line 3")
+	_, err = screen.ParseEmbeddedRules([]byte("port: 80\n"), "screen")
+	assert.ErrorContains(t, err, "screen is missing")
+}
