@@ -1,6 +1,7 @@
 // Package dialect holds what the SQL dialects share, so that they say and decide the same things.
 //
-// refusals.go has what a model is told. outline.go describes tables, and tables.go compares them
+// refusals.go has what a model is told, and advice.go adds how to go on, from the tables in
+// spellings.go. outline.go describes tables, and tables.go compares them
 // with a database's. lineage.go follows a column's data into other columns; start there at [Lineage].
 package dialect
 

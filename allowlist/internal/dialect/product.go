@@ -9,6 +9,3 @@ const (
 	MySQL    Product = "MySQL"
 	SQLite   Product = "SQLite"
 )
-
-// Advise adds to the refusal of a query how to go on.
-func (p Product) Advise(_ string, refusal error) error { return refusal }

@@ -4,6 +4,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 const (
@@ -39,12 +40,20 @@ func NoTable(name string, listed []allowlist.Table) error {
 	for _, table := range listed {
 		choices = append(choices, table.Name)
 	}
-	return refuse.New(sinksafe.CodeNotListed, "the table %s is not available; use %s", refuse.Quote(name), refuse.List(choices))
+	hint := typo.Offer(name, choices)
+	if isCatalogue.MatchString(name) {
+		hint = seeDescription + ": " + refuse.List(choices)
+	}
+	return refuse.New(sinksafe.CodeNotListed, "the table %s is not available; %s", refuse.Quote(name), hint)
 }
 
-// NoColumn refuses a column, whether or not it exists.
+// NoColumn refuses a column, whether or not it exists, and offers the nearest of the visible ones.
 func NoColumn(name string, choices []string) error {
-	return refuse.New(sinksafe.CodeNotListed, "the column %s is not available here; %s", refuse.Quote(name), offer(choices))
+	hint := noneInScope
+	if len(choices) > 0 {
+		hint = typo.Offer(name, choices)
+	}
+	return refuse.New(sinksafe.CodeNotListed, "the column %s is not available here; %s", refuse.Quote(name), hint)
 }
 
 // NoWholeRow refuses a query that would use a hidden column without naming it.
@@ -56,8 +65,14 @@ func NoWholeRow(choices []string) error {
 // NoFunction refuses a function, an operator or a type.
 func (p Product) NoFunction(kind, name string) error {
 	hint := "use this database's standard ones for numbers, text, dates, JSON, aggregates and windows"
-	if kind == "type" {
+	foreign := p.functionHint(name)
+	switch {
+	case kind == "type":
 		hint = "leave the cast out, or cast to a built-in type such as text"
+	case isCatalogue.MatchString(name):
+		hint = seeDescription
+	case foreign != "":
+		hint = foreign
 	}
 	return refuse.New(sinksafe.CodeNotListed, "the %s %s is not available; %s", kind, refuse.Quote(name), hint)
 }
@@ -84,10 +99,12 @@ func NoIsolation(problem string) error {
 	return refusal
 }
 
+const noneInScope = "no column is known to be in scope"
+
 // offer tells the model which columns it may use.
 func offer(columns []string) string {
 	if len(columns) == 0 {
-		return "no column is known to be in scope"
+		return noneInScope
 	}
 	return "use " + refuse.List(columns)
 }
