@@ -77,7 +77,16 @@ func TestADialectOfAUsersOwn(t *testing.T) {
 	t.Run("runs under a grant, with the sink's tenant and limits", func(t *testing.T) {
 		result, err := db.Select(t.Context(), capability.New(db.AllowTenantSelect(policy, "acme")), query)
 		require.NoError(t, err)
-		assert.Equal(t, sink.Result{Columns: []string{"name"}, Rows: [][]any{{"acme/ann"}, {"acme/bob"}}, Truncated: true}, result)
+		assert.Equal(t, []string{"name"}, result.Columns)
+		assert.Equal(t, [][]any{{"acme/ann"}, {"acme/bob"}}, result.Rows)
+		assert.True(t, result.Truncated)
+		assert.Contains(t, result.Note, "ORDER BY and LIMIT 2, adding 2 to OFFSET")
+	})
+	t.Run("describes its tables all together", func(t *testing.T) {
+		described, err := policy.DescribeTable("people")
+		require.NoError(t, err)
+		assert.Equal(t, "GET one of name", described)
+		assert.Equal(t, "GET one of name\n", policy.ListTables())
 	})
 	t.Run("does not run without one", func(t *testing.T) {
 		_, err := db.Select(t.Context(), capability.New(), query)

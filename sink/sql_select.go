@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"time"
@@ -59,6 +60,13 @@ type Result struct {
 	Rows [][]any `json:"rows"`
 	// Truncated reports that there were more rows than the limits allow.
 	Truncated bool `json:"truncated"`
+	// Note tells the model how to get the rest. It is empty unless Truncated.
+	Note string `json:"note,omitempty"`
+}
+
+// DescribeLimits returns a sentence for a prompt, with the limits of [SQL.Select].
+func (s *SQL) DescribeLimits() string {
+	return fmt.Sprintf("A query is stopped after %v, and its result is cut at %d rows or %d bytes.", s.core.timeout, s.maxRows, s.maxBytes)
 }
 
 // Select runs a model's query as one read-only statement, on a connection of its
@@ -105,7 +113,11 @@ func (s *SQL) selectFor(ctx context.Context, tenant string, query allowlist.Sele
 	if err != nil {
 		return Result{}, selectError(ctxerr.Wrap(ctx, err))
 	}
-	return Result{Columns: columns, Rows: kept.rows, Truncated: kept.truncated}, nil
+	result := Result{Columns: columns, Rows: kept.rows, Truncated: kept.truncated}
+	if result.Truncated {
+		result.Note = refuse.MoreRows(len(result.Rows))
+	}
+	return result, nil
 }
 
 // selectError returns an error whose text is fit for the model. A driver's can name tables and hosts.

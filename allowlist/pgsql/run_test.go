@@ -17,6 +17,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/pgsql"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/test/pgtest"
 	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
@@ -74,8 +75,8 @@ func TestResultsAndLimits(t *testing.T) {
 	before := sqltest.Direct(t, db.DB, session)
 	assert.JSONEq(t, `{"columns":["id"],"rows":[],"truncated":false}`, marshalled("SELECT id FROM notes WHERE false"))
 	assert.JSONEq(t, `{"columns":["id"],"rows":[[1],[2],[3]],"truncated":false}`, marshalled("SELECT id FROM notes", sink.WithMaxRows(3)))
-	assert.JSONEq(t, `{"columns":["n"],"rows":[[1],[2]],"truncated":true}`, marshalled("SELECT generate_series(1, 1e12::int8) n -- all", sink.WithMaxRows(2)))
-	assert.JSONEq(t, `{"columns":["id"],"rows":[[1],[2]],"truncated":true}`, marshalled("SELECT id FROM notes", sink.WithMaxResultBytes(16)))
+	assert.JSONEq(t, `{"columns":["n"],"rows":[[1],[2]],"truncated":true,"note":"`+refuse.MoreRows(2)+`"}`, marshalled("SELECT generate_series(1, 1e12::int8) n -- all", sink.WithMaxRows(2)))
+	assert.JSONEq(t, `{"columns":["id"],"rows":[[1],[2]],"truncated":true,"note":"`+refuse.MoreRows(2)+`"}`, marshalled("SELECT id FROM notes", sink.WithMaxResultBytes(16)))
 	assert.Contains(t, marshalled(`SELECT 0.10, 'NaN'::float8, '{"a": 1}'::jsonb, 'a'::bytea, ARRAY[1], NULL, DATE '12026-01-02', 'infinity'::date, INTERVAL '1 day'`),
 		`[["0.10","NaN","{\"a\": 1}","YQ==","{1}",null,"12026-01-02","infinity","1 day"]]`)
 

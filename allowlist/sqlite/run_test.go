@@ -20,6 +20,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/sqlite"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/sink"
@@ -71,7 +72,7 @@ func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 func TestResultsAndLimits(t *testing.T) {
 	db := open(t, sqltest.Script)
 	const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT "
-	assert.Equal(t, sink.Result{Columns: []string{"i"}, Rows: [][]any{{int64(1)}}, Truncated: true}, must.Get(sqltest.Select(t, db, policy, endless+"i FROM n", sink.WithMaxRows(1))))
+	assert.Equal(t, sink.Result{Columns: []string{"i"}, Rows: [][]any{{int64(1)}}, Truncated: true, Note: refuse.MoreRows(1)}, must.Get(sqltest.Select(t, db, policy, endless+"i FROM n", sink.WithMaxRows(1))))
 	assert.Equal(t, [][]any{{"+Inf", []byte("a"), nil, "2026-01-02"}}, must.Get(sqltest.Select(t, db, policy, "SELECT 1e999, x'61', NULL, update_at FROM tags LIMIT 1")).Rows)
 	assert.Equal(t, [][]any{{[]byte{}}}, must.Get(sqltest.Select(t, db, policy, "SELECT x''")).Rows, "not null")
 	require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, endless+"count(*) FROM n", sink.WithTimeout(50*time.Millisecond))), context.DeadlineExceeded)

@@ -11,8 +11,8 @@ import (
 )
 
 // Query returns two read-only tools. run_query{query} runs a query that tables accepts, and its
-// description has the dialect and the tables. Where those do not all fit there, it sends the model
-// to describe_tables{}.
+// description has the dialect, the limits and the tables. Where those do not all fit there, it sends
+// the model to describe_tables{tables}, which with no name lists them all.
 //
 // If the policy has tenants, [gate.Permits] is not enough to run a query. Add the user's own permit:
 //
@@ -23,10 +23,10 @@ func Query(db *sink.SQL, tables allowlist.Tables, opts ...Option) []gate.Tool {
 	s := newSettings(opts)
 	sinkOptions := append([]sink.Option{noToolTimeout}, s.sinkOptions...)
 	runner := queryRunner{db: db, maxResultBytes: s.maxResultBytes}
-	listing := newTableListing(tables, s.maxResultBytes)
+	listing := newTableListing(tables, db.DescribeLimits(), s.maxResultBytes)
 
 	describer := sink.NewTool(s.prefix+"describe_tables", schema.MustFor[describeTablesArgs](), listing.describe, sinkOptions...)
-	describe := gate.Of(describer, "Lists the tables that "+s.prefix+"run_query can read, with their columns.")
+	describe := gate.Of(describer, "Describes the tables that "+s.prefix+"run_query can read: their columns, types and keys. With no arguments it lists them all.")
 	describe = describe.Using().ReadOnly()
 
 	arguments := schema.MustFor[queryArgs](schema.WithPolicy(undescribedTables{tables}))

@@ -2,7 +2,6 @@ package toolkit
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sort"
 	"strconv"
@@ -83,10 +82,7 @@ func countRows(result sink.Result) string {
 }
 
 func noteMoreRows(shown int, total string) string {
-	if shown == 0 {
-		return "the first row is too large to return; select fewer columns, or read long values in parts with substr"
-	}
-	return fmt.Sprintf("only the first %d rows of %s are shown; filter or aggregate them, or read on with ORDER BY, LIMIT and OFFSET", shown, total)
+	return "the result has " + total + " rows, and " + refuse.MoreRows(shown)
 }
 
 func tooManyColumns() error {

@@ -15,52 +15,106 @@ const maxDescriptionBytes = 1024
 
 // A tableListing tells the model which tables it may query.
 type tableListing struct {
-	instruction    string   // a line that names the dialect
-	tables         []string // a line for each, as "name(column, column)"
+	policy         allowlist.Tables
+	outline        allowlist.Outline
+	limits         string
 	maxResultBytes int
 }
 
-func newTableListing(policy allowlist.Tables, maxResultBytes int) tableListing {
-	lines := strings.Split(strings.TrimSpace(policy.Describe()), "\n")
-	return tableListing{instruction: lines[0], tables: lines[1:], maxResultBytes: maxResultBytes}
+func newTableListing(policy allowlist.Tables, limits string, maxResultBytes int) tableListing {
+	return tableListing{policy: policy, outline: policy.Outline(), limits: limits, maxResultBytes: maxResultBytes}
 }
 
-// summary returns the description of the query tool. It has the tables with their columns if they
-// fit, and otherwise as many names as do.
+// summary returns the description of the query tool. It has the tables in full if they fit, and
+// otherwise as many names as do.
 func (l tableListing) summary(describeTool string) string {
-	start := "Runs a SQL query, and returns its rows as JSON. " + l.instruction + "\n"
-	whole := start + strings.Join(l.tables, "\n")
+	start := "Runs a SQL query, and returns its rows as JSON. " + l.limits + " "
+	whole := start + strings.TrimSpace(l.policy.Describe())
 	if len(whole) <= maxDescriptionBytes {
 		return whole
 	}
+	if len(l.outline.Tables) == 0 { // the dialect describes its tables only all together
+		return start + "First call " + describeTool + "."
+	}
 
-	advice := fmt.Sprintf("First call %s for their columns. There are %d tables in all.", describeTool, len(l.tables))
-	var names strings.Builder
-	for _, table := range l.tables {
-		name, _, _ := strings.Cut(table, "(")
-		if len(start)+names.Len()+len(name)+len("\n")+len(advice) > maxDescriptionBytes {
+	summary := start + l.outline.Rules + "\n"
+	advice := fmt.Sprintf("First call %s for their columns. There are %d tables in all.", describeTool, len(l.outline.Tables))
+	for _, table := range l.outline.Tables {
+		longer := summary + table.Name + "\n"
+		if len(longer)+len(advice) > maxDescriptionBytes {
 			break
 		}
-		names.WriteString(name + "\n")
+		summary = longer
 	}
-	return start + names.String() + advice
+	return summary + advice
 }
 
 type describeTablesArgs struct {
-	Search string `json:"search,omitempty" validate:"freetext,max=200" description:"Lists only the tables that have this text in their name or in a column's."`
-	Offset int    `json:"offset,omitempty" validate:"min=0" description:"To read on, the offset that a cut result gave."`
+	Tables []string `json:"tables,omitempty" validate:"max=50,dive,freetext,max=300" description:"The names of the tables to describe."`
+	Search string   `json:"search,omitempty" validate:"freetext,max=200" description:"Describes the tables that have this text in a name or a comment."`
+	Offset int      `json:"offset,omitempty" validate:"min=0" description:"To read on, the offset that a cut result gave."`
 }
 
 func (l tableListing) describe(_ context.Context, args describeTablesArgs) (string, error) {
-	search := strings.ToLower(args.Search)
-	var found []string
-	for _, table := range l.tables {
-		if strings.Contains(strings.ToLower(table), search) {
-			found = append(found, table)
+	lines := l.named(args.Tables)
+	if args.Search != "" {
+		lines = append(lines, l.having(args.Search)...)
+	}
+	if len(args.Tables) == 0 && args.Search == "" {
+		lines = l.all()
+	}
+	if len(lines) == 0 {
+		return "", gate.Failf("no table or column has that in its name or comment; leave search out to list them all")
+	}
+	return showPart(strings.Join(lines, "\n"), args.Offset, l.maxResultBytes)
+}
+
+// named returns for each name its table's description, or why there is none. One wrong name does
+// not cost the model the others.
+func (l tableListing) named(names []string) []string {
+	var lines []string
+	for _, name := range names {
+		line, err := l.policy.DescribeTable(name)
+		if err != nil {
+			line = err.Error()
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// having returns the descriptions that have a text, in any letter case.
+func (l tableListing) having(text string) []string {
+	text = strings.ToLower(text)
+	var lines []string
+	for _, line := range l.inFull() {
+		if strings.Contains(strings.ToLower(line), text) {
+			lines = append(lines, line)
 		}
 	}
-	if len(found) == 0 {
-		return "", gate.Failf("no table or column has that in its name; leave search out to list them all")
+	return lines
+}
+
+// all returns every table in full if that fits in one result, and otherwise a short list.
+func (l tableListing) all() []string {
+	full := l.inFull()
+	if len(l.outline.Tables) == 0 || len(strings.Join(full, "\n")) <= l.maxResultBytes {
+		return full
 	}
-	return showPart(strings.Join(found, "\n"), args.Offset, l.maxResultBytes)
+	lines := []string{"These are the tables. For their columns, call this tool again and give their names."}
+	for _, table := range l.outline.Tables {
+		lines = append(lines, table.Brief)
+	}
+	return lines
+}
+
+func (l tableListing) inFull() []string {
+	if len(l.outline.Tables) == 0 {
+		return strings.Split(l.outline.Rules, "\n")
+	}
+	var lines []string
+	for _, table := range l.outline.Tables {
+		lines = append(lines, table.Full)
+	}
+	return lines
 }

@@ -154,9 +154,9 @@ func TestACutResultSaysSoAndIsStillJSON(t *testing.T) {
 		name, query, want string
 		opts              []sink.SQLOption
 	}{
-		{name: "many rows", query: count, want: "rows of 500 are shown"},
+		{name: "many rows", query: count, want: "has 500 rows, and only the first"},
 		{name: "the sink's limit", query: count, want: "only the first 5 rows", opts: []sink.SQLOption{sink.WithMaxRows(5)}},
-		{name: "both", query: count, want: "of more than 400", opts: []sink.SQLOption{sink.WithMaxRows(400)}},
+		{name: "both", query: count, want: "has more than 400 rows", opts: []sink.SQLOption{sink.WithMaxRows(400)}},
 		{name: "a long value", query: "SELECT 7, '" + strings.Repeat("日\"\n", 900) + "' AS a, 'short'", want: `[cut]","short"]`},
 		{name: "long values with secrets", query: "SELECT '" + strings.Repeat("password="+plainPassword+" ", 99) + "' AS a", want: "REDACTED"},
 	} {
@@ -187,9 +187,20 @@ func TestALargeSchemaIsDescribedByItsOwnTool(t *testing.T) {
 
 	s := newSession(t, tools)
 	lines := strings.Split(strings.Join(s.readOn(2000, "hr_describe_tables"), "\n"), "\n")
-	assert.True(t, slices.Equal(strings.Split(strings.TrimSpace(tables.Describe()), "\n")[1:], lines))
+	assert.Contains(t, lines[0], "give their names")
+	assert.True(t, slices.Equal(strings.Split(strings.TrimSpace(tables.ListTables()), "\n")[1:], lines[1:]))
+	assert.Equal(t, "table_7(id, only_in_7)\ntable_8(id, only_in_8)", s.content("hr_describe_tables", "tables", []string{"TABLE_7", "table_8"}))
+	assert.Contains(t, s.content("hr_describe_tables", "tables", []string{"table_7", "tabel_8"}), "only_in_7)\nthe table \"tabel_8\" is not available; did you mean table_8?")
 	assert.Equal(t, "table_299(id, only_in_299)", s.content("hr_describe_tables", "search", "IN_299"))
 	assert.True(t, s.call("hr_describe_tables", "search", "salary").IsError)
+}
+
+func TestASmallSchemaIsDescribedWhole(t *testing.T) {
+	tables := allowlist.MustTables(sqlite.Dialect(), shownTable)
+	tools := toolkit.Query(sink.NewSQL(nil, sink.WithMaxRows(7)), tables)
+	assert.Contains(t, tools[0].Description(), "cut at 7 rows")
+	assert.Contains(t, tools[0].Description(), "\nshown(id, note, password)")
+	assert.Equal(t, "shown(id, note, password)", newSession(t, tools).content("describe_tables"))
 }
 
 func TestAPersonReadsAQueryAsItWasWritten(t *testing.T) {
