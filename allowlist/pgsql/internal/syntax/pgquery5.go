@@ -1,4 +1,4 @@
-//go:build !darwin && !pgquery6
+//go:build cgo && !darwin && !pgquery6
 
 package syntax
 
@@ -8,3 +8,6 @@ var (
 	parseToJSON = pg.ParseToJSON
 	scan        = pg.Scan
 )
+
+// Available returns nil, since this build has the parser.
+func Available() error { return nil }

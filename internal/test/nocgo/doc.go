@@ -1,0 +1,2 @@
+// Package nocgo tests a build without cgo. Run it with CGO_ENABLED=0.
+package nocgo
