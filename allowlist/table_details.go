@@ -12,6 +12,11 @@ type ColumnDetails struct {
 	NotNull bool
 	Values  []string // of an enum, in their order
 	Comment string
+
+	// On Postgres, a type with no schema is built in or in public. Values and Fields are also
+	// those of an array's elements, and of a domain's base.
+	Base   string   // of a domain, or an array of one: the same without the domains
+	Fields []string // of a composite type, in their order
 }
 
 // A ForeignKey says that some columns of a table refer to as many of another.
@@ -109,6 +114,7 @@ func (s secretNames) visibleDetails(table Table) map[string]ColumnDetails {
 	for _, name := range table.Columns {
 		details := table.Details[name]
 		details.Values = slices.Clone(details.Values)
+		details.Fields = slices.Clone(details.Fields)
 		details.Comment = s.visibleComment(table, details.Comment)
 		visible[name] = details
 	}

@@ -1,8 +1,8 @@
 // Package catalog reads Postgres's system catalog: which tables there are, and where each of
 // their columns gets its data.
 //
-// Start at [Load]. lineage.go finds the flows between columns, and trace.go reads the
-// definitions of views and generated columns for it.
+// Start at [Load]. details.go reads keys and comments, and types.go the columns' types. lineage.go
+// finds the flows between columns, and trace.go reads definitions for it.
 package catalog
 
 import (
@@ -33,10 +33,13 @@ const (
 // SameName compares names as the catalog has them, where letter case counts.
 var SameName dialect.SameName = func(a, b string) bool { return a == b }
 
-// Load returns the named tables, or all that are outside the system's schemas, with their Sources.
+// Load returns the named tables, or all that are outside the system's schemas, with their details and Sources.
 func Load(ctx context.Context, db *sql.DB, names []string) ([]allowlist.Table, error) {
 	all, err := TablesWhere(ctx, db, InUserSchema)
 	if err != nil {
+		return nil, err
+	}
+	if err := addDetails(ctx, db, all); err != nil {
 		return nil, err
 	}
 	tables, err := dialect.Pick(all, names, SameName)
