@@ -4,14 +4,15 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
 // expr checks all that is in n. It goes into every field, so that only a kind of
 // node needs listing, and not each place where an expression can stand.
-func (c *checker) expr(n *syntax.Node, s *scope) {
+func (c *checker) expr(n *syntax.Node, s *scope.Scope) {
 	for i := range n.Items {
-		if c.refused() {
+		if c.Refused() {
 			return
 		}
 		c.part(&n.Items[i], s)
@@ -19,9 +20,9 @@ func (c *checker) expr(n *syntax.Node, s *scope) {
 }
 
 // part checks one field or node, and all that is in it.
-func (c *checker) part(n *syntax.Node, s *scope) {
+func (c *checker) part(n *syntax.Node, s *scope.Scope) {
 	if n.IsKind() && n.Key != "String" {
-		c.grow(1)
+		c.Grow(1)
 	}
 	switch n.Key {
 	case "A_Const", "String":
@@ -55,13 +56,13 @@ func (c *checker) requireAllowed(n *syntax.Node) {
 		c.requireListed("operator", operators, n)
 	case "SQLValueFunction":
 		if function := n.ValueFunction(); !clockFunctions[function] {
-			c.refuse(dialect.Postgres.NoFunction("function", function))
+			c.Refuse(dialect.Postgres.NoFunction("function", function))
 		}
 	case "ParamRef":
-		c.refuse(dialect.Parameters())
+		c.Refuse(dialect.Parameters())
 	default:
 		if n.IsKind() && !plainKinds[n.Key] {
-			c.refuseUnsupported(n.Key)
+			c.RefuseUnsupported(n.Key)
 		}
 	}
 }
@@ -76,32 +77,32 @@ func (c *checker) requireListed(kind string, defaults map[string]bool, dotted *s
 	name := syntax.NameOf(parts)
 	isDefault := name.Schema == syntax.BuiltInSchema && defaults[name.Name]
 	if !isDefault && !c.policy.added[name] {
-		c.refuse(dialect.Postgres.NoFunction(kind, strings.Join(parts, ".")))
+		c.Refuse(dialect.Postgres.NoFunction(kind, strings.Join(parts, ".")))
 	}
 }
 
 // subLink checks a subquery in an expression, with the EXISTS, IN or ANY around it.
-func (c *checker) subLink(n *syntax.Node, s *scope) {
+func (c *checker) subLink(n *syntax.Node, s *scope.Scope) {
 	size := c.measuredExpr(n, s)
 	if n.Get("subLinkType") == "EXISTS_SUBLINK" { // it can be planned both with and without hashing
-		c.grow(size)
+		c.Grow(size)
 	}
 }
 
 // subselect checks the query of a subLink, and notes the name of its column if that is certain.
-func (c *checker) subselect(wrapper *syntax.Node, s *scope) {
+func (c *checker) subselect(wrapper *syntax.Node, s *scope.Scope) {
 	output := c.statement(wrapper.Unwrap(), s, nil)
-	if len(output) == 0 || output[0].guessed {
+	if len(output) == 0 || output[0].Guessed {
 		return
 	}
 	if c.subqueryNames == nil {
 		c.subqueryNames = map[*syntax.Node]string{}
 	}
-	c.subqueryNames[wrapper] = output[0].name
+	c.subqueryNames[wrapper] = output[0].Name
 }
 
 // operation checks an operator and its operands.
-func (c *checker) operation(n *syntax.Node, s *scope) {
+func (c *checker) operation(n *syntax.Node, s *scope.Scope) {
 	isBetween := strings.Contains(n.Get("kind"), "BETWEEN") // whose name is the keyword, and no operator's
 	if !isBetween {
 		c.requireListed("operator", operators, n.Field("name"))
@@ -113,46 +114,46 @@ func (c *checker) operation(n *syntax.Node, s *scope) {
 
 // indirection checks (x).a[1].b. Postgres reads a field that x lacks as a call of that
 // function on x, so each field must be one that x certainly has.
-func (c *checker) indirection(n *syntax.Node, s *scope) {
+func (c *checker) indirection(n *syntax.Node, s *scope.Scope) {
 	value := n.Field("arg")
 	fields := c.certainFields(value, s)
 	for _, step := range n.Field("indirection").Names() {
-		if step != syntax.Star && c.find(step, fields) != foundVisible {
-			c.refuseUnsupported("selecting a field of a composite value, other than as to_jsonb(value)->>'field',")
+		if step != syntax.Star && c.Find(step, fields) != scope.FoundVisible {
+			c.RefuseUnsupported("selecting a field of a composite value, other than as to_jsonb(value)->>'field',")
 		}
 		fields = nil // those of a field depend on its type
 	}
 
 	size := c.measuredExpr(n, s)
 	if expandsFields(n) && value.BareName() == "" { // the value is copied for each field
-		c.growByCopies(size, min(size, maxRowFields))
+		c.GrowByCopies(size, min(size, maxRowFields))
 	}
 }
 
 // certainFields returns the fields of a value that is a whole row, or a call with known columns.
-func (c *checker) certainFields(value *syntax.Node, s *scope) []column {
+func (c *checker) certainFields(value *syntax.Node, s *scope.Scope) []scope.Column {
 	row := c.certainRow(value.BareName(), s)
 	if row != nil {
-		return row.columns
+		return row.Columns
 	}
 	outputs, _ := knownOutputs(value.Unwrap())
-	return columnsNamed(outputs)
+	return scope.Named(outputs)
 }
 
 // certainRow returns the relation that a bare name means, or nil if it could also be a column.
-func (c *checker) certainRow(name string, s *scope) *relation {
+func (c *checker) certainRow(name string, s *scope.Scope) *scope.Relation {
 	if name == "" {
 		return nil
 	}
-	for level := s; level != nil; level = level.outer {
-		if c.findInScope(name, level) != notFound {
+	for level := s; level != nil; level = level.Outer {
+		if c.FindInLevel(name, level) != scope.NotFound {
 			return nil
 		}
-		if c.findInScope(unknownColumns.name, level) != notFound {
+		if c.FindInLevel(scope.Unknown.Name, level) != scope.NotFound {
 			return nil
 		}
 	}
-	return c.findRelation(syntax.Name{Name: name}, s)
+	return c.FindRelation(scope.Name{Name: name}, s)
 }
 
 // expandsFields reports whether n is (value).*.

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
 // fromItem checks one item of FROM, and adds its relations to s. While it runs, s holds what
 // LATERAL can see.
-func (c *checker) fromItem(n *syntax.Node, s *scope) {
-	if c.refused() {
+func (c *checker) fromItem(n *syntax.Node, s *scope.Scope) {
+	if c.Refused() {
 		return
 	}
 	switch n.Key {
@@ -27,103 +28,100 @@ func (c *checker) fromItem(n *syntax.Node, s *scope) {
 	case "JoinExpr":
 		c.join(n, s)
 	default:
-		c.refuseUnsupported(n.Key)
+		c.RefuseUnsupported(n.Key)
 	}
 }
 
 // addRelation adds a relation to s, under the aliases that its item of FROM gives it.
-func (c *checker) addRelation(s *scope, item *syntax.Node, r relation) {
+func (c *checker) addRelation(s *scope.Scope, item *syntax.Node, r scope.Relation) {
 	if item.Has("alias") {
-		r.name = syntax.Name{Name: item.Alias()}
-		r.columns = c.rename(r.columns, item.ColumnAliases())
+		r.Name = scope.Name{Name: item.Alias()}
+		r.Columns = c.rename(r.Columns, item.ColumnAliases())
 	}
-	s.relations = append(s.relations, r)
+	s.Relations = append(s.Relations, &r)
 }
 
 // rename applies a list of column aliases. They go by position, which a policy
 // does not know, so after a partial list any of the old names may remain.
-func (c *checker) rename(columns []column, aliases []string) []column {
+func (c *checker) rename(columns []scope.Column, aliases []string) []scope.Column {
 	if len(aliases) == 0 {
 		return columns
 	}
-	c.requireNoneHidden(columns)
-	renamed := withSize(columnsNamed(aliases), largestSize(columns))
-	mayBePartial := len(aliases) < len(columns) || anyGuessed(columns)
+	c.RequireNoneHidden(columns)
+	renamed := scope.WithSize(scope.Named(aliases), scope.LargestSize(columns))
+	mayBePartial := len(aliases) < len(columns) || scope.AnyGuessed(columns)
 	if mayBePartial {
 		for _, old := range columns {
-			renamed = c.appendColumns(renamed, column{name: old.name, guessed: true, size: old.size})
+			renamed = c.Append(renamed, scope.Column{Name: old.Name, Guessed: true, Size: old.Size})
 		}
 	}
 	return renamed
 }
 
 // table checks a name in FROM: the nearest CTE that has it, or else a listed table.
-func (c *checker) table(n *syntax.Node, s *scope) relation {
+func (c *checker) table(n *syntax.Node, s *scope.Scope) scope.Relation {
 	written := n.TableName()
-	found := c.findCTE(written, s)
+	found := c.FindCTE(scope.Name(written), s)
 	if found != nil {
-		columns := c.columnsOfCTE(found)
-		c.grow(found.inlinedSize)
-		c.addBranches(found.branches)
-		return relation{name: written, columns: columns}
+		return scope.Relation{Name: scope.Name(written), Columns: c.UseCTE(found)}
 	}
 
-	c.grow(tableSize)
+	c.Grow(tableSize)
 	name := c.policy.resolveTable(written)
 	columns := c.policy.columns[name]
 	if columns == nil || n.Has("catalogname") {
 		dotted := n.Get("catalogname") + "." + written.Schema + "." + written.Name
-		c.refuse(dialect.NoTable(strings.TrimLeft(dotted, "."), c.policy.spelt))
+		c.Refuse(dialect.NoTable(strings.TrimLeft(dotted, "."), c.policy.spelt))
 	}
-	return relation{name: name, columns: columns, isTable: true}
+	return scope.Relation{Name: scope.Name(name), Columns: columns, IsTable: true}
 }
 
 // derivedTable checks a subquery in FROM. Only with LATERAL does it see the items before it.
-func (c *checker) derivedTable(n *syntax.Node, s *scope) relation {
-	visible := s.outer
+func (c *checker) derivedTable(n *syntax.Node, s *scope.Scope) scope.Relation {
+	visible := s.Outer
 	if n.Has("lateral") {
 		visible = s
 	}
-	return relation{columns: c.statement(n.Child("subquery"), visible, nil)}
+	return scope.Relation{Columns: c.statement(n.Child("subquery"), visible, nil)}
 }
 
 // tableSample checks TABLESAMPLE, whose arguments see no item of this FROM.
-func (c *checker) tableSample(n *syntax.Node, s *scope) {
+func (c *checker) tableSample(n *syntax.Node, s *scope.Scope) {
 	c.requireListed("sampling method", samplingMethods, n.Field("method"))
-	outside := &scope{outer: s.outer}
+	outside := &scope.Scope{Outer: s.Outer}
 	c.expr(n.Field("args"), outside)
 	c.expr(n.Field("repeatable"), outside)
 	c.fromItem(n.Child("relation"), s)
 }
 
 // tableFunctions checks one function in FROM, or several in ROWS FROM.
-func (c *checker) tableFunctions(n *syntax.Node, s *scope) relation {
-	start := c.planSize
+func (c *checker) tableFunctions(n *syntax.Node, s *scope.Scope) scope.Relation {
+	start := c.PlanSize
 	c.expr(n.Field("functions"), s)
 	c.expr(n.Field("coldeflist"), s)
 
-	var r relation
+	var r scope.Relation
 	entries := n.List("functions")
 	for i := range entries {
 		pair := entries[i].Unwrap().List("items")
 		call := pair[0].Unwrap()
 		ownDefinitions := pair[1].Unwrap().List("items")
 		if call.Key != "FuncCall" && !n.Has("alias") { // its name is not always known, and could mask an outer one
-			c.refuseUnsupported("an expression in FROM without an alias")
+			c.RefuseUnsupported("an expression in FROM without an alias")
 		}
 
 		name := syntax.ColumnName(call, c.subqueryNames)
-		r.name.Name = cmp.Or(r.name.Name, name)
+		r.Name.Name = cmp.Or(r.Name.Name, name)
 		if len(entries) == 1 && n.Has("alias") {
 			name = n.Alias()
 		}
 		definitions := slices.Concat(n.List("coldeflist"), ownDefinitions)
-		r.columns = c.appendColumns(r.columns, columnsOfCall(call, name, definitions)...)
+		r.Columns = c.Append(r.Columns, columnsOfCall(call, name, definitions)...)
 	}
 	if n.Has("ordinality") {
-		r.columns = c.appendColumns(r.columns, column{name: ordinalityColumn})
+		r.Columns = c.Append(r.Columns, scope.Column{Name: ordinalityColumn})
 	}
-	r.columns = withSize(r.columns, c.planSize-start) // a call on constants is replaced by its value
+	r.Columns = scope.WithSize(r.Columns, c.PlanSize-start) // a call on constants is replaced by its value
 	return r
 }
 
@@ -131,20 +129,20 @@ func (c *checker) tableFunctions(n *syntax.Node, s *scope) relation {
 const ordinalityColumn = "ordinality"
 
 // columnsOfCall returns the columns of a call in FROM. If it gives a scalar, that has scalarName.
-func columnsOfCall(call *syntax.Node, scalarName string, definitions []syntax.Node) []column {
+func columnsOfCall(call *syntax.Node, scalarName string, definitions []syntax.Node) []scope.Column {
 	if len(definitions) > 0 {
-		columns := make([]column, len(definitions))
+		columns := make([]scope.Column, len(definitions))
 		for i := range definitions {
-			columns[i].name = definitions[i].Unwrap().Get("colname")
+			columns[i].Name = definitions[i].Unwrap().Get("colname")
 		}
 		return columns
 	}
 	outputs, known := knownOutputs(call)
 	switch {
 	case !known:
-		return []column{{name: scalarName, guessed: true}, unknownColumns}
+		return []scope.Column{{Name: scalarName, Guessed: true}, scope.Unknown}
 	case outputs == nil:
-		return []column{{name: scalarName}}
+		return []scope.Column{{Name: scalarName}}
 	}
-	return columnsNamed(outputs)
+	return scope.Named(outputs)
 }

@@ -7,7 +7,7 @@
 //	query.go      the clauses of a SELECT
 //	from.go       tables, subqueries and functions in FROM; join.go and with.go go on from it
 //	expr.go       expressions, with the functions, operators and types of lists.go
-//	reference.go  what a column's name means, in the scopes of scope.go
+//	reference.go  what a column's name means, in the scopes of package scope
 //	plansize.go   the bound on what the planner will make of the query
 package check
 
@@ -20,6 +20,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
@@ -42,9 +43,9 @@ func DefaultSchemas(listed allowlist.Catalog) {
 // A Policy is what queries may use. It never changes.
 type Policy struct {
 	homeSchema string
-	columns    map[syntax.Name][]column // of each table
-	added      map[syntax.Name]bool     // the functions, operators and types that the program allows
-	spelt      []allowlist.Table        // as a query would write them, with only the visible columns
+	columns    map[syntax.Name][]scope.Column // of each table
+	added      map[syntax.Name]bool           // the functions, operators and types that the program allows
+	spelt      []allowlist.Table              // as a query would write them, with only the visible columns
 	outline    allowlist.Outline
 }
 
@@ -52,7 +53,7 @@ type Policy struct {
 func NewPolicy(tables []allowlist.Table, functions []string) (*Policy, error) {
 	p := &Policy{
 		homeSchema: homeSchemaOf(tables),
-		columns:    map[syntax.Name][]column{},
+		columns:    map[syntax.Name][]scope.Column{},
 		added:      map[syntax.Name]bool{},
 	}
 	for _, table := range tables {
@@ -90,11 +91,7 @@ func (p *Policy) addTable(table allowlist.Table) error {
 		}
 	}
 
-	columns := columnsNamed(table.Columns)
-	for _, name := range table.Hidden {
-		columns = append(columns, column{name: name, hidden: true})
-	}
-	p.columns[key] = slices.Clip(columns)
+	p.columns[key] = scope.TableColumns(table.Columns, table.Hidden)
 
 	spelt := allowlist.Table{Name: p.spellTable(table), Columns: dialect.Map(table.Columns, syntax.Spell)}
 	p.spelt = append(p.spelt, spelt)
@@ -127,50 +124,3 @@ func (p *Policy) resolveTable(written syntax.Name) syntax.Name {
 
 // Outline describes the tables for a prompt.
 func (p *Policy) Outline() allowlist.Outline { return p.outline }
-
-// Check returns a rejection unless query is one read-only query within the policy.
-func (p *Policy) Check(query string) error {
-	tree, err := syntax.Parse(query)
-	if err != nil {
-		return err
-	}
-	defer tree.Release()
-
-	c := checker{policy: p}
-	c.statement(tree.Statement, nil, nil)
-	return c.refusal
-}
-
-// A Usage is the names in a query that the search path could lead elsewhere.
-type Usage struct {
-	Tables    []string // those that are listed, quoted and with their schemas
-	Functions []string // the built-in ones that are called with no schema
-}
-
-// UsageOf returns what a query names. Its error is a rejection.
-func (p *Policy) UsageOf(query string) (Usage, error) {
-	tree, err := syntax.Parse(query)
-	if err != nil {
-		return Usage{}, err
-	}
-	defer tree.Release()
-
-	var used Usage
-	tree.Statement.Walk(func(n *syntax.Node) {
-		switch n.Key {
-		case "RangeVar":
-			table := p.resolveTable(n.TableName())
-			if p.columns[table] != nil {
-				used.Tables = dialect.AppendNew(used.Tables, table.Quoted())
-			}
-		case "FuncCall":
-			function := n.FunctionName()
-			isBuiltIn := function.Schema == "" && !p.added[function]
-			canBeOverloaded := !n.Has("agg_star") // count(*) has no argument for an overload to fit better
-			if isBuiltIn && canBeOverloaded {
-				used.Functions = dialect.AppendNew(used.Functions, function.Name)
-			}
-		}
-	})
-	return used, nil
-}

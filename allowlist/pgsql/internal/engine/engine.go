@@ -48,6 +48,15 @@ func New(listed allowlist.Catalog) (allowlist.Engine, error) {
 // Check returns a rejection unless query is one read-only query within the policy.
 func (e *Engine) Check(query string) error { return e.policy.Check(query) }
 
+// Prepare checks a query, and keeps what Run needs to know of it.
+func (e *Engine) Prepare(query string) (allowlist.Prepared, error) {
+	prepared, err := e.policy.Prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return prepared, nil
+}
+
 // Describe returns the text for a prompt.
 func (e *Engine) Describe() string { return e.Outline().String() }
 

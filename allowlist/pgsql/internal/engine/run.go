@@ -16,7 +16,6 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/batch"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/check"
-	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
 // settings takes the home schema, the timeout and the query's tables. What it sets lasts for the transaction.
@@ -41,16 +40,13 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 }
 
 func (e *Engine) run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func([]any) bool) ([]string, error) {
-	used, err := e.policy.UsageOf(r.Query) // this also refuses more than one statement
+	prepared, err := e.policy.ForRun(r) // this also refuses more than one statement
 	if err != nil {
 		return nil, err
 	}
-	query, err := asSubquery(r.Query, r.MaxRows+1)
-	if err != nil {
-		return nil, err
-	}
+	query := asSubquery(prepared.Subquery, r.MaxRows+1)
 
-	request := batch.Batch{Setup: e.setup(r, used), Query: query, MaxRowBytes: r.MaxRowBytes()}
+	request := batch.Batch{Setup: e.setup(r, prepared.Usage), Query: query, MaxRowBytes: r.MaxRowBytes()}
 	columns, err := batch.Run(ctx, db, request, keep)
 	if err == nil {
 		return columns, nil
@@ -63,15 +59,11 @@ func (e *Engine) run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 
 // asSubquery puts a statement in a subquery with a LIMIT. The server lets a subquery be nothing but
 // a query, and computes no more rows than the limit. Unlike a cursor, it can have a parallel plan.
-func asSubquery(query string, limit int) (batch.Statement, error) {
-	text, err := syntax.WithoutSemicolons(query)
-	if err != nil {
-		return batch.Statement{}, err
-	}
+func asSubquery(text string, limit int) batch.Statement {
 	return batch.Statement{
 		SQL:  "SELECT * FROM (" + text + "\n) AS query LIMIT $1", // the newline ends a trailing comment
 		Args: []string{strconv.Itoa(limit)},
-	}, nil
+	}
 }
 
 // setup returns the statements that must succeed before a query runs.

@@ -1,0 +1,56 @@
+package scope
+
+import (
+	"slices"
+
+	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/internal/refuse"
+)
+
+// RequireNoneHidden checks a use of columns that does not name them.
+func (r *Resolver) RequireNoneHidden(columns []Column) {
+	r.Spend(len(columns))
+	if !r.Refused() && AnyHidden(columns) {
+		r.Refuse(dialect.NoWholeRow(r.suggestions(columns)))
+	}
+}
+
+// RefuseColumn refuses a name, in the same words whether it is hidden or does not exist.
+func (r *Resolver) RefuseColumn(name string, inScope []Column) {
+	if r.Refused() {
+		return
+	}
+	isVisibleMatch := func(col Column) bool { return col.IsVisible() && r.Rules.SameColumn(col.Name, name) }
+	if slices.ContainsFunc(inScope, isVisibleMatch) {
+		r.Refuse(refuse.New(sinksafe.CodeNotListed, "write the column %s with its table", refuse.Quote(name)))
+		return
+	}
+	refusal := dialect.NoColumn(name, r.suggestions(inScope))
+	if AnyGuessed(inScope) {
+		refusal = refuse.New(sinksafe.CodeNotListed, "%v. Name all the columns of a function in FROM, as in AS t(a, b)", refusal)
+	}
+	r.Refuse(refusal)
+}
+
+// RefuseQualifier refuses what a query wrote before a column or a star.
+func (r *Resolver) RefuseQualifier(written string) {
+	r.Refuse(refuse.New(sinksafe.CodeNotListed, "%s is not a table or an alias in FROM here", refuse.Quote(written)))
+}
+
+// RefuseUnsupported refuses a part of SQL that the check does not know.
+func (r *Resolver) RefuseUnsupported(what string) {
+	r.Refuse(refuse.New(sinksafe.CodeUnsupported, "%s is not available; write the query another way", what))
+}
+
+// suggestions returns the names of the visible columns, as a query would write them.
+func (r *Resolver) suggestions(columns []Column) []string {
+	const enough = 200 // to fill a message
+	var names []string
+	for _, col := range columns {
+		if col.IsVisible() && len(names) < enough {
+			names = dialect.AppendNew(names, col.Name)
+		}
+	}
+	return dialect.Map(names, r.Rules.Spell)
+}

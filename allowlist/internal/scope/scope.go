@@ -1,0 +1,79 @@
+// Package scope resolves the names in a query by the rules that Postgres and MySQL share. A
+// dialect walks its own parser's tree, and calls a [Resolver] that has its [Rules].
+//
+//	scope.go     levels, relations and columns
+//	resolver.go  the first refusal, and the budget of work
+//	find.go      what a name means
+//	join.go      USING and NATURAL
+//	cte.go       WITH
+//	plansize.go  the bound on what the planner will make of the query
+//	refusals.go  what a model is told of a name
+package scope
+
+import "slices"
+
+// A Scope is one level of names.
+type Scope struct {
+	Outer     *Scope
+	Relations []*Relation
+	ctes      []*CTE
+}
+
+// A Name is that of a relation. Its Schema may be empty.
+type Name struct{ Schema, Name string }
+
+// A Relation is something in FROM.
+type Relation struct {
+	Name    Name // with a schema only for a table that has no alias
+	Columns []Column
+	IsTable bool // so it has system columns too
+	Merged  bool // by USING or NATURAL, so that only a qualified name reaches its columns
+}
+
+// A Column is one of a relation, or of a query's output.
+type Column struct {
+	Name   string
+	Hidden bool
+	// A guessed column may not exist: that depends on types, or on the order of a table's
+	// columns. The server would then read its name as something further out, or as a
+	// function, so those readings must be safe too.
+	Guessed bool
+	Size    int // of the expression that the planner puts in place of each use
+}
+
+// Unknown stands for any number of columns with any names.
+var Unknown = Column{Guessed: true}
+
+// IsVisible reports whether the column certainly exists, and may be used.
+func (col Column) IsVisible() bool { return !col.Hidden && !col.Guessed }
+
+// IsUnknown reports whether the column is [Unknown].
+func (col Column) IsUnknown() bool { return col.Guessed && col.Name == Unknown.Name }
+
+// AnyHidden reports whether one of the columns is hidden.
+func AnyHidden(columns []Column) bool {
+	return slices.ContainsFunc(columns, func(col Column) bool { return col.Hidden })
+}
+
+// AnyGuessed reports whether one of the columns is guessed.
+func AnyGuessed(columns []Column) bool {
+	return slices.ContainsFunc(columns, func(col Column) bool { return col.Guessed })
+}
+
+// Named returns a visible column for each name.
+func Named(names []string) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i].Name = name
+	}
+	return columns
+}
+
+// TableColumns returns the columns of a listed table. Queries share them, so they must not change.
+func TableColumns(visible, hidden []string) []Column {
+	columns := Named(visible)
+	for _, name := range hidden {
+		columns = append(columns, Column{Name: name, Hidden: true})
+	}
+	return slices.Clip(columns)
+}

@@ -1,0 +1,91 @@
+package check
+
+import (
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
+)
+
+// Check returns a rejection unless query, as it stands, is one read-only query within the policy.
+func (p *Policy) Check(query string) error {
+	_, err := p.Prepare(query)
+	return err
+}
+
+// Prepare checks a query. Its error is a rejection.
+func (p *Policy) Prepare(query string) (*Prepared, error) {
+	tree, err := syntax.Parse(query)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Release()
+
+	c := newChecker(p)
+	c.statement(tree.Statement, nil, nil)
+	if c.Refused() {
+		return nil, c.Refusal()
+	}
+	return p.prepared(query, tree)
+}
+
+// A Prepared is one statement, with what running it needs to know. It never changes.
+type Prepared struct {
+	Usage
+	Subquery string // the text without its semicolons
+
+	text   string
+	policy *Policy
+}
+
+// String returns the text that is to run.
+func (p *Prepared) String() string { return p.text }
+
+// ForRun returns the Prepared of a run if that fits its query, and otherwise makes one, with no
+// check but that it is one statement. Its error is a rejection.
+func (p *Policy) ForRun(r allowlist.Run) (*Prepared, error) {
+	given, isOurs := r.Prepared.(*Prepared)
+	if isOurs && given.policy == p && given.text == r.Query {
+		return given, nil
+	}
+	tree, err := syntax.Parse(r.Query)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Release()
+	return p.prepared(r.Query, tree)
+}
+
+func (p *Policy) prepared(query string, tree *syntax.Tree) (*Prepared, error) {
+	subquery, err := syntax.WithoutSemicolons(query)
+	if err != nil {
+		return nil, err
+	}
+	return &Prepared{Usage: p.usageOf(tree.Statement), Subquery: subquery, text: query, policy: p}, nil
+}
+
+// A Usage is the names in a query that the search path could lead elsewhere.
+type Usage struct {
+	Tables    []string // those that are listed, quoted and with their schemas
+	Functions []string // the built-in ones that are called with no schema
+}
+
+func (p *Policy) usageOf(statement *syntax.Node) Usage {
+	var used Usage
+	statement.Walk(func(n *syntax.Node) {
+		switch n.Key {
+		case "RangeVar":
+			table := p.resolveTable(n.TableName())
+			if p.columns[table] != nil {
+				used.Tables = dialect.AppendNew(used.Tables, table.Quoted())
+			}
+		case "FuncCall":
+			function := n.FunctionName()
+			isBuiltIn := function.Schema == "" && !p.added[function]
+			canBeOverloaded := !n.Has("agg_star") // count(*) has no argument for an overload to fit better
+			if isBuiltIn && canBeOverloaded {
+				used.Functions = dialect.AppendNew(used.Functions, function.Name)
+			}
+		}
+	})
+	return used
+}
