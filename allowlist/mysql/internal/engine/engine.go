@@ -1,0 +1,80 @@
+// Package engine enforces one policy on MySQL or MariaDB. Package check judges a query's text;
+// this one runs the query so that it can only read, even if the check was wrong.
+package engine
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/mysql/internal/check"
+)
+
+// An Engine is an allowlist.Engine for MySQL and MariaDB.
+type Engine struct {
+	listed    allowlist.Catalog
+	policy    *check.Policy
+	home      string // the database that queries may leave out; empty for the connection's own
+	lowerCase bool   // whether the server ignores the case of tables' names
+}
+
+// New returns the engine for a catalog, which it keeps.
+func New(listed allowlist.Catalog, lowerCaseTableNames bool) (allowlist.Engine, error) {
+	home := homeOf(listed.Tables)
+	config := check.Config{Tables: listed.Tables, Functions: listed.Functions, Home: home, LowerCaseTableNames: lowerCaseTableNames}
+	policy, err := check.NewPolicy(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{listed: listed, policy: policy, home: home, lowerCase: lowerCaseTableNames}, nil
+}
+
+// homeOf returns the database of the first table, or nothing if a table names none.
+func homeOf(tables []allowlist.Table) string {
+	if slices.ContainsFunc(tables, func(table allowlist.Table) bool { return table.Schema == "" }) {
+		return ""
+	}
+	return tables[0].Schema
+}
+
+// Check returns a rejection unless query is one read-only query within the policy.
+func (e *Engine) Check(query string) error {
+	if err := e.policy.Check(query); err != nil {
+		return dialect.MySQL.Advise(query, err)
+	}
+	return nil
+}
+
+// Prepare writes out the stars that would reach a hidden column, and checks the query.
+func (e *Engine) Prepare(query string) (allowlist.Prepared, error) {
+	text, err := e.policy.Prepare(query)
+	if err != nil {
+		return nil, dialect.MySQL.Advise(query, err)
+	}
+	return prepared(text), nil
+}
+
+// prepared is the text of a query that the check accepted.
+type prepared string
+
+func (p prepared) String() string { return string(p) }
+
+// Describe returns the text for a prompt.
+func (e *Engine) Describe() string { return e.Outline().String() }
+
+// Outline returns that text in its parts.
+func (e *Engine) Outline() allowlist.Outline { return e.policy.Outline() }
+
+// Run runs a query for a sink, which has checked its grant.
+func (e *Engine) Run(context.Context, *sql.DB, allowlist.Run, func([]any) bool) ([]string, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// Grants returns the statements that let a user read just the visible columns.
+func (e *Engine) Grants(string) (string, error) { return "", errors.ErrUnsupported }
+
+// Verify compares the policy with a database and its user.
+func (e *Engine) Verify(context.Context, *sql.DB) error { return errors.ErrUnsupported }
