@@ -72,9 +72,14 @@ func (g *Gate) Reload(policy Policy, err error) error {
 		return err
 	}
 	names := slices.Collect(maps.Keys(g.byName))
-	g.active.Store(newIndex(fitted, names))
+	if old := g.active.Swap(newIndex(fitted, names)); old != nil {
+		close(old.replaced)
+	}
 	return nil
 }
+
+// Reloaded returns a channel that is closed at the next reload, after which [Gate.Tools] may differ.
+func (g *Gate) Reloaded() <-chan struct{} { return g.active.Load().replaced }
 
 // Tools returns the tools to show the model: those for which the conversation has a
 // permit, and a rule that could allow a call.

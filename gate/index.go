@@ -12,6 +12,7 @@ import (
 type index struct {
 	rules        map[audience][]*Rule
 	dropsRefused bool
+	replaced     chan struct{} // closed when a reload has put another in its place
 }
 
 type audience struct {
@@ -23,7 +24,7 @@ type audience struct {
 const everyone = ""
 
 func newIndex(p Policy, tools []string) *index {
-	x := &index{rules: map[audience][]*Rule{}, dropsRefused: p.dropsRefused}
+	x := &index{rules: map[audience][]*Rule{}, dropsRefused: p.dropsRefused, replaced: make(chan struct{})}
 	for i := range p.rules {
 		rule := &p.rules[i]
 		for _, tool := range tools {

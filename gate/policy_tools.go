@@ -14,8 +14,12 @@ import (
 // fittedTo checks the policy against a gate's tools, and returns it as it applies to them.
 func (p Policy) fittedTo(tools []Tool) (Policy, error) {
 	known := catalogOf(tools)
+	renamed := renamedOf(tools)
 	fitted := make([]Rule, len(p.rules))
 	for i, rule := range p.rules {
+		if err := rule.checkOriginalNames(renamed); err != nil {
+			return Policy{}, err
+		}
 		if err := rule.checkAgainst(known); err != nil {
 			return Policy{}, err
 		}

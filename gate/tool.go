@@ -33,6 +33,7 @@ type Tool struct {
 	isReadOnly   bool
 	takesMarkers bool
 	preview      *previewer // or nil
+	details      Details
 }
 
 // arguments are those of one call, decoded once for the rules and for the tool.
@@ -160,11 +161,15 @@ func (t Tool) AllowCall() capability.Permit { return t.permit }
 // Export returns the schema of t's arguments, for a provider.
 func (t Tool) Export(p schema.Provider) (json.RawMessage, error) { return t.export(p) }
 
-// Digest identifies t's name, description and schema, so that a definition can be
-// pinned. The order of keys and the white space of the schema do not count.
+// Digest identifies t's name, description, schema and [Details], so that a definition can be
+// pinned. The order of keys and the white space of a schema do not count.
 func (t Tool) Digest() string {
 	tree, _ := t.schemaTree() // New refuses a tool for which this fails
-	return "sha256:" + digest(t.name, t.description, string(tree.Canonical()))
+	parts := []string{t.name, t.description, string(tree.Canonical())}
+	if !t.details.isZero() {
+		parts = append(parts, t.details.parts()...)
+	}
+	return "sha256:" + digest(parts...)
 }
 
 // digest hashes each part with its length, so that no two lists run together.

@@ -21,7 +21,7 @@ import (
 
 var about = &mcp.Implementation{Name: "test"}
 
-func connect(t *testing.T, server *mcp.Server, version string, opts *mcp.ClientOptions) *mcp.ClientSession {
+func connect(t testing.TB, server *mcp.Server, version string, opts *mcp.ClientOptions) *mcp.ClientSession {
 	near, far := mcp.NewInMemoryTransports()
 	must.Get(server.Connect(t.Context(), far, nil))
 	session := must.Get(mcp.NewClient(about, opts).Connect(t.Context(), near, &mcp.ClientSessionOptions{ProtocolVersion: version}))
@@ -29,7 +29,7 @@ func connect(t *testing.T, server *mcp.Server, version string, opts *mcp.ClientO
 	return session
 }
 
-func call(t *testing.T, session *mcp.ClientSession, name, arguments string) string {
+func call(t testing.TB, session *mcp.ClientSession, name, arguments string) string {
 	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)})
 	require.NoError(t, err)
 	return map[bool]string{true: "error: "}[result.IsError] + result.Content[0].(*mcp.TextContent).Text

@@ -29,7 +29,6 @@ func relay(t *testing.T, result *mcp.CallToolResult, client *mcp.ClientOptions) 
 }
 
 func TestTheModelGetsStructuredContentOnce(t *testing.T) {
-	const token = "ghp_" + "k8Qz3Lw9Xv2Rb7Nt5Hy4Jm6Fd1Sc0Pg8Ua3E" // made up
 	text := func(s string) []mcp.Content { return []mcp.Content{&mcp.TextContent{Text: s}} }
 	for _, c := range []struct {
 		name       string
@@ -45,7 +44,7 @@ func TestTheModelGetsStructuredContentOnce(t *testing.T) {
 		{"repeated in the text", text(`{ "n": 1.0, "m": 2 }`), `{"m":2,"n":1}`, `{ "n": 1.0, "m": 2 }`},
 		{"a wrapped string", text("Tea"), `{"result":"Tea"}`, "Tea"},
 		{"a wrapped number", text("7"), `{"result":7}`, "7"},
-		{"with a secret", text("Found 1."), `{"log":"start\n` + token + `"}`, "Found 1.\n" + `{"log":"start\n[REDACTED:github]"}`},
+		{"with a secret", text("Found 1."), `{"log":"start\n` + madeUpToken + `"}`, "Found 1.\n" + `{"log":"start\n[REDACTED:github]"}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := relay(t, &mcp.CallToolResult{Content: c.content, StructuredContent: json.RawMessage(c.structured)}, nil)

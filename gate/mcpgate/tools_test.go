@@ -89,7 +89,7 @@ func TestAToolGetsOnlyThePermitsThatItUses(t *testing.T) {
 	assert.Empty(t, must.Get(os.ReadFile(file)))
 }
 
-func TestOnlyTheApplicationCanCallAnUpstreamsToolReadOnly(t *testing.T) {
+func TestAnUpstreamsHintReachesClientsButNotTheGate(t *testing.T) {
 	page := pageOf(`{"type":"object"}`)
 	page.Tools[0].Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true}
 	upstream := connect(t, oddServer(page, &mcp.TextContent{Text: "done"}), "", nil)
@@ -100,17 +100,16 @@ func TestOnlyTheApplicationCanCallAnUpstreamsToolReadOnly(t *testing.T) {
 		name       string
 		tool       gate.Tool
 		secondCode string
-		announced  []string
 	}{
-		{"on the upstream's word", claimed, sinksafe.CodeDuplicateCall, nil},
-		{"on the application's", claimed.ReadOnly(), "", []string{"act"}},
+		{"on the upstream's word", claimed, sinksafe.CodeDuplicateCall},
+		{"on the application's", claimed.ReadOnly(), ""},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			g, conv := gateOf(test.tool)
 			repeated := gate.Call{ID: "1", Name: "act", Arguments: json.RawMessage("{}")}
 			assert.Equal(t, "done", g.Call(t.Context(), conv, repeated).Content)
 			assert.Equal(t, test.secondCode, g.Call(t.Context(), conv, repeated).Code)
-			assert.Equal(t, test.announced, announcedAsReadOnly(t, connect(t, must.Get(mcpgate.NewServer(about, g, conv)), "", nil)))
+			assert.Equal(t, []string{"act"}, announcedAsReadOnly(t, connect(t, must.Get(mcpgate.NewServer(about, g, conv)), "", nil)))
 		})
 	}
 }

@@ -5,164 +5,219 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
 )
 
 const (
-	maxUpstreamTools = 10_000
-	// maxUpstreamPages is a limit of its own, since a server can send empty pages for ever.
-	maxUpstreamPages = 10_000
-	// maxErrorBytes bounds what the model is told of another server's error.
-	maxErrorBytes = 2000
-	// maxExactInteger is the size from which a float64 no longer holds every integer.
-	maxExactInteger = 1 << 53
+	maxUpstreamName = 32
+	defaultTimeout  = time.Minute
+	// reconnectGrace is how long after a loss calls wait for the server. Later they fail at once.
+	reconnectGrace = 5 * time.Second
 )
 
-// Review returns all of a server's tools, each named with the prefix, for a person to read
-// and to take the Digest of. Serve only what [Pinned] returns. A tool is left out, and named in
-// the error, if its schema does not compile, is not an object's, or lists a number that the
-// SDK has rounded. A server may have 10,000 tools.
-//
-// No tool is [gate.Tool.ReadOnly], whatever its server claims, since that would switch off the
-// gate's check of repeated calls. Mark those that you know to be.
-func Review(ctx context.Context, upstream *mcp.ClientSession, prefix string, opts ...sink.Option) ([]gate.Tool, error) {
-	offered, err := listTools(ctx, upstream)
-	if err != nil {
-		return nil, fmt.Errorf("mcpgate: %w", err)
-	}
-	var tools []gate.Tool
-	var problems []error
-	for _, definition := range offered {
-		arguments, err := compileSchema(definition.InputSchema)
-		if err != nil {
-			problems = append(problems, fmt.Errorf("mcpgate: %s: %w", refuse.Quote(definition.Name), err))
-			continue
-		}
-		tool := sink.NewTool(prefix+definition.Name, arguments, forward(upstream, definition.Name), opts...)
-		tools = append(tools, gate.Of(tool, definition.Description))
-	}
-	return tools, errors.Join(problems...)
+// An Upstream is another MCP server, to which it stays connected. If the server exits or hangs, it
+// connects again with back-off, and reads the tools anew. It never sends a call twice.
+// It is safe for concurrent use.
+type Upstream struct {
+	name    string
+	dial    func() (mcp.Transport, error)
+	timeout time.Duration
+	recipe  recipe
+	log     *slog.Logger
+
+	state   atomic.Pointer[upstreamState]
+	recheck chan struct{} // asks for the server to be probed, and its tools read again
+	start   func()
+	stop    func()
 }
 
-// listTools reads every page of a server's tools.
-func listTools(ctx context.Context, upstream *mcp.ClientSession) ([]*mcp.Tool, error) {
-	var tools []*mcp.Tool
-	cursor := ""
-	for range maxUpstreamPages {
-		params := &mcp.ListToolsParams{Cursor: cursor}
-		page, err := contain.Until(ctx, func() (*mcp.ListToolsResult, error) {
-			return upstream.ListTools(ctx, params)
-		})
-		if err != nil {
-			return nil, err
-		}
-		tools = append(tools, page.Tools...)
-		if len(tools) > maxUpstreamTools {
-			return nil, fmt.Errorf("the server has more than %d tools", maxUpstreamTools)
-		}
-		cursor = page.NextCursor
-		if cursor == "" {
-			return tools, nil
-		}
-	}
-	return nil, fmt.Errorf("the server has more than %d pages of tools", maxUpstreamPages)
+// An upstreamState is what is known of a server. Only [Upstream.supervise] replaces it.
+type upstreamState struct {
+	link   *link    // nil while there is no connection
+	listed *listing // what it listed last, even if it is now down; nil if it never has
+	status Status
+	lostAt time.Time     // when the last connection ended, if one has
+	next   chan struct{} // closed when this state is replaced
 }
 
-// compileSchema takes a schema as the SDK has decoded it, with each number a float64.
-func compileSchema(decoded any) (schema.Schema[json.RawMessage], error) {
-	var none schema.Schema[json.RawMessage]
-	top, _ := decoded.(map[string]any)
-	if top["type"] != "object" {
-		return none, errors.New(`its schema lacks "type": "object"`)
-	}
-	if hasRoundedChoice(decoded, false) {
-		return none, errors.New("its schema lists a number too large to be read exactly")
-	}
-	document, _ := json.Marshal(decoded) // it came from JSON
-	return schema.Compile(document)
+// A Status says how an [Upstream] is.
+type Status struct {
+	// Err is nil while it is connected, and otherwise says why it is not.
+	Err error
+	// HasResources and HasPrompts say that the server has these. They are withheld.
+	HasResources, HasPrompts bool
 }
 
-// hasRoundedChoice reports whether an enum or a const in v has a number that the SDK may have
-// rounded. A bound may be that large, since the largest int64 is an ordinary one.
-func hasRoundedChoice(v any, inChoice bool) bool {
-	switch v := v.(type) {
-	case float64:
-		return inChoice && math.Abs(v) >= maxExactInteger
-	case []any:
-		for _, item := range v {
-			if hasRoundedChoice(item, inChoice) {
-				return true
-			}
-		}
-	case map[string]any:
-		for key, member := range v {
-			if hasRoundedChoice(member, inChoice || key == "enum" || key == "const") {
-				return true
-			}
-		}
-	}
-	return false
+var (
+	errStarting = errors.New("it has not answered yet")
+	errClosed   = errors.New("it was closed")
+)
+
+// An UpstreamOption changes how an [Upstream] works.
+type UpstreamOption struct{ apply func(*Upstream) }
+
+// WithTimeout replaces the minute that a server has to start, and to answer a call.
+func WithTimeout(d time.Duration) UpstreamOption {
+	return UpstreamOption{func(u *Upstream) { u.timeout = d }}
 }
 
-// Pinned returns those of a server's tools whose digests are the ones in pins, by prefixed
-// name. A tool that was added is left out. So is one that has changed or gone, which the
-// error names; the others are still returned. The definitions are read only now, so what
-// the server says later reaches neither the model nor the schemas.
-func Pinned(ctx context.Context, upstream *mcp.ClientSession, prefix string, pins map[string]string, opts ...sink.Option) ([]gate.Tool, error) {
-	offered, reviewErr := Review(ctx, upstream, prefix, opts...)
-	var tools []gate.Tool
-	var problems []error
-	for _, name := range slices.Sorted(maps.Keys(pins)) {
-		tool, err := findPinned(offered, name, pins[name])
-		if err != nil {
-			problems = append(problems, err)
-			continue
-		}
-		tools = append(tools, tool)
-	}
-	if problems == nil {
-		return tools, nil // a fault in a tool that is not pinned does not matter
-	}
-	problems = append(problems, reviewErr) // which may say why a tool is missing
-	return tools, errors.Join(problems...)
+// WithSchemaOptions gives these to schema.Compile, for each of the server's tools.
+func WithSchemaOptions(opts ...schema.Option) UpstreamOption {
+	return UpstreamOption{func(u *Upstream) { u.recipe.schemaOptions = append(u.recipe.schemaOptions, opts...) }}
 }
 
-func findPinned(offered []gate.Tool, name, digest string) (gate.Tool, error) {
-	for _, tool := range offered {
-		if tool.Name() == name && tool.Digest() == digest {
-			return tool, nil
-		}
-	}
-	return gate.Tool{}, fmt.Errorf("mcpgate: the tool %s has changed or gone", name)
+// WithLogger replaces [slog.Default], for what becomes of the connection and what is withheld.
+func WithLogger(l *slog.Logger) UpstreamOption {
+	return UpstreamOption{func(u *Upstream) { u.log = l }}
 }
 
-// forward returns the function that calls a server's tool. It does not wait for the SDK past the
-// deadline, since a write to a pipe ignores that.
-func forward(upstream *mcp.ClientSession, name string) func(context.Context, json.RawMessage) (Reply, error) {
-	return func(ctx context.Context, arguments json.RawMessage) (Reply, error) {
-		result, err := contain.Until(ctx, func() (*mcp.CallToolResult, error) {
-			return upstream.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
-		})
+// NewUpstream returns a server whose tools are offered as name__TOOL. It connects only from
+// [Upstream.Start] on. dial must return a new transport each time.
+func NewUpstream(name string, dial func() (mcp.Transport, error), opts ...UpstreamOption) (*Upstream, error) {
+	u := &Upstream{name: name, dial: dial, timeout: defaultTimeout, log: slog.Default(), recheck: make(chan struct{}, 1)}
+	for _, opt := range opts {
+		opt.apply(u)
+	}
+	switch {
+	case !upstreamName.MatchString(name):
+		return nil, fmt.Errorf("mcpgate: the name %s must start with a letter, and have only letters, digits, hyphens and single underscores within it", refuse.Quote(name))
+	case len(name) > maxUpstreamName:
+		return nil, fmt.Errorf("mcpgate: the name %s has more than %d characters", refuse.Quote(name), maxUpstreamName)
+	case dial == nil:
+		return nil, errors.New("mcpgate: dial is nil")
+	case u.timeout <= 0:
+		return nil, errors.New("mcpgate: the timeout must be positive")
+	case u.log == nil:
+		return nil, errors.New("mcpgate: the logger is nil")
+	}
+	u.log = u.log.With("upstream", name)
+	u.recipe.prefix = name + separator
+	u.recipe.sinkOptions = []sink.Option{sink.WithTimeout(u.timeout)}
+	u.state.Store(&upstreamState{status: Status{Err: errStarting}, next: make(chan struct{})})
+
+	ctx, cancel := context.WithCancel(context.Background())
+	var supervisor sync.WaitGroup
+	u.start = sync.OnceFunc(func() { supervisor.Go(func() { u.supervise(ctx) }) })
+	u.stop = func() {
+		cancel()
+		u.start() // which now only records the end, if it has not run
+		supervisor.Wait()
+	}
+	return u, nil
+}
+
+// Name returns the name that u was given.
+func (u *Upstream) Name() string { return u.name }
+
+// Start connects in the background, unless it has been called before. So does the first call of a tool.
+func (u *Upstream) Start() { u.start() }
+
+// Close ends the connection, and with it a server that the transport started. Calls in flight fail.
+func (u *Upstream) Close() { u.stop() }
+
+// Status returns how u is now.
+func (u *Upstream) Status() Status { return u.state.Load().status }
+
+// Ready starts u, and waits until its first attempt to connect has ended. It returns nil if u is
+// then connected and has read the tools. After an error, u goes on trying.
+func (u *Upstream) Ready(ctx context.Context) error {
+	u.Start()
+	state := u.state.Load()
+	if errors.Is(state.status.Err, errStarting) {
+		select {
+		case <-state.next:
+		case <-ctx.Done():
+			return fmt.Errorf("mcpgate: the server %s: %w: %w", u.name, errStarting, ctx.Err())
+		}
+	}
+	if err := u.Status().Err; err != nil {
+		return fmt.Errorf("mcpgate: the server %s: %w", u.name, err)
+	}
+	return nil
+}
+
+// Tool returns the tool for a definition that has been pinned, and needs no connection. A call of
+// it is sent only while the server lists that very definition.
+func (u *Upstream) Tool(definition *mcp.Tool) (gate.Tool, error) {
+	if definition == nil {
+		return gate.Tool{}, errors.New("mcpgate: a definition is nil")
+	}
+	definition = passedOn(definition)
+	name := u.recipe.nameOf(definition)
+	fingerprint := fingerprintOf(definition)
+	target := newTarget(definition)
+
+	tool, err := u.recipe.tool(definition, func(ctx context.Context, arguments json.RawMessage) (Reply, error) {
+		state, err := u.connected(ctx)
 		if err != nil {
 			return Reply{}, err
 		}
-		if result.NeedsInput() || result.InputRequests != nil || result.RequestState != "" {
-			return Reply{}, gate.Failf("the tool has not finished, because its server asks for further input, which cannot be given here")
+		if !state.listed.has(name, fingerprint) {
+			return Reply{}, gate.Failf("the call did not run, because the tool has changed since it was approved for use; tell the user")
 		}
-		reply := Reply{Content: result.Content, Structured: result.StructuredContent}
-		if result.IsError {
-			return Reply{}, gate.Failf("%s", refuse.Clip(reply.ForModel(), maxErrorBytes))
+		return u.send(ctx, state.link, target, arguments)
+	})
+	if err == nil {
+		_, err = servable(tool)
+	}
+	if err != nil {
+		return gate.Tool{}, fmt.Errorf("mcpgate: %s: %w", name, err)
+	}
+	return tool, nil
+}
+
+// connected returns a state that has a link. It waits while the server first starts, and shortly
+// after a loss. Nothing has been sent yet, so that cannot make a call run twice.
+func (u *Upstream) connected(ctx context.Context) (*upstreamState, error) {
+	for {
+		state := u.state.Load()
+		if state.link != nil && state.link.ctx.Err() == nil {
+			return state, nil
 		}
-		return reply, nil
+		u.Start()
+		var gaveUp <-chan time.Time
+		if state.link == nil && !errors.Is(state.status.Err, errStarting) {
+			gaveUp = time.After(time.Until(state.lostAt.Add(reconnectGrace)))
+		}
+		select {
+		case <-state.next:
+			continue
+		case <-gaveUp:
+		case <-ctx.Done():
+		}
+		return nil, errors.Join(gate.Failf("the call did not run, because the server %s is not available; try again later", u.name), state.status.Err)
+	}
+}
+
+// send makes one call. If no answer comes, it says that the call may have run.
+func (u *Upstream) send(ctx context.Context, l *link, t target, arguments json.RawMessage) (Reply, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(l.ctx, cancel)()
+
+	reply, err := t.call(ctx, l.session, arguments)
+	if err == nil || sinksafe.Code(err) != "" || isRefusedByScreen(err) || isAnswer(err) {
+		return reply, err
+	}
+	u.askForRecheck()
+	const mayHaveRun = "the server %s did not answer, and the call may or may not have run; find out before you repeat it"
+	return Reply{}, errors.Join(gate.Failf(mayHaveRun, u.name), err)
+}
+
+func (u *Upstream) askForRecheck() {
+	select {
+	case u.recheck <- struct{}{}:
+	default: // one is due already
 	}
 }
