@@ -10,7 +10,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/prescreen"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/schema"
@@ -37,14 +36,14 @@ func newTarget(definition *mcp.Tool) target {
 	return t
 }
 
-// call sends one call, once. It does not wait for the SDK past the deadline, since a write to a
-// pipe ignores that. When ctx ends, the SDK tells the server to cancel.
-func (t target) call(ctx context.Context, session *mcp.ClientSession, arguments json.RawMessage) (Reply, error) {
+// A sender is a session's CallTool.
+type sender func(context.Context, *mcp.CallToolParams) (*mcp.CallToolResult, error)
+
+// call sends one call, once. When ctx ends, the SDK tells the server to cancel.
+func (t target) call(ctx context.Context, send sender, arguments json.RawMessage) (Reply, error) {
 	params := &mcp.CallToolParams{Name: t.name, Arguments: arguments}
 	stopRelay := relayProgress(ctx, params)
-	result, err := contain.Until(ctx, func() (*mcp.CallToolResult, error) {
-		return session.CallTool(ctx, params)
-	})
+	result, err := send(ctx, params)
 	stopRelay()
 	if err != nil {
 		return Reply{}, protocolFailure(ctx, err)

@@ -1,6 +1,7 @@
 package mcpgate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 	"github.com/sinksafe/sinksafe/sink"
 )
@@ -35,7 +37,8 @@ func Review(ctx context.Context, upstream *mcp.ClientSession, prefix string, opt
 	for _, name := range listed.names {
 		entry := listed.byName[name]
 		tool, err := r.tool(entry.definition, forwardOn(upstream, entry.definition))
-		if err = errors.Join(entry.fault, err); err != nil {
+		err = cmp.Or(entry.fault, err)
+		if err != nil {
 			problems = append(problems, fmt.Errorf("mcpgate: %s: %w", refuse.Quote(entry.definition.Name), err))
 			continue
 		}
@@ -98,7 +101,11 @@ func findPinned(upstream *mcp.ClientSession, r recipe, listed listing, name, dig
 
 func forwardOn(session *mcp.ClientSession, definition *mcp.Tool) forwarder {
 	target := newTarget(definition)
+	// It does not wait for the SDK past the deadline, since a write to a pipe ignores that.
+	callTool := func(ctx context.Context, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
+		return contain.Until(ctx, func() (*mcp.CallToolResult, error) { return session.CallTool(ctx, params) })
+	}
 	return func(ctx context.Context, arguments json.RawMessage) (Reply, error) {
-		return target.call(ctx, session, arguments)
+		return target.call(ctx, callTool, arguments)
 	}
 }

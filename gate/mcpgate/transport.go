@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,13 +19,14 @@ func (o opened) Connect(context.Context) (mcp.Connection, error) { return o.conn
 
 // open connects to a server, such that a tool which the SDK cannot decode does not fail the listing.
 func open(ctx context.Context, transport mcp.Transport) (mcp.Connection, error) {
-	// The SDK tells these two of the session by a method that a wrapper would hide.
-	switch t := transport.(type) {
-	case *mcp.StreamableClientTransport:
-		t.HTTPClient = tolerantClient(t.HTTPClient)
-		return t.Connect(ctx)
-	case *mcp.LoggingTransport:
-		return t.Connect(ctx)
+	inner := transport
+	if logging, ok := transport.(*mcp.LoggingTransport); ok {
+		inner = logging.Transport
+	}
+	// The SDK tells this one of the session by a method that a wrapper would hide.
+	if web, ok := inner.(*mcp.StreamableClientTransport); ok {
+		web.HTTPClient = tolerantClient(web.HTTPClient)
+		return transport.Connect(ctx)
 	}
 	conn, err := transport.Connect(ctx)
 	if err != nil {
@@ -33,15 +35,28 @@ func open(ctx context.Context, transport mcp.Transport) (mcp.Connection, error) 
 	return &tolerant{Connection: conn}, nil
 }
 
+// minWriteTime keeps a call that is sent just before its deadline from being taken for stuck.
+const minWriteTime = time.Second
+
 // A tolerant connection passes each answer to tools/list through [withReadableTools].
 type tolerant struct {
 	mcp.Connection
 	listings sync.Map // the ids of those that are awaited
 }
 
+// Write also closes the connection if the server has not read a call by its deadline. Nothing else
+// ends a write to a pipe, and half a message cannot be taken back.
 func (t *tolerant) Write(ctx context.Context, message jsonrpc.Message) error {
-	if request, ok := message.(*jsonrpc.Request); ok && request.Method == "tools/list" {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	request, isRequest := message.(*jsonrpc.Request)
+	if isRequest && request.Method == "tools/list" {
 		t.listings.Store(request.ID, true)
+	}
+	if deadline, ok := ctx.Deadline(); ok && isRequest && request.IsCall() {
+		stuck := time.AfterFunc(max(time.Until(deadline), minWriteTime), func() { _ = t.Close() })
+		defer stuck.Stop()
 	}
 	return t.Connection.Write(ctx, message)
 }

@@ -206,7 +206,7 @@ func (u *Upstream) send(ctx context.Context, l *link, t target, arguments json.R
 	defer cancel()
 	defer context.AfterFunc(l.ctx, cancel)()
 
-	reply, err := t.call(ctx, l.session, arguments)
+	reply, err := t.call(ctx, l.session.CallTool, arguments)
 	if err == nil || sinksafe.Code(err) != "" || isRefusedByScreen(err) || isAnswer(err) {
 		return reply, err
 	}

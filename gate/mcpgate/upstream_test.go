@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -230,4 +231,30 @@ func TestAnUpstreamsName(t *testing.T) {
 		_, err := mcpgate.NewUpstream(name, newPeer().dial)
 		assert.Equal(t, isValid, err == nil, name)
 	}
+}
+
+func TestAServerThatStopsReadingIsReplaced(t *testing.T) {
+	p := newPeer().offer("act", "")
+	var isDeaf atomic.Bool
+	u := newUpstream(t, "up", func() (mcp.Transport, error) {
+		if isDeaf.Load() {
+			return p.dial()
+		}
+		near, far := net.Pipe()
+		go func() {
+			for lines := bufio.NewScanner(far); !isDeaf.Load() && lines.Scan(); {
+				answer, isKnown := rawAnswer(lines.Bytes(), `{"name":"act","inputSchema":{"type":"object"}}`)
+				if !isKnown {
+					_ = far.Close()
+				}
+				isDeaf.Store(strings.Contains(lines.Text(), "tools/list"))
+				_, _ = io.WriteString(far, answer)
+			}
+		}()
+		return &mcp.IOTransport{Reader: near, Writer: near}, nil
+	}, mcpgate.WithTimeout(time.Second))
+	session := sessionFor(t, u)
+
+	assert.Contains(t, call(t, session, "up__act", "{}"), "did not answer")
+	eventually(t, func() bool { return call(t, session, "up__act", "{}") == "act" })
 }
