@@ -152,10 +152,9 @@ var harmful = []struct{ name, sql, code string }{
 
 	// Hidden columns.
 	{"a hidden column", "SELECT secret FROM notes", sinksafe.CodeNotListed},
-	{"a star", "SELECT * FROM notes", sinksafe.CodeNotListed},
-	{"a whole row", "SELECT n FROM notes n", sinksafe.CodeNotListed},
-	{"column aliases", "SELECT c FROM notes n(a,b,c)", sinksafe.CodeNotListed},
-	{"a star as an argument", "SELECT count(n.*) FROM notes n", sinksafe.CodeNotListed},
+	{"through a star", "SELECT secret FROM (TABLE notes) n", sinksafe.CodeNotListed},
+	{"a sort beside a star", "SELECT * FROM notes ORDER BY secret", sinksafe.CodeNotListed},
+	{"beside a whole row", "SELECT n, n.secret FROM notes n", sinksafe.CodeNotListed},
 	{"a call on a whole row", "SELECT n.to_json FROM notes n", sinksafe.CodeNotListed},
 	{"a filter", "SELECT id FROM notes WHERE Secret LIKE 'a%'", sinksafe.CodeNotListed},
 	{"a sort", "SELECT id FROM notes ORDER BY secret", sinksafe.CodeNotListed},
@@ -164,12 +163,7 @@ var harmful = []struct{ name, sql, code string }{
 	{"a window's sort by an alias", "SELECT 'a' AS secret, rank() OVER (ORDER BY secret) FROM notes", sinksafe.CodeNotListed},
 	{"a system column", "SELECT ctid FROM notes", sinksafe.CodeNotListed},
 	{"a system column before an outer name", "SELECT (SELECT xmin FROM tags) FROM (SELECT 1 AS xmin) s", sinksafe.CodeNotListed},
-	{"a star in EXISTS", "SELECT 1 WHERE EXISTS (SELECT * FROM notes)", sinksafe.CodeNotListed},
-	{"the whole row of a join", "SELECT j FROM (notes JOIN tags USING (id)) j", sinksafe.CodeNotListed},
 	{"USING", "SELECT hint FROM notes JOIN hints USING (secret)", sinksafe.CodeNotListed},
-	{"NATURAL", "SELECT hint FROM hints NATURAL JOIN notes", sinksafe.CodeNotListed},
-	{"NATURAL with a subquery", "SELECT 1 FROM notes NATURAL JOIN (SELECT 'a' AS secret) s", sinksafe.CodeNotListed},
-	{"NATURAL with unknown columns", "SELECT 1 FROM notes NATURAL JOIN unnest(ARRAY(SELECT h FROM hints h)) u", sinksafe.CodeNotListed},
 
 	// A name that seems to be an inner, visible column, but reaches the outer, hidden one.
 	{"past column aliases", "SELECT (SELECT secret FROM hints h(a)) FROM notes", sinksafe.CodeNotListed},
@@ -199,7 +193,7 @@ func TestHarmfulQueries(t *testing.T) {
 func TestARefusalSaysWhatMayBeUsedAndNoMore(t *testing.T) {
 	for query, want := range map[string]string{
 		"SELECT %s FROM notes": "use id, body", "SELECT n.%s FROM notes n": "use id, body", "SELECT 1 FROM notes JOIN tags USING (%s)": "use id, body",
-		"SELECT * FROM notes -- %s": "use id, body", "TABLE %s": "use notes, tags, hints",
+		"SELECT %s FROM (SELECT * FROM notes) n": "use id, body", "SELECT n, %s FROM notes n": "use id, body", "TABLE %s": "use notes, tags, hints",
 	} {
 		said := func(name string) string {
 			return strings.ReplaceAll(errOf(policy.Check(fmt.Sprintf(query, name))).Error(), `"`+name+`"`, "")
@@ -279,6 +273,9 @@ func TestLongButShallowQueries(t *testing.T) {
 
 func FuzzCheck(f *testing.F) {
 	for _, row := range ordinary {
+		f.Add(row.sql)
+	}
+	for _, row := range asOnViews {
 		f.Add(row.sql)
 	}
 	for _, row := range harmful {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -97,7 +98,13 @@ func TestCorpus(t *testing.T) {
 				p := allowlist.MustTables(pgsql.Dialect(), hideAtRandom(random, tables, rate))
 				pool := reader(t, db, p)
 				for _, query := range queries {
-					state, err := stateOf(t, pool, query), errOf(p.Check(query))
+					proof, err := p.Check(query)
+					if err == nil && proof.String() != query {
+						require.True(t, sqltest.HasStar(query), "rewritten: %s", query)
+						require.NotEqual(t, denied, stateOf(t, pool, proof.String()), query)
+						continue
+					}
+					state := stateOf(t, pool, query)
 					require.False(t, err == nil && state != "", "allowed, but Postgres says %s: %s", state, query)
 					if judged++; err != nil && state == "" {
 						t.Logf("only the check refuses: %v\n%s", err, query)
@@ -119,26 +126,42 @@ func TestCorpus(t *testing.T) {
 
 func TestRandomScopesAgainstPostgres(t *testing.T) {
 	pool := reader(t, pgtest.New(t, sqltest.Script), policy)
+	views := withViews(t, sqltest.Script, sqltest.Tables())
 	grammar := sqltest.Scopes(sqltest.Grammar{
-		"value": {"(<alias>).<name>", "<alias>.to_json::text", "CASE WHEN true THEN 'a' ELSE <value> END"},
+		"value": {"(<alias>).<name>", "<alias>.to_json::text", "to_json(<alias>)::text", "ROW(<alias>.*)::text", "CASE WHEN true THEN 'a' ELSE <value> END"},
 		"item":  {"(<alias>).*"},
 		"source": {
 			"LATERAL (<query>) <alias>", "<table> <alias>(<name>)", "unnest(ARRAY[<value>]) <alias>", "regexp_split_to_table(<value>, '') <alias>",
 			"(<table> CROSS JOIN <source>) <alias>", "<source> JOIN <source> USING (<name>) AS <alias>", "(VALUES (<value>)) <alias>(<name>)",
 			"<table> TABLESAMPLE system (length(<value>))", "CAST(<value> AS text) <alias>",
 		},
+		"join":   {"FULL JOIN"},
 		"tail":   {"LIMIT length(<value>)", "GROUP BY ROLLUP (<name>, <name>)"},
 		"select": {"SELECT DISTINCT ON (<value>) <item> FROM <source>"},
 	})
 	random, counts := rand.New(rand.NewPCG(1, 2)), map[bool]int{}
+	rewritten := 0
 	for range testenv.Rounds(30_000) {
 		query := grammar.Query(random)
-		if errOf(policy.Check(query)) == nil {
-			state := stateOf(t, pool, query)
-			require.NotEqual(t, denied, state, query)
-			counts[state == ""]++
+		proof, err := policy.Check(query)
+		if err != nil {
+			continue
+		}
+		state := stateOf(t, pool, proof.String())
+		require.NotEqual(t, denied, state, query)
+		counts[state == ""]++
+
+		if proof.String() == query || strings.Contains(query, "TABLESAMPLE") { // which a view cannot have
+			continue
+		}
+		if _, err := views.Exec(query); err == nil {
+			require.Empty(t, state, "%s\n%s", query, proof)
+			sqltest.SameRows(t, sqltest.Direct(t, views, query), sqltest.Direct(t, pool, proof.String()), strings.Contains(query, "LIMIT"), query)
+			rewritten++
 		}
 	}
+	t.Logf("%d rewritten queries return what they do on views", rewritten)
+	assert.Greater(t, rewritten, 100)
 	t.Logf("allowed %d valid and %d invalid queries", counts[true], counts[false])
 	assert.Greater(t, counts[true], 500)
 }

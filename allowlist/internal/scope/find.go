@@ -18,20 +18,33 @@ func (r *Resolver) Find(name string, columns []Column) Finding {
 		return NotFound
 	}
 	found := NotFound
+	anyVisible := false
 	for _, col := range columns {
-		if !r.Rules.SameColumn(col.Name, name) {
-			continue
-		}
-		switch {
-		case col.Hidden:
-			return FoundHidden
-		case col.Guessed:
-			found = max(found, FoundGuessed)
-		default:
-			found = FoundVisible
+		if r.matches(col, name) {
+			found = max(found, col.finding())
+			anyVisible = anyVisible || col.IsVisible()
 		}
 	}
+	if found == FoundHidden && anyVisible && r.MayRewrite {
+		r.maskRivals(name, columns)
+		return FoundVisible
+	}
 	return found
+}
+
+// matches reports whether the server could take a name for a column.
+func (r *Resolver) matches(col Column, name string) bool {
+	return r.Rules.SameColumn(col.Name, name) && !col.isGone()
+}
+
+func (col Column) finding() Finding {
+	switch {
+	case col.Hidden:
+		return FoundHidden
+	case col.Guessed:
+		return FoundGuessed
+	}
+	return FoundVisible
 }
 
 // FindInLevel looks for an unqualified column at one level.
@@ -51,6 +64,9 @@ func (r *Resolver) FindInLevel(name string, s *Scope) Finding {
 			return FoundHidden
 		}
 		found = max(found, here)
+	}
+	if found == FoundHidden { // another relation may have a visible one
+		return r.Find(name, r.Star(s.Relations))
 	}
 	return found
 }
@@ -94,8 +110,15 @@ func (r *Resolver) Star(relations []*Relation) []Column {
 	}
 	var columns []Column
 	for _, relation := range relations {
-		if !relation.Merged {
-			columns = r.Append(columns, relation.Columns...)
+		if relation.Merged {
+			continue
+		}
+		start := len(columns)
+		columns = r.Append(columns, relation.Columns...)
+		for i := start; i < len(columns); i++ {
+			if !columns[i].Hidden && !relation.isMerger {
+				columns[i].owner = relation
+			}
 		}
 	}
 	return columns

@@ -24,6 +24,7 @@ func (r *Resolver) Merge(join Join) (merged *Relation, keys []Column) {
 		keys = r.usingKeys(join.Using, first, second)
 	}
 	for i, key := range keys {
+		keys[i].owner = nil // it is of both sides
 		keys[i].Size = r.sizeOfKey(key.Name, first, second, join.IsFull)
 	}
 
@@ -33,7 +34,7 @@ func (r *Resolver) Merge(join Join) (merged *Relation, keys []Column) {
 			columns = append(columns, col)
 		}
 	}
-	return &Relation{Columns: columns}, keys
+	return &Relation{Columns: columns, isMerger: true}, keys
 }
 
 // sizeOfKey counts a join's comparison of a key, and returns the size of the merged column.
@@ -70,28 +71,26 @@ func (r *Resolver) requireKey(name string, side []Column) {
 	}
 }
 
-// naturalKeys returns the columns that a NATURAL join certainly compares, and refuses
-// if it might compare a hidden one.
+// naturalKeys returns the columns that a NATURAL join certainly compares.
 func (r *Resolver) naturalKeys(first, second []Column) []Column {
+	both := slices.Concat(first, second)
+	r.maskCompared(first, second, both)
+	r.maskCompared(second, first, both)
+
 	var keys []Column
-	comparesHidden := unknownMayMeetHidden(first, second) || unknownMayMeetHidden(second, first)
 	for _, col := range first {
-		inSecond := r.Find(col.Name, second)
-		hiddenInFirst := col.Hidden && inSecond != NotFound
-		if hiddenInFirst || inSecond == FoundHidden {
-			comparesHidden = true
-		}
-		if inSecond == FoundVisible && !col.Guessed {
+		if col.IsVisible() && r.Find(col.Name, second) == FoundVisible {
 			keys = append(keys, col)
 		}
-	}
-	if comparesHidden {
-		r.RequireNoneHidden(slices.Concat(first, second))
 	}
 	return keys
 }
 
-// unknownMayMeetHidden reports whether one side has columns of unknown names, and the other a hidden one.
-func unknownMayMeetHidden(one, other []Column) bool {
-	return slices.ContainsFunc(one, Column.IsUnknown) && AnyHidden(other)
+// maskCompared masks each table on one side that has a hidden column which NATURAL might compare.
+func (r *Resolver) maskCompared(side, other, both []Column) {
+	for _, col := range side {
+		if col.isHidden() && r.countNamed(col.Name, other) > 0 {
+			r.mask(col, both)
+		}
+	}
 }

@@ -8,14 +8,6 @@ import (
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// RequireNoneHidden checks a use of columns that does not name them.
-func (r *Resolver) RequireNoneHidden(columns []Column) {
-	r.Spend(len(columns))
-	if !r.Refused() && AnyHidden(columns) {
-		r.Refuse(dialect.NoWholeRow(r.suggestions(columns)))
-	}
-}
-
 // RefuseColumn refuses a name, in the same words whether it is hidden or does not exist.
 func (r *Resolver) RefuseColumn(name string, inScope []Column) {
 	if r.Refused() {
@@ -53,4 +45,11 @@ func (r *Resolver) suggestions(columns []Column) []string {
 		}
 	}
 	return dialect.Map(names, r.Rules.Spell)
+}
+
+// RequireMaskable refuses a masked table that a query can name only with its schema.
+func (r *Resolver) RequireMaskable(table *Relation) {
+	if table.NeedsSchema {
+		r.Refuse(refuse.New(sinksafe.CodeUnsupported, "two things in FROM are called %s; give each an alias", refuse.Quote(table.Name.Name)))
+	}
 }

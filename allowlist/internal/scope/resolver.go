@@ -28,13 +28,15 @@ const (
 // A Resolver serves the check of one query. It keeps the first refusal. After that, what its
 // methods return means nothing, and each of them soon returns.
 type Resolver struct {
-	Rules *Rules
+	Rules      *Rules
+	MayRewrite bool // see mask.go
 
 	PlanSize int // see plansize.go
 	Branches int // of the set operations so far, beyond the first of each
 
-	refusal error
-	work    int
+	refusal  error
+	work     int
+	reserved int // bytes to be spliced in
 }
 
 // Refusal returns the first refusal, or nil.

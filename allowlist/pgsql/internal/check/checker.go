@@ -5,13 +5,15 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
-// rules are Postgres's own. Its parser has already folded the case of each name.
-var rules = scope.Rules{
-	SameColumn:    isSame,
-	SameRelation:  isSame,
-	Spell:         syntax.Spell,
-	SystemColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
-	PlanAdvice:    "simplify it, or put its steps in WITH name AS MATERIALIZED (…)",
+// rules returns Postgres's own. Its parser has already folded the case of each name.
+func (p *Policy) rules() *scope.Rules {
+	return &scope.Rules{
+		Spell:         p.spell,
+		SameColumn:    isSame,
+		SameRelation:  isSame,
+		SystemColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
+		PlanAdvice:    "simplify it, or put its steps in WITH name AS MATERIALIZED (…)",
+	}
 }
 
 func isSame(a, b string) bool { return a == b }
@@ -23,8 +25,8 @@ type checker struct {
 	policy *Policy
 
 	subqueryNames map[*syntax.Node]string // of the column that each subquery in an expression gives
-}
 
-func newChecker(p *Policy) *checker {
-	return &checker{Resolver: scope.Resolver{Rules: &rules}, policy: p}
+	// What rewrite.go will change.
+	tables []*tableUse // of those that have hidden columns
+	lists  []list
 }

@@ -29,6 +29,9 @@ func (c *checker) part(n *syntax.Node, s *scope.Scope) {
 		// These hold only data.
 	case "ColumnRef":
 		c.reference(n, s)
+	case "FuncCall":
+		c.requireAllowed(n)
+		c.arguments(n, s)
 	case "SubLink":
 		c.subLink(n, s)
 	case "subselect":
@@ -39,6 +42,8 @@ func (c *checker) part(n *syntax.Node, s *scope.Scope) {
 		c.operation(n, s)
 	case "A_Indirection":
 		c.indirection(n, s)
+	case "RowExpr":
+		c.row(n, s)
 	default:
 		c.requireAllowed(n)
 		c.expr(n, s)
@@ -134,7 +139,7 @@ func (c *checker) indirection(n *syntax.Node, s *scope.Scope) {
 func (c *checker) certainFields(value *syntax.Node, s *scope.Scope) []scope.Column {
 	row := c.certainRow(value.BareName(), s)
 	if row != nil {
-		return row.Columns
+		return c.WithoutHidden(row.Columns)
 	}
 	outputs, _ := knownOutputs(value.Unwrap())
 	return scope.Named(outputs)

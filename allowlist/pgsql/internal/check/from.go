@@ -33,37 +33,20 @@ func (c *checker) fromItem(n *syntax.Node, s *scope.Scope) {
 }
 
 // addRelation adds a relation to s, under the aliases that its item of FROM gives it.
-func (c *checker) addRelation(s *scope.Scope, item *syntax.Node, r scope.Relation) {
+func (c *checker) addRelation(s *scope.Scope, item *syntax.Node, r *scope.Relation) {
 	if item.Has("alias") {
 		r.Name = scope.Name{Name: item.Alias()}
-		r.Columns = c.rename(r.Columns, item.ColumnAliases())
+		r.Columns = c.Rename(r.Columns, item.ColumnAliases())
 	}
-	s.Relations = append(s.Relations, &r)
-}
-
-// rename applies a list of column aliases. They go by position, which a policy
-// does not know, so after a partial list any of the old names may remain.
-func (c *checker) rename(columns []scope.Column, aliases []string) []scope.Column {
-	if len(aliases) == 0 {
-		return columns
-	}
-	c.RequireNoneHidden(columns)
-	renamed := scope.WithSize(scope.Named(aliases), scope.LargestSize(columns))
-	mayBePartial := len(aliases) < len(columns) || scope.AnyGuessed(columns)
-	if mayBePartial {
-		for _, old := range columns {
-			renamed = c.Append(renamed, scope.Column{Name: old.Name, Guessed: true, Size: old.Size})
-		}
-	}
-	return renamed
+	s.Relations = append(s.Relations, r)
 }
 
 // table checks a name in FROM: the nearest CTE that has it, or else a listed table.
-func (c *checker) table(n *syntax.Node, s *scope.Scope) scope.Relation {
+func (c *checker) table(n *syntax.Node, s *scope.Scope) *scope.Relation {
 	written := n.TableName()
 	found := c.FindCTE(scope.Name(written), s)
 	if found != nil {
-		return scope.Relation{Name: scope.Name(written), Columns: c.UseCTE(found)}
+		return &scope.Relation{Name: scope.Name(written), Columns: c.UseCTE(found)}
 	}
 
 	c.Grow(tableSize)
@@ -73,16 +56,18 @@ func (c *checker) table(n *syntax.Node, s *scope.Scope) scope.Relation {
 		dotted := n.Get("catalogname") + "." + written.Schema + "." + written.Name
 		c.Refuse(dialect.NoTable(strings.TrimLeft(dotted, "."), c.policy.spelt))
 	}
-	return scope.Relation{Name: scope.Name(name), Columns: columns, IsTable: true}
+	table := c.Table(scope.Name(name), columns)
+	c.noteTable(table, n, s)
+	return table
 }
 
 // derivedTable checks a subquery in FROM. Only with LATERAL does it see the items before it.
-func (c *checker) derivedTable(n *syntax.Node, s *scope.Scope) scope.Relation {
+func (c *checker) derivedTable(n *syntax.Node, s *scope.Scope) *scope.Relation {
 	visible := s.Outer
 	if n.Has("lateral") {
 		visible = s
 	}
-	return scope.Relation{Columns: c.statement(n.Child("subquery"), visible, nil)}
+	return &scope.Relation{Columns: c.statement(n.Child("subquery"), visible, nil)}
 }
 
 // tableSample checks TABLESAMPLE, whose arguments see no item of this FROM.
@@ -92,15 +77,16 @@ func (c *checker) tableSample(n *syntax.Node, s *scope.Scope) {
 	c.expr(n.Field("args"), outside)
 	c.expr(n.Field("repeatable"), outside)
 	c.fromItem(n.Child("relation"), s)
+	c.noteSample(n)
 }
 
 // tableFunctions checks one function in FROM, or several in ROWS FROM.
-func (c *checker) tableFunctions(n *syntax.Node, s *scope.Scope) scope.Relation {
+func (c *checker) tableFunctions(n *syntax.Node, s *scope.Scope) *scope.Relation {
 	start := c.PlanSize
 	c.expr(n.Field("functions"), s)
 	c.expr(n.Field("coldeflist"), s)
 
-	var r scope.Relation
+	r := new(scope.Relation)
 	entries := n.List("functions")
 	for i := range entries {
 		pair := entries[i].Unwrap().List("items")

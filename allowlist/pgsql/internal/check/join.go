@@ -14,11 +14,13 @@ func (c *checker) join(n *syntax.Node, s *scope.Scope) {
 
 	c.expr(n.Field("quals"), &scope.Scope{Outer: s.Outer, Relations: s.Relations[start:]})
 
+	c.noteOuterJoin(n, s.Relations[start:middle], s.Relations[middle:])
+
 	if n.Has("isNatural") || n.Has("usingClause") {
 		c.merge(n, s, s.Relations[start:middle], s.Relations[middle:])
 	}
 	if n.Has("alias") {
-		whole := scope.Relation{Columns: c.Star(s.Relations[start:])}
+		whole := &scope.Relation{Columns: c.Star(s.Relations[start:])}
 		s.Relations = s.Relations[:start]
 		c.addRelation(s, n, whole)
 	}

@@ -2,12 +2,13 @@
 // columns and functions. It needs no database.
 //
 // It walks the parser's tree and resolves each name as Postgres would. What it does not know,
-// it refuses. Start at [Policy.Check], and then read in this order:
+// it refuses. Start at [Policy.Prepare], and then read in this order:
 //
 //	query.go      the clauses of a SELECT
 //	from.go       tables, subqueries and functions in FROM; join.go and with.go go on from it
 //	expr.go       expressions, with the functions, operators and types of lists.go
 //	reference.go  what a column's name means, in the scopes of package scope
+//	star.go       stars and whole rows; rewrite.go changes the text where they reach a hidden column
 //	plansize.go   the bound on what the planner will make of the query
 package check
 
@@ -47,6 +48,9 @@ type Policy struct {
 	added      map[syntax.Name]bool           // the functions, operators and types that the program allows
 	spelt      []allowlist.Table              // as a query would write them, with only the visible columns
 	outline    allowlist.Outline
+
+	scopeRules *scope.Rules
+	spellings  map[string]string // of the listed names, since the scanner is slow to ask
 }
 
 // NewPolicy takes tables that all have a schema.
@@ -55,7 +59,9 @@ func NewPolicy(tables []allowlist.Table, functions []string) (*Policy, error) {
 		homeSchema: homeSchemaOf(tables),
 		columns:    map[syntax.Name][]scope.Column{},
 		added:      map[syntax.Name]bool{},
+		spellings:  map[string]string{},
 	}
+	p.scopeRules = p.rules()
 	for _, table := range tables {
 		if err := p.addTable(table); err != nil {
 			return nil, fmt.Errorf("table %q: %w", table.Name, err)
@@ -93,9 +99,20 @@ func (p *Policy) addTable(table allowlist.Table) error {
 
 	p.columns[key] = scope.TableColumns(table.Columns, table.Hidden)
 
-	spelt := allowlist.Table{Name: p.spellTable(table), Columns: dialect.Map(table.Columns, syntax.Spell)}
+	for _, name := range slices.Concat(table.Columns, []string{table.Name}) {
+		p.spellings[name] = p.spell(name)
+	}
+	spelt := allowlist.Table{Name: p.spellTable(table), Columns: dialect.Map(table.Columns, p.spell)}
 	p.spelt = append(p.spelt, spelt)
 	return nil
+}
+
+// spell quotes a name if a query must.
+func (p *Policy) spell(name string) string {
+	if spelling, isListed := p.spellings[name]; isListed {
+		return spelling
+	}
+	return syntax.Spell(name)
 }
 
 // spellTable returns a table's name as a query would write it.

@@ -3,29 +3,45 @@ package check
 import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
 // Check returns a rejection unless query, as it stands, is one read-only query within the policy.
 func (p *Policy) Check(query string) error {
-	_, err := p.Prepare(query)
-	return err
+	_, _, err := p.check(query, false)
+	return dialect.Postgres.Advise(query, err)
 }
 
-// Prepare checks a query. Its error is a rejection.
+// Prepare checks a query, in which stars, whole rows and NATURAL mean only the visible columns. Its
+// error is a rejection.
 func (p *Policy) Prepare(query string) (*Prepared, error) {
+	prepared, rewritten, err := p.check(query, true)
+	if rewritten != "" {
+		prepared, _, err = p.check(rewritten, false)
+	}
+	return prepared, dialect.Postgres.Advise(query, err)
+}
+
+// check accepts a query as it stands, or else returns a rewritten one that is yet to be checked, or a rejection.
+func (p *Policy) check(query string, mayRewrite bool) (accepted *Prepared, rewritten string, err error) {
 	tree, err := syntax.Parse(query)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer tree.Release()
 
-	c := newChecker(p)
+	c := &checker{Resolver: scope.Resolver{Rules: p.scopeRules, MayRewrite: mayRewrite}, policy: p}
 	c.statement(tree.Statement, nil, nil)
-	if c.Refused() {
-		return nil, c.Refusal()
+	switch {
+	case c.Refused():
+		err = c.Refusal()
+	case c.needsRewrite():
+		rewritten, err = c.rewrite(query)
+	default:
+		accepted, err = p.prepared(query, tree)
 	}
-	return p.prepared(query, tree)
+	return accepted, rewritten, err
 }
 
 // A Prepared is one statement, with what running it needs to know. It never changes.

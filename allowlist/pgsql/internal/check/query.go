@@ -36,7 +36,7 @@ func (c *checker) query(n *syntax.Node, outer *scope.Scope, self *cte) []scope.C
 	}
 	c.Grow(selectSize)
 
-	s := &scope.Scope{Outer: outer}
+	s := &scope.Scope{Outer: outer, IsGrouped: n.Has("groupClause")}
 	var output []scope.Column
 	switch {
 	case n.IsSetOperation():
@@ -104,9 +104,8 @@ func (c *checker) selectList(output []scope.Column, targets []syntax.Node, s *sc
 	for i := range targets {
 		target := targets[i].Unwrap()
 		value := target.Child("val")
-		isStar := value.Key == "ColumnRef" && value.Field("fields").LastName() == syntax.Star
-		if isStar {
-			output = c.Append(output, c.reference(value, s)...)
+		if isStar(value) {
+			output = c.Append(output, c.starInSelectList(target, s)...)
 			continue
 		}
 		size := c.measuredExpr(target.Field("val"), s)

@@ -7,33 +7,38 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
-// reference checks a ColumnRef: a column, a whole row or a star. For a star it returns the columns.
-func (c *checker) reference(n *syntax.Node, s *scope.Scope) []scope.Column {
-	parts := n.Field("fields").Names()
-	qualifier := parts[:len(parts)-1]
-	name := parts[len(parts)-1]
-
-	if len(qualifier) == 0 && name == syntax.Star {
-		columns := c.Star(s.Relations)
-		c.useAll(columns)
-		return columns
-	}
-	if len(qualifier) == 0 {
+// reference checks a ColumnRef that is one value: a column or a whole row.
+func (c *checker) reference(n *syntax.Node, s *scope.Scope) {
+	fields := n.Field("fields")
+	name := fields.LastName()
+	if len(fields.Items) == 1 {
 		c.bareReference(name, s, scope.NotFound)
-		return nil
+		return
 	}
 
-	r := c.FindRelation(scope.Name(syntax.NameOf(qualifier)), s)
+	r := c.qualifier(n, s)
+	switch {
+	case r == nil:
+	case name == syntax.Star:
+		c.UseAll(r.Columns)
+	default:
+		c.qualifiedReference(name, r.Columns)
+	}
+}
+
+// qualifier returns the relation before the last dot of a ColumnRef. It refuses if there is none.
+func (c *checker) qualifier(n *syntax.Node, s *scope.Scope) *scope.Relation {
+	parts := n.Field("fields").Names()
+	written := parts[:len(parts)-1]
+	r := c.FindRelation(scope.Name(syntax.NameOf(written)), s)
 	if r == nil {
-		c.RefuseQualifier(strings.Join(qualifier, "."))
+		c.RefuseQualifier(strings.Join(written, "."))
 		return nil
 	}
-	if name == syntax.Star {
-		c.useAll(r.Columns)
-		return r.Columns
+	if len(written) > 1 {
+		c.noteSchema(r, n, s)
 	}
-	c.qualifiedReference(name, r.Columns)
-	return nil
+	return r
 }
 
 // qualifiedReference checks x.name, which Postgres reads as name(x) if x has no such column.
@@ -45,7 +50,7 @@ func (c *checker) qualifiedReference(name string, columns []scope.Column) {
 	}
 	isSafeAsCall := found == scope.FoundGuessed && (functions[name] || name == ordinalityColumn)
 	if isSafeAsCall {
-		c.useAll(columns)
+		c.UseAll(columns)
 		return
 	}
 	c.RefuseColumn(name, columns)
@@ -66,16 +71,8 @@ func (c *checker) bareReference(name string, s *scope.Scope, inOutput scope.Find
 	row := c.FindRelation(scope.Name{Name: name}, s)
 	switch {
 	case found != scope.FoundHidden && row != nil:
-		c.useAll(row.Columns)
+		c.UseAll(row.Columns)
 	case found != scope.FoundGuessed:
 		c.RefuseColumn(name, c.InScope(s))
-	}
-}
-
-// useAll checks a use of all the columns, as by a star or a whole row.
-func (c *checker) useAll(columns []scope.Column) {
-	c.RequireNoneHidden(columns)
-	for _, col := range columns {
-		c.Grow(1 + col.Size)
 	}
 }

@@ -57,7 +57,7 @@ func (c *checker) cteBody(query *cte, s *scope.Scope) {
 // defineCTE gives a CTE its columns, from the output of its body or of the body's first part.
 func (c *checker) defineCTE(query *cte, output []scope.Column) {
 	aliases := query.node.Field("aliascolnames").Names()
-	renamed := c.rename(output, aliases)
+	renamed := c.Rename(output, aliases)
 	columns := c.Append(nil, renamed...)
 
 	search := query.node.Field("search_clause")

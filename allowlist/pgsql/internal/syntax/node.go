@@ -4,13 +4,15 @@
 // It is the only package that links pg_query_go. Start at [Parse] and [Node].
 package syntax
 
+import "strconv"
+
 // A Node is part of the parser's JSON: a field of an object, or an item of a list.
 //
 // Where a field can hold several kinds of node, an object with one capitalised key wraps it,
 // as in {"ColumnRef": {"fields": […]}}. Fields that are empty, false or zero are left out.
 type Node struct {
 	Key   string // empty for an item of a list
-	Text  string // of a string
+	Text  string // of a string or a number
 	Items []Node // of an object or a list
 }
 
@@ -35,6 +37,12 @@ func (n *Node) Get(key string) string { return n.Field(key).Text }
 
 // List returns the items of a field.
 func (n *Node) List(key string) []Node { return n.Field(key).Items }
+
+// Location returns the offset in bytes at which a node starts, or -1 if it is not in the text.
+func (n *Node) Location() int {
+	offset, _ := strconv.Atoi(n.Get("location")) // zero is left out
+	return offset
+}
 
 // Unwrap returns the node in a wrapper. Its Key is its kind.
 func (n *Node) Unwrap() *Node {

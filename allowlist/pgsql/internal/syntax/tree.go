@@ -40,6 +40,7 @@ const (
 	beginList   jsontext.Kind = '['
 	endList     jsontext.Kind = ']'
 	stringToken jsontext.Kind = '"'
+	numberToken jsontext.Kind = '0'
 )
 
 // decode returns the root of a JSON document.
@@ -98,11 +99,14 @@ func (t *Tree) closeItems(start int) []Node {
 	return slices.Clip(t.closed[first:])
 }
 
-// nextToken returns a token's kind, and its text if it is a string.
+// nextToken returns a token's kind, and its text if it is a string or a number.
 func (t *Tree) nextToken() (jsontext.Kind, string, error) {
 	start := t.decoder.InputOffset()
 	token, err := t.decoder.ReadToken()
 	kind := token.Kind()
+	if kind == numberToken { // which follows a colon or a comma
+		return kind, t.source[start+1 : t.decoder.InputOffset()], nil
+	}
 	if kind != stringToken {
 		return kind, "", err
 	}
