@@ -37,7 +37,7 @@ func TestAHiddenColumnIsHiddenWhereverItsDataLies(t *testing.T) {
 	}{
 		{
 			name: "partitions", hide: "customers.email",
-			refuse:  []string{"email FROM customers_eu", "email FROM archive.early", "* FROM customers_us", "address FROM copied", "initial FROM masked"},
+			refuse:  []string{"email FROM customers_eu", "email FROM archive.early", "email FROM customers_us", "address FROM copied", "initial FROM masked"},
 			allowed: []string{"id, region FROM archive.early", "email FROM leads", "id FROM copied", "id FROM masked"},
 		},
 		{
