@@ -17,6 +17,9 @@ type ColumnDetails struct {
 	// those of an array's elements, and of a domain's base.
 	Base   string   // of a domain, or an array of one: the same without the domains
 	Fields []string // of a composite type, in their order
+
+	// Invisible is set for a column that * leaves out, which MySQL and MariaDB can have.
+	Invisible bool
 }
 
 // A ForeignKey says that some columns of a table refer to as many of another.
