@@ -11,6 +11,8 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,22 +27,52 @@ type Statement struct {
 
 // A Batch is one query, with the statements that prepare its transaction.
 type Batch struct {
-	// Setup runs first, in order. If one of these fails, the query does not run.
+	// Settings are made first, and last for the transaction.
+	Settings []Setting
+	// Setup runs next, in order. If one of these fails, the query does not run.
 	Setup []Statement
+	// Retry, unless it is nil, is given the error of a failed Setup. If it returns statements,
+	// the batch runs once more, in a new transaction, with those as its Setup.
+	Retry func(error) []Statement
 	Query Statement
 	// MaxRowBytes, unless it is zero, is the size past which pgx fails with an
 	// ExceededMaxBodyLenErr instead of reading a message.
 	MaxRowBytes int
 }
 
+// A Setting is a parameter of the server, with a value that is one word or a number. Both are
+// this library's own SQL.
+type Setting struct{ Name, Value string }
+
 // formats makes the server read text as UTF-8 with standard strings, and write values as
 // this package reads them. The order of day and month in a date's input stays the session's.
-var formats = Statement{SQL: `SELECT
-	pg_catalog.set_config('client_encoding', 'UTF8', true),
-	pg_catalog.set_config('standard_conforming_strings', 'on', true),
-	pg_catalog.set_config('DateStyle', 'ISO', true),
-	pg_catalog.set_config('extra_float_digits', '3', true),
-	pg_catalog.set_config('bytea_output', 'hex', true)`}
+var formats = []Setting{
+	{"client_encoding", "UTF8"},
+	{"standard_conforming_strings", "on"},
+	{"DateStyle", "ISO"},
+	{"extra_float_digits", "3"},
+	{"bytea_output", "hex"},
+}
+
+// A setupError is that of a statement ahead of the query, so no row has been read.
+type setupError struct{ error }
+
+func (e setupError) Unwrap() error { return e.error }
+
+// attempt runs a batch, and runs it again if its Retry says so.
+func attempt(batch Batch, run func(Batch) ([]string, error)) ([]string, error) {
+	batch.Settings = slices.Concat(formats, batch.Settings)
+	columns, err := run(batch)
+	_, inSetup := errors.AsType[setupError](err)
+	if !inSetup || batch.Retry == nil {
+		return columns, err
+	}
+	batch.Setup = batch.Retry(err)
+	if batch.Setup == nil {
+		return nil, err
+	}
+	return run(batch)
+}
 
 // Rows that nobody wants are discarded for this long, and up to this size, to keep the
 // connection. After that the query is cancelled, which can cost the connection.
@@ -75,7 +107,9 @@ func Run(ctx context.Context, db *sql.DB, batch Batch, keep func(row []any) bool
 	if isPgx || err != nil {
 		return columns, err
 	}
-	return runPortably(ctx, conn, wrapsPgx, batch, keep)
+	return attempt(batch, func(batch Batch) ([]string, error) {
+		return runPortably(ctx, conn, wrapsPgx, batch, keep)
+	})
 }
 
 // A pgxConn is a connection of pgx's own driver for database/sql.

@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,7 +10,8 @@ import (
 )
 
 const (
-	txIdle = 'I' // the status of a connection that is in no transaction
+	txIdle   = 'I' // the status of a connection that is in no transaction
+	txFailed = 'E' // and of one whose transaction has had an error
 
 	maxRollbackTime = time.Second
 	cancelInterval  = time.Second
@@ -30,12 +30,32 @@ func runPipeline(ctx context.Context, conn *pgx.Conn, batch Batch, keep func([]a
 		wire.Frontend().SetMaxBodyLen(batch.MaxRowBytes)
 		defer wire.Frontend().SetMaxBodyLen(conn.Config().MaxProtocolMessageBodyLen)
 	}
+	return attempt(batch, func(batch Batch) ([]string, error) {
+		return exchange(ctx, wire, batch, keep)
+	})
+}
+
+// opening returns the statements that go ahead of a batch's query.
+func opening(wire *pgconn.PgConn, batch Batch) []Statement {
+	var statements []Statement
+	if wire.TxStatus() == txFailed { // by an earlier attempt
+		statements = append(statements, rollback)
+	}
+	statements = append(statements, begin)
+	for _, setting := range batch.Settings { // SET needs no plan, so it costs less than set_config
+		statements = append(statements, Statement{SQL: "SET LOCAL " + setting.Name + " = " + setting.Value})
+	}
+	return append(statements, batch.Setup...)
+}
+
+// exchange is one round trip.
+func exchange(ctx context.Context, wire *pgconn.PgConn, batch Batch, keep func([]any) bool) ([]string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
+	setup := opening(wire, batch)
 	pipeline := wire.StartPipeline(ctx)
 	defer pipeline.Close() // leaveTransaction sees to a connection on which the rest failed
-	setup := slices.Concat([]Statement{begin, formats}, batch.Setup)
 	for _, statement := range setup {
 		send(pipeline, statement)
 	}
@@ -47,7 +67,7 @@ func runPipeline(ctx context.Context, conn *pgx.Conn, batch Batch, keep func([]a
 
 	for range setup {
 		if err := skipResult(pipeline); err != nil {
-			return nil, err
+			return nil, setupError{err}
 		}
 	}
 	result, err := nextResult(pipeline)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,9 +20,9 @@ func runPortably(ctx context.Context, conn *sql.Conn, wrapsPgx bool, batch Batch
 	}
 	defer tx.Rollback() //nolint:errcheck // the driver drops a connection on which it fails
 
-	for _, statement := range slices.Concat([]Statement{formats}, batch.Setup) {
+	for _, statement := range slices.Concat([]Statement{setAll(batch.Settings)}, batch.Setup) {
 		if _, err := tx.ExecContext(ctx, statement.SQL, driverArgs(statement, wrapsPgx)...); err != nil {
-			return nil, err
+			return nil, setupError{err}
 		}
 	}
 	zone, err := sessionZone(ctx, tx, wrapsPgx)
@@ -37,6 +38,15 @@ func runPortably(ctx context.Context, conn *sql.Conn, wrapsPgx bool, batch Batch
 	}
 	defer rows.Close()
 	return readRows(rows, zone, keep, cancel)
+}
+
+// setAll makes the settings in one statement, since here each statement is a round trip.
+func setAll(settings []Setting) Statement {
+	calls := make([]string, len(settings))
+	for i, setting := range settings {
+		calls[i] = "pg_catalog.set_config('" + setting.Name + "', '" + setting.Value + "', true)"
+	}
+	return Statement{SQL: "SELECT " + strings.Join(calls, ", ")}
 }
 
 // driverArgs returns the arguments of a statement. For a wrapper around pgx, the first tells pgx

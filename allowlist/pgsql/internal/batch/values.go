@@ -31,7 +31,7 @@ func decode(typeOID uint32, text []byte) any {
 	case pgtype.TimestampOID:
 		value = joinDateAndTime(string(text))
 	case pgtype.TimestamptzOID:
-		value = instant(joinDateAndTime(string(text)))
+		value = instant(text)
 	default:
 		value = string(text)
 	}
@@ -46,14 +46,24 @@ func joinDateAndTime(text string) string { return strings.Replace(text, " ", "T"
 
 // instant keeps the offset of the session's zone. It leaves as text what RFC 3339 cannot say:
 // infinity, a year BC or after 9999, and an offset with seconds.
-func instant(text string) any {
-	for _, layout := range []string{"2006-01-02T15:04:05-07", "2006-01-02T15:04:05-07:00"} {
-		parsed, err := time.ParseInLocation(layout, text, time.UTC)
-		if err == nil {
-			return parsed
-		}
+//
+// It rewrites the server's text as RFC 3339, which package time reads much faster than other layouts.
+func instant(text []byte) any {
+	const dateBytes, shortOffsetBytes = len("2006-01-02"), len("+07")
+	if len(text) <= dateBytes || text[dateBytes] != ' ' {
+		return joinDateAndTime(string(text))
 	}
-	return text
+	var buffer [len(time.RFC3339Nano)]byte
+	rewritten := append(buffer[:0], text...)
+	rewritten[dateBytes] = 'T'
+	if sign := text[len(text)-shortOffsetBytes]; sign == '+' || sign == '-' {
+		rewritten = append(rewritten, ":00"...)
+	}
+	parsed, err := time.ParseInLocation(time.RFC3339, string(rewritten), time.UTC)
+	if err != nil {
+		return joinDateAndTime(string(text))
+	}
+	return parsed
 }
 
 // convert makes of a driver's value what decode makes of the server's text.
@@ -95,7 +105,7 @@ func convertTime(typeName string, value time.Time, zone *time.Location) any {
 		return timeOfDayText(value) + offsetText(value)
 	}
 	local := value.In(zone)
-	return instant(dateText(local) + "T" + local.Format(clockLayout) + offsetText(local) + eraText(local))
+	return instant([]byte(dateText(local) + " " + local.Format(clockLayout) + offsetText(local) + eraText(local)))
 }
 
 const clockLayout = "15:04:05.999999"
