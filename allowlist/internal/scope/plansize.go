@@ -77,12 +77,15 @@ func WithSize(columns []Column, size int) []Column {
 }
 
 // Combined returns the columns of a set operation. Each has its name from the left side,
-// and its size from the larger.
+// its size from the larger, and a shape only if both sides have it.
 func Combined(left, right []Column) []Column {
 	aligned := len(left) == len(right) && !AnyGuessed(left) && !AnyGuessed(right)
 	largestOnRight := LargestSize(right)
 	columns := slices.Clone(left)
 	for i := range columns {
+		if !aligned || left[i].Shape != right[i].Shape {
+			columns[i].Shape = nil
+		}
 		if aligned {
 			columns[i].Size = max(left[i].Size, right[i].Size)
 		} else {

@@ -9,6 +9,7 @@
 //	star.go      a list of the visible columns in place of a star
 //	mask.go      a subquery of them in place of a table
 //	splice.go    making those changes to the text
+//	shape.go     whether a column holds rows
 //	plansize.go  the bound on what the planner will make of the query
 //	refusals.go  what a model is told of a name
 package scope
@@ -51,6 +52,7 @@ type Column struct {
 	// An unordered column is one of a table whose order only the server knows.
 	Unordered bool
 	Size      int // of the expression that the planner puts in place of each use
+	Shape     *Shape
 
 	owner *Relation // the table of a hidden column, and the side of a join that has a visible one
 }
@@ -107,6 +109,7 @@ func (r *Resolver) Rename(columns []Column, aliases []string) []Column {
 	}
 	columns = r.WithoutHidden(columns)
 	renamed := WithSize(Named(aliases), LargestSize(columns))
+	copyShapes(renamed, columns)
 	if !AnyGuessed(columns) {
 		if len(aliases) >= len(columns) {
 			return renamed

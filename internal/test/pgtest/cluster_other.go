@@ -9,6 +9,6 @@ import (
 
 var errNeedsUnix = errors.New("a throwaway server needs Unix")
 
-func startCluster() (string, error)    { return "", errNeedsUnix }
-func serverDirectory() (string, error) { return "", errNeedsUnix }
-func dropRoot(*exec.Cmd)               {}
+func startCluster(string) (string, error) { return "", errNeedsUnix }
+func serverDirectory() (string, error)    { return "", errNeedsUnix }
+func dropRoot(*exec.Cmd)                  {}

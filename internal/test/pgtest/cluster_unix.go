@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 )
 
@@ -29,19 +28,15 @@ func serverDirectory() (string, error) {
 	return dir, err
 }
 
-// startCluster starts a server that listens only on a socket in a private directory.
-func startCluster() (string, error) {
-	bin, err := exec.Command("pg_config", "--bindir").Output()
-	if err != nil {
-		return "", err
-	}
+// startCluster starts the server whose programs are in bin. It listens only on a socket in a private directory.
+func startCluster(bin string) (string, error) {
 	dir, err := serverDirectory()
 	if err != nil {
 		return "", err
 	}
 	data := filepath.Join(dir, "data")
 	run := func(program string, args ...string) error {
-		path := filepath.Join(strings.TrimSpace(string(bin)), program)
+		path := filepath.Join(bin, program)
 		cmd := exec.Command(path, append(args, "-D", data)...) //nolint:gosec // Postgres's own programs
 		cmd.Dir = dir
 		dropRoot(cmd)
@@ -50,7 +45,7 @@ func startCluster() (string, error) {
 		}
 		return nil
 	}
-	stop = func() {
+	stops <- func() {
 		_ = run("pg_ctl", "stop", "-m", "immediate")
 		_ = os.RemoveAll(dir)
 	}

@@ -3,10 +3,12 @@
 package pgtest
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -18,22 +20,35 @@ import (
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
+// The servers that a package's tests share. Each function returns a DSN.
 var (
-	// stop is replaced when a cluster is started.
-	stop = func() {}
-
-	// server returns the DSN of the one server that a package's tests share.
 	server = sync.OnceValues(func() (string, error) {
 		if dsn := os.Getenv("SINKSAFE_POSTGRES"); dsn != "" {
 			return dsn, nil
 		}
-		return startCluster()
+		bin, err := exec.Command("pg_config", "--bindir").Output()
+		if err != nil {
+			return "", err
+		}
+		return startCluster(strings.TrimSpace(string(bin)))
+	})
+
+	vectorServer = sync.OnceValues(func() (string, error) {
+		return startCluster(cmp.Or(os.Getenv("SINKSAFE_PGVECTOR_BIN"), "/opt/pgvector/bin"))
 	})
 )
 
-// Main runs the tests, and then stops the cluster if one was started.
+// stops has a function for each cluster that was started.
+var stops = make(chan func(), 2)
+
+// Main runs the tests, and then stops the clusters.
 func Main(m *testing.M) {
-	defer func() { stop() }()
+	defer func() {
+		for len(stops) > 0 {
+			stop := <-stops
+			stop()
+		}
+	}()
 	m.Run()
 }
 
@@ -51,6 +66,21 @@ func New(t testing.TB, script string) *Database {
 	if err != nil {
 		testenv.Missing(t, "no Postgres: %v; install it, or set SINKSAFE_POSTGRES", err)
 	}
+	return newDatabase(t, dsn, script)
+}
+
+// WithVector is [New] on a second server, on which pgvector can be installed.
+func WithVector(t testing.TB, script string) *Database {
+	t.Helper()
+	dsn, err := vectorServer()
+	if err != nil {
+		testenv.Missing(t, "no Postgres with pgvector: %v; see docs/testing.md", err)
+	}
+	return newDatabase(t, dsn, script)
+}
+
+func newDatabase(t testing.TB, dsn, script string) *Database {
+	t.Helper()
 	config, err := pgx.ParseConfig(dsn)
 	require.NoError(t, err)
 	admin := Open(t, config)

@@ -16,7 +16,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
 
-// Parts of queries, in which c is a relation, n a schema and p a function.
+// Parts of queries, in which c is a relation and n a schema.
 const (
 	// Relations is the FROM for all that a query can read: tables, partitioned tables, views,
 	// materialized views and foreign tables.
@@ -24,11 +24,19 @@ const (
 
 	// InUserSchema is true if n is not one of the system's schemas.
 	InUserSchema = `n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'`
-
-	// InExtension is true if p belongs to an extension.
-	InExtension = `EXISTS (SELECT FROM pg_catalog.pg_depend d
-	WHERE d.classid = 'pg_catalog.pg_proc'::regclass::oid AND d.objid = p.oid AND d.deptype = 'e' OFFSET 0)`
 )
+
+// InExtension returns a condition that is true if an object belongs to an extension. It takes the
+// system's table that has the object, and its OID.
+// With names, it must be one of those extensions.
+func InExtension(table, oid string, names ...string) string {
+	which := ""
+	if len(names) > 0 {
+		which = `AND d.refobjid IN (SELECT e.oid FROM pg_catalog.pg_extension e WHERE e.extname = ANY ('` + batch.Array(names) + `'::name[]))`
+	}
+	return `EXISTS (SELECT FROM pg_catalog.pg_depend d
+	WHERE d.classid = 'pg_catalog.` + table + `'::regclass::oid AND d.objid = ` + oid + ` AND d.deptype = 'e' ` + which + ` OFFSET 0)`
+}
 
 // SameName compares names as the catalog has them, where letter case counts.
 var SameName dialect.SameName = func(a, b string) bool { return a == b }

@@ -30,10 +30,10 @@ const viewsQuery = `
 
 // opaqueFunctionsQuery gives those that could read any table: the application's own unless they are
 // immutable, and the built-in ones that take a query or a table's name.
-const opaqueFunctionsQuery = `
+var opaqueFunctionsQuery = `
 	SELECT n.nspname, p.proname FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
 	WHERE p.proname ~ '^(dblink|crosstab|ts_stat$)|_to_xml'
-		OR (` + InUserSchema + ` AND p.provolatile <> 'i' AND NOT ` + InExtension + `)`
+		OR (` + InUserSchema + ` AND p.provolatile <> 'i' AND NOT ` + InExtension("pg_proc", "p.oid") + `)`
 
 // statistics are the system's tables and views that hold samples of columns' values.
 var statistics = dialect.Words("pg_statistic pg_statistic_ext_data pg_stats pg_stats_ext pg_stats_ext_exprs")

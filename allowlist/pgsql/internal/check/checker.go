@@ -24,7 +24,8 @@ type checker struct {
 	scope.Resolver
 	policy *Policy
 
-	subqueryNames map[*syntax.Node]string // of the column that each subquery in an expression gives
+	subqueryNames  map[*syntax.Node]string       // of the column that each subquery in an expression gives
+	subqueryShapes map[*syntax.Node]*scope.Shape // of the same columns
 
 	// What rewrite.go will change.
 	tables []*tableUse // of those that have hidden columns

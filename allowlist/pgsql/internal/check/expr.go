@@ -54,11 +54,11 @@ func (c *checker) part(n *syntax.Node, s *scope.Scope) {
 func (c *checker) requireAllowed(n *syntax.Node) {
 	switch n.Key {
 	case "FuncCall":
-		c.requireListed("function", functions, n.Field("funcname"))
+		c.requireListed(functionKind, n.Field("funcname"))
 	case "typeName":
-		c.requireListed("type", types, n.Field("names"))
+		c.requireListed(typeKind, n.Field("names"))
 	case "operName", "useOp":
-		c.requireListed("operator", operators, n)
+		c.requireListed(operatorKind, n)
 	case "SQLValueFunction":
 		if function := n.ValueFunction(); !clockFunctions[function] {
 			c.Refuse(dialect.Postgres.NoFunction("function", function))
@@ -72,20 +72,6 @@ func (c *checker) requireAllowed(n *syntax.Node) {
 	}
 }
 
-// requireListed checks the dotted name of a function, an operator or a type.
-func (c *checker) requireListed(kind string, defaults map[string]bool, dotted *syntax.Node) {
-	isBare := len(dotted.Items) == 1
-	if isBare && defaults[dotted.LastName()] {
-		return
-	}
-	parts := dotted.Names()
-	name := syntax.NameOf(parts)
-	isDefault := name.Schema == syntax.BuiltInSchema && defaults[name.Name]
-	if !isDefault && !c.policy.added[name] {
-		c.Refuse(dialect.Postgres.NoFunction(kind, strings.Join(parts, ".")))
-	}
-}
-
 // subLink checks a subquery in an expression, with the EXISTS, IN or ANY around it.
 func (c *checker) subLink(n *syntax.Node, s *scope.Scope) {
 	size := c.measuredExpr(n, s)
@@ -94,7 +80,7 @@ func (c *checker) subLink(n *syntax.Node, s *scope.Scope) {
 	}
 }
 
-// subselect checks the query of a subLink, and notes the name of its column if that is certain.
+// subselect checks the query of a subLink, and notes the name and shape of its column if that is certain.
 func (c *checker) subselect(wrapper *syntax.Node, s *scope.Scope) {
 	output := c.statement(wrapper.Unwrap(), s, nil)
 	if len(output) == 0 || output[0].Guessed {
@@ -102,7 +88,9 @@ func (c *checker) subselect(wrapper *syntax.Node, s *scope.Scope) {
 	}
 	if c.subqueryNames == nil {
 		c.subqueryNames = map[*syntax.Node]string{}
+		c.subqueryShapes = map[*syntax.Node]*scope.Shape{}
 	}
+	c.subqueryShapes[wrapper] = output[0].Shape
 	c.subqueryNames[wrapper] = output[0].Name
 }
 
@@ -110,7 +98,7 @@ func (c *checker) subselect(wrapper *syntax.Node, s *scope.Scope) {
 func (c *checker) operation(n *syntax.Node, s *scope.Scope) {
 	isBetween := strings.Contains(n.Get("kind"), "BETWEEN") // whose name is the keyword, and no operator's
 	if !isBetween {
-		c.requireListed("operator", operators, n.Field("name"))
+		c.requireListed(operatorKind, n.Field("name"))
 	}
 	leftSize := c.measuredExpr(n.Field("lexpr"), s)
 	rightSize := c.measuredExpr(n.Field("rexpr"), s)
@@ -121,12 +109,12 @@ func (c *checker) operation(n *syntax.Node, s *scope.Scope) {
 // function on x, so each field must be one that x certainly has.
 func (c *checker) indirection(n *syntax.Node, s *scope.Scope) {
 	value := n.Field("arg")
-	fields := c.certainFields(value, s)
-	for _, step := range n.Field("indirection").Names() {
-		if step != syntax.Star && c.Find(step, fields) != scope.FoundVisible {
-			c.RefuseUnsupported("selecting a field of a composite value, other than as to_jsonb(value)->>'field',")
+	steps := n.List("indirection")
+	for i, step := range n.Field("indirection").Names() {
+		if step != syntax.Star && c.Find(step, c.certainFields(value, steps[:i], s)) != scope.FoundVisible {
+			c.RefuseUnsupported("selecting this field of a composite value, other than as to_jsonb(value)->>'field',")
+			return
 		}
-		fields = nil // those of a field depend on its type
 	}
 
 	size := c.measuredExpr(n, s)
@@ -135,14 +123,14 @@ func (c *checker) indirection(n *syntax.Node, s *scope.Scope) {
 	}
 }
 
-// certainFields returns the fields of a value that is a whole row, or a call with known columns.
-func (c *checker) certainFields(value *syntax.Node, s *scope.Scope) []scope.Column {
+// certainFields returns the fields of a wrapped value after some steps, if it is a whole row or has a known shape.
+func (c *checker) certainFields(value *syntax.Node, steps []syntax.Node, s *scope.Scope) []scope.Column {
 	row := c.certainRow(value.BareName(), s)
-	if row != nil {
+	if row != nil && len(steps) == 0 {
 		return c.WithoutHidden(row.Columns)
 	}
-	outputs, _ := knownOutputs(value.Unwrap())
-	return scope.Named(outputs)
+	shape := c.shapeOf(value.Unwrap(), s)
+	return fieldsOf(subscripted(shape, steps))
 }
 
 // certainRow returns the relation that a bare name means, or nil if it could also be a column.
@@ -165,17 +153,4 @@ func (c *checker) certainRow(name string, s *scope.Scope) *scope.Relation {
 func expandsFields(n *syntax.Node) bool {
 	steps := n.List("indirection")
 	return len(steps) > 0 && steps[len(steps)-1].Unwrap().Key == "A_Star"
-}
-
-// knownOutputs returns the columns of a call, or nil for a scalar, and reports whether they are known.
-func knownOutputs(call *syntax.Node) (outputs []string, known bool) {
-	if call.Key != "FuncCall" {
-		return nil, false
-	}
-	function := call.FunctionName()
-	if function.Schema != "" && function.Schema != syntax.BuiltInSchema {
-		return nil, false
-	}
-	outputs, known = setFunctions[function.Name]
-	return outputs, known
 }

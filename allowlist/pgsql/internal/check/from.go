@@ -72,7 +72,7 @@ func (c *checker) derivedTable(n *syntax.Node, s *scope.Scope) *scope.Relation {
 
 // tableSample checks TABLESAMPLE, whose arguments see no item of this FROM.
 func (c *checker) tableSample(n *syntax.Node, s *scope.Scope) {
-	c.requireListed("sampling method", samplingMethods, n.Field("method"))
+	c.requireListed(samplingKind, n.Field("method"))
 	outside := &scope.Scope{Outer: s.Outer}
 	c.expr(n.Field("args"), outside)
 	c.expr(n.Field("repeatable"), outside)
@@ -102,10 +102,10 @@ func (c *checker) tableFunctions(n *syntax.Node, s *scope.Scope) *scope.Relation
 			name = n.Alias()
 		}
 		definitions := slices.Concat(n.List("coldeflist"), ownDefinitions)
-		r.Columns = c.Append(r.Columns, columnsOfCall(call, name, definitions)...)
+		r.Columns = c.Append(r.Columns, c.columnsOfCall(call, name, definitions, s)...)
 	}
 	if n.Has("ordinality") {
-		r.Columns = c.Append(r.Columns, scope.Column{Name: ordinalityColumn})
+		r.Columns = c.Append(r.Columns, scope.Column{Name: ordinalityColumn, Shape: plain})
 	}
 	r.Columns = scope.WithSize(r.Columns, c.PlanSize-start) // a call on constants is replaced by its value
 	return r
@@ -115,20 +115,33 @@ func (c *checker) tableFunctions(n *syntax.Node, s *scope.Scope) *scope.Relation
 const ordinalityColumn = "ordinality"
 
 // columnsOfCall returns the columns of a call in FROM. If it gives a scalar, that has scalarName.
-func columnsOfCall(call *syntax.Node, scalarName string, definitions []syntax.Node) []scope.Column {
+func (c *checker) columnsOfCall(call *syntax.Node, scalarName string, definitions []syntax.Node, s *scope.Scope) []scope.Column {
 	if len(definitions) > 0 {
-		columns := make([]scope.Column, len(definitions))
-		for i := range definitions {
-			columns[i].Name = definitions[i].Unwrap().Get("colname")
+		return c.definedColumns(definitions)
+	}
+	if call.Key != "FuncCall" {
+		return columnsOfShape(nil, scalarName)
+	}
+	function := call.FunctionName()
+	arguments := call.List("args")
+	if function == (syntax.Name{Name: "unnest"}) && len(arguments) > 1 { // which stands for a call on each
+		var columns []scope.Column
+		for i := range arguments {
+			element := elementOf(c.shapeOf(arguments[i].Unwrap(), s))
+			columns = c.Append(columns, columnsOfShape(element, function.Name)...)
 		}
 		return columns
 	}
-	outputs, known := knownOutputs(call)
-	switch {
-	case !known:
-		return []scope.Column{{Name: scalarName, Guessed: true}, scope.Unknown}
-	case outputs == nil:
-		return []scope.Column{{Name: scalarName}}
+	return columnsOfShape(c.shapeOf(call, s), cmp.Or(scalarOutputs[function.Name], scalarName))
+}
+
+// definedColumns returns those of a list such as AS t(a integer, b text).
+func (c *checker) definedColumns(definitions []syntax.Node) []scope.Column {
+	columns := make([]scope.Column, len(definitions))
+	for i := range definitions {
+		definition := definitions[i].Unwrap()
+		columns[i].Name = definition.Get("colname")
+		columns[i].Shape = c.policy.shapeOfCast(definition.Field("typeName").Type())
 	}
-	return scope.Named(outputs)
+	return columns
 }

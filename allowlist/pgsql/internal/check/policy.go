@@ -6,7 +6,10 @@
 //
 //	query.go      the clauses of a SELECT
 //	from.go       tables, subqueries and functions in FROM; join.go and with.go go on from it
-//	expr.go       expressions, with the functions, operators and types of lists.go
+//	expr.go       expressions
+//	names.go      the functions, operators and types of lists.go, extensions.go and types.go
+//	shape.go      which values are rows, and what columns a function has in FROM
+//	usage.go      the names that the server must confirm
 //	reference.go  what a column's name means, in the scopes of package scope
 //	star.go       stars and whole rows; rewrite.go changes the text where they reach a hidden column
 //	plansize.go   the bound on what the planner will make of the query
@@ -46,7 +49,9 @@ type Policy struct {
 	homeSchema string
 	columns    map[syntax.Name][]scope.Column // of each table
 	added      map[syntax.Name]bool           // the functions, operators and types that the program allows
-	spelt      []allowlist.Table              // as a query would write them, with only the visible columns
+	addedNames map[string]bool                // the same, without their schemas
+	types      columnTypes
+	spelt      []allowlist.Table // as a query would write them, with only the visible columns
 	outline    allowlist.Outline
 
 	scopeRules *scope.Rules
@@ -60,6 +65,7 @@ func NewPolicy(tables []allowlist.Table, functions []string) (*Policy, error) {
 		columns:    map[syntax.Name][]scope.Column{},
 		added:      map[syntax.Name]bool{},
 		spellings:  map[string]string{},
+		addedNames: map[string]bool{},
 	}
 	p.scopeRules = p.rules()
 	for _, table := range tables {
@@ -70,7 +76,9 @@ func NewPolicy(tables []allowlist.Table, functions []string) (*Policy, error) {
 	for _, function := range functions {
 		name := syntax.NameOf(strings.Split(function, "."))
 		p.added[name] = true
+		p.addedNames[name.Name] = true
 	}
+	p.addTypes(tables)
 	p.outline = dialect.Postgres.Outline(tables, dialect.Spelling{Table: p.spellTable, Column: syntax.Spell})
 	return p, nil
 }

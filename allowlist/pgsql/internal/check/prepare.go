@@ -78,30 +78,3 @@ func (p *Policy) prepared(query string, tree *syntax.Tree) (*Prepared, error) {
 	}
 	return &Prepared{Usage: p.usageOf(tree.Statement), Subquery: subquery, text: query, policy: p}, nil
 }
-
-// A Usage is the names in a query that the search path could lead elsewhere.
-type Usage struct {
-	Tables    []string // those that are listed, quoted and with their schemas
-	Functions []string // the built-in ones that are called with no schema
-}
-
-func (p *Policy) usageOf(statement *syntax.Node) Usage {
-	var used Usage
-	statement.Walk(func(n *syntax.Node) {
-		switch n.Key {
-		case "RangeVar":
-			table := p.resolveTable(n.TableName())
-			if p.columns[table] != nil {
-				used.Tables = dialect.AppendNew(used.Tables, table.Quoted())
-			}
-		case "FuncCall":
-			function := n.FunctionName()
-			isBuiltIn := function.Schema == "" && !p.added[function]
-			canBeOverloaded := !n.Has("agg_star") // count(*) has no argument for an overload to fit better
-			if isBuiltIn && canBeOverloaded {
-				used.Functions = dialect.AppendNew(used.Functions, function.Name)
-			}
-		}
-	})
-	return used
-}

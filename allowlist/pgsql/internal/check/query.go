@@ -81,6 +81,7 @@ func (c *checker) values(rows *syntax.Node, s *scope.Scope) []scope.Column {
 	for i := range columns {
 		columns[i] = scope.Column{Name: "column" + strconv.Itoa(i+1), Size: size}
 	}
+	columns = withShape(columns, c.plainIfAll(rows.Items, s))
 	return columns
 }
 
@@ -111,6 +112,7 @@ func (c *checker) selectList(output []scope.Column, targets []syntax.Node, s *sc
 		size := c.measuredExpr(target.Field("val"), s)
 		added := c.columnOfTarget(target)
 		added.Size = size
+		added.Shape = c.shapeOf(value, s)
 		output = c.Append(output, added)
 	}
 	return output

@@ -1,8 +1,8 @@
 // Package engine enforces one policy on Postgres. Package check judges a query's text; this
 // one runs the query so that it can only read, even if the check was wrong.
 //
-// Start at [Engine.Run]. guards.go and tenants.go have what the server must confirm before
-// each query, and verify.go what it is asked at start-up.
+// Start at [Engine.Run]. guards.go says how the server confirms something before each query,
+// names.go and tenants.go what it confirms, and verify.go what it is asked at start-up.
 package engine
 
 import (
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
@@ -23,6 +24,8 @@ type Engine struct {
 	listed     allowlist.Catalog
 	policy     *check.Policy
 	tableArray string // every listed table with its schema, as the text of an array
+
+	doubted sync.Map // has each *guard whose quick form has not been enough
 }
 
 // customSetting matches a name with a dot, since only such a setting is free for applications to use.
@@ -46,13 +49,15 @@ func New(listed allowlist.Catalog) (allowlist.Engine, error) {
 }
 
 // Check returns a rejection unless query is one read-only query within the policy.
-func (e *Engine) Check(query string) error { return e.policy.Check(query) }
+func (e *Engine) Check(query string) error {
+	return dialect.Postgres.Advise(query, e.policy.Check(query))
+}
 
 // Prepare checks a query, and keeps what Run needs to know of it.
 func (e *Engine) Prepare(query string) (allowlist.Prepared, error) {
 	prepared, err := e.policy.Prepare(query)
 	if err != nil {
-		return nil, err
+		return nil, dialect.Postgres.Advise(query, err)
 	}
 	return prepared, nil
 }
@@ -63,17 +68,23 @@ func (e *Engine) Describe() string { return e.Outline().String() }
 // Outline returns that text in its parts.
 func (e *Engine) Outline() allowlist.Outline { return e.policy.Outline() }
 
-// Grants returns the statements that let a role read just the visible columns.
+// Grants returns the statements that let a role read just the visible columns, and name their types.
 func (e *Engine) Grants(role string) (string, error) {
 	var out strings.Builder
 	grantee := dialect.Quote(role)
-	granted := map[string]bool{}
+	var schemas []string
+	for _, table := range e.listed.Tables {
+		schemas = dialect.AppendNew(schemas, table.Schema)
+	}
+	for _, schema := range e.policy.TypeSchemas() {
+		schemas = dialect.AppendNew(schemas, schema)
+	}
+	for _, schema := range schemas {
+		fmt.Fprintf(&out, "GRANT USAGE ON SCHEMA %s TO %s;\n", syntax.Spell(schema), grantee)
+	}
+
 	for _, table := range e.listed.Tables {
 		schema := syntax.Spell(table.Schema)
-		if !granted[schema] {
-			granted[schema] = true
-			fmt.Fprintf(&out, "GRANT USAGE ON SCHEMA %s TO %s;\n", schema, grantee)
-		}
 		columns := strings.Join(dialect.Map(table.Columns, syntax.Spell), ", ")
 		fmt.Fprintf(&out, "GRANT SELECT (%s) ON %s.%s TO %s;\n", columns, schema, syntax.Spell(table.Name), grantee)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -18,17 +19,16 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/check"
 )
 
-// settings takes the home schema, the timeout and the query's tables. What it sets lasts for the transaction.
+// searchPath takes the home schema, the schemas that go last, and the query's tables. It lasts for the transaction.
 //
 // The search path starts with the schemas in which the check resolved names,
 // and goes on with the session's own, where extensions keep their operators.
 // Temporary tables would come first if they were not named.
 //
 // The cast fails if one of the query's tables is gone, when the path could lead to another of its name.
-const settings = `SELECT
+const searchPath = `SELECT
 	pg_catalog.set_config('search_path', pg_catalog.concat_ws(',',
-		'pg_catalog', $1::pg_catalog.text, pg_catalog.substring(pg_catalog.current_setting('search_path'), '.*\S.*'), 'public', 'pg_temp'), true),
-	pg_catalog.set_config('statement_timeout', $2, true),
+		'pg_catalog', $1::pg_catalog.text, pg_catalog.substring(pg_catalog.current_setting('search_path'), '.*\S.*'), $2::pg_catalog.text), true),
 	$3::pg_catalog.regclass[] IS NULL`
 
 // Run runs a query for a sink, which has checked its grant.
@@ -44,9 +44,14 @@ func (e *Engine) run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	if err != nil {
 		return nil, err
 	}
-	query := asSubquery(prepared.Subquery, r.MaxRows+1)
-
-	request := batch.Batch{Setup: e.setup(r, prepared.Usage), Query: query, MaxRowBytes: r.MaxRowBytes()}
+	guarding := e.guarding(r, prepared.Usage)
+	request := batch.Batch{
+		Settings:    []batch.Setting{statementTimeout(r.Timeout)},
+		Setup:       guarding.quickly(),
+		Retry:       guarding.retry,
+		Query:       asSubquery(prepared.Subquery, r.MaxRows+1),
+		MaxRowBytes: r.MaxRowBytes(),
+	}
 	columns, err := batch.Run(ctx, db, request, keep)
 	if err == nil {
 		return columns, nil
@@ -54,7 +59,7 @@ func (e *Engine) run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	if ctx.Err() != nil { // the server has one error for a cancel request and a timeout
 		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)
 	}
-	return nil, explain(err)
+	return nil, explain(r.Query, err)
 }
 
 // asSubquery puts a statement in a subquery with a LIMIT. The server lets a subquery be nothing but
@@ -66,22 +71,23 @@ func asSubquery(text string, limit int) batch.Statement {
 	}
 }
 
-// setup returns the statements that must succeed before a query runs.
-func (e *Engine) setup(r allowlist.Run, used check.Usage) []batch.Statement {
-	home := dialect.Quote(e.policy.HomeSchema())
-	milliseconds := min(r.Timeout.Milliseconds()+1, math.MaxInt32) // zero would mean no timeout
-	timeout := strconv.FormatInt(milliseconds, 10)
-	setup := []batch.Statement{{SQL: settings, Args: []string{home, timeout, batch.Array(used.Tables)}}}
+func statementTimeout(timeout time.Duration) batch.Setting {
+	milliseconds := min(timeout.Milliseconds()+1, math.MaxInt32) // zero would mean no timeout
+	return batch.Setting{Name: "statement_timeout", Value: strconv.FormatInt(milliseconds, 10)}
+}
 
-	if len(used.Functions) > 0 {
-		called := batch.Array(used.Functions)
-		added := batch.Array(e.listed.Functions)
-		setup = append(setup, unlistedOverloads.statement(called, added))
-	}
+// guarding returns what must succeed before a query runs.
+func (e *Engine) guarding(r allowlist.Run, used check.Usage) guarding {
+	home := dialect.Quote(e.policy.HomeSchema())
+	last := slices.Concat([]string{"public"}, dialect.Map(used.TypeSchemas, dialect.Quote), []string{"pg_temp"})
+	path := batch.Statement{SQL: searchPath, Args: []string{home, strings.Join(last, ","), batch.Array(used.Tables)}}
+
+	g := guarding{first: []batch.Statement{path}, questions: e.questionsOfNames(used), doubted: &e.doubted}
 	if e.listed.Tenant != "" {
-		setup = append(setup, e.tenantSetup(r.Tenant, used.Tables)...)
+		g.first = append(g.first, e.tenantSetup(r.Tenant, used.Tables)...)
+		g.questions = append(g.questions, tenantIsolation.ask(e.tableArray, e.listed.Tenant))
 	}
-	return setup
+	return g
 }
 
 // A serverError is an error from Postgres itself, as any driver gives it.
@@ -101,13 +107,14 @@ var mistakeClasses = []string{
 	"0A", // feature not supported
 	"21", // cardinality violation
 	"22", // data exception
+	"23", // integrity constraint violation, as by a cast to a domain
 	"42", // syntax error or access rule violation
 	"54", // program limit exceeded
 }
 
 // explain turns an error that the model can act on into a rejection. It passes on only the
 // server's message, since the hint can name a hidden column.
-func explain(err error) error {
+func explain(query string, err error) error {
 	if _, isHuge := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); isHuge {
 		return dialect.HugeValue()
 	}
@@ -122,7 +129,8 @@ func explain(err error) error {
 		return fmt.Errorf("%w: %w", context.DeadlineExceeded, err)
 	}
 	if isMistake(server.SQLState()) {
-		return dialect.Failed(strings.TrimPrefix(server.Error(), "ERROR: "))
+		failure := dialect.Failed(strings.TrimPrefix(server.Error(), "ERROR: "))
+		return dialect.Postgres.Advise(query, failure)
 	}
 	return err
 }

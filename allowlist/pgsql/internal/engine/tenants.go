@@ -58,16 +58,24 @@ const (
 		) policies(permissive, condition))`
 )
 
-var tenantIsolation = guard{name: "tenants", query: sharedTables, refuse: dialect.NoIsolation}
+// tenantIsolation stops the batch unless the database keeps tenants apart. A table that is bound by
+// row security, with at most one policy to let rows be read, can have no problem.
+var tenantIsolation = &guard{
+	name:  "tenants",
+	query: sharedTables,
+	doubts: `pg_catalog.unnest($1::text[]) t WHERE pg_catalog.row_security_active(pg_catalog.to_regclass(t)::oid) IS NOT TRUE
+		OR EXISTS (SELECT FROM pg_catalog.pg_policy
+			WHERE polrelid = pg_catalog.to_regclass(t)::oid AND polpermissive AND polcmd IN ('r', '*') OFFSET 1)`,
+	refuse: dialect.NoIsolation,
+}
 
-// tenantSetup names the tenant, and stops the batch unless the database keeps tenants apart.
-// It takes the quoted names of the query's tables.
+// tenantSetup names the tenant. It takes the quoted names of the query's tables.
 func (e *Engine) tenantSetup(tenant string, tables []string) []batch.Statement {
 	setup := []batch.Statement{{SQL: "SELECT pg_catalog.set_config($1, $2, true)", Args: []string{e.listed.Tenant, tenant}}}
 	if len(tables) > 0 {
 		setup = append(setup, lockTables(tables))
 	}
-	return append(setup, tenantIsolation.statement(e.tableArray, e.listed.Tenant))
+	return setup
 }
 
 // lockTables keeps a migration from coming between the guard and the query. It locks the tables

@@ -20,11 +20,27 @@ func NameOf(parts []string) Name {
 	return Name{Schema: strings.Join(parts[:last], "\x00"), Name: parts[last]}
 }
 
-// Quoted returns the name with its schema, both in quotes.
-func (n Name) Quoted() string { return dialect.Quote(n.Schema) + "." + dialect.Quote(n.Name) }
+// Quoted returns the name with its schema if it has one, both in quotes.
+func (n Name) Quoted() string {
+	if n.Schema == "" {
+		return dialect.Quote(n.Name)
+	}
+	return dialect.Quote(n.Schema) + "." + dialect.Quote(n.Name)
+}
+
+// HasDatabase reports whether the name was written with more than two parts.
+func (n Name) HasDatabase() bool { return strings.Contains(n.Schema, "\x00") }
+
+// DottedName reads a list of names as one.
+func (n *Node) DottedName() Name {
+	if len(n.Items) <= 1 { // which needs no allocation
+		return Name{Name: n.LastName()}
+	}
+	return NameOf(n.Names())
+}
 
 // FunctionName returns the name in a FuncCall.
-func (n *Node) FunctionName() Name { return NameOf(n.Field("funcname").Names()) }
+func (n *Node) FunctionName() Name { return n.Field("funcname").DottedName() }
 
 // TableName returns the name in a RangeVar, as it was written.
 func (n *Node) TableName() Name { return Name{Schema: n.Get("schemaname"), Name: n.Get("relname")} }
