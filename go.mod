@@ -3,6 +3,7 @@ module github.com/sinksafe/sinksafe
 go 1.26.5
 
 require (
+	github.com/alecthomas/kong v1.17.0
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/emersion/go-sasl v0.0.0-20241020182733-b788ff22d5a6

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
 // A Question is what a person is asked to approve. Its texts come from the model, with each
@@ -96,26 +97,5 @@ func questionFor(d decision) Question {
 func readableJSON(compact []byte) string {
 	var indented bytes.Buffer
 	_ = json.Indent(&indented, compact, "", "  ") // it is valid
-	return readable(indented.String())
-}
-
-// readable writes each character that a person could not see, or that a terminal would act on, as an escape.
-func readable(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || isVisible(r) {
-			shown.WriteRune(r)
-		} else {
-			fmt.Fprintf(&shown, `\u{%X}`, r)
-		}
-	}
-	return shown.String()
-}
-
-func isVisible(r rune) bool {
-	const brailleBlank = '\u2800' // Unicode counts it as a symbol
-	if r == brailleBlank || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
-		return false
-	}
-	return unicode.IsPrint(r)
+	return invisible.Escape(indented.String())
 }

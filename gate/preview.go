@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/contain"
+	"github.com/sinksafe/sinksafe/internal/invisible"
 	"github.com/sinksafe/sinksafe/internal/prescreen"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -64,7 +65,7 @@ func (g *Gate) previewOf(ctx context.Context, call *parsedCall, followsChange bo
 	if followsChange {
 		text = caveat + "\n" + text
 	}
-	return readable(text), nil
+	return invisible.Escape(text), nil
 }
 
 func runPreview(ctx context.Context, call *parsedCall) (string, error) {

@@ -22,8 +22,8 @@ var (
 // A Table holds a bounded number of counters. It is safe for concurrent use.
 type Table struct {
 	capacity     int
-	noteCapacity int // in bytes
-	start        time.Time
+	noteCapacity int                  // in bytes
+	elapsed      func() time.Duration // the clock, which never goes back
 
 	mu        sync.Mutex
 	counters  map[ID]*counter
@@ -35,11 +35,17 @@ type Table struct {
 
 // New returns a table for that many counters, and that many bytes of their notes.
 func New(capacity, noteCapacity int) *Table {
+	start := time.Now()
+	return NewWithClock(capacity, noteCapacity, func() time.Duration { return time.Since(start) })
+}
+
+// NewWithClock is like [New], with the time since any fixed moment given by elapsed.
+func NewWithClock(capacity, noteCapacity int, elapsed func() time.Duration) *Table {
 	return &Table{
 		capacity:     capacity,
 		noteCapacity: noteCapacity,
 		notes:        map[*counter]string{},
-		start:        time.Now(),
+		elapsed:      elapsed,
 		counters:     map[ID]*counter{},
 		shares:       map[string]*share{},
 	}
@@ -82,7 +88,7 @@ type share struct {
 func (t *Table) Apply(ctx context.Context, claims []Claim) (failed int, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now := time.Since(t.start)
+	now := t.elapsed()
 	t.sweep(now)
 
 	// First work out what each counter would hold. Several claims may be on one.
@@ -216,7 +222,7 @@ func (t *Table) drop(c *counter) {
 func (t *Table) Notes() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now := time.Since(t.start)
+	now := t.elapsed()
 	var notes []string
 	for c, note := range t.notes {
 		if c.expires > now {

@@ -1,0 +1,103 @@
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/audit"
+	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/gate/mcpgate"
+	"github.com/sinksafe/sinksafe/gate/provenance"
+)
+
+// A session is one conversation of one client.
+type session struct {
+	gateway *gateway
+	server  *mcp.Server
+	// identify is asked for each request, since a reload can change roles or take a token away.
+	identify     func(*loaded) gate.Identity
+	conversation string
+	trace        gate.Trace
+	lastUsed     atomic.Int64 // in Unix nanoseconds
+}
+
+func (g *gateway) newSession(identify func(*loaded) gate.Identity) *session {
+	s := &session{gateway: g, identify: identify, conversation: rand.Text(), trace: g.newTrace()}
+	s.lastUsed.Store(time.Now().UnixNano())
+
+	opts := []mcpgate.ServerOption{mcpgate.WithWaiting(g.desk.Wait)}
+	if !g.current.Load().Approvals.AsksClient {
+		opts = append(opts, mcpgate.WithoutClientApproval())
+	}
+	s.server = g.front.NewServer(g.about, s.begin, opts...)
+	s.server.AddReceivingMiddleware(s.intercept)
+	return s
+}
+
+func (s *session) begin(g *gate.Gate, grant capability.Grant) gate.Conversation {
+	who := s.identify(s.gateway.configOf(g))
+	who.Conversation = s.conversation
+	return g.Begin(who, grant).Traced(s.trace)
+}
+
+func (s *session) intercept(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		s.lastUsed.Store(time.Now().UnixNano())
+		if call, isCall := req.(*mcp.CallToolRequest); isCall && call.Params != nil {
+			return s.call(ctx, call.Params, func(ctx context.Context) (mcp.Result, error) { return next(ctx, method, req) })
+		}
+		if _, isListing := req.(*mcp.ListToolsRequest); isListing {
+			s.gateway.awaitStart(ctx)
+		}
+		return next(ctx, method, req)
+	}
+}
+
+// awaitStart holds the first list back, since many clients never ask for a second, and only an
+// upstream's answer shows which of its tools have changed.
+func (g *gateway) awaitStart(ctx context.Context) {
+	select {
+	case <-g.started:
+	case <-ctx.Done():
+	}
+}
+
+// call gives the gate a call that is counted as under way, and that the audit log knows of.
+func (s *session) call(ctx context.Context, params *mcp.CallToolParamsRaw, toGate func(context.Context) (mcp.Result, error)) (mcp.Result, error) {
+	end := s.gateway.calls.begin()
+	defer end()
+
+	config := s.gateway.current.Load()
+	ctx, cancel := audit.Track(ctx, audit.Call{Roles: s.identify(config).Roles, Arguments: params.Arguments, Masker: config.masker})
+	defer cancel()
+
+	result, err := toGate(ctx)
+	if reply, isReply := result.(*mcp.CallToolResult); isReply && reply != nil && config.Screen != nil && config.Screen.ChecksInput {
+		s.checkAsInput(ctx, config, params.Name, reply)
+	}
+	return result, err
+}
+
+// A trace remembers results only while the file has provenance, since reading them takes time.
+type trace struct {
+	*provenance.Trace
+	gateway *gateway
+}
+
+func (g *gateway) newTrace() gate.Trace {
+	if guard := g.current.Load().guard; guard != nil {
+		return trace{guard.NewTrace(), g}
+	}
+	return trace{provenance.NewTrace(), g}
+}
+
+func (t trace) AddResult(tool string, arguments []byte, output string) {
+	if t.gateway.current.Load().guard != nil {
+		t.Trace.AddResult(tool, arguments, output)
+	}
+}

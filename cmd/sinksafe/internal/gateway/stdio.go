@@ -1,0 +1,51 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sinksafe/sinksafe/gate"
+)
+
+// stopGrace is how long the calls that are under way have to end, once the gateway is told to stop.
+const stopGrace = 10 * time.Second
+
+// serveStdio serves the one client that has started this process.
+func (g *gateway) serveStdio(ctx context.Context) error {
+	s := g.newSession(func(config *loaded) gate.Identity { return config.User })
+	client, err := s.server.Connect(context.WithoutCancel(ctx), &mcp.StdioTransport{}, nil)
+	if err != nil {
+		return err
+	}
+	left := make(chan error, 1)
+	go func() { left <- client.Wait() }()
+
+	select {
+	case err := <-left:
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		return err
+	case <-ctx.Done():
+	}
+
+	g.stop()
+	go client.Close() // which waits until the last replies are written
+	select {
+	case <-left:
+	case <-time.After(flushGrace):
+	}
+	return nil
+}
+
+// stop withdraws the calls that wait for a person, and gives the others their time.
+func (g *gateway) stop() {
+	g.desk.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
+	defer cancel()
+	g.calls.drain(ctx)
+}
