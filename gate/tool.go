@@ -25,6 +25,7 @@ type Tool struct {
 	permit            capability.Permit
 	argumentType      reflect.Type
 	export            func(schema.Provider) (json.RawMessage, error)
+	offer             func(*schema.Request) (schema.Offer, error)
 	schemaTree        func() (*data.Value, error) // the standard export
 	parse             func([]byte) (arguments, error)
 
@@ -53,6 +54,7 @@ func Of[T, R any](t *sink.Tool[T, R], description string) Tool {
 		permit:       t.AllowCall(),
 		argumentType: reflect.TypeFor[T](),
 		export:       t.Schema().Export,
+		offer:        t.Schema().Offer,
 		schemaTree:   sync.OnceValues(func() (*data.Value, error) { return exportTree(t.Schema()) }),
 		parse:        func(document []byte) (arguments, error) { return parseFor(t, document) },
 	}

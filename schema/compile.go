@@ -10,9 +10,12 @@ import (
 )
 
 // Compile returns the policy for a JSON Schema, by default of draft 2020-12. Numbers are
-// compared exactly, patterns have Go's syntax, format is binding only in draft 7 and
-// earlier, and a $ref cannot lead outside the document. A check takes time in proportion
-// to the call.
+// compared exactly, format is binding only in draft 7 and earlier, and a $ref cannot lead
+// outside the document. One with no $schema may also use the spellings of drafts 4 and 7.
+//
+// Patterns are those of ECMA-262, or else Go's. A check takes time in proportion to the call,
+// except that patterns which need backtracking get about half a second in all, after which the
+// call is refused.
 //
 // An object whose schema has a properties keyword, even an empty one, takes no other
 // keys unless additionalProperties or unevaluatedProperties says so. Null for an

@@ -41,7 +41,7 @@ func TestCompile(t *testing.T) {
 		_, err := s.Parse([]byte(input))
 		testenv.Refused(t, err, code)
 	}
-	for _, bad := range []string{"", `{"type":"text"}`, `{"$ref":"file:///etc/hostname"}`, `{"$ref":"other.json"}`, `{"type":"string","type":"null"}`, `{"pattern":"(?=a)"}`} {
+	for _, bad := range []string{"", `{"type":"text"}`, `{"$ref":"file:///etc/hostname"}`, `{"$ref":"other.json"}`, `{"type":"string","type":"null"}`, `{"pattern":"(?=a"}`} {
 		_, err := schema.Compile([]byte(bad))
 		assert.Error(t, err, bad)
 	}

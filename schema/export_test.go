@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,10 +65,15 @@ func TestAStrictExportNamesWhyItFails(t *testing.T) {
 		{"a required key that is not described", `{` + k + `,"required":["x"]}`, `"x"`},
 		{"a dependent key that is not described", `{` + k + `,"dependentRequired":{"k":["x"]}}`, `"x"`},
 		{"a branch's key that is not described", `{` + k + `,"if":{"required":["k"]},"then":{"required":["x"]}}`, `"x"`},
-		{"allOf of strings", fieldA(`{"allOf":[{"type":"string"},{"minLength":1}]}`), "a: a strict schema cannot describe allOf"},
+		{"allOf of strings", fieldA(`{"allOf":[{"minLength":2},{"type":"string","minLength":1},{"minLength":3}]}`), "a: a strict schema cannot describe this allOf"},
 		{"an optional wrapped reference", `{"properties":{"a":{"allOf":[{"$ref":"#/$defs/U"}],"nullable":true}},"$defs":{"U":{"type":"string"}}}`, "a: it is optional and may be null"},
 		{"an object that extends itself", `{"properties":{"next":{"$ref":"#",` + k + `}}}`, "extends"},
-		{"extensions that double", `{"$ref":"#/$defs/d40","$defs":{` + doubling + `}}`, "more than"},
+		{"a list of anything", fieldA(`{"type":"array"}`), `a: a strict schema cannot describe a list of anything`},
+		{"a map that may be null", `{"properties":{"a":{"type":["object","null"]}},"required":["a"]}`, "a: a strict schema cannot describe a map"},
+		{"a map with an empty list of fields", fieldA(`{"type":"object","properties":{},"additionalProperties":true}`), "a: a strict schema cannot describe a map"},
+		{"no object", `{"anyOf":[{"type":"string"},{"type":"integer"}]}`, "must as a whole be an object's"},
+		{"too deep", strings.Repeat(`{"properties":{"a":`, 11) + `{"type":"string"}` + strings.Repeat(`}}`, 11), "a: a strict schema may be nested only 10 levels"},
+		{"too many fields", fieldsOf(5001, `{"type":"string"}`), "f5000: a strict schema may have only 5000 fields"},
 		{"a map", fieldA(`{"type":"object"}`), "a map or an open value"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -75,4 +81,7 @@ func TestAStrictExportNamesWhyItFails(t *testing.T) {
 			assert.ErrorContains(t, err, c.says)
 		})
 	}
+
+	_, err := schema.MustCompile([]byte(`{"$ref":"#/$defs/d40","$defs":{` + doubling + `}}`)).Export(schema.Anthropic)
+	assert.ErrorContains(t, err, "more than", "extensions that double")
 }

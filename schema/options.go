@@ -50,6 +50,17 @@ func WithQuotedNumbers() Option {
 	}}
 }
 
+// WithQuotedValues is for clients that send every argument as a string. Where no string fits, it
+// accepts one that is exactly the JSON of what is wanted: "5", "true", "[1,2]" or an object.
+// "True", "yes", "null" and "1,2" are still refused. The value is converted before it is checked,
+// so the schema, a gate's rules and the tool all judge the same one.
+func WithQuotedValues() Option {
+	return Option{func(o *settings) error {
+		o.QuotedValues = true
+		return nil
+	}}
+}
+
 // WithOpenObjects has [Compile] follow the standard, where an object takes keys that
 // its schema does not name, and null is never a way to leave a field out. [For]
 // returns an error for it, since a struct has no place for such keys.

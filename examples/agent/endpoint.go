@@ -69,7 +69,7 @@ func (e endpoint) reply(ctx context.Context, history []message, tools []gate.Too
 func (e endpoint) encode(history []message, tools []gate.Tool) ([]byte, error) {
 	var offered []any
 	for _, tool := range tools {
-		parameters, err := tool.Export(schema.Standard)
+		parameters, err := tool.Export(schema.NonStrict)
 		if err != nil {
 			return nil, err
 		}

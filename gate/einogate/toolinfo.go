@@ -38,7 +38,7 @@ func (c *catalog) schemaOf(tool gate.Tool) (*jsonschema.Schema, error) {
 	if known, ok := c.schemas.Load(tool.Name()); ok {
 		return known.(*jsonschema.Schema), nil
 	}
-	document, err := tool.Export(sinkschema.Standard)
+	document, err := tool.Export(sinkschema.NonStrict)
 	if err != nil {
 		return nil, err
 	}

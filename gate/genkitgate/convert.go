@@ -19,7 +19,7 @@ import (
 func definitions(tools []gate.Tool) ([]*ai.ToolDefinition, error) {
 	defined := make([]*ai.ToolDefinition, len(tools))
 	for i, tool := range tools {
-		document, err := tool.Export(schema.Standard)
+		document, err := tool.Export(schema.NonStrict)
 		if err != nil {
 			return nil, fmt.Errorf("genkitgate: the schema of %s: %w", tool.Name(), err)
 		}

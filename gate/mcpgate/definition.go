@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/toolname"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
 )
@@ -32,7 +33,9 @@ type recipe struct {
 }
 
 // nameOf returns the name under which a tool is offered.
-func (r recipe) nameOf(definition *mcp.Tool) string { return portable(r.prefix + definition.Name) }
+func (r recipe) nameOf(definition *mcp.Tool) string {
+	return toolname.Portable(r.prefix + definition.Name)
+}
 
 // tool returns the tool with its details, under a name that providers take.
 func (r recipe) tool(definition *mcp.Tool, forward forwarder) (gate.Tool, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/internal/contain"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/toolname"
 	"github.com/sinksafe/sinksafe/sink"
 )
 
@@ -76,7 +77,7 @@ func Pinned(ctx context.Context, upstream *mcp.ClientSession, prefix string, pin
 var errNotAsPinned = errors.New("has changed or gone")
 
 func findPinned(upstream *mcp.ClientSession, r recipe, listed listing, name, digest string) (gate.Tool, error) {
-	entry, isListed := listed.byName[portable(name)]
+	entry, isListed := listed.byName[toolname.Portable(name)]
 	if !isListed {
 		return gate.Tool{}, errNotAsPinned
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,11 +21,16 @@ import (
 )
 
 const (
+	// separator stands between an upstream's name and its tool's.
+	separator       = "__"
 	maxUpstreamName = 32
 	defaultTimeout  = time.Minute
 	// reconnectGrace is how long after a loss calls wait for the server. Later they fail at once.
 	reconnectGrace = 5 * time.Second
 )
+
+// upstreamName has no separator in it or at its end, so two upstreams cannot offer one name.
+var upstreamName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*(_[A-Za-z0-9-]+)*$`)
 
 // An Upstream is another MCP server, to which it stays connected. If the server exits or hangs, it
 // connects again with back-off, and reads the tools anew. It never sends a call twice.

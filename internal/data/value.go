@@ -47,6 +47,7 @@ type Options struct {
 	MaxDepth      int
 	CodeFence     bool
 	QuotedNumbers bool
+	QuotedValues  bool
 	OpenObjects   bool
 }
 

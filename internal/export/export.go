@@ -2,15 +2,14 @@
 // whether a call passes: a rule that is left out of an export is still enforced.
 //
 // [Describe] writes standard JSON Schema for a Go type. [Source.For] rewrites standard JSON
-// Schema into the part of it that a [Provider] takes; start there. parts.go and merge.go have
-// what a strict mode needs besides.
+// Schema into the part of it that a [Provider] takes; start there. normal.go first gives each
+// thing one spelling, rewrite.go goes through the keywords, and parts.go and merge.go make one
+// object of several.
 package export
 
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/jsonschema"
@@ -19,192 +18,136 @@ import (
 // A Source is a standard JSON Schema, with what is known of how calls are checked against it.
 type Source struct {
 	Document *data.Value
-	// TakesNull reports whether a null for a field of Document would reach the tool. It is nil
-	// if none would.
-	TakesNull func(subschema *data.Value) bool
+	// Compiled checks the calls. It is nil for a Go type, for whose fields null never reaches the tool.
+	Compiled *jsonschema.Schema
 	// OpenObjects means that null is never a way to leave a field out.
 	OpenObjects bool
 }
 
+// references returns what a part of the document refers to, and whether the rules beside that are ignored.
+func (s Source) references(schema *data.Value) (targets []*data.Value, standAlone bool) {
+	if s.Compiled != nil {
+		return s.Compiled.References(schema)
+	}
+	if ref := schema.Get("$ref"); ref != nil {
+		return []*data.Value{jsonschema.Resolve(s.Document, ref.Text)}, false
+	}
+	return nil, false
+}
+
+// An Export is a schema as a provider takes it.
+type Export struct {
+	Schema *data.Value
+	Cost   Cost // for a provider that limits whole requests
+	// ClosesObjects says that a model cannot write keys that the source allows beside its fields.
+	ClosesObjects bool
+}
+
 // For returns the schema as the provider takes it, or an error if that cannot describe it.
-func (s Source) For(provider *Provider) ([]byte, error) {
-	x := exporter{source: s, provider: provider}
-	rewritten, err := x.rewrite(s.Document, nil)
+func (s Source) For(provider *Provider) (Export, error) {
+	if s.Compiled != nil {
+		s.Document = s.Compiled.Document()
+	}
+	form := normalise(s)
+	x := exporter{
+		normalForm:  form,
+		provider:    provider,
+		openObjects: s.OpenObjects,
+		cycles:      cycles(form.root),
+		isQueued:    map[*definition]bool{form.root: true},
+	}
+	root, err := x.rewriteAll()
 	if err != nil {
-		return nil, err
+		return Export{}, err
 	}
-	if provider.refusesRecursion && isRecursive(&rewritten) {
-		return nil, errors.New("the provider takes no recursive schema")
+	if provider.needsObject && !IsObject(root) {
+		return Export{}, errors.New("a strict schema must as a whole be an object's; put this one in a field")
 	}
-	return rewritten.JSON(), nil
+
+	exported := Export{Schema: root, ClosesObjects: x.closesObjects}
+	if provider.limits.perRequest != (Cost{}) {
+		exported.Cost = costOf(root)
+	}
+	return exported, provider.Affords(exported.Cost)
+}
+
+// IsObject reports whether an exported schema takes only objects, as that of a tool must.
+func IsObject(schema *data.Value) bool {
+	declared := schema.Get("type")
+	return declared != nil && declared.Text == "object"
 }
 
 // An exporter rewrites one schema for one provider.
 type exporter struct {
-	source   Source
-	provider *Provider
+	normalForm
+	provider    *Provider
+	openObjects bool
+	cycles      map[*definition]int
 
-	merging     []*data.Value // the objects that hold the current schema
-	mergedParts int           // so far, in all of them
+	// Only the definitions that the export refers to are written.
+	queue    []queued
+	isQueued map[*definition]bool
+	current  *definition
+
+	merging       []*data.Value // the objects that hold the current schema
+	steps         int           // the subschemas that have been rewritten or merged
+	recursions    int           // the references so far that lead back to their own definition
+	used          tally
+	closesObjects bool
 }
 
-// rewrite returns a schema with only the keywords that the provider takes. The rest move to
-// its description. outer is what the schemas around it say of the same value.
-func (x *exporter) rewrite(schema *data.Value, outer []part) (data.Value, error) {
-	parts := x.partsToMerge(schema, outer)
-	isMerged := parts != nil
-
-	n := newNode()
-	var moved []string
-	for i := range schema.Items {
-		original := &schema.Items[i]
-		keyword := *original
-		keyword.Key = x.exportedName(original.Key, schema)
-		if x.isDropped(keyword) {
-			continue
-		}
-		isMergedAway := isMerged && slices.Contains(applicators, keyword.Key)
-		if !x.provider.takes(keyword) || isMergedAway || x.isUnionOfRules(original, schema) {
-			moved = append(moved, original.Key+": "+string(original.JSON()))
-			continue
-		}
-		if isMerged && keyword.Key == "properties" {
-			n.set(keyword.Key, keyword) // holds its place until mergeFields replaces it
-			continue
-		}
-		rewritten, err := x.rewriteKeyword(keyword.Key, original, schema, outer)
-		if err != nil {
-			return data.Value{}, err
-		}
-		n.set(keyword.Key, rewritten)
-	}
-	if moved != nil {
-		n.note("(" + strings.Join(moved, ", ") + ")")
-	}
-
-	var err error
-	switch {
-	case isMerged:
-		err = x.mergeFields(n, parts)
-	case x.provider.strict:
-		err = checkStrict(n, schema)
-	}
-	return n.value(), err
+type queued struct {
+	*definition
+	depth int // at which it was first referred to
 }
 
-// exportedName returns the name under which providers know a keyword of schema.
-func (x *exporter) exportedName(keyword string, schema *data.Value) string {
-	switch {
-	case keyword == "definitions":
-		return "$defs"
-	case keyword == "oneOf":
-		return "anyOf"
-	case keyword == "allOf" && x.provider.strict && isWrapper(schema):
-		return "anyOf" // of one branch, they mean the same
-	}
-	return keyword
-}
-
-// isDropped reports whether a keyword is not even worth a place in the description.
-func (x *exporter) isDropped(keyword data.Value) bool {
-	switch keyword.Key {
-	case "$schema", "$id", "$comment":
-		return true
-	case "title":
-		return !x.provider.takes(keyword)
-	}
-	return jsonschema.IsNullableKeyword(keyword.Key) // rewriteNullable says it with anyOf
-}
-
-// isUnionOfRules reports whether a keyword is a union with a branch that only narrows the
-// schema's own type, which a strict mode would take for an open value.
-func (x *exporter) isUnionOfRules(keyword, schema *data.Value) bool {
-	isUnion := slices.Contains(unions, keyword.Key)
-	if !x.provider.strict || !isUnion || schema.Get("type") == nil {
-		return false
-	}
-	for i := range keyword.Items {
-		if !hasShape(&keyword.Items[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-// rewriteKeyword returns the value of a keyword of schema, with its subschemas rewritten.
-func (x *exporter) rewriteKeyword(name string, keyword, schema *data.Value, outer []part) (data.Value, error) {
-	switch name {
-	case "$ref":
-		reference := *keyword
-		reference.Text = strings.Replace(keyword.Text, "#/definitions/", "#/$defs/", 1)
-		return reference, nil
-	case "items":
-		return x.rewriteNullable(keyword, x.itemParts(schema, outer))
-	case "additionalProperties":
-		if keyword.Kind == data.Object {
-			return x.rewriteNullable(keyword, nil)
-		}
-	case "anyOf":
-		return x.rewriteEach(keyword, outer)
-	case "properties", "$defs", "prefixItems":
-		return x.rewriteEach(keyword, nil)
-	}
-	return *keyword, nil
-}
-
-// rewriteNullable rewrites a subschema, which unlike the arguments as a whole may be nullable.
-func (x *exporter) rewriteNullable(schema *data.Value, outer []part) (data.Value, error) {
-	rewritten, err := x.rewrite(schema, outer)
+// rewriteAll returns the root with its definitions.
+func (x *exporter) rewriteAll() (*data.Value, error) {
+	x.current = x.root
+	root, err := x.rewrite(asArguments(x.root.schema), nil)
 	if err != nil {
-		return data.Value{}, err
+		return nil, err
 	}
-	if jsonschema.IsNullable(schema) {
-		rewritten = orNull(rewritten)
-	}
-	rewritten.Key = schema.Key
-	return rewritten, nil
-}
 
-// rewriteEach rewrites a keyword that holds a list or a map of subschemas.
-func (x *exporter) rewriteEach(keyword *data.Value, outer []part) (data.Value, error) {
-	all := *keyword
-	all.Items = nil
-	for i := range keyword.Items {
-		subschema := &keyword.Items[i]
-		rewritten, err := x.rewriteNullable(subschema, outer)
-		if err != nil && subschema.Key != "" {
-			return data.Value{}, fmt.Errorf("%s: %w", subschema.Key, err)
+	definitions := newNode()
+	for i := 0; i < len(x.queue); i++ { // which grows meanwhile
+		x.current = x.queue[i].definition
+		x.used.depth = x.queue[i].depth
+		rewritten, err := x.rewriteNullable(x.current.schema, nil)
+		if err == nil {
+			err = x.countName(x.current.name)
 		}
 		if err != nil {
-			return data.Value{}, err
+			return nil, fmt.Errorf("%s: %w", x.current.name, err)
 		}
-		all.Items = append(all.Items, rewritten)
+		rewritten.Key = x.current.name
+		definitions.Items = append(definitions.Items, rewritten)
 	}
-	return all, nil
+	if len(definitions.Items) > 0 {
+		(*node)(&root).set("$defs", definitions.value())
+	}
+	return &root, nil
 }
 
-// checkStrict returns an error if a strict mode cannot describe a schema that lists no fields.
-func checkStrict(rewritten *node, original *data.Value) error {
-	isShapeless := !hasOwnShape((*data.Value)(rewritten))
-	isMap := takesAnyKey(rewritten)
-	switch {
-	case original.Kind == data.Array:
-		return errors.New("a strict schema cannot describe a tuple")
-	case isShapeless && original.Get("allOf") != nil:
-		return errors.New("a strict schema cannot describe allOf, except of objects; write its rules in one schema")
-	case isMap && rewritten.get("anyOf") != nil:
-		return errors.New(`a strict schema cannot describe a union beside "type": "object"; move the type into its branches`)
-	case isShapeless, isMap:
-		return errors.New("a strict schema cannot describe a map or an open value")
+// asArguments changes a root that allows an object among other things into one that is an object's.
+func asArguments(root *data.Value) *data.Value {
+	if jsonschema.HasType(root, "object") || root.Kind == data.Object && !hasShape(root) && root.Get("items") == nil {
+		(*node)(root).set("type", text("object"))
+	}
+	return root
+}
+
+// refer notes that the export needs a definition.
+func (x *exporter) refer(target *definition) error {
+	if x.cycles[target] == x.cycles[x.current] {
+		x.recursions++
+		if x.provider.refusesRecursion {
+			return errors.New("the provider takes no recursive schema")
+		}
+	}
+	if !x.isQueued[target] {
+		x.isQueued[target] = true
+		x.queue = append(x.queue, queued{target, x.used.depth})
 	}
 	return nil
-}
-
-// takesAnyKey reports whether a schema that lists no fields describes a map.
-func takesAnyKey(n *node) bool {
-	if additional := n.get("additionalProperties"); additional != nil {
-		return !isFalse(additional)
-	}
-	typeName := n.get("type")
-	return typeName != nil && typeName.Text == "object"
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,63 +10,108 @@ import (
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-// maxMergedParts bounds the work on definitions that each extend the last several times.
-const maxMergedParts = 100_000
-
 // A field is a key of an object, with each schema that a part gives it.
 type field struct {
 	key     string
 	schemas []part
 }
 
-// mergeFields gives n the fields of all its parts, and closes it. The first part is the
-// schema that n is written from.
+// mergeFields gives n the fields of all its parts, and for a strict mode closes it. The first part
+// is the schema that n is written from.
 func (x *exporter) mergeFields(n *node, parts []part) error {
 	self := parts[0]
+	if n.get("type") == nil {
+		n.set("type", text("object"))
+	}
 	if slices.Contains(x.merging, self.schema) {
-		return errors.New("a strict schema cannot describe an object that extends one that holds it")
+		if x.provider.Strict {
+			return errors.New("a strict schema cannot describe an object that extends one that holds it")
+		}
+		n.remove("properties") // which leaves an object with any keys
+		n.remove("required")
+		n.remove("additionalProperties")
+		return nil
 	}
 	x.merging = append(x.merging, self.schema)
 	defer func() { x.merging = x.merging[:len(x.merging)-1] }()
 
-	x.mergedParts += len(parts)
-	if x.mergedParts > maxMergedParts {
-		return fmt.Errorf("a strict schema would have to merge more than %d subschemas", maxMergedParts)
+	leave, err := x.enter()
+	defer leave()
+	err = cmp.Or(err, x.step(len(parts)))
+	if err != nil {
+		return err
 	}
 
 	fields := fieldsOf(parts)
-	if err := checkRequirableKeys(parts, fields); err != nil {
+	if x.provider.Strict {
+		if err := x.checkClosable(parts, fields); err != nil {
+			return err
+		}
+	}
+	isRequired := x.requiredBy(parts)
+	if err := x.setFields(n, withUndescribed(fields, parts), isRequired); err != nil {
 		return err
 	}
-	isRequired := alwaysRequired(parts)
+	if x.provider.Strict {
+		n.set("additionalProperties", jsonFalse)
+	}
+	return nil
+}
+
+// setFields gives n its properties, and says which are required.
+func (x *exporter) setFields(n *node, fields []field, isRequired map[string]bool) error {
 	properties := newNode()
 	required := list()
 	for _, f := range fields {
+		recursionsBefore := x.recursions
 		property, err := x.rewriteField(f, isRequired[f.key])
+		if err == nil {
+			err = x.countField(f.key)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.key, err)
 		}
-		property.Key = f.key
-		properties.Items = append(properties.Items, property)
-		if isRequired[f.key] || x.provider.requiresEveryField {
+		mustBeOptional := x.provider.recursionIsOptional && x.recursions > recursionsBefore
+		if isRequired[f.key] && mustBeOptional {
+			n.note("Always give " + f.key + ".")
+		} else if isRequired[f.key] || x.provider.requiresEveryField {
 			required.Items = append(required.Items, text(f.key))
 		}
-	}
-
-	if !listsFields(self) && n.get("type") == nil {
-		n.set("type", text("object"))
+		property.Key = f.key
+		properties.Items = append(properties.Items, property)
 	}
 	n.set("properties", properties.value())
-	n.set("additionalProperties", jsonFalse)
-	requiresMore := len(required.Items) > len(itemsOf(n.get("required")))
-	if requiresMore || x.provider.requiresEveryField {
+	if len(required.Items) > 0 || n.get("required") != nil || x.provider.requiresEveryField {
 		n.set("required", required)
 	}
 	return nil
 }
 
-// fieldsOf returns the fields that the parts list, in order. A later part adds no field that
-// it forbids, and none to an object that is closed already.
+// checkClosable returns an error if a closed object would be of no use, and notes one that loses keys.
+func (x *exporter) checkClosable(parts []part, fields []field) error {
+	if all := withUndescribed(fields, parts); len(all) > len(fields) {
+		key := all[len(fields)].key
+		return fmt.Errorf("a strict schema cannot offer %s, which may be required but is not among the properties", refuse.Quote(key))
+	}
+	self := parts[0].schema
+	isFreeForm := x.openObjects && fields == nil && !isFalse(self.Get("additionalProperties"))
+	if !isFreeForm && !slices.ContainsFunc(parts, invitesOtherKeys) {
+		return nil
+	}
+	if fields == nil && self != x.root.schema {
+		return errMap
+	}
+	x.closesObjects = true
+	return nil
+}
+
+func invitesOtherKeys(p part) bool {
+	isOpen := func(keyword string) bool { return p.schema.Get(keyword) != nil && !isFalse(p.schema.Get(keyword)) }
+	return isOpen("additionalProperties") || isOpen("unevaluatedProperties") || isOpen("patternProperties")
+}
+
+// fieldsOf returns the fields that the parts list, in order. A part adds no field that it
+// forbids, and none to an object that is closed already.
 func fieldsOf(parts []part) []field {
 	isClosed := isFalse(parts[0].schema.Get("additionalProperties"))
 	var fields []field
@@ -75,8 +121,7 @@ func fieldsOf(parts []part) []field {
 		for j := range properties {
 			property := &properties[j]
 			position, isKnown := positions[property.Key]
-			isForbidden := isFalse(property) || isClosed && !isKnown
-			if i > 0 && isForbidden {
+			if isFalse(property) || i > 0 && isClosed && !isKnown {
 				continue
 			}
 			if !isKnown {
@@ -90,20 +135,22 @@ func fieldsOf(parts []part) []field {
 	return fields
 }
 
-// checkRequirableKeys returns an error if a part may require a key that is no field.
-func checkRequirableKeys(parts []part, fields []field) error {
+// withUndescribed returns the fields, and one of any value for each other key that a part may require.
+func withUndescribed(fields []field, parts []part) []field {
 	isField := map[string]bool{}
 	for _, f := range fields {
 		isField[f.key] = true
 	}
+	fields = slices.Clip(fields)
 	for _, p := range parts {
 		for _, key := range requirableKeys(p.schema) {
 			if !isField[key.Text] {
-				return fmt.Errorf("a strict schema cannot offer %s, which may be required but is not among the properties", refuse.Quote(key.Text))
+				isField[key.Text] = true
+				fields = append(fields, field{key: key.Text, schemas: []part{{schema: new(newNode().value())}}})
 			}
 		}
 	}
-	return nil
+	return fields
 }
 
 // requirableKeys returns the keys that a schema requires, always or beside another key.
@@ -117,6 +164,28 @@ func requirableKeys(schema *data.Value) []data.Value {
 		}
 	}
 	return keys
+}
+
+// requiredBy returns the keys that are required under no condition, or by every branch of a union.
+func (x *exporter) requiredBy(parts []part) map[string]bool {
+	required := alwaysRequired(parts)
+	for _, p := range parts {
+		if !p.always {
+			continue
+		}
+		for _, union := range unions {
+			branches := x.within(p, []string{union})
+			requirers := map[string]int{}
+			for _, branch := range branches {
+				branch.always = true
+				for key := range alwaysRequired(x.expand([]part{branch})) {
+					requirers[key]++
+					required[key] = required[key] || requirers[key] == len(branches)
+				}
+			}
+		}
+	}
+	return required
 }
 
 // alwaysRequired returns the keys that are required under no condition.
@@ -152,10 +221,7 @@ func (x *exporter) rewriteField(f field, isRequired bool) (data.Value, error) {
 		variants = append(variants, variant)
 	}
 
-	property := variants[0]
-	if len(variants) > 1 {
-		property = object("anyOf", list(variants...))
-	}
+	property := anyOf(variants)
 	if nullMeansAbsent {
 		property = orNull(property)
 	}
@@ -187,9 +253,9 @@ func (f field) alternatives() (offered, rest []part) {
 // leaving it out.
 func (x *exporter) checkNullMeansAbsent(field *data.Value) error {
 	switch {
-	case x.source.TakesNull != nil && x.source.TakesNull(field):
-		return errors.New("it is optional and may be null, which OpenAI's strict mode cannot tell apart; make it required, or use Standard without strict mode")
-	case x.source.OpenObjects:
+	case x.takesNull[field]:
+		return errors.New("it is optional and may be null, which OpenAI's strict mode cannot tell apart; make it required, or offer the tool without strict mode")
+	case x.openObjects:
 		return errors.New("it is optional, and WithOpenObjects refuses the null by which OpenAI's strict mode leaves a field out")
 	}
 	return nil

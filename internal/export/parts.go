@@ -7,8 +7,8 @@ import (
 	"github.com/sinksafe/sinksafe/internal/jsonschema"
 )
 
-// A strict mode closes every object and has neither conditions nor allOf. So an object must
-// itself offer each field that one of its parts describes, or the model could not write it.
+// An export has neither conditions nor allOf, and no union at its root. So an object must itself
+// offer each field that one of its parts describes, or the model would not know of it.
 // This file finds those parts, and merge.go merges their fields.
 
 // A part is one of the subschemas that describe a value.
@@ -25,16 +25,24 @@ var (
 
 	// shapeKeywords say what a value is, where other keywords only narrow it.
 	shapeKeywords = []string{"type", "enum", "const", "properties", "$ref", "anyOf", "oneOf"}
+	// contentKeywords keep a schema from being only a wrapper around another.
+	contentKeywords = []string{"enum", "properties", "required", "items", "prefixItems", "anyOf", "oneOf", "if"}
 )
 
 // partsToMerge returns the parts whose fields an object must offer, itself first. It returns
 // nil for any other schema. outer is what the schemas around it say of the same value.
 func (x *exporter) partsToMerge(schema *data.Value, outer []part) []part {
-	if !x.provider.strict || isWrapper(schema) {
+	if schema.Get("type") != nil && !jsonschema.HasType(schema, "object") {
 		return nil
 	}
 	self := part{schema: schema, always: true}
-	if !listsFields(self) && !x.inheritsFields(self, outer) {
+	if schema == x.root.schema {
+		parts := x.expand([]part{self})
+		if slices.ContainsFunc(parts, listsFields) {
+			return parts
+		}
+	}
+	if isWrapper(schema) || !listsFields(self) && !x.inheritsFields(self, outer) {
 		return nil
 	}
 	return x.expand(append([]part{self}, outer...))
@@ -42,12 +50,9 @@ func (x *exporter) partsToMerge(schema *data.Value, outer []part) []part {
 
 // inheritsFields reports whether other parts list fields for a schema that lists none.
 func (x *exporter) inheritsFields(self part, outer []part) bool {
-	if self.schema.Get("type") != nil && !jsonschema.HasType(self.schema, "object") {
-		return false
-	}
 	added := x.within(self, conjunctions)
-	if len(x.within(self, unions)) == 0 { // or else its branches take the outer parts
-		added = append(added, outer...)
+	if unionOf(self.schema) == "" { // or else its branches take the outer parts
+		added = slices.Concat(added, x.within(self, unions), outer)
 	}
 	return slices.ContainsFunc(x.expand(added), listsFields)
 }
@@ -98,7 +103,7 @@ func (x *exporter) within(p part, keywords []string) []part {
 		}
 		switch keyword.Key {
 		case "$ref":
-			add(jsonschema.Resolve(x.source.Document, keyword.Text), p.always)
+			add(x.definitions[keyword.Text].schema, p.always)
 		case "then", "else":
 			if p.schema.Get("if") != nil {
 				add(keyword, false)
@@ -117,16 +122,10 @@ func listsFields(p part) bool { return p.schema.Get("properties") != nil }
 // isWrapper reports whether a schema is only notes around one other, as OpenAPI writes them.
 func isWrapper(schema *data.Value) bool {
 	branches := itemsOf(schema.Get("allOf"))
-	return len(branches) == 1 && !hasOwnShape(schema) && schema.Get("if") == nil
+	isTyped := schema.Get("type") != nil
+	return len(branches) == 1 && !jsonschema.HasAny(schema, contentKeywords) && (!isTyped || branches[0].Get("$ref") != nil)
 }
 
-func hasOwnShape(schema *data.Value) bool {
-	for _, keyword := range shapeKeywords {
-		if schema.Get(keyword) != nil {
-			return true
-		}
-	}
-	return false
-}
+func hasOwnShape(schema *data.Value) bool { return jsonschema.HasAny(schema, shapeKeywords) }
 
 func hasShape(schema *data.Value) bool { return hasOwnShape(schema) || schema.Get("allOf") != nil }

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/ecma"
 )
 
 // adapt removes each null that stands for a field left out, which models write when they must
-// give every field, and by option unquotes numbers. It allows nothing: the result is validated afresh.
-func adapt(root *node, call *data.Value, mode Mode) {
-	a := adapter{Mode: mode}
-	a.adapt(candidates{certain: []*node{root}}, call)
+// give every field, and by option unquotes values. It allows nothing: the result is validated afresh.
+func adapt(root *node, call *data.Value, mode Mode, budget *ecma.Budget) {
+	a := adapter{evaluator: evaluator{budget: budget}, Mode: mode}
+	a.adapt(candidates{certain: []*node{root}}, call, 0)
 }
 
 // An adapter works from the top down, and asks nothing about a value once it has changed it.
@@ -32,7 +33,7 @@ func (m Mode) mayAdapt(v *data.Value) bool {
 			return true
 		}
 	}
-	return m.QuotedNumbers && unquoted(v) != nil
+	return m.unquoted(v, 0) != nil
 }
 
 // mayMeanAbsent reports whether item i of v is a null that could stand for a field left out.
@@ -40,15 +41,15 @@ func (m Mode) mayMeanAbsent(v *data.Value, i int) bool {
 	return !m.OpenObjects && v.Kind == data.Object && v.Items[i].Kind == data.Null
 }
 
-// unquoted returns the number that a string is exactly, or nil.
-func unquoted(v *data.Value) *data.Value {
-	if v.Kind != data.String || !data.IsNumber(v.Text) {
-		return nil
+// unquoted returns the value that a string, within depth containers, may stand for, or nil.
+func (m Mode) unquoted(v *data.Value, depth int) *data.Value {
+	if m.QuotedValues {
+		return v.Unquoted(m.MaxDepth - depth)
 	}
-	if _, err := v.Literal(); err != nil {
-		return nil
+	if m.QuotedNumbers && data.IsNumber(v.Text) {
+		return v.Unquoted(0)
 	}
-	return &data.Value{Kind: data.Number, Text: v.Text}
+	return nil
 }
 
 // rulesOut reports whether v cannot fit, whichever branches are taken.
@@ -60,9 +61,9 @@ func (a *adapter) rulesOut(c candidates, v *data.Value) bool {
 	return hasOnlyPossible && a.countPassing(c.possible, v, 1) == 0
 }
 
-func (a *adapter) adapt(c candidates, v *data.Value) {
+func (a *adapter) adapt(c candidates, v *data.Value, depth int) {
 	if len(v.Items) == 0 {
-		a.unquote(c, v)
+		a.unquote(c, v, depth)
 		return
 	}
 	if hasTooManyItems(c.certain, v) {
@@ -79,11 +80,10 @@ func (a *adapter) adapt(c candidates, v *data.Value) {
 		inner := candidates{certain: certainOfItem(i), possible: possibleOfItem(i)}
 		isFreeForm := open != nil && !a.describes(open, v, i)
 		if !isFreeForm {
-			isNullField := a.mayMeanAbsent(v, i) && isField(all, item.Key)
-			if isNullField && a.rulesOut(inner, item) {
+			if a.mayMeanAbsent(v, i) && a.isLeftOut(all, inner, item) {
 				continue
 			}
-			a.adapt(inner, item)
+			a.adapt(inner, item, depth+1)
 		}
 		kept = append(kept, *item)
 	}
@@ -106,28 +106,51 @@ func (a *adapter) acceptingAsOpen(c candidates, v *data.Value) []*node {
 	return schemas
 }
 
+// isLeftOut reports whether a null member stands for a field that is left out. That may be a field
+// of another branch, since a strict mode offers those of all branches in one object.
+func (a *adapter) isLeftOut(schemas []*node, own candidates, null *data.Value) bool {
+	if isField(schemas, null.Key) {
+		return a.rulesOut(own, null)
+	}
+	isUndescribed := len(own.certain) == 0 && len(own.possible) == 0
+	return (isUndescribed || a.rulesOut(own, null)) && isField(withEveryBranch(schemas), null.Key)
+}
+
 func isField(schemas []*node, key string) bool {
 	return slices.ContainsFunc(schemas, func(n *node) bool { return n.properties[key] != nil })
 }
 
-// unquote makes a number of a quoted one, where the string cannot fit.
-func (a *adapter) unquote(c candidates, v *data.Value) {
-	if !a.QuotedNumbers {
+// withEveryBranch returns the schemas and all that could apply in place of them.
+func withEveryBranch(schemas []*node) []*node {
+	var set nodeSet
+	set.add(schemas...)
+	for i := 0; i < len(set.list); i++ { // the list grows meanwhile
+		n := set.list[i]
+		set.add(slices.Concat(n.allOf, n.anyOf, n.oneOf, n.conditionals())...)
+	}
+	return set.list
+}
+
+// unquote replaces a string by the value that it spells, where the string cannot fit.
+func (a *adapter) unquote(c candidates, v *data.Value, depth int) {
+	value := a.unquoted(v, depth)
+	if value == nil || !a.rulesOut(c, v) {
 		return
 	}
-	number := unquoted(v)
-	if number == nil || !a.rulesOut(c, v) {
-		return
-	}
-	// A number that is merely out of bounds is unquoted too, so that the refusal names the bound.
-	if !a.rulesOut(c, number) || slices.ContainsFunc(a.expand(c, number).all(), wantsNumber) {
-		v.Kind = data.Number
+	// A value of the right type is unquoted even if it has other faults, so that the refusal names those.
+	wantsItsType := func(n *node) bool { return n.types.hasAny(numericAlike(typeOf(value))) && !n.types.hasAny(stringType) }
+	if !a.rulesOut(c, value) || slices.ContainsFunc(a.expand(c, value).all(), wantsItsType) {
+		a.adapt(c, value, depth)
+		*v = *value
 	}
 }
 
-// wantsNumber reports whether the type keyword of n names a number, and no string.
-func wantsNumber(n *node) bool {
-	return n.types.hasAny(numberType|integerType) && !n.types.hasAny(stringType)
+// numericAlike adds integers to a set that has numbers.
+func numericAlike(t types) types {
+	if t.hasAny(numberType) {
+		return t | integerType
+	}
+	return t
 }
 
 // expand adds the schemas that apply in place. A branch is certain only if v can mean no other.

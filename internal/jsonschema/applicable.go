@@ -42,7 +42,7 @@ func (e *evaluator) innerSchemas(schemas []*node, v *data.Value) func(i int) []*
 	return func(i int) []*node {
 		inner = inner[:0]
 		for _, n := range schemas {
-			inner = n.appendInner(inner, v, i)
+			inner = e.appendInner(n, inner, v, i)
 			if marks := unevaluated[n]; marks != nil && marks[i] {
 				inner = append(inner, n.unevaluated(v))
 			}
@@ -122,7 +122,7 @@ func (e *evaluator) ownDistance(n *node, v *data.Value) distance {
 	var buffer [2]*node
 	for i := range v.Items {
 		member := &v.Items[i]
-		for _, inner := range n.appendInner(buffer[:0], v, i) {
+		for _, inner := range e.appendInner(n, buffer[:0], v, i) {
 			if inner.never {
 				worst = wrongKeys
 			}
@@ -139,6 +139,6 @@ func (e *evaluator) isOtherTag(tag *node, v *data.Value) bool {
 	if v.Kind == data.Null || e.passes(tag, v) {
 		return false
 	}
-	number := unquoted(v)
-	return number == nil || !e.passes(tag, number)
+	scalar := v.Unquoted(0)
+	return scalar == nil || !e.passes(tag, scalar)
 }

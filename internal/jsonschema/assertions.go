@@ -119,8 +119,8 @@ func (n *node) assertSizes(s *library.Schema) {
 func (n *node) assertText(s *library.Schema) {
 	if pattern := s.Pattern; pattern != nil {
 		demand := "must match " + refuse.Clip(pattern.String(), maxQuotedBytes)
-		n.assert(data.String, demand, func(_ *evaluator, v *data.Value) bool {
-			return pattern.MatchString(v.Text)
+		n.assert(data.String, demand, func(e *evaluator, v *data.Value) bool {
+			return e.matches(pattern, v.Text)
 		})
 	}
 	if format := s.Format; format != nil { // set only for the drafts in which a format is binding

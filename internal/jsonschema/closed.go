@@ -28,7 +28,7 @@ func (r *report) findUnknownKeys(roots []*node, v *data.Value) {
 	for i := 0; i < len(v.Items) && !r.hasEnoughFaults(); i++ {
 		item := &v.Items[i]
 		r.enter(v, i)
-		isUnknown := closed && !namesKey(schemas, item.Key) && !namesKey(ifSchemas, item.Key)
+		isUnknown := closed && !r.namesKey(schemas, item.Key) && !r.namesKey(ifSchemas, item.Key)
 		if isUnknown {
 			r.add(unknownKeyReason(schemas))
 		} else if len(item.Items) > 0 {
@@ -67,10 +67,10 @@ func (e *evaluator) keyNamingConditions(schemas []*node, v *data.Value) []*node 
 func listsFields(n *node) bool { return n.listsFields }
 
 // namesKey reports whether one of the schemas lists or requires a key.
-func namesKey(schemas []*node, key string) bool {
+func (e *evaluator) namesKey(schemas []*node, key string) bool {
 	var buffer [2]*node
 	for _, n := range schemas {
-		isListed := len(n.appendListed(buffer[:0], key)) > 0
+		isListed := len(e.appendListed(n, buffer[:0], key)) > 0
 		if isListed || slices.Contains(n.required, requirement{key: key}) {
 			return true
 		}

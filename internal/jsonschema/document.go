@@ -51,3 +51,46 @@ func child(v *data.Value, token string) *data.Value {
 	}
 	return &v.Items[i]
 }
+
+// HasAny reports whether a schema has one of the keywords.
+func HasAny(schema *data.Value, keywords []string) bool {
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return schema.Get(keyword) != nil })
+}
+
+// IsEnforced reports whether a keyword can refuse a value in every draft that has it.
+func IsEnforced(keyword string) bool { return slices.Contains(enforced, keyword) }
+
+// HoldsSchemas reports whether a keyword's value is a subschema, or a list or a map of them.
+func HoldsSchemas(keyword string) bool {
+	return slices.Contains(holdSchemas, keyword) || slices.Contains(holdSchemasByName, keyword)
+}
+
+// Subschemas returns those directly within a schema.
+func Subschemas(schema *data.Value) []*data.Value {
+	var found []*data.Value
+	for _, inner := range subschemas("", schema) {
+		found = append(found, inner.source)
+	}
+	return found
+}
+
+// MapSubschemas returns a copy of a keyword in which write has filled in each subschema from the
+// original's. In a list or a map, the place that write is given is the final one.
+func MapSubschemas(keyword *data.Value, write func(from, to *data.Value)) data.Value {
+	mapped := *keyword
+	switch {
+	case !HoldsSchemas(keyword.Key):
+	case keyword.Kind == data.Array || slices.Contains(holdSchemasByName, keyword.Key):
+		mapped.Items = slices.Clone(keyword.Items)
+		for i := range keyword.Items {
+			if keyword.Items[i].Kind != data.Array { // which in dependencies is a list of keys
+				write(&keyword.Items[i], &mapped.Items[i])
+				mapped.Items[i].Key = keyword.Items[i].Key
+			}
+		}
+	default:
+		write(keyword, &mapped)
+		mapped.Key = keyword.Key
+	}
+	return mapped
+}

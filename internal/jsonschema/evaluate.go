@@ -1,6 +1,9 @@
 package jsonschema
 
-import "github.com/sinksafe/sinksafe/internal/data"
+import (
+	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/ecma"
+)
 
 const (
 	// minStepsToCache is the number of steps from which a verdict is remembered.
@@ -16,6 +19,7 @@ const (
 // the costly ones are, and each then counts as a single step. So asking again takes at most
 // minStepsToCache steps, and there is at most one entry for each minStepsToCache steps of work.
 type evaluator struct {
+	budget   *ecma.Budget // shared by all evaluators of the call
 	steps    int
 	verdicts map[question]bool
 	hashes   map[*data.Value]uint64
@@ -93,7 +97,7 @@ func (e *evaluator) passesItems(n *node, v *data.Value) bool {
 	for i := range v.Items {
 		item := &v.Items[i]
 		e.steps += len(item.Key) / bytesPerStep
-		if !e.passesAll(n.appendInner(buffer[:0], v, i), item) {
+		if !e.passesAll(e.appendInner(n, buffer[:0], v, i), item) {
 			return false
 		}
 		hasKeyRule := v.Kind == data.Object && n.propertyNames != nil
@@ -172,7 +176,7 @@ func (e *evaluator) leftUnevaluated(n *node, v *data.Value) []bool {
 func (e *evaluator) describes(schemas []*node, v *data.Value, i int) bool {
 	var buffer [2]*node
 	for _, n := range schemas {
-		if len(n.appendInner(buffer[:0], v, i)) > 0 {
+		if len(e.appendInner(n, buffer[:0], v, i)) > 0 {
 			return true
 		}
 		if v.Kind == data.Array && n.contains != nil && e.passes(n.contains, &v.Items[i]) {

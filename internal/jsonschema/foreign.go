@@ -51,7 +51,7 @@ var alternatives = map[string][]string{
 // schema that enforces the rule in its own way may keep the member, as forms do.
 func keywordForForeignRule(member, schema *data.Value) string {
 	keyword := standardKeyword(member, schema)
-	if hasAny(schema, []string{keyword, "enum", "const"}) || hasAny(schema, alternatives[keyword]) {
+	if HasAny(schema, []string{keyword, "enum", "const"}) || HasAny(schema, alternatives[keyword]) {
 		return ""
 	}
 	return keyword

@@ -20,13 +20,9 @@ var argumentKeys = strings.Fields(`parameters input_schema inputSchema parameter
 // structuralKeywords are the keywords of which the schema of a call has at least one.
 var structuralKeywords = strings.Fields(`properties patternProperties additionalProperties $ref $dynamicRef allOf anyOf oneOf enum const if`)
 
-func hasAny(schema *data.Value, keywords []string) bool {
-	return slices.ContainsFunc(keywords, func(keyword string) bool { return schema.Get(keyword) != nil })
-}
-
 // lintRoot refuses a document that is something other than a schema.
 func lintRoot(document *data.Value) error {
-	if hasAny(document, structuralKeywords) {
+	if HasAny(document, structuralKeywords) {
 		return nil
 	}
 	if path := findArguments(document, nil); path != nil {
@@ -38,7 +34,7 @@ func lintRoot(document *data.Value) error {
 	if err := lintKeywords(document); err != nil {
 		return err
 	}
-	if hasAny(document, []string{"$defs", "definitions"}) && !hasAny(document, enforced) {
+	if HasAny(document, []string{"$defs", "definitions"}) && !HasAny(document, enforced) {
 		return errors.New(`this has only definitions, and would accept anything; name one in "$ref"`)
 	}
 	for _, member := range document.Items {
@@ -78,7 +74,7 @@ func lintKeywords(schema *data.Value) error {
 		if meant != "" {
 			return fmt.Errorf("%s is no keyword; write %q", refuse.Quote(member.Key), meant)
 		}
-		if mayListFields(schema) && !hasAny(schema, structuralKeywords) && holdsSchema(member) {
+		if mayListFields(schema) && !HasAny(schema, structuralKeywords) && holdsSchema(member) {
 			return fmt.Errorf(`%s is no keyword; the fields of an object go in "properties"`, refuse.Quote(member.Key))
 		}
 	}

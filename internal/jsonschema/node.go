@@ -11,6 +11,7 @@ import (
 // A node is one subschema, in the same form whatever its draft, with its references resolved.
 type node struct {
 	location string
+	source   *data.Value // nil for a part of a draft's own schema
 
 	// What it asks of the value itself.
 	never      bool // the schema false
@@ -40,6 +41,10 @@ type node struct {
 	then         *node
 	otherwise    *node
 	dependents   []dependent
+
+	// references are the first of allOf. In the older drafts, a schema that has one has nothing else.
+	references      []*node
+	isOnlyReference bool
 
 	// listsFields says that it has properties, or that a schema which applies in place has.
 	listsFields bool
@@ -80,12 +85,12 @@ func (n *node) missesKey(v *data.Value) bool {
 func (n *node) takesNull() bool { return new(evaluator).passes(n, &data.Value{Kind: data.Null}) }
 
 // appendListed appends the subschemas that n has for a key by its name or by a pattern.
-func (n *node) appendListed(schemas []*node, key string) []*node {
+func (e *evaluator) appendListed(n *node, schemas []*node, key string) []*node {
 	if own := n.properties[key]; own != nil {
 		schemas = append(schemas, own)
 	}
 	for _, p := range n.patterns {
-		if p.pattern.MatchString(key) {
+		if e.matches(p.pattern, key) {
 			schemas = append(schemas, p.schema)
 		}
 	}
@@ -93,11 +98,11 @@ func (n *node) appendListed(schemas []*node, key string) []*node {
 }
 
 // appendInner appends the subschemas that n has for item i of v, other than unevaluated ones.
-func (n *node) appendInner(schemas []*node, v *data.Value, i int) []*node {
+func (e *evaluator) appendInner(n *node, schemas []*node, v *data.Value, i int) []*node {
 	before := len(schemas)
 	rest := n.items // for an item that has no subschema of its own
 	if v.Kind == data.Object {
-		schemas = n.appendListed(schemas, v.Items[i].Key)
+		schemas = e.appendListed(n, schemas, v.Items[i].Key)
 		rest = n.additionalProperties
 	} else if i < len(n.prefixItems) {
 		schemas = append(schemas, n.prefixItems[i])

@@ -5,16 +5,17 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/ecma"
 )
 
 // validateRounded validates a call as it is seen by a tool that reads fractions into a float64, as most
 // do: 99.999999999999999999 is then no longer less than 100.
-func (s *Schema) validateRounded(call *data.Value, mode Mode) []sinksafe.FieldError {
+func (s *Schema) validateRounded(call *data.Value, mode Mode, budget *ecma.Budget) []sinksafe.FieldError {
 	rounded, differs := s.round(call)
 	if !differs {
 		return nil
 	}
-	faults := validate(s.root, &rounded, mode)
+	faults := validate(s.root, &rounded, mode, budget)
 	for i := range faults {
 		faults[i].Reason += ", also when numbers are rounded to about 16 digits"
 	}

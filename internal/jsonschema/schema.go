@@ -19,6 +19,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/ecma"
 )
 
 // location is the URL under which the library knows the document.
@@ -26,6 +27,7 @@ const location = "tool:///schema.json"
 
 // A Schema is a compiled document. It is safe for concurrent use.
 type Schema struct {
+	document *data.Value
 	root     *node
 	bySource map[*data.Value]*node
 	// longNumbers are those in the document that a float64 would round.
@@ -38,6 +40,9 @@ type Mode struct {
 	OpenObjects bool
 	// QuotedNumbers reads a string that is exactly a number as one, where only a number fits.
 	QuotedNumbers bool
+	// QuotedValues does the same for booleans, lists and objects too, up to MaxDepth.
+	QuotedValues bool
+	MaxDepth     int
 }
 
 // Compile compiles a document, by default of draft 2020-12. The document must not change afterwards.
@@ -45,7 +50,9 @@ func Compile(document *data.Value) (*Schema, error) {
 	if err := lintRoot(document); err != nil {
 		return nil, err
 	}
+	document = upgraded(document)
 	compiler := library.NewCompiler()
+	compiler.UseRegexpEngine(compilePattern)
 	compiler.UseLoader(noLoader{})
 	compiler.DefaultDraft(library.Draft2020)
 	if err := compiler.AddResource(location, plain(document)); err != nil {
@@ -60,7 +67,7 @@ func Compile(document *data.Value) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{root: root, bySource: t.bySource, longNumbers: map[data.Decimal]bool{}}
+	s := &Schema{document: document, root: root, bySource: t.bySource, longNumbers: map[data.Decimal]bool{}}
 	s.noteLongNumbers(document)
 	return s, nil
 }
@@ -68,18 +75,45 @@ func Compile(document *data.Value) (*Schema, error) {
 // Check returns the faults of a call, or nil. A call that does not fit as it was sent is adapted
 // in place, as far as the mode allows, so the tree that was validated is the one that the tool gets.
 func (s *Schema) Check(call *data.Value, mode Mode) []sinksafe.FieldError {
+	var budget ecma.Budget
+	faults := s.check(call, mode, &budget)
+	if err := budget.Err(); err != nil { // whatever the verdict, since "not" turns a failed match into a pass
+		return []sinksafe.FieldError{{Reason: "a text " + err.Error() + "; send a shorter or simpler one"}}
+	}
+	return faults
+}
+
+func (s *Schema) check(call *data.Value, mode Mode, budget *ecma.Budget) []sinksafe.FieldError {
 	if call.Kind == data.Null && !mode.OpenObjects && !s.root.takesNull() {
 		call.Kind = data.Object // null arguments are read as {}
 	}
-	faults := validate(s.root, call, mode)
+	faults := validate(s.root, call, mode, budget)
 	if faults != nil && mode.mayAdapt(call) {
-		adapt(s.root, call, mode)
-		faults = validate(s.root, call, mode)
+		adapt(s.root, call, mode, budget)
+		faults = validate(s.root, call, mode, budget)
 	}
 	if faults != nil {
 		return faults
 	}
-	return s.validateRounded(call, mode)
+	return s.validateRounded(call, mode, budget)
+}
+
+// Document returns the document as it was compiled, which has no spellings of a draft that it does not name.
+func (s *Schema) Document() *data.Value { return s.document }
+
+// References returns the parts of the document that a subschema refers to, and whether its draft
+// ignores the rules beside them.
+func (s *Schema) References(subschema *data.Value) (targets []*data.Value, standAlone bool) {
+	n := s.bySource[subschema]
+	if n == nil {
+		return nil, false
+	}
+	for _, target := range n.references {
+		if target.source != nil {
+			targets = append(targets, target.source)
+		}
+	}
+	return targets, n.isOnlyReference
 }
 
 // TakesNull reports whether null fits a subschema, given as a part of the compiled document.
@@ -89,8 +123,8 @@ func (s *Schema) TakesNull(subschema *data.Value) bool {
 }
 
 // validate returns the faults of a call as it stands, or nil.
-func validate(root *node, call *data.Value, mode Mode) []sinksafe.FieldError {
-	r := report{evaluator: new(evaluator)}
+func validate(root *node, call *data.Value, mode Mode, budget *ecma.Budget) []sinksafe.FieldError {
+	r := report{evaluator: &evaluator{budget: budget}}
 	roots := []*node{root}
 	if !r.passes(root, call) {
 		r.explain(roots, call)

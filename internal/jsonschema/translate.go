@@ -105,6 +105,7 @@ func (t *translator) nodeOrBool(value any, within *scope) *node {
 func (t *translator) fill(n *node, u use) error {
 	s := u.schema
 	source, resource := t.locate(s)
+	n.source = source
 	if source != nil {
 		if t.bySource[source] == nil {
 			t.bySource[source] = n
@@ -130,9 +131,11 @@ func (t *translator) fill(n *node, u use) error {
 	ref := t.node(s.Ref, within)
 	dynamicRef := t.node(within.dynamicTarget(s), within)
 	recursiveRef := t.node(within.recursiveTarget(s), within)
-	n.allOf = nonNil(ref, dynamicRef, recursiveRef)
-	if s.Ref != nil && s.DraftVersion < draft2019 {
-		return nil // those drafts ignore what stands beside $ref
+	n.references = nonNil(ref, dynamicRef, recursiveRef)
+	n.allOf = slices.Clone(n.references)
+	n.isOnlyReference = s.Ref != nil && s.DraftVersion < draft2019
+	if n.isOnlyReference {
+		return nil
 	}
 	n.assertSizes(s)
 	n.assertNumbers(s)

@@ -3,6 +3,7 @@ package shape
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/sinksafe/sinksafe"
@@ -28,6 +29,10 @@ type Mode struct {
 	Purpose Purpose
 	// QuotedNumbers lets a string that is exactly a number fill a number.
 	QuotedNumbers bool
+	// QuotedValues replaces a string in the tree by the JSON that it is, where a number, a boolean,
+	// a list or an object is wanted. The tree then is at most MaxDepth deep.
+	QuotedValues bool
+	MaxDepth     int
 	// Proofs are, for a Copy, those that the Call returned.
 	Proofs Proofs
 }
@@ -100,6 +105,9 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 		dst.SetZero()
 		return true
 	}
+	if f.QuotedValues {
+		f.unquote(s, v)
+	}
 	switch s.Kind {
 	case Pointer:
 		return f.fillPointer(s, dst, v)
@@ -117,6 +125,17 @@ func (f *filler) fill(s *Shape, dst reflect.Value, v *data.Value) bool {
 		return f.fillCustom(dst, v)
 	}
 	return f.fillScalar(s, dst, v)
+}
+
+// unquote leaves a string as it is for a shape that reads strings.
+func (f *filler) unquote(s *Shape, v *data.Value) {
+	takesNoString := slices.Contains([]Kind{Bool, Int, Uint, Float, Number, List, Map, Struct}, s.Kind)
+	if !takesNoString || s.quoted {
+		return
+	}
+	if value := v.Unquoted(f.MaxDepth - len(f.path)); value != nil {
+		*v = *value
+	}
 }
 
 // meansNil reports whether v is a null that stands for the nil value of s.

@@ -37,7 +37,7 @@ func Compile(source []byte, options data.Options) (Checker[json.RawMessage], err
 	if err != nil {
 		return nil, err
 	}
-	mode := jsonschema.Mode{OpenObjects: options.OpenObjects, QuotedNumbers: options.QuotedNumbers}
+	mode := jsonschema.Mode{OpenObjects: options.OpenObjects, QuotedNumbers: options.QuotedNumbers, QuotedValues: options.QuotedValues, MaxDepth: options.MaxDepth}
 	return &documentChecker{document: &document, compiled: compiled, mode: mode}, nil
 }
 
@@ -54,5 +54,5 @@ func (c *documentChecker) Copy(value *json.RawMessage, tree *data.Value, _ shape
 }
 
 func (c *documentChecker) Describe() export.Source {
-	return export.Source{Document: c.document, TakesNull: c.compiled.TakesNull, OpenObjects: c.mode.OpenObjects}
+	return export.Source{Document: c.document, Compiled: c.compiled, OpenObjects: c.mode.OpenObjects}
 }

@@ -12,8 +12,8 @@ import (
 
 // A typeChecker checks arguments against the tags of T.
 type typeChecker[T any] struct {
-	shape         *shape.Shape
-	quotedNumbers bool
+	shape   *shape.Shape
+	options data.Options
 }
 
 // ForType returns the checker that the tags of T declare, or an error if a rule could not work.
@@ -23,19 +23,19 @@ func ForType[T any](options data.Options, policies shape.Policies) (Checker[T], 
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w", t, err)
 	}
-	return &typeChecker[T]{shape: compiled, quotedNumbers: options.QuotedNumbers}, nil
+	return &typeChecker[T]{shape: compiled, options: options}, nil
 }
 
 func (c *typeChecker[T]) Check(value *T, tree *data.Value) (shape.Proofs, error) {
 	if tree.Kind == data.Null {
 		tree.Kind = data.Object // null arguments are read as {}
 	}
-	mode := shape.Mode{Purpose: shape.Call, QuotedNumbers: c.quotedNumbers}
+	mode := shape.Mode{Purpose: shape.Call, QuotedNumbers: c.options.QuotedNumbers, QuotedValues: c.options.QuotedValues, MaxDepth: c.options.MaxDepth}
 	return c.shape.Fill(reflect.ValueOf(value).Elem(), tree, mode)
 }
 
 func (c *typeChecker[T]) Copy(value *T, tree *data.Value, proofs shape.Proofs) {
-	mode := shape.Mode{Purpose: shape.Copy, QuotedNumbers: c.quotedNumbers, Proofs: proofs}
+	mode := shape.Mode{Purpose: shape.Copy, QuotedNumbers: c.options.QuotedNumbers, Proofs: proofs}
 	_, _ = c.shape.Fill(reflect.ValueOf(value).Elem(), tree, mode) // Check has filled a T from this tree
 }
 

@@ -139,7 +139,7 @@ func AssertOffered(t *testing.T, tools []gate.Tool, request Request) {
 	t.Helper()
 	assert.Len(t, request.Schemas, len(tools))
 	for _, tool := range tools {
-		exported, err := tool.Export(schema.Standard)
+		exported, err := tool.Export(schema.NonStrict)
 		require.NoError(t, err)
 		assert.Equal(t, canonical(t, string(exported)), canonical(t, request.Schemas[tool.Name()]))
 		assert.Equal(t, tool.Description(), request.Descriptions[tool.Name()])

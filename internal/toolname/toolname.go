@@ -1,12 +1,12 @@
-package mcpgate
+// Package toolname knows which names of tools the providers take. Start at [Portable].
+package toolname
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"regexp"
 	"strings"
 )
-
-// separator stands between an upstream's name and its tool's.
-const separator = "__"
 
 // maxNameBytes is the longest name that every provider takes.
 const maxNameBytes = 64
@@ -15,19 +15,21 @@ var (
 	// portableName is what OpenAI, Anthropic and Gemini all take. Only Gemini minds the first character.
 	portableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
 	notPortable  = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-	// upstreamName has no separator in it or at its end, so two upstreams cannot offer one name.
-	upstreamName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*(_[A-Za-z0-9-]+)*$`)
 )
 
-// portable returns a name as it is if providers take it, and otherwise a spelling that they do,
+// IsPortable reports whether every provider takes a name.
+func IsPortable(name string) bool { return portableName.MatchString(name) }
+
+// Portable returns a name as it is if providers take it, and otherwise a spelling that they do,
 // which ends in a hash of the name. So it never depends on what other tools there are, and a rule
 // cannot slip from one tool to another when a server adds some.
-func portable(name string) string {
-	if portableName.MatchString(name) {
+func Portable(name string) string {
+	if IsPortable(name) {
 		return name
 	}
-	const hashDigits = 8
-	suffix := "_" + hashOf(name)[:hashDigits]
+	const hashBytes = 4
+	sum := sha256.Sum256([]byte(name))
+	suffix := "_" + hex.EncodeToString(sum[:hashBytes])
 
 	spelt := notPortable.ReplaceAllString(name, "_")
 	if strings.IndexAny(spelt, "0123456789-") == 0 {
