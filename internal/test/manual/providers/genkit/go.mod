@@ -7,6 +7,7 @@ require github.com/sinksafe/sinksafe v0.0.0
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/dlclark/regexp2/v2 v2.13.3 // indirect
 	go.opentelemetry.io/otel/log v1.48.0 // indirect
 )
 
