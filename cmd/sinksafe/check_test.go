@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestEachCommandHasHelpWithItsExitCodes(t *testing.T) {
@@ -48,6 +50,9 @@ func TestAMistakeStopsServeAndCheckWithItsLine(t *testing.T) {
 	for _, command := range []string{"serve", "check"} {
 		assert.Contains(t, s.expect(2, command), "gateway.yaml: line 6:")
 	}
+	require.NoError(t, os.Remove(s.path("gateway.lock")))
+	assert.Contains(t, s.expect(2, "pin", "--yes"), "gateway.yaml: line 6:")
+
 	s.write(shop + allowAll)
 	s.put("gateway.lock", "{\n<<<<<<< ours\n")
 	for _, command := range []string{"serve", "check", "pin"} {

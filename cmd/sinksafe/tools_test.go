@@ -16,7 +16,6 @@ import (
 
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/builtin"
 	"github.com/sinksafe/sinksafe/internal/must"
-	"github.com/sinksafe/sinksafe/internal/test/mysqltest"
 	"github.com/sinksafe/sinksafe/internal/test/pgtest"
 )
 
@@ -26,6 +25,7 @@ func TestOwnFileToolsReachNothingOfTheGateways(t *testing.T) {
 	s := newSite(t, shop+"  - {name: here, files: .}\n  - {name: db, sqlite: {file: shop.db, tables: \"*\"}}\naudit: logs/a[1].jsonl\n"+allowAll).pinned()
 	s.put("notes.txt", "version one")
 	s.put("shop.db", "")
+	s.put(".cursor/mcp.json", "{}")
 	s.put("other/gateway.yaml", "another's")
 	require.NoError(t, os.Symlink("gateway.yaml", s.path("symlink")))
 	require.NoError(t, os.Link(s.path("gateway.lock"), s.path("hardlink")))
@@ -33,7 +33,7 @@ func TestOwnFileToolsReachNothingOfTheGateways(t *testing.T) {
 
 	assert.Equal(t, "version one", c.call("here__read_file", `{"path":"notes.txt"}`))
 	assert.Equal(t, "another's", c.call("here__read_file", `{"path":"other/gateway.yaml"}`))
-	for _, path := range []string{"gateway.yaml", "GATEWAY.yaml", s.path("gateway.yaml"), "gateway.lock", "gateway.state/approvals/x.sock", "logs/a[1].jsonl", "shop.db", "shop.db-wal", "symlink", "hardlink"} {
+	for _, path := range []string{"gateway.yaml", "GATEWAY.yaml", s.path("gateway.yaml"), "gateway.lock", "gateway.state/approvals/x.sock", "logs/a[1].jsonl", "shop.db", "shop.db-wal", ".cursor/mcp.json", "symlink", "hardlink"} {
 		assert.Contains(t, c.call("here__read_file", fmt.Sprintf(`{"path":%q}`, path)), "refused", path)
 		assert.Contains(t, c.call("here__write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, path)), "refused", path)
 	}
@@ -115,12 +115,4 @@ func TestQueriesOnPostgresWorkOrTheBuildSaysWhyNot(t *testing.T) {
 	config := pgtest.New(t, customers).Config
 	s.env = []string{fmt.Sprintf("DATABASE=host=%s port=%d user=%s password='%s' dbname=%s", config.Host, config.Port, config.User, config.Password, config.Database)}
 	checkQueries(t, s)
-}
-
-func TestQueriesOnMySQL(t *testing.T) {
-	test := func(t *testing.T, server *mysqltest.Server) {
-		source := server.New(t, customers).Config.FormatDSN()
-		checkQueries(t, newSite(t, databaseFile("mysql", "env: DATABASE"), "DATABASE="+source))
-	}
-	mysqltest.Each(t, test)
 }

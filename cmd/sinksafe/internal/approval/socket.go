@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/sinksafe/sinksafe/gate"
@@ -65,12 +66,32 @@ func (d *Desk) Listen(state string) (io.Closer, error) {
 	if err := os.Chmod(directory, 0o700); err != nil { //nolint:gosec // a directory, for its owner alone
 		return nil, err
 	}
+	removeStale(directory)
 	listener, err := net.Listen("unix", shortened(filepath.Join(directory, rand.Text()[:idLength]+socketSuffix)))
 	if err != nil {
 		return nil, fmt.Errorf("%w; give state a shorter path, on a local disk", err)
 	}
 	go d.accept(listener)
 	return listener, nil
+}
+
+// removeStale removes the sockets of gateways that were killed. A new one may not be listening yet.
+func removeStale(directory string) {
+	entries, _ := os.ReadDir(directory) // what stays does no harm
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || info.Mode().Type() != os.ModeSocket || time.Since(info.ModTime()) < time.Minute {
+			continue
+		}
+		socket := shortened(filepath.Join(directory, entry.Name()))
+		conn, err := net.DialTimeout("unix", socket, time.Second)
+		if err == nil {
+			_ = conn.Close()
+		}
+		if errors.Is(err, syscall.ECONNREFUSED) {
+			_ = os.Remove(socket)
+		}
+	}
 }
 
 func (d *Desk) accept(listener net.Listener) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"maps"
 	"slices"
 
@@ -54,10 +55,28 @@ func (p *pinCommand) Run(ctx context.Context, c *console) error {
 		if err := c.writeLock(ctx, config.Paths.Lock, accepted); err != nil {
 			return err
 		}
+		if err := c.checkAgainstNewLock(ctx); err != nil {
+			return err
+		}
 	} else {
 		c.say("Nothing is new or changed.")
 	}
 	return c.reportUnreachable(reports)
+}
+
+// checkAgainstNewLock finds now the mistakes that would stop serve, such as a typo for a new tool.
+func (c *console) checkAgainstNewLock(ctx context.Context) error {
+	config, err := gateway.Load(c.config)
+	if err != nil {
+		return err
+	}
+	rehearsal, err := gateway.Rehearse(ctx, config, false, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	rehearsal.Close()
+	c.say("A tool is offered if a rule allows or confirms it. To list those: sinksafe check")
+	return nil
 }
 
 func (p *pinCommand) mayWrite(ctx context.Context, c *console) bool {

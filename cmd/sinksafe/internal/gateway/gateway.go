@@ -63,6 +63,9 @@ func Serve(ctx context.Context, config *Config, version string, logger *slog.Log
 		started: make(chan struct{}),
 	}
 
+	if err := os.MkdirAll(config.Paths.State, 0o700); err != nil {
+		return fmt.Errorf("%w; under state, name a directory that the gateway may write", err)
+	}
 	var err error
 	g.audit, err = audit.Open(config.Audit.Path, logger)
 	if err != nil {

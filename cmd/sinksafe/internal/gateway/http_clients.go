@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -41,6 +42,7 @@ func (c *clients) newSession(req *http.Request) *mcp.Server {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	owner := c.of(id)
+	owner.sessions = slices.DeleteFunc(owner.sessions, (*session).isForgettable)
 	if len(owner.sessions) >= maxSessions {
 		owner.makeRoom()
 	}
@@ -62,6 +64,11 @@ func (c *client) makeRoom() {
 }
 
 func (s *session) hasEnded() bool { return slices.Collect(s.server.Sessions()) == nil }
+
+// isForgettable waits a minute, since a session that has yet to connect looks as if it had ended.
+func (s *session) isForgettable() bool {
+	return time.Since(time.Unix(0, s.lastUsed.Load())) > time.Minute && s.hasEnded()
+}
 
 // sharedSession returns the server for a request of a protocol that has no sessions.
 func (c *clients) sharedSession(req *http.Request) *mcp.Server {

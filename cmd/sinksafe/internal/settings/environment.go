@@ -7,19 +7,19 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/internal/typo"
 )
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	// reference matches ${NAME}, one that lacks its brace, and $${, which stands for ${.
 	reference = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}?`)
+	// shellReference matches $NAME, which is not filled in.
+	shellReference = regexp.MustCompile(`\$[A-Z_]{2}`)
 )
 
 // IsVariableName reports whether the file can name a variable so.
 func IsVariableName(name string) bool { return variableName.MatchString(name) }
-
-// Literal returns how the file spells a text in which nothing is to be filled in.
-func Literal(text string) string { return strings.ReplaceAll(text, "${", "$${") }
 
 // A secret lets its holder act as a principal, approve a call, or change the budgets.
 type secret struct {
@@ -72,6 +72,9 @@ func (r *reader) expanded(v *data.Value) string {
 	if v == nil {
 		return ""
 	}
+	if v.Bare && shellReference.MatchString(v.Text) {
+		r.Fail(v, `a variable is written "${NAME}"; to mean the dollar sign itself, put the value in quotes`)
+	}
 	return reference.ReplaceAllStringFunc(r.textOrEmpty(v), func(written string) string {
 		if written == "$${" {
 			return "${"
@@ -103,7 +106,8 @@ func (r *reader) environment(list *data.Value) []string {
 			continue
 		}
 		for _, member := range item.Items {
-			if !IsVariableName(member.Key) {
+			r.Check(&member, "the name", typo.InName(member.Key))
+			if member.Key == "" || strings.ContainsAny(member.Key, "= ") {
 				r.Fail(&member, "%q is not the name of an environment variable", member.Key)
 			}
 			add(&member, member.Key, r.expanded(&member))

@@ -14,7 +14,7 @@ type Paths struct {
 	Lock  string
 	State string // the directory of the approval sockets and, by default, of the audit log
 
-	// Private has these, the audit log and the key for TLS. No tool may reach them.
+	// Private has these, the audit log, the files for TLS, SQLite's files and this program. No tool may reach them.
 	Private []string
 }
 
@@ -41,6 +41,9 @@ func (r *reader) paths(root *data.Value) Paths {
 	}
 	r.state = paths.State
 	r.privatePaths = append(r.privatePaths, paths.File, paths.Lock, paths.State)
+	if program, err := os.Executable(); err == nil {
+		r.privatePaths = append(r.privatePaths, program)
+	}
 	return paths
 }
 

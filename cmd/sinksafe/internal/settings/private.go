@@ -10,12 +10,16 @@ import (
 // processFiles shows the environment of each process, and so the gateway's tokens.
 const processFiles = "/proc"
 
+// clientFiles are where MCP clients keep the gateway's tokens and variables, with their backups.
+var clientFiles = []string{"mcp.json*", ".mcp.json*", "mcp_config.json*", "*mcp_settings.json*", "claude_desktop_config.json*", ".claude.json*"}
+
 var globEscaper = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "!", `\!`)
 
-// denyGlobs returns the globs that keep a directory's tools off those of the paths that lie in it.
+// denyGlobs returns the globs that keep a directory's tools off the clients' files, and off those of
+// the paths that lie in it.
 func denyGlobs(root string, private []string) ([]string, error) {
 	root = Resolved(root)
-	var globs []string
+	globs := slices.Clone(clientFiles)
 	for _, path := range append(slices.Clone(private), processFiles) {
 		for _, spelling := range Spellings(path) {
 			if Contains(spelling, root) {

@@ -140,18 +140,24 @@ func (r *reader) kind(entry *data.Value) string {
 
 func (r *reader) program(entry *data.Value) *Program {
 	written := entry.Get("command")
-	if written.Kind != data.Array && strings.ContainsAny(written.Text, " ,，") {
-		r.Fail(written, "command is a list of the program and its arguments, such as [npx, some-server]")
-	}
 	program := &Program{Env: r.environment(entry.Get("env"))}
 	for i, word := range r.List(written) {
 		if i == 0 {
-			r.text(&word) // for its checks; only an argument may be empty
+			r.checkProgram(&word)
 		}
 		program.Command = append(program.Command, r.withHome(&word, r.expanded(&word)))
 	}
 	program.Dir = cmp.Or(r.directory(entry.Get("dir")), filepath.Dir(r.path))
 	return program
+}
+
+// checkProgram finds a whole command line in place of its first word. A path may have spaces.
+func (r *reader) checkProgram(word *data.Value) {
+	first, _, hasSpace := strings.Cut(r.text(word), " ")
+	isPath := strings.ContainsAny(first, `/\`) && (!word.Bare || word.Key == "")
+	if hasSpace && !isPath || strings.ContainsAny(first, ",，") {
+		r.Fail(word, "command is a list of the program and its arguments, such as [npx, some-server]")
+	}
 }
 
 func (r *reader) endpoint(entry *data.Value) *Endpoint {

@@ -5,6 +5,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/gate"
@@ -103,4 +104,14 @@ func newReader(path string) *reader {
 }
 
 // fingerprint is the same for two entries that say the same, wherever they stand in the file.
-func fingerprint(entry *data.Value) string { return string(entry.JSON()) }
+// Scalars count as they are written, since 010 and 10 are different arguments.
+func fingerprint(entry *data.Value) string {
+	var parts []string
+	for i := range entry.Items {
+		parts = append(parts, fingerprint(&entry.Items[i]))
+	}
+	if entry.Kind == data.Object {
+		slices.Sort(parts)
+	}
+	return fmt.Sprintf("%q%q%s", entry.Key, entry.Text, parts)
+}

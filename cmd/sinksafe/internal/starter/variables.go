@@ -113,7 +113,10 @@ func (d *Draft) Export(dir string) error {
 		if value, isSet := os.LookupEnv(parts[1]); isSet {
 			return value
 		}
-		return parts[2]
+		if strings.Contains(reference, ":-") {
+			return parts[2]
+		}
+		return reference // which the server may fill in itself
 	}
 
 	filled := map[string]string{}
