@@ -5,8 +5,10 @@ import "slices"
 // A Shape is as much of a value's type as decides what names mean. A dialect tells its shapes
 // apart by their addresses, and nil is one that is not known.
 type Shape struct {
-	Fields  []string // of a row
-	IsArray bool     // of such rows
+	Fields []string // of a row
+
+	Element *Shape // of its elements, if it is an array
+	Array   *Shape // of an array of such values
 }
 
 // ShapeOf returns the shape of the visible column that has a name.

@@ -49,10 +49,12 @@ type Setting struct{ Name, Value string }
 var formats = []Setting{
 	{"client_encoding", "UTF8"},
 	{"standard_conforming_strings", "on"},
-	{"DateStyle", "ISO"},
+	isoDates,
 	{"extra_float_digits", "3"},
 	{"bytea_output", "hex"},
 }
+
+var isoDates = Setting{"DateStyle", "ISO"}
 
 // A setupError is that of a statement ahead of the query, so no row has been read.
 type setupError struct{ error }

@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -42,7 +43,12 @@ func opening(wire *pgconn.PgConn, batch Batch) []Statement {
 		statements = append(statements, rollback)
 	}
 	statements = append(statements, begin)
-	for _, setting := range batch.Settings { // SET needs no plan, so it costs less than set_config
+	hasISODates := strings.HasPrefix(wire.ParameterStatus(isoDates.Name), isoDates.Value) // the server reports each change
+	for _, setting := range batch.Settings {
+		if setting == isoDates && hasISODates {
+			continue
+		}
+		// SET needs no plan, so it costs less than set_config.
 		statements = append(statements, Statement{SQL: "SET LOCAL " + setting.Name + " = " + setting.Value})
 	}
 	return append(statements, batch.Setup...)

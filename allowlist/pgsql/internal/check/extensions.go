@@ -18,16 +18,17 @@ var ExtensionTypes = strings.Fields(extensionTypeNames)
 
 var extensionTypes = dialect.Words(extensionTypeNames)
 
-// extensionFunctions compute from their arguments alone. So set_limit and show_limit are not among them.
-var extensionFunctions = dialect.Words(extensionTypeNames + `
+// textFunctionNames are those of fuzzystrmatch, pg_trgm and unaccent, which have no types of their own.
+const textFunctionNames = `
 	soundex difference daitch_mokotoff levenshtein levenshtein_less_equal metaphone dmetaphone dmetaphone_alt
+	similarity word_similarity strict_word_similarity show_trgm unaccent`
 
+var textFunctions = dialect.Words(textFunctionNames)
+
+// extensionFunctions compute from their arguments alone. So set_limit and show_limit are not among them.
+var extensionFunctions = dialect.Words(extensionTypeNames + textFunctionNames + `
 	akeys avals skeys svals each slice exist exists_all exists_any defined delete populate_record
 	hstore_to_array hstore_to_matrix hstore_to_json hstore_to_jsonb hstore_to_json_loose hstore_to_jsonb_loose
-
-	similarity word_similarity strict_word_similarity show_trgm
-
-	unaccent
 
 	l1_distance l2_distance cosine_distance hamming_distance jaccard_distance inner_product
 	vector_dims vector_norm l2_norm l2_normalize binary_quantize subvector`)

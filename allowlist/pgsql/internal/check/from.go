@@ -120,7 +120,7 @@ func (c *checker) columnsOfCall(call *syntax.Node, scalarName string, definition
 		return c.definedColumns(definitions)
 	}
 	if call.Key != "FuncCall" {
-		return columnsOfShape(nil, scalarName)
+		return columnsOfShape(c.shapeOf(call, s), scalarName)
 	}
 	function := call.FunctionName()
 	arguments := call.List("args")
@@ -141,7 +141,7 @@ func (c *checker) definedColumns(definitions []syntax.Node) []scope.Column {
 	for i := range definitions {
 		definition := definitions[i].Unwrap()
 		columns[i].Name = definition.Get("colname")
-		columns[i].Shape = c.policy.shapeOfCast(definition.Field("typeName").Type())
+		columns[i].Shape = c.policy.shapeOfType(definition.Field("typeName").Type())
 	}
 	return columns
 }

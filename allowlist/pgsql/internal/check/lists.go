@@ -67,6 +67,7 @@ var functions = dialect.Words(typeNames + `
 	json_agg_strict jsonb_agg_strict json_object_agg_strict jsonb_object_agg_strict
 	json_object_agg_unique jsonb_object_agg_unique json_object_agg_unique_strict jsonb_object_agg_unique_strict
 	jsonb_contains jsonb_contained jsonb_concat jsonb_delete jsonb_delete_path
+	json_value json_query json_exists json_scalar json_serialize
 	jsonb_set jsonb_set_lax jsonb_insert jsonb_pretty jsonb_exists jsonb_exists_any jsonb_exists_all
 	jsonb_path_exists jsonb_path_match jsonb_path_query jsonb_path_query_array jsonb_path_query_first
 	jsonb_path_exists_tz jsonb_path_match_tz jsonb_path_query_tz jsonb_path_query_array_tz jsonb_path_query_first_tz
@@ -101,8 +102,10 @@ var (
 	polymorphicFunctions = dialect.Words(`
 		min max any_value mode percentile_disc array_agg range_agg range_intersect_agg lag lead first_value last_value nth_value
 		array_append array_prepend array_cat array_fill array_remove array_replace array_reverse array_sample array_shuffle array_sort
-		trim_array unnest lower upper range_merge multirange enum_range enum_first enum_last
-		json_populate_record jsonb_populate_record json_populate_recordset jsonb_populate_recordset populate_record`)
+		trim_array unnest lower upper range_merge multirange enum_range enum_first enum_last`)
+
+	// populatingFunctions have the very type of their first argument.
+	populatingFunctions = dialect.Words("json_populate_record jsonb_populate_record json_populate_recordset jsonb_populate_recordset populate_record")
 )
 
 // scalarOutputs gives the name of a function's one column in FROM, where that is not the function's own or its alias.

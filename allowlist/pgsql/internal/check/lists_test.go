@@ -51,7 +51,7 @@ func compareLists(t *testing.T, db *pgtest.Database, extensions ...string) {
 			givesRow := result == "record" || kind == "c"
 			assert.True(t, !givesRow || recordFunctions[name] || polymorphicFunctions[name], "%s gives a row", name)
 			assert.Equal(t, result == "tsvector", documentFunctions[name], name)
-			assert.True(t, !strings.HasPrefix(result, "any") || polymorphicFunctions[name], "%s gives %s", name, result)
+			assert.True(t, !strings.HasPrefix(result, "any") || polymorphicFunctions[name] || populatingFunctions[name], "%s gives %s", name, result)
 		}
 	}
 

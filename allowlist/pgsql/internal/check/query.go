@@ -110,6 +110,10 @@ func (c *checker) selectList(output []scope.Column, targets []syntax.Node, s *sc
 			continue
 		}
 		size := c.measuredExpr(target.Field("val"), s)
+		if expandsFields(value) {
+			output = c.Append(output, scope.WithSize(c.expandedFields(value, s), size)...)
+			continue
+		}
 		added := c.columnOfTarget(target)
 		added.Size = size
 		added.Shape = c.shapeOf(value, s)
@@ -121,9 +125,6 @@ func (c *checker) selectList(output []scope.Column, targets []syntax.Node, s *sc
 // columnOfTarget names an item of a select list, which must have been checked.
 func (c *checker) columnOfTarget(target *syntax.Node) scope.Column {
 	value := target.Child("val")
-	if expandsFields(value) {
-		return scope.Unknown
-	}
 	if target.Has("name") {
 		return scope.Column{Name: target.Get("name")}
 	}

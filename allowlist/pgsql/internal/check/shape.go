@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/syntax"
 )
@@ -12,38 +11,43 @@ import (
 // depend on whether a value is a row, so it follows that much. A nil shape is one that it cannot tell.
 var (
 	// plain is the shape of a scalar, and of an array of scalars.
-	plain = &scope.Shape{}
+	plain = newPlain()
 
 	// document is the shape of a tsvector, a scalar of which unnest makes rows.
-	document = &scope.Shape{}
-	lexeme   = &scope.Shape{Fields: []string{"lexeme", "positions", "weights"}}
+	document = &scope.Shape{Element: lexeme}
+	lexeme   = newRow([]string{"lexeme", "positions", "weights"})
 
 	// pair is the shape of an entry of JSON or of an hstore.
-	pair = &scope.Shape{Fields: []string{"key", "value"}}
+	pair = newRow([]string{"key", "value"})
 )
 
-// shapeOfColumn takes a column's type without its domains.
-func shapeOfColumn(base syntax.Type, details allowlist.ColumnDetails) *scope.Shape {
-	switch {
-	case len(details.Fields) > 0:
-		return &scope.Shape{Fields: details.Fields, IsArray: base.IsArray}
-	case len(details.Values) > 0:
-		return plain
-	}
-	return shapeOfType(base)
+func newPlain() *scope.Shape {
+	shape := new(scope.Shape)
+	shape.Element = shape
+	shape.Array = shape
+	return shape
 }
 
-// shapeOfType knows the built-in types and those of the extensions.
-func shapeOfType(t syntax.Type) *scope.Shape {
-	switch {
-	case t.Name.Name == "tsvector" && t.IsArray:
+func newRow(fields []string) *scope.Shape {
+	row := &scope.Shape{Fields: fields}
+	row.Array = &scope.Shape{Element: row}
+	row.Array.Array = row.Array // it only gains a dimension
+	return row
+}
+
+// elementOf returns the shape of what unnest gives.
+func elementOf(shape *scope.Shape) *scope.Shape {
+	if shape == nil {
 		return nil
-	case t.Name.Name == "tsvector" && isDefault(t.Name, types):
-		return document
-	case isDefault(t.Name, types) || extensionTypes[t.Name.Name]:
-		return plain
 	}
-	return nil
+	return shape.Element
+}
+
+func arrayOf(shape *scope.Shape) *scope.Shape {
+	if shape == nil {
+		return nil
+	}
+	return shape.Array
 }
 
 // shapeOf returns the shape of an expression whose subqueries have been checked.
@@ -58,13 +62,13 @@ func (c *checker) shapeOf(n *syntax.Node, s *scope.Scope) *scope.Shape {
 	case "ColumnRef":
 		return c.shapeOfReference(n.Field("fields").Names(), s)
 	case "TypeCast":
-		return c.policy.shapeOfCast(n.Field("typeName").Type())
+		return c.policy.shapeOfType(n.Field("typeName").Type())
 	case "FuncCall":
 		return c.shapeOfCall(n, s)
 	case "A_Indirection":
 		return subscripted(c.shapeOf(n.Child("arg"), s), n.List("indirection"))
 	case "SubLink":
-		return plainOnly(c.subqueryShapes[n.Field("subselect")])
+		return c.shapeOfSubLink(n)
 	case "CollateClause", "NamedArgExpr":
 		return c.shapeOf(n.Child("arg"), s)
 	case "SortBy":
@@ -72,13 +76,13 @@ func (c *checker) shapeOf(n *syntax.Node, s *scope.Scope) *scope.Shape {
 	case "CaseWhen":
 		return c.shapeOf(n.Child("result"), s)
 	case "A_ArrayExpr":
-		return c.plainIfAll(n.List("elements"), s)
+		return arrayOf(c.commonShape(n.List("elements"), s))
 	case "List":
 		return c.plainIfAll(n.List("items"), s)
 	case "CoalesceExpr", "MinMaxExpr":
-		return c.plainIfAll(n.List("args"), s)
+		return c.commonShape(n.List("args"), s)
 	case "CaseExpr":
-		return c.plainIfAll(slices.Concat(n.List("args"), present(n, "defresult")), s)
+		return c.commonShape(slices.Concat(n.List("args"), present(n, "defresult")), s)
 	case "A_Expr":
 		if !c.policy.addedNames[n.Field("name").LastName()] {
 			return c.plainIfAll(present(n, "lexpr", "rexpr"), s)
@@ -98,21 +102,37 @@ func present(n *syntax.Node, keys ...string) []syntax.Node {
 	return fields
 }
 
-func plainOnly(shape *scope.Shape) *scope.Shape {
-	if shape != plain {
+// commonShape returns the shape that some wrapped expressions all have.
+func (c *checker) commonShape(wrappers []syntax.Node, s *scope.Scope) *scope.Shape {
+	if len(wrappers) == 0 {
+		return plain
+	}
+	first := c.shapeOf(wrappers[0].Unwrap(), s)
+	for i := 1; i < len(wrappers); i++ {
+		if c.shapeOf(wrappers[i].Unwrap(), s) != first {
+			return nil
+		}
+	}
+	return first
+}
+
+// plainIfAll returns the shape of what takes its type, in some way, from wrapped expressions.
+func (c *checker) plainIfAll(wrappers []syntax.Node, s *scope.Scope) *scope.Shape {
+	if c.commonShape(wrappers, s) != plain {
 		return nil
 	}
 	return plain
 }
 
-// plainIfAll returns the shape of what takes its type from some wrapped expressions.
-func (c *checker) plainIfAll(wrappers []syntax.Node, s *scope.Scope) *scope.Shape {
-	for i := range wrappers {
-		if c.shapeOf(wrappers[i].Unwrap(), s) != plain {
-			return nil
-		}
+func (c *checker) shapeOfSubLink(n *syntax.Node) *scope.Shape {
+	column := c.subqueryShapes[n.Field("subselect")]
+	switch n.Get("subLinkType") {
+	case "EXPR_SUBLINK":
+		return column
+	case "ARRAY_SUBLINK":
+		return arrayOf(column)
 	}
-	return plain
+	return plain // a truth value
 }
 
 // shapeOfReference returns the shape of the column that a name certainly means.
@@ -134,13 +154,17 @@ func (c *checker) shapeOfCall(call *syntax.Node, s *scope.Scope) *scope.Shape {
 	switch {
 	case c.policy.addedNames[name]:
 		return nil
-	case len(arguments) == 1 && c.policy.types.notPlain[name]: // it may be a cast
+	case len(arguments) == 1 && c.policy.types.has(syntax.Name{Name: name}) && c.policy.types.shapes[name] != plain: // it may be a cast
 		return nil
 	case len(arguments) == 1 && name == "unnest":
 		return elementOf(c.shapeOf(arguments[0].Unwrap(), s))
+	case len(arguments) == 1 && name == "array_agg":
+		return arrayOf(c.shapeOf(arguments[0].Unwrap(), s))
+	case len(arguments) > 0 && populatingFunctions[name]:
+		return c.shapeOf(arguments[0].Unwrap(), s)
 	case pairFunctions[name]:
 		return pair
-	case recordFunctions[name]:
+	case recordFunctions[name] || populatingFunctions[name]:
 		return nil
 	case documentFunctions[name]:
 		return document
@@ -150,30 +174,6 @@ func (c *checker) shapeOfCall(call *syntax.Node, s *scope.Scope) *scope.Shape {
 		return c.plainIfAll(arguments, s)
 	}
 	return plain
-}
-
-func (p *Policy) shapeOfCast(target syntax.Type) *scope.Shape {
-	name := target.Name.Name
-	switch {
-	case p.addedNames[name] || p.types.notPlain[name]:
-		return nil
-	case p.types.has(target.Name):
-		return plain
-	}
-	return shapeOfType(target)
-}
-
-// elementOf returns the shape of what unnest gives.
-func elementOf(shape *scope.Shape) *scope.Shape {
-	switch {
-	case shape == plain:
-		return plain
-	case shape == document:
-		return lexeme
-	case shape != nil && shape.IsArray:
-		return &scope.Shape{Fields: shape.Fields}
-	}
-	return nil
 }
 
 // subscripted returns the shape of a value after some steps. It does not know that of a field.
@@ -197,8 +197,6 @@ func columnsOfShape(shape *scope.Shape, scalarName string) []scope.Column {
 	switch {
 	case shape == nil:
 		return []scope.Column{{Name: scalarName, Guessed: true}, scope.Unknown}
-	case shape == pair || shape == lexeme:
-		return withShape(fieldsOf(shape), plain)
 	case len(shape.Fields) > 0:
 		return fieldsOf(shape)
 	}
@@ -207,10 +205,24 @@ func columnsOfShape(shape *scope.Shape, scalarName string) []scope.Column {
 
 // fieldsOf returns the fields that a value of some shape certainly has.
 func fieldsOf(shape *scope.Shape) []scope.Column {
-	if shape == nil || shape.IsArray {
+	if shape == nil {
 		return nil
 	}
-	return scope.Named(shape.Fields)
+	fields := scope.Named(shape.Fields)
+	if shape == pair || shape == lexeme {
+		return withShape(fields, plain)
+	}
+	return fields
+}
+
+// expandedFields returns the columns of (value).*, which must have been checked.
+func (c *checker) expandedFields(n *syntax.Node, s *scope.Scope) []scope.Column {
+	steps := n.List("indirection")
+	shape := subscripted(c.shapeOf(n.Child("arg"), s), steps[:len(steps)-1])
+	if fields := fieldsOf(shape); len(fields) > 0 {
+		return fields
+	}
+	return []scope.Column{scope.Unknown}
 }
 
 // withShape gives all the columns one shape, and returns them.

@@ -76,7 +76,7 @@ func (f *usageFinder) call(function syntax.Name, arguments int) {
 	case functionKind.isExtensions(function):
 		f.ExtensionFunctions = dialect.AppendNew(f.ExtensionFunctions, function)
 		f.addSchema(function)
-		f.hasExtensionType = true
+		f.hasExtensionType = f.hasExtensionType || !textFunctions[function.Name]
 	case function.Schema == "":
 		f.Functions = dialect.AppendNew(f.Functions, function.Name)
 	default:

@@ -19,7 +19,8 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/check"
 )
 
-// searchPath takes the home schema, the schemas that go last, and the query's tables. It lasts for the transaction.
+// searchPath takes what goes before the session's own path, what goes after it, and the query's
+// tables. It lasts for the transaction.
 //
 // The search path starts with the schemas in which the check resolved names,
 // and goes on with the session's own, where extensions keep their operators.
@@ -27,9 +28,11 @@ import (
 //
 // The cast fails if one of the query's tables is gone, when the path could lead to another of its name.
 const searchPath = `SELECT
-	pg_catalog.set_config('search_path', pg_catalog.concat_ws(',',
-		'pg_catalog', $1::pg_catalog.text, pg_catalog.substring(pg_catalog.current_setting('search_path'), '.*\S.*'), $2::pg_catalog.text), true),
-	$3::pg_catalog.regclass[] IS NULL`
+	pg_catalog.set_config('search_path', pg_catalog.textcat($1, pg_catalog.textcat(` + sessionPath + `, $2)), true),
+	$3::pg_catalog.regclass[]`
+
+// sessionPath is never empty, since a list cannot have an empty item.
+const sessionPath = `coalesce(nullif(pg_catalog.btrim(pg_catalog.current_setting('search_path')), ''), 'public')`
 
 // Run runs a query for a sink, which has checked its grant.
 func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func([]any) bool) ([]string, error) {
@@ -78,9 +81,12 @@ func statementTimeout(timeout time.Duration) batch.Setting {
 
 // guarding returns what must succeed before a query runs.
 func (e *Engine) guarding(r allowlist.Run, used check.Usage) guarding {
-	home := dialect.Quote(e.policy.HomeSchema())
-	last := slices.Concat([]string{"public"}, dialect.Map(used.TypeSchemas, dialect.Quote), []string{"pg_temp"})
-	path := batch.Statement{SQL: searchPath, Args: []string{home, strings.Join(last, ","), batch.Array(used.Tables)}}
+	before := "pg_catalog," + dialect.Quote(e.policy.HomeSchema()) + ","
+	after := ",public,"
+	for _, schema := range used.TypeSchemas {
+		after += dialect.Quote(schema) + ","
+	}
+	path := batch.Statement{SQL: searchPath, Args: []string{before, after + "pg_temp", batch.Array(used.Tables)}}
 
 	g := guarding{first: []batch.Statement{path}, questions: e.questionsOfNames(used), doubted: &e.doubted}
 	if e.listed.Tenant != "" {
