@@ -59,8 +59,8 @@ func WithHidden(columns ...string) TablesOption {
 }
 
 // WithFunctions lets queries call more functions, each named as a query would
-// write it: "similarity" or "geo.distance". On Postgres, a name also allows the
-// type or the operator that has it, such as "vector" or "<=>".
+// write it: "nlevel" or "geo.distance". On Postgres, a name also allows the
+// type or the operator that has it, such as "ltree" or "<@>".
 //
 // The check cannot see what a function reads or does.
 func WithFunctions(names ...string) TablesOption {

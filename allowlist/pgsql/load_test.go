@@ -89,7 +89,9 @@ func TestLoadGivesDetailsToARoleWithColumnGrants(t *testing.T) {
 	assert.Equal(t, "Nightly", totals.Comment)
 	assert.Equal(t, "numeric", totals.Details["sum"].Type)
 
-	assert.NotContains(t, allowlist.MustTables(pgsql.Dialect(), tables).Describe(), "payroll")
+	description := allowlist.MustTables(pgsql.Dialect(), tables).Describe()
+	assert.Contains(t, description, "places place[] WITH FIELDS (street, city), sku sku DOMAIN OF character varying(8) NOT NULL")
+	assert.NotContains(t, description, "payroll")
 }
 
 func BenchmarkALargeCatalogue(b *testing.B) {

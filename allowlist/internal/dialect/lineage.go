@@ -98,12 +98,12 @@ func (l *Lineage) Exposed(policy allowlist.Catalog, same SameName) []error {
 	const trustViews = true // the policy lists them
 	var problems []error
 	for _, column := range l.columns {
-		table, isListed := Find(policy.Tables, column.Schema, column.Table, same)
-		if !isListed || !same.In(table.Columns, column.Name) {
+		hidden, found := firstAmong(policy.Hidden, l.sources(column, trustViews), same)
+		if !found {
 			continue
 		}
-		hidden, found := firstAmong(policy.Hidden, l.sources(column, trustViews), same)
-		if found {
+		table, isListed := Find(policy.Tables, column.Schema, column.Table, same)
+		if isListed && same.In(table.Columns, column.Name) {
 			problems = append(problems, fmt.Errorf("%s shows the data of the hidden column %s; hide it too", dotted(column), dotted(hidden)))
 		}
 	}

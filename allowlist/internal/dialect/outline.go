@@ -70,6 +70,12 @@ func (s Spelling) column(table allowlist.Table, name string) string {
 	if details.Type != "" {
 		words = append(words, details.Type)
 	}
+	if details.Base != "" {
+		words = append(words, "DOMAIN OF "+details.Base)
+	}
+	if len(details.Fields) > 0 {
+		words = append(words, "WITH FIELDS "+s.list(details.Fields))
+	}
 	switch {
 	case isOnly(table.PrimaryKey):
 		words = append(words, "PRIMARY KEY")

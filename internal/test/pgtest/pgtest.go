@@ -3,7 +3,6 @@
 package pgtest
 
 import (
-	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"fmt"
@@ -34,7 +33,10 @@ var (
 	})
 
 	vectorServer = sync.OnceValues(func() (string, error) {
-		return startCluster(cmp.Or(os.Getenv("SINKSAFE_PGVECTOR_BIN"), "/opt/pgvector/bin"))
+		if bin := os.Getenv("SINKSAFE_PGVECTOR"); bin != "" {
+			return startCluster(bin)
+		}
+		return server()
 	})
 )
 
@@ -69,14 +71,22 @@ func New(t testing.TB, script string) *Database {
 	return newDatabase(t, dsn, script)
 }
 
-// WithVector is [New] on a second server, on which pgvector can be installed.
+// WithVector is [New] on a server that can install pgvector: a throwaway cluster of the programs in
+// the directory that SINKSAFE_PGVECTOR names, or else the usual one.
 func WithVector(t testing.TB, script string) *Database {
 	t.Helper()
 	dsn, err := vectorServer()
 	if err != nil {
 		testenv.Missing(t, "no Postgres with pgvector: %v; see docs/testing.md", err)
 	}
-	return newDatabase(t, dsn, script)
+	d := newDatabase(t, dsn, "")
+	var isAvailable bool
+	require.NoError(t, d.QueryRow("SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector')").Scan(&isAvailable))
+	if !isAvailable {
+		testenv.Missing(t, "this Postgres has no pgvector; install it, or set SINKSAFE_PGVECTOR")
+	}
+	Exec(t, d.DB, script)
+	return d
 }
 
 func newDatabase(t testing.TB, dsn, script string) *Database {
