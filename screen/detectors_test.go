@@ -47,7 +47,8 @@ var shapes = map[string][]string{
 	"cookie":        {"Cookie: sid=«{a32}»;"},
 	"authorization": {"Authorization: Bearer «{a40}»"},
 	"aws_secret":    {`aws_secret_access_key = «{b40}»`, `"SecretAccessKey": "«{b40}»"`}, "azure": {"AccountKey=«{b86}==»;"},
-	"webhook": {"https://hooks.slack.com/services/«T{U8}/B{U10}/{a24}»"},
+	"signed_url": {"https://a.blob.core.windows.net/c/b?sv=2024-11-04&sp=r&sig=«{b43}=»"},
+	"webhook":    {"https://hooks.slack.com/services/«T{U8}/B{U10}/{a24}»"},
 	"password": {
 		"postgres://app:«{a12}»@db:5432/shop", "redis://:«{a6}@#{a4}»@cache", "amqp://app:«a{a5}/{a5}»@mq", "app:«{a12}»@tcp(db)/shop", "Server=db;Pwd=«{a12}»;",
 		"jdbc:mysql://db/shop?user=app&password=«{a12}»&a=b", "host=db password='«{a6} {a6}»'", "password=«{a12}» dbname=shop",
@@ -183,6 +184,53 @@ func TestPersonalData(t *testing.T) {
 	cards := screen.MustRedactor(screen.WithDetector(screen.Cards, screen.Mask))
 	assert.Equal(t, "[REDACTED:card] 123", must.Get(cards.Redact("4111 1111 1111 1111 123")))
 }
+
+func TestACardIsToldFromOtherNumbers(t *testing.T) {
+	redactor := screen.MustRedactor(screen.WithDetector(screen.Cards, screen.Mask))
+	r := rand.New(rand.NewPCG(1, 2))
+	// maskedOfTen tries each last digit, of which exactly one passes the check.
+	maskedOfTen := func(shape string) int {
+		start, count := fill(r, shape), 0
+		for _, last := range digits {
+			count += strings.Count(must.Get(redactor.Redact(start+string(last)+" a")), "[REDACTED:card]")
+		}
+		return count
+	}
+	for name, shape := range map[string]string{
+		"Visa": "4{d14}", "a short Visa": "4{d11}", "a long Visa": "4{d17}", "Mastercard": "51{d2} {d4} {d4} {d3}", "a new Mastercard": "2720{d11}",
+		"Mir": "2200{d11}", "American Express": "37{d2} {d6} {d4}", "Diners Club": "305{d10}", "JCB": "3530{d11}", "Discover": "6011{d11}",
+		"UnionPay": "62{d16}", "Maestro": "6759{d13}",
+	} {
+		assert.Equal(t, 1, maskedOfTen(shape), name)
+	}
+	for name, shape := range map[string]string{
+		"a migration": "2026030409301", "a time in milliseconds": "20260304093012{d2}", "an order of a day": "20260304{d7}", "years": "2023 2024 2025 202",
+		"an IMEI": "35{d12}", "a barcode": "590{d9}", "a snowflake id": "41{d15}", "a size in bytes": "5497558138{d3}",
+	} {
+		assert.Zero(t, maskedOfTen(shape), name)
+	}
+}
+
+var signedURLs = []samples{
+	{"signatures", []string{
+		"https://a.blob.core.windows.net/c/b.pdf?sp=r&se=2026-03-04T09:30:12Z&sig=«{a20}%2B{a10}%2F{a11}%3D»&sr=b",
+		"BlobEndpoint=https://a.blob.core.windows.net/;SharedAccessSignature=sv=2024-11-04&sig=«{a43}%3D»",
+		"https://b.s3.amazonaws.com/k?X-Amz-Expires=900&X-Amz-Signature=«{h64}»&X-Amz-SignedHeaders=host",
+		"https://b.s3.amazonaws.com/k?Expires=1772616612&Signature=«{a27}%3D».",
+		"https://storage.googleapis.com/b/o?x-goog-signature=«{h512}»",
+		"[a](https://d1.cloudfront.net/a.mp4?Expires=1772616612&Signature=«{u100}~{u240}__»&Key-Pair-Id=K2J)",
+		"https://b.cos.ap-beijing.myqcloud.com/k?q-sign-algorithm=sha1&q-signature=«{h40}»",
+		"https://a.akamaized.net/v?hdnts=exp=1772616612~hmac=«{h64}»",
+		`<a href="https://a.example/b?sp=r&amp;sig=«{b43}=»">`,
+		"https://a.example/go?to=https%3A%2F%2Fb.example%2Fc%3Fsp%3Dr%26sig%3D«{a20}%252B{a22}%253D»%26sr%3Db",
+	}},
+	{"no signatures", []string{
+		"?sig=<signature>", "&sig=REDACTED", "?X-Amz-Signature=your-signature-goes-here", "&Signature=${signature}", "?SignatureMethod=HmacSHA256&SignatureVersion=2",
+		"?design={a32}", "verify(signature=expected_signature_bytes)",
+	}},
+}
+
+func TestSignedURLs(t *testing.T) { eachSample(t, signedURLs, checkEveryWayIn) }
 
 func TestHighEntropy(t *testing.T) {
 	redactor := screen.MustRedactor(screen.WithDetector(screen.HighEntropy, screen.Flag))

@@ -37,12 +37,19 @@ const (
 	webhookPath = `(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,200})`
 )
 
+// urlSignature is the parameter that makes a URL a credential: sig of Azure; X-Amz-Signature of S3
+// and its like at Google, Alibaba and Tencent; Signature of CloudFront; and hmac of Akamai. The URL
+// may be in HTML, in JSON, or within another URL.
+const urlSignature = `(?i:(?:[?&;~]|\\u0026|%3F|%26)(?:sig|hmac|(?:[a-z]{1,10}[_-]){0,2}signature)(?:=|%3D))` +
+	`((?:[\w+/~-]|\\[/_]|\\u00(?:2[bB]|3[dD])|%(?:25)?(?:2[bBfF]|3[dD]|7[eE])){20,}={0,2})`
+
 func contextRules() []scan.Rule {
 	looksRandom := infallible(placeholder.LooksRandom)
 	return []scan.Rule{
 		{Name: "aws_secret", Pattern: lazily(awsSecret), Secret: firstGroup(awsSecret), Confirm: looksRandom, SpansMember: true},
 		{Name: "azure", Pattern: lazily(azureKey), Secret: firstGroup(azureKey), Confirm: looksRandom},
 		{Name: "webhook", Pattern: lazily(webhookPath), Secret: firstGroup(webhookPath), Confirm: looksRandom},
+		{Name: "signed_url", Pattern: lazily(urlSignature), Secret: firstGroup(urlSignature), Confirm: looksRandom},
 	}
 }
 

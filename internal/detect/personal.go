@@ -27,7 +27,7 @@ func personalData() []scan.Rule {
 	rules := []scan.Rule{
 		{Name: Emails, Pattern: lazily(email), StartsAfter: startsWord, Confirm: infallible(isEmailAddress)},
 		{Name: ResidentIDs, Pattern: lazily(residentID), StartsAfter: startsWord, Checksum: passesMod11},
-		{Name: Cards, Pattern: lazily(card), StartsAfter: startsNumber, Checksum: passesLuhn},
+		{Name: Cards, Pattern: lazily(card), StartsAfter: startsNumber, Checksum: isCardNumber},
 		{Name: IBANs, Pattern: lazily(iban), StartsAfter: startsWord, Checksum: passesMod97},
 		{Name: Phones, Pattern: lazily(phone), StartsAfter: startsWord},
 		{Name: HighEntropy, Pattern: lazily(longWord), Confirm: infallible(hasHighEntropy)},
