@@ -7,10 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/pgtest"
+	"github.com/sinksafe/sinksafe/internal/test/sqltest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 const detailed = `
@@ -92,6 +95,22 @@ func TestLoadGivesDetailsToARoleWithColumnGrants(t *testing.T) {
 	description := allowlist.MustTables(pgsql.Dialect(), tables).Describe()
 	assert.Contains(t, description, "places place[] WITH FIELDS (street, city), sku sku DOMAIN OF character varying(8) NOT NULL")
 	assert.NotContains(t, description, "payroll")
+}
+
+func TestAnErrorDoesNotNameATableByItsRowType(t *testing.T) {
+	db := pgtest.New(t, detailed)
+	items := allowlist.MustTables(pgsql.Dialect(), must.Get(pgsql.Load(t.Context(), db.DB, "items")))
+	for query, want := range map[string]string{
+		"SELECT pay + 1 FROM items":           "does not fit the types",
+		"SELECT pays::int FROM items":         "does not fit the types",
+		"SELECT coalesce(slip, 1) FROM items": "does not fit the types",
+		"SELECT pay, count(*) FROM items":     "GROUP BY",
+		"SELECT 1 / count(pay) FROM items":    "division by zero",
+	} {
+		refusal := testenv.Refused(t, errOf(sqltest.Select(t, db.DB, items, query)), sinksafe.CodeQueryFailed)
+		assert.Contains(t, refusal.Error(), want)
+		assert.NotContains(t, refusal.Error(), "payroll")
+	}
 }
 
 func BenchmarkALargeCatalogue(b *testing.B) {

@@ -64,7 +64,9 @@ func (r *relay) open(t *testing.T, config *pgx.ConnConfig) *sql.DB {
 		}
 	}()
 
-	config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return net.Dial("tcp", listener.Addr().String()) }
+	config.DialFunc = func(context.Context, string, string) (net.Conn, error) {
+		return net.Dial("tcp", listener.Addr().String())
+	}
 	neverPing := stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return false }) // as pgx does after an idle second
 	pool := stdlib.OpenDB(*config, neverPing)
 	t.Cleanup(func() { _ = pool.Close() })

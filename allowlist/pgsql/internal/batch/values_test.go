@@ -44,3 +44,13 @@ func TestEveryDriverGivesTheSameValue(t *testing.T) {
 		})
 	}
 }
+
+func TestAnInstantKeepsItsOffset(t *testing.T) {
+	for text, want := range map[string]string{
+		"2026-03-10 18:30:00+00":           "2026-03-10T18:30:00Z",
+		"2026-03-10 18:30:00.25-03":        "2026-03-10T18:30:00.25-03:00",
+		"2026-03-10 18:30:00.000001-03:30": "2026-03-10T18:30:00.000001-03:30",
+	} {
+		assert.Equal(t, want, instant([]byte(text)).(time.Time).Format(time.RFC3339Nano))
+	}
+}

@@ -84,8 +84,8 @@ func addTableDetails(table *allowlist.Table, row []string) {
 }
 
 func (types userTypes) addColumnDetails(table *allowlist.Table, row []string) {
-	name, typeID, spelling := row[0], row[1], row[2]
-	details := types.describe(typeID, spelling)
+	name := row[0]
+	details := types.describe(row[1], row[2])
 	if inView := isTrue(row[5]); inView { // an outer join makes nulls, whatever a domain says
 		details.NotNull = false
 	}
@@ -95,7 +95,8 @@ func (types userTypes) addColumnDetails(table *allowlist.Table, row []string) {
 }
 
 func addKeyColumn(table *allowlist.Table, row []string) {
-	place, column := row[0], row[1]
+	place := row[0]
+	column := row[1]
 	target := allowlist.TableName{Schema: row[2], Name: row[3]}
 	if target.Name == "" {
 		table.PrimaryKey = append(table.PrimaryKey, column)

@@ -137,7 +137,8 @@ func (c *checker) shapeOfSubLink(n *syntax.Node) *scope.Shape {
 
 // shapeOfReference returns the shape of the column that a name certainly means.
 func (c *checker) shapeOfReference(parts []string, s *scope.Scope) *scope.Shape {
-	qualifier, name := parts[:len(parts)-1], parts[len(parts)-1]
+	qualifier := parts[:len(parts)-1]
+	name := parts[len(parts)-1]
 	if len(qualifier) == 0 {
 		return c.ShapeInScope(name, s)
 	}

@@ -21,6 +21,7 @@ type columnTypes struct {
 	shapes         map[string]*scope.Shape      // by name, of the same types; nil where two schemas differ
 	rows           map[syntax.Name]*scope.Shape // of each composite type
 	withExtensions map[syntax.Name]bool         // the tables that have a column of an extension's type
+	withTableRows  map[syntax.Name]bool         // and those that have one of a table's row type
 }
 
 // addTypes notes the types of the tables' visible columns, and gives each column its shape.
@@ -30,6 +31,7 @@ func (p *Policy) addTypes(tables []allowlist.Table) {
 		shapes:         map[string]*scope.Shape{},
 		rows:           map[syntax.Name]*scope.Shape{},
 		withExtensions: map[syntax.Name]bool{},
+		withTableRows:  map[syntax.Name]bool{},
 	}
 	parsed := map[string]syntax.Type{} // many columns have one type
 	parse := func(spelling string) syntax.Type {
@@ -45,6 +47,9 @@ func (p *Policy) addTypes(tables []allowlist.Table) {
 			details := table.Details[column]
 			declared := parse(details.Type)
 			base := parse(cmp.Or(details.Base, details.Type))
+			if base.Name.Name == "record" {
+				p.types.withTableRows[key] = true
+			}
 			if p.isRevealing(base.Name) {
 				continue
 			}

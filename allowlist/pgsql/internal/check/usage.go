@@ -19,6 +19,10 @@ type Usage struct {
 	CastCalls   []syntax.Name // of one argument, which Postgres reads as casts if types have their names
 	ColumnTypes []syntax.Name // the visible columns' types that those two can mean
 	TypeSchemas []string      // the schemas of those in Casts
+
+	// HasTableRows is whether one of the tables has a column whose type is a table's row. The name
+	// of that type is the table's, which may be unlisted.
+	HasTableRows bool
 }
 
 // A usageFinder gathers the Usage of one statement.
@@ -63,6 +67,9 @@ func (f *usageFinder) visit(n *syntax.Node) {
 func (f *usageFinder) table(name syntax.Name) {
 	if f.policy.columns[name] != nil {
 		f.Tables = dialect.AppendNew(f.Tables, name.Quoted())
+	}
+	if f.policy.types.withTableRows[name] {
+		f.HasTableRows = true
 	}
 	if f.policy.types.withExtensions[name] {
 		f.hasExtensionType = true

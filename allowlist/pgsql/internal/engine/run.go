@@ -29,7 +29,7 @@ import (
 // The cast fails if one of the query's tables is gone, when the path could lead to another of its name.
 const searchPath = `SELECT
 	pg_catalog.set_config('search_path', pg_catalog.textcat($1, pg_catalog.textcat(` + sessionPath + `, $2)), true),
-	$3::pg_catalog.regclass[]`
+	$3::pg_catalog.regclass[] IS NULL`
 
 // sessionPath is never empty, since a list cannot have an empty item.
 const sessionPath = `coalesce(nullif(pg_catalog.btrim(pg_catalog.current_setting('search_path')), ''), 'public')`
@@ -62,7 +62,7 @@ func (e *Engine) run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	if ctx.Err() != nil { // the server has one error for a cancel request and a timeout
 		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)
 	}
-	return nil, explain(r.Query, err)
+	return nil, explain(prepared, err)
 }
 
 // asSubquery puts a statement in a subquery with a LIMIT. The server lets a subquery be nothing but
@@ -82,11 +82,9 @@ func statementTimeout(timeout time.Duration) batch.Setting {
 // guarding returns what must succeed before a query runs.
 func (e *Engine) guarding(r allowlist.Run, used check.Usage) guarding {
 	before := "pg_catalog," + dialect.Quote(e.policy.HomeSchema()) + ","
-	after := ",public,"
-	for _, schema := range used.TypeSchemas {
-		after += dialect.Quote(schema) + ","
-	}
-	path := batch.Statement{SQL: searchPath, Args: []string{before, after + "pg_temp", batch.Array(used.Tables)}}
+	last := slices.Concat([]string{"public"}, dialect.Map(used.TypeSchemas, dialect.Quote), []string{"pg_temp"})
+	after := "," + strings.Join(last, ",")
+	path := batch.Statement{SQL: searchPath, Args: []string{before, after, batch.Array(used.Tables)}}
 
 	g := guarding{first: []batch.Statement{path}, questions: e.questionsOfNames(used), doubted: &e.doubted}
 	if e.listed.Tenant != "" {
@@ -120,7 +118,7 @@ var mistakeClasses = []string{
 
 // explain turns an error that the model can act on into a rejection. It passes on only the
 // server's message, since the hint can name a hidden column.
-func explain(query string, err error) error {
+func explain(query *check.Prepared, err error) error {
 	if _, isHuge := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); isHuge {
 		return dialect.HugeValue()
 	}
@@ -134,12 +132,21 @@ func explain(query string, err error) error {
 	if server.SQLState() == queryCanceled {
 		return fmt.Errorf("%w: %w", context.DeadlineExceeded, err)
 	}
-	if isMistake(server.SQLState()) {
-		failure := dialect.Failed(strings.TrimPrefix(server.Error(), "ERROR: "))
-		return dialect.Postgres.Advise(query, failure)
+	if !isMistake(server.SQLState()) {
+		return err
 	}
-	return err
+	if query.HasTableRows && mayNameType(server.SQLState()) {
+		return dialect.Failed("a function, an operator or a cast does not fit the types of its arguments; read a column of the type record with to_jsonb")
+	}
+	failure := dialect.Failed(strings.TrimPrefix(server.Error(), "ERROR: "))
+	return dialect.Postgres.Advise(query.String(), failure)
 }
+
+// aboutClauses are the states of a syntax error, an ambiguous column, a wrong GROUP BY and a wrong ORDER BY.
+var aboutClauses = dialect.Words("42601 42702 42803 42P10")
+
+// mayNameType reports whether the message for an SQLSTATE can have the name of a column's type.
+func mayNameType(state string) bool { return strings.HasPrefix(state, "42") && !aboutClauses[state] }
 
 // isMistake reports whether an SQLSTATE is the model's to fix, and not the operator's.
 func isMistake(state string) bool {
