@@ -48,6 +48,14 @@ func (d dialect) Compile(listed allowlist.Catalog) (allowlist.Engine, error) {
 
 // Load returns the named tables and views, each written as "table" or "database.table", with
 // all of their columns visible. With no name, it returns all that are in the connection's database.
+//
+// Each column has its Sources, so that a hidden column is hidden in generated columns, MERGE tables
+// and views too. A view that is named here is trusted in what it computes, such as a masked address:
+// only a plain copy of a column has a source. A view is taken to hold any column if db's user may
+// not read its definition, or cannot see a table that it reads.
+//
+// A column that is added later will be visible after the next Load. Where that is
+// not wanted, write the tables out, and let Verify report the change.
 func Load(ctx context.Context, db *sql.DB, names ...string) ([]allowlist.Table, error) {
 	return catalog.Load(ctx, db, names)
 }

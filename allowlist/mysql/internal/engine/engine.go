@@ -1,16 +1,18 @@
 // Package engine enforces one policy on MySQL or MariaDB. Package check judges a query's text;
 // this one runs the query so that it can only read, even if the check was wrong.
+//
+// Start at [Engine.Run]. tenants.go has what the server must confirm before a tenant's query,
+// errors.go what the model is told of a failure, and verify.go what is asked at start-up.
 package engine
 
 import (
-	"context"
-	"database/sql"
 	"errors"
 	"slices"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/allowlist/mysql/internal/check"
+	"github.com/sinksafe/sinksafe/allowlist/mysql/internal/syntax"
 )
 
 // An Engine is an allowlist.Engine for MySQL and MariaDB.
@@ -19,17 +21,27 @@ type Engine struct {
 	policy    *check.Policy
 	home      string // the database that queries may leave out; empty for the connection's own
 	lowerCase bool   // whether the server ignores the case of tables' names
+	sameTable dialect.SameName
 }
 
 // New returns the engine for a catalog, which it keeps.
 func New(listed allowlist.Catalog, lowerCaseTableNames bool) (allowlist.Engine, error) {
+	if listed.Tenant != "" && !tenantName.MatchString(listed.Tenant) {
+		return nil, errors.New(`the tenant's function needs a name such as "current_tenant"`)
+	}
 	home := homeOf(listed.Tables)
 	config := check.Config{Tables: listed.Tables, Functions: listed.Functions, Home: home, LowerCaseTableNames: lowerCaseTableNames}
 	policy, err := check.NewPolicy(config)
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{listed: listed, policy: policy, home: home, lowerCase: lowerCaseTableNames}, nil
+	return &Engine{
+		listed:    listed,
+		policy:    policy,
+		home:      home,
+		lowerCase: lowerCaseTableNames,
+		sameTable: syntax.SameTable(lowerCaseTableNames),
+	}, nil
 }
 
 // homeOf returns the database of the first table, or nothing if a table names none.
@@ -67,14 +79,3 @@ func (e *Engine) Describe() string { return e.Outline().String() }
 
 // Outline returns that text in its parts.
 func (e *Engine) Outline() allowlist.Outline { return e.policy.Outline() }
-
-// Run runs a query for a sink, which has checked its grant.
-func (e *Engine) Run(context.Context, *sql.DB, allowlist.Run, func([]any) bool) ([]string, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Grants returns the statements that let a user read just the visible columns.
-func (e *Engine) Grants(string) (string, error) { return "", errors.ErrUnsupported }
-
-// Verify compares the policy with a database and its user.
-func (e *Engine) Verify(context.Context, *sql.DB) error { return errors.ErrUnsupported }

@@ -12,6 +12,25 @@ import (
 // Quote returns a name in backticks.
 func Quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
+// QuoteTable returns a table's name in backticks, with its database if it has one.
+func QuoteTable(schema, name string) string {
+	if schema == "" {
+		return Quote(name)
+	}
+	return Quote(schema) + "." + Quote(name)
+}
+
+// QuotedNamePattern is a regular expression for a name in backticks.
+const QuotedNamePattern = "`(?:[^`]|``)*`"
+
+// Unquote takes a name in backticks.
+func Unquote(quoted string) string { return Token{Kind: QuotedName, Text: quoted}.Name() }
+
+var stringEscapes = strings.NewReplacer(`\`, `\\`, "'", "''")
+
+// QuoteString returns text as a string literal.
+func QuoteString(text string) string { return "'" + stringEscapes.Replace(text) + "'" }
+
 var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
 
 // Spell quotes a name if a query must.

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/mysql/internal/session"
+	"github.com/sinksafe/sinksafe/allowlist/mysql/internal/syntax"
+)
+
+// Run runs a query for a sink, which has checked its grant.
+func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func([]any) bool) ([]string, error) {
+	if !r.Granted() {
+		return nil, dialect.NotGranted()
+	}
+	statement, err := onlyQuery(r.Query)
+	if err != nil {
+		return nil, err
+	}
+	isChecked := r.Prepared == prepared(r.Query)
+	if !isChecked {
+		if err := requireSelect(r.Query); err != nil {
+			return nil, err
+		}
+		isChecked = e.policy.Check(r.Query) == nil
+	}
+
+	var columns []string
+	err = session.Do(ctx, db, e.setup(r), func(s *session.Session) error {
+		if !isChecked {
+			s.Spoil() // a function could take a lock, or set a variable
+		}
+		if err := e.confirmIsolation(ctx, s, r.Tenant); err != nil {
+			return err
+		}
+		columns, err = queryWithin(ctx, s, statement, r, keep)
+		return err
+	})
+	if err == nil {
+		return columns, nil
+	}
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)
+	}
+	return nil, e.explain(r.Query, err)
+}
+
+func (e *Engine) setup(r allowlist.Run) session.Setup {
+	return session.Setup{
+		Database: e.home,
+		Timeout:  r.Timeout,
+		MaxRows:  r.MaxRows + 1, // one more tells the sink that the result was cut
+		Variable: e.listed.Tenant,
+		Value:    r.Tenant,
+	}
+}
+
+// onlyQuery returns one statement without what follows it, which multiStatements would run as another.
+// Whatever the check said, it refuses variables, executable comments and INTO, since a read-only
+// transaction lets a query set a variable or write a file.
+func onlyQuery(query string) (string, error) {
+	tokens, err := syntax.Lex(query)
+	if err != nil {
+		return "", err
+	}
+	for i, token := range tokens {
+		if token.Is("into") && !tokens.At(i-1).Is(".") {
+			return "", dialect.NotOneQuery()
+		}
+	}
+	return query[:tokens[len(tokens)-1].End], nil
+}
+
+// requireSelect refuses every other statement, since a read-only transaction allows SET, KILL and more.
+func requireSelect(query string) error {
+	tree, err := syntax.Parse(query)
+	if err != nil {
+		return err
+	}
+	defer tree.Release()
+	switch tree.Statement.(type) {
+	case *ast.SelectStmt, *ast.SetOprStmt:
+		return nil
+	}
+	return dialect.NotOneQuery()
+}
+
+// queryWithin refuses a row that is far too large, and fails a query that reached the timeout:
+// MySQL has some functions answer as if they had finished when it interrupts them.
+func queryWithin(ctx context.Context, s *session.Session, query string, limits allowlist.Run, keep func([]any) bool) ([]string, error) {
+	start := time.Now()
+	columns, err := s.Query(ctx, query, limits.MaxRowBytes(), keep)
+	if err == nil && time.Since(start) > limits.Timeout {
+		return nil, context.DeadlineExceeded
+	}
+	return columns, err
+}
