@@ -19,12 +19,13 @@ type SQL struct{ r *sqlRules }
 
 type sqlRules struct {
 	query       string
-	layout      sqlscan.Layout
+	layouts     []sqlscan.Layout // one, or else two that take different numbers of values
 	identifiers []allowlist.Map[string]
 }
 
 // NewSQL returns the policy for a query, with the driver's own placeholders: ?,
-// ?1, $1, @p1 or names. In a query that has $1, a ? is an operator.
+// ?1, $1, @p1 or names. In a query that has $1, a ? is an operator. Quotes and
+// comments may be those of Postgres, SQLite or MySQL.
 //
 // A placeholder that stands alone in IN (…) also takes a slice, unless it has a
 // name. Each {} outside quotes is a slot for a table or a column, which nothing
@@ -50,19 +51,16 @@ func MustSQL(query constant, identifiers ...allowlist.Map[string]) SQL {
 }
 
 func newSQLRules(query string, identifiers []allowlist.Map[string]) (*sqlRules, error) {
-	layout, err := sqlscan.Scan(query)
+	layouts, err := sqlscan.Scan(query, len(identifiers))
 	if err != nil {
 		return nil, err
-	}
-	if len(identifiers) != layout.Slots() {
-		return nil, fmt.Errorf("it has %d {} slots but %d maps", layout.Slots(), len(identifiers))
 	}
 	for _, choices := range identifiers {
 		if err := validateIdentifiers(choices); err != nil {
 			return nil, err
 		}
 	}
-	return &sqlRules{query, layout, slices.Clone(identifiers)}, nil
+	return &sqlRules{query, layouts, slices.Clone(identifiers)}, nil
 }
 
 func validateIdentifiers(choices allowlist.Map[string]) error {
@@ -94,13 +92,10 @@ func (s SQL) Bind(args ...any) (Statement, error) {
 	if s.r == nil {
 		return Statement{}, refuse.Zero()
 	}
-	layout := &s.r.layout
-	want := layout.Slots() + layout.Values()
-	tooMany := len(args) > want && !layout.HasNames()
-	if len(args) < want || tooMany {
-		return Statement{}, wrongCount(len(args), want)
+	layout, err := s.r.layoutFor(len(args))
+	if err != nil {
+		return Statement{}, err
 	}
-
 	identifiers, err := s.r.chooseIdentifiers(args)
 	if err != nil {
 		return Statement{}, err
@@ -111,6 +106,16 @@ func (s SQL) Bind(args ...any) (Statement, error) {
 	}
 	query := layout.Expand(identifiers, values.ends)
 	return Statement{s.r, query, values.flat}, nil
+}
+
+func (r *sqlRules) layoutFor(arguments int) (*sqlscan.Layout, error) {
+	for i := range r.layouts {
+		if r.layouts[i].Fits(arguments) {
+			return &r.layouts[i], nil
+		}
+	}
+	first := &r.layouts[0]
+	return nil, wrongCount(arguments, first.Slots()+first.Values())
 }
 
 // chooseIdentifiers looks up the first arguments of Bind, each in the Map of its slot.

@@ -41,6 +41,15 @@ func TestSQLText(t *testing.T) {
 		{"SQL Server's placeholders", param.MustSQL("a IN (@p1) AND @@rowcount = @p2"), []any{two, 0}, "a IN (@p1, @p2) AND @@rowcount = @p3"},
 		{"Postgres's operators", param.MustSQL("j ? 'k' AND x::text IN ($1) AND v[1:2] = a$2"), []any{two}, "j ? 'k' AND x::text IN ($1, $2) AND v[1:2] = a$2"},
 		{"marks in quotes and comments", param.MustSQL("'?''{}' \"?\" `?` E'\\'?' $$?$$ $t$ $1 $t$ /* ? */ -- ?\n IN (?)"), []any{two}, "'?''{}' \"?\" `?` E'\\'?' $$?$$ $t$ $1 $t$ /* ? */ -- ?\n IN (?, ?)"},
+		{"MySQL's escapes", param.MustSQL(`'it\'s ?' "\"{}" IN (?)`), []any{two}, `'it\'s ?' "\"{}" IN (?, ?)`},
+		{"MySQL's comment", param.MustSQL("# why? $1 {}\n IN (?)"), []any{two}, "# why? $1 {}\n IN (?, ?)"},
+		{"a quote in MySQL's comment", param.MustSQL("# don't\n IN (?) # won't"), []any{two}, "# don't\n IN (?, ?) # won't"},
+		{"MySQL's double minus", param.MustSQL("5--? IN (?)"), []any{1, two}, "5--? IN (?, ?)"},
+		{"MySQL's executable comment", param.MustSQL("1 /*! AND a IN (?) */"), []any{two}, "1 /*! AND a IN (?, ?) */"},
+		{"SQLite's comment with no space", param.MustSQL("--why?\n IN (?)"), []any{two}, "--why?\n IN (?, ?)"},
+		{"a string that ends in a backslash", param.MustSQL(`? ESCAPE '\' IN (?) ESCAPE '\'`), []any{1, two}, `? ESCAPE '\' IN (?, ?) ESCAPE '\'`},
+		{"Postgres's # operators", param.MustSQL("j #> '{}' IN ($1) ORDER BY {}", sorts), []any{"newest", two}, "j #> '{}' IN ($1, $2) ORDER BY placed DESC NULLS LAST, id"},
+		{"SQL Server's temporary table", param.MustSQL("FROM #t WHERE a IN (?)"), []any{two}, "FROM #t WHERE a IN (?, ?)"},
 		{"named placeholders", param.MustSQL("a = :a"), []any{sql.Named("a", 1)}, "a = :a"},
 		{"slots and a list", param.MustSQL("FROM {} WHERE a IN (?) ORDER BY {}", tables, sorts), []any{"orders", "newest", two}, `FROM shop."Order Lines" WHERE a IN (?, ?) ORDER BY placed DESC NULLS LAST, id`},
 	} {
@@ -73,6 +82,7 @@ func TestSQLRefusals(t *testing.T) {
 		code   string
 	}{
 		{"too few values", one, nil, sinksafe.CodeInvalidValue},
+		{"too few values after Postgres's #", param.MustSQL("a # b = $1"), nil, sinksafe.CodeInvalidValue},
 		{"too many values", one, []any{1, 2}, sinksafe.CodeInvalidValue},
 		{"a list outside IN", one, []any{[]int{1}}, sinksafe.CodeInvalidValue},
 		{"a map", one, []any{map[string]any{}}, sinksafe.CodeInvalidValue},
@@ -110,6 +120,7 @@ func TestBadSQL(t *testing.T) {
 		{"a slot with no map", errOf(param.NewSQL("ORDER BY {}"))},
 		{"a map for a slot in quotes", errOf(param.NewSQL("a = '{}'", sorts))},
 		{"two styles of placeholder", errOf(param.NewSQL("? ?1"))},
+		{"as many placeholders in either reading", errOf(param.NewSQL("a IN (?) # b IN (?)\n--c IN (?)"))},
 		{"placeholder zero", errOf(param.NewSQL("$0"))},
 		{"an open dollar quote", errOf(param.NewSQL("$$ a"))},
 		{"the zero map", errOf(param.NewSQL("{}", allowlist.Map[string]{}))},

@@ -3,6 +3,7 @@
 //
 // It reads only the developer's constant, never a model's text. So where a dialect quotes in
 // a way that it does not know, the result is a wrong count of values and not SQL injection.
+// Nothing says which database a statement is for, so it is read both as MySQL and as the others would.
 //
 // Start at [Scan], and then read [Layout.Expand].
 package sqlscan
@@ -47,8 +48,12 @@ func (l *Layout) Slots() int { return l.slots }
 // Values returns the number of values that the placeholders take. It is zero if they have names.
 func (l *Layout) Values() int { return len(l.takesList) }
 
-// HasNames reports whether the placeholders have names, so that only the driver can count them.
-func (l *Layout) HasNames() bool { return l.hasNames }
+// Fits reports whether the slots and placeholders take a number of arguments. Only the driver
+// can count placeholders that have names.
+func (l *Layout) Fits(arguments int) bool {
+	want := l.Slots() + l.Values()
+	return arguments == want || arguments > want && l.hasNames
+}
 
 // TakesList reports whether every use of the value at a position stands alone in IN (…).
 func (l *Layout) TakesList(position int) bool {

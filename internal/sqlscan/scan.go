@@ -1,86 +1,84 @@
 package sqlscan
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-var token = regexp.MustCompile(`(?s)` + strings.Join([]string{
-	`\{\}`,
-	`(?P<prefix>\?|\$|@p)(?P<number>[0-9]+)\b`,
-	`\?`,
-	`(?P<dollarQuote>\$(?:[\pL_]\w*)?\$)`,
-	`::|@@\w*`, // a cast and a system variable, which are not names of placeholders
-	`(?P<name>[:@$]\w+)`,
-
-	// What follows is skipped, since it can hold any of the above.
-	`--[^\n]*|/\*.*?\*/`,
-	`[Ee]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|` + "`[^`]*`",
-	bareName,
-}, "|"))
 
 var (
 	beforeList = regexp.MustCompile(`(?i)\bIN\s*\(\s*\z`)
 	afterList  = regexp.MustCompile(`\A\s*\)`)
 )
 
-// Scan returns the layout of a statement.
-func Scan(query string) (Layout, error) {
+// Scan returns the layout of a statement that has a number of slots.
+//
+// It returns two if MySQL would find other placeholders than Postgres and SQLite, and the text could
+// be meant for either, as with "a = ? # why?". They then take different numbers of values, which
+// tells them apart. The driver counts the values again, so a statement never runs with the wrong one.
+func Scan(query string, slots int) ([]Layout, error) {
 	if strings.TrimSpace(query) == "" {
-		return Layout{}, errors.New("it is empty")
+		return nil, errors.New("it is empty")
 	}
-	marks, hasNames, err := findMarks(query)
-	if err != nil {
-		return Layout{}, err
+	var layouts []Layout
+	var firstErr error
+	for _, found := range plausibleReadings(query) {
+		layout, err := newLayout(query, found, slots)
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
+			continue
+		}
+		layouts = append(layouts, layout)
 	}
-	layout := Layout{query: query, marks: withoutOperators(marks)}
+
+	switch {
+	case len(layouts) == 0:
+		return nil, firstErr
+	case len(layouts) == 1 || slices.Equal(layouts[0].marks, layouts[1].marks):
+		return layouts[:1], nil
+	case layouts[0].Values() == layouts[1].Values():
+		return nil, errors.New(`MySQL would find other placeholders in it than Postgres and SQLite; write comments as /* */, and a quote in a string as ''`)
+	}
+	return layouts, nil
+}
+
+// plausibleReadings leaves out a reading under which no database would accept the text.
+func plausibleReadings(query string) []reading {
+	standard := standardSyntax.read(query)
+	mysql := mysqlSyntax.read(query)
+	isNumbered := func(m mark) bool { return m.style.numbered }
+	isQuestion := func(m mark) bool { return m.style == questionStyle }
+
+	// MySQL takes Postgres's # operator for a comment, and so would miss a $1 after it.
+	missesNumbers := slices.ContainsFunc(standard.marks, isNumbered) && !slices.ContainsFunc(mysql.marks, isQuestion)
+	switch {
+	case mysql.isMalformed || slices.ContainsFunc(mysql.marks, isNumbered):
+		return []reading{standard}
+	case standard.isMalformed:
+		return []reading{mysql}
+	case missesNumbers:
+		return []reading{standard}
+	}
+	return []reading{standard, mysql}
+}
+
+func newLayout(query string, found reading, slots int) (Layout, error) {
+	if found.err != nil {
+		return Layout{}, found.err
+	}
+	layout := Layout{query: query, marks: withoutOperators(found.marks)}
 	if err := layout.assignIndexes(); err != nil {
 		return Layout{}, err
 	}
-	// Beside other placeholders, what looks like a name is something else, as in v[1:2].
-	layout.hasNames = hasNames && layout.Values() == 0
-	return layout, nil
-}
-
-// findMarks returns the marks outside quotes and comments. Only numbered ones have their index.
-func findMarks(query string) (marks []mark, hasNames bool, err error) {
-	offset := 0
-	for {
-		rest := query[offset:]
-		bounds := token.FindStringIndex(rest)
-		if bounds == nil {
-			return marks, hasNames, nil
-		}
-		groups := token.FindStringSubmatch(rest)
-		group := func(name string) string { return groups[token.SubexpIndex(name)] }
-		found := mark{start: offset + bounds[0], end: offset + bounds[1]}
-		offset = found.end
-
-		switch text := groups[0]; {
-		case text == slotStyle.prefix, text == questionStyle.prefix:
-			found.style = style{prefix: text}
-			marks = append(marks, found)
-		case group("number") != "":
-			number, err := strconv.ParseUint(group("number"), 10, 16)
-			if err != nil || number == 0 {
-				return nil, false, errors.New("placeholders are numbered from 1 to 65535")
-			}
-			found.style = style{prefix: group("prefix"), numbered: true}
-			found.index = int(number) - 1
-			marks = append(marks, found)
-		case group("dollarQuote") != "":
-			body, _, isClosed := strings.Cut(query[offset:], text)
-			if !isClosed {
-				return nil, false, errors.New("a dollar-quoted string is not closed")
-			}
-			offset += len(body) + len(text)
-		case group("name") != "":
-			hasNames = true
-		}
+	if layout.slots != slots {
+		return Layout{}, fmt.Errorf("it has %d {} slots but %d maps", layout.slots, slots)
 	}
+	// Beside other placeholders, what looks like a name is something else, as in v[1:2].
+	layout.hasNames = found.hasNames && layout.Values() == 0
+	return layout, nil
 }
 
 // withoutOperators drops each ? from a statement that has $1, where it is an operator of Postgres.
