@@ -82,6 +82,7 @@ func TestAHiddenColumnIsHiddenThroughAnotherDatabase(t *testing.T) {
 	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
 		db := server.New(t, people)
 		other := server.New(t, "CREATE VIEW abroad AS SELECT id, email AS a FROM "+db.Name+".people")
+		mysqltest.Exec(t, other.DB, "CREATE TABLE people (id int, email text)") // a namesake, which the view does not read
 		mysqltest.Exec(t, db.DB, "CREATE VIEW home AS SELECT id, a FROM "+other.Name+".abroad")
 		assert.Equal(t, "id", visibleWith(loadTables(t, db.DB), "people.Email")["home"])
 	})

@@ -184,16 +184,16 @@ func TestErrorsAreFitForTheModel(t *testing.T) {
 		user, pool := grantedUser(t, db, policy)
 
 		for query, want := range map[string]string{
-			"SELECT id FROM notes, tags":                           "'id'",
-			"SELECT nothing FROM tags":                             "Unknown column 'nothing'",
-			"SELECT (SELECT id FROM notes)":                        "more than 1 row",
-			"SELECT id FROM notes WHERE count(*) > 1":              "group function",
-			"SELECT id FROM notes WHERE rank() OVER () > 1":        "indow function",
-			"SELECT id FROM notes UNION SELECT 1, 2":               "different number of columns",
-			"SELECT lower(body, 1) FROM notes":                     "'lower'",
-			"SELECT body REGEXP '(' FROM notes":                    "paren",
-			"SELECT band * 9223372036854775807 FROM bands":         "out of range",
-			"SELECT id FROM notes WHERE body = 'a' COLLATE binary": "COLLATION 'binary'",
+			"SELECT id FROM notes, tags":                    "'id'",
+			"SELECT nothing":                                "Unknown column 'nothing'",
+			"SELECT (SELECT id FROM notes)":                 "more than 1 row",
+			"SELECT id FROM notes WHERE count(*) > 1":       "group function",
+			"SELECT id FROM notes WHERE rank() OVER () > 1": "indow function",
+			"SELECT id FROM notes UNION SELECT 1, 2":        "different number of columns",
+			"SELECT lower(body, 1) FROM notes":              "'lower'",
+			"SELECT body REGEXP '(' FROM notes":             "paren",
+			"SELECT band * 9223372036854775807 FROM bands":  "out of range",
+			"SELECT body COLLATE latin1_bin FROM notes":     "COLLATION 'latin1_bin'",
 		} {
 			refusal := testenv.Refused(t, errorOf(sqltest.Select(t, pool, policy, query)), sinksafe.CodeQueryFailed, query)
 			assert.Contains(t, refusal.Error(), want)

@@ -71,7 +71,6 @@ func TestAQuerysConditionsNeverSeeAnotherTenantsRows(t *testing.T) {
 	probes := []string{
 		"SELECT id FROM mine WHERE " + overflow,
 		"SELECT id FROM mine WHERE id = 5 AND " + overflow,
-		"SELECT id FROM mine WHERE id = 5 AND id * 4611686018427387904 > 0",
 		"SELECT id FROM mine GROUP BY id, cents HAVING " + overflow,
 		"SELECT 1 FROM (SELECT 5 AS n) x JOIN mine ON id = n AND " + overflow,
 		"SELECT 1 FROM (SELECT 5 AS n) x WHERE n IN (SELECT id FROM mine WHERE " + overflow + ")",

@@ -66,6 +66,11 @@ type Database struct {
 // New makes a database and runs the script in it.
 func (s *Server) New(t testing.TB, script string) *Database {
 	t.Helper()
+	return s.newNamed(t, newName(), script)
+}
+
+func (s *Server) newNamed(t testing.TB, name, script string) *Database {
+	t.Helper()
 	socket, err := s.socket()
 	if err != nil {
 		testenv.Missing(t, "no %s: %v", s.Name, err)
@@ -73,7 +78,6 @@ func (s *Server) New(t testing.TB, script string) *Database {
 	config := rootConfig(socket)
 	admin := Open(t, config)
 
-	name := newName()
 	Exec(t, admin, "CREATE DATABASE "+name)
 	t.Cleanup(func() { Exec(t, admin, "DROP DATABASE IF EXISTS "+name) })
 	d := &Database{Name: name, Config: config.Clone()}
@@ -90,10 +94,11 @@ func (s *Server) New(t testing.TB, script string) *Database {
 	return d
 }
 
-// Corpus makes one of the databases that the corpora's queries read.
+// Corpus makes one of the databases that the corpora's queries read. It has their name for it,
+// so two tests cannot have it at once.
 func (s *Server) Corpus(t testing.TB, name string) *Database {
 	t.Helper()
-	return s.New(t, testenv.CorpusText(t, "sql/mysql/"+name+".sql"))
+	return s.newNamed(t, name, testenv.CorpusText(t, "sql/mysql/"+name+".sql"))
 }
 
 // User makes a user with no privileges, and a pool that logs in as it. The pool can connect

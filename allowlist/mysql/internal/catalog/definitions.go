@@ -40,7 +40,8 @@ var (
 
 // A View is the definition of one.
 type View struct {
-	Schema  string   // where the names in Query are, unless they say otherwise
+	Schema  string   // the view's own, which Query leaves out before a function
+	Default string   // the session's, which Query leaves out before a table
 	Columns []string // if they are not named in Query
 	Query   string   // as the server has rewritten it, with no stars
 }
@@ -58,7 +59,7 @@ func ReadView(ctx context.Context, s *session.Session, name allowlist.TableName)
 	if parts == nil {
 		return View{}, ErrUnreadable
 	}
-	return View{Schema: name.Schema, Columns: namesIn(parts[1]), Query: parts[2]}, nil
+	return View{Schema: name.Schema, Default: s.Database(), Columns: namesIn(parts[1]), Query: parts[2]}, nil
 }
 
 // CallAt returns the stored function whose name is a token of the view's query, and reports whether

@@ -116,7 +116,7 @@ func (s *survey) addUnparsedView(ctx context.Context, view *relation) error {
 			names = dialect.AppendNew(names, token.Name())
 		}
 	}
-	for _, table := range tablesAfterFrom(tokens, view.Schema) {
+	for _, table := range tablesAfterFrom(tokens, view.view.Default) {
 		rel, err := s.visit(ctx, table)
 		if err != nil {
 			return err

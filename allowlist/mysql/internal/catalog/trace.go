@@ -237,7 +237,7 @@ func (t *tracer) meanings(table *ast.TableName, in *scope) []func(string) []allo
 			all = append(all, cte.columns)
 		}
 	}
-	name := allowlist.TableName{Schema: cmp.Or(table.Schema.O, t.view.Schema), Name: table.Name.O}
+	name := allowlist.TableName{Schema: cmp.Or(table.Schema.O, t.view.Default), Name: table.Name.O}
 	rel, err := t.visit(t.ctx, name)
 	t.err = cmp.Or(t.err, err)
 	if rel != nil || len(all) == 0 {

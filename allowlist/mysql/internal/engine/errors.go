@@ -14,6 +14,7 @@ import (
 
 // Some of the servers' numbers for errors.
 const (
+	mariaDBBadPattern   = 1139
 	readOnlyTransaction = 1792
 	mariaDBTimeout      = 1969
 	mySQLTimeout        = 3024
@@ -58,6 +59,8 @@ func (e *Engine) explain(query string, err error) error {
 		return fmt.Errorf("%w: %w", context.DeadlineExceeded, err)
 	case server.Number == readOnlyTransaction:
 		return dialect.NotOneQuery()
+	case server.Number == mariaDBBadPattern:
+		return dialect.MySQL.Advise(query, dialect.Failed(server.Message)) // it quotes only the library's fixed text
 	case isMistake(server):
 		return dialect.MySQL.Advise(query, dialect.Failed(e.redact(query, server.Message)))
 	}

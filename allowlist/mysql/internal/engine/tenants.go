@@ -40,7 +40,7 @@ func (e *Engine) confirmIsolation(ctx context.Context, s *session.Session, tenan
 
 // findSharedTables returns a problem for each way in which a query could see another tenant's rows.
 func (e *Engine) findSharedTables(ctx context.Context, s *session.Session, tenant string) ([]error, error) {
-	home := cmp.Or(e.home, s.Database())
+	home := s.Database()
 	function := allowlist.TableName{Schema: home, Name: e.listed.Tenant}
 	returned, err := s.Texts(ctx, e.lockingQuery(function))
 	if isSetupError(err) {

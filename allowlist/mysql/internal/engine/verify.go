@@ -25,7 +25,7 @@ func (e *Engine) Verify(ctx context.Context, db *sql.DB) error {
 	var problems []error
 	setup := session.Setup{Database: e.home, Timeout: time.Minute, Variable: e.listed.Tenant, Value: anyTenant}
 	err := session.Do(ctx, db, setup, func(s *session.Session) error {
-		home := cmp.Or(e.home, s.Database())
+		home := s.Database()
 		if home == "" {
 			return errors.New("a table has no Schema, and the connection has no default database")
 		}

@@ -6,6 +6,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -36,8 +37,9 @@ type Setup struct {
 
 // A Session is one connection, on which each statement is a read-only transaction.
 type Session struct {
-	conn  connection
-	found state
+	conn     connection
+	found    state
+	database string // the default one now
 
 	undo      []string // the statements that restore what was found, last first
 	spoilt    bool     // whether the connection must be discarded
@@ -131,7 +133,8 @@ func (s *Session) pin(ctx context.Context, setup Setup) error {
 }
 
 func (s *Session) useDatabase(ctx context.Context, database string) error {
-	if database == "" || database == s.found.database {
+	s.database = cmp.Or(database, s.found.database)
+	if s.database == s.found.database {
 		return nil
 	}
 	if s.found.database == "" {
@@ -164,8 +167,8 @@ func (s *Session) Spoil() { s.spoilt = true }
 // IsMariaDB reports whether the server is MariaDB, and not MySQL.
 func (s *Session) IsMariaDB() bool { return s.found.isMariaDB }
 
-// Database returns the default database that the connection came with, if it had one.
-func (s *Session) Database() string { return s.found.database }
+// Database returns the default database, if there is one.
+func (s *Session) Database() string { return s.database }
 
 // Exec runs a statement that returns no rows.
 func (s *Session) Exec(ctx context.Context, statement string) error {
