@@ -44,6 +44,16 @@ func (r *Resolver) FindCTE(name Name, s *Scope) *CTE {
 	return nil
 }
 
+// NearestWith returns a scope that has only the CTEs of the nearest WITH. One that is yet to name any counts.
+func (s *Scope) NearestWith() *Scope {
+	for level := s; level != nil; level = level.Outer {
+		if level.IsWith {
+			return &Scope{ctes: level.ctes}
+		}
+	}
+	return nil
+}
+
 // CheckCTE checks a CTE, unless that has begun.
 func (r *Resolver) CheckCTE(query *CTE) {
 	if !query.started {

@@ -58,7 +58,7 @@ func (r *Resolver) usingKeys(names []string, first, second []Column) []Column {
 	if !r.Rules.KeysInTableOrder {
 		return listed
 	}
-	isOther := func(col Column) bool { return r.Find(col.Name, listed) == NotFound }
+	isOther := func(col Column) bool { return col.Hidden || r.Find(col.Name, listed) == NotFound }
 	return slices.DeleteFunc(slices.Clone(first), isOther)
 }
 

@@ -36,12 +36,21 @@ func (r *Resolver) WithoutHidden(columns []Column) []Column {
 	return r.dropHidden(columns)
 }
 
+// MaskTable masks a table, or refuses if the query may not be rewritten.
+func (r *Resolver) MaskTable(table *Relation) { r.maskTable(table, table.Columns) }
+
 // mask masks the table of a column, if that is hidden. A refusal offers the choices.
 func (r *Resolver) mask(col Column, choices []Column) {
+	if col.isHidden() {
+		r.maskTable(col.owner, choices)
+	}
+}
+
+func (r *Resolver) maskTable(table *Relation, choices []Column) {
 	switch {
-	case !col.isHidden() || r.Refused():
+	case r.Refused():
 	case r.MayRewrite:
-		col.owner.Masked = true
+		table.Masked = true
 	default:
 		r.Refuse(dialect.NoWholeRow(r.suggestions(choices)))
 	}
@@ -57,12 +66,13 @@ func (r *Resolver) maskRivals(name string, columns []Column) {
 	}
 }
 
+// dropHidden returns the columns that a star shows.
 func (r *Resolver) dropHidden(columns []Column) []Column {
-	isHidden := func(col Column) bool { return col.Hidden }
-	if !slices.ContainsFunc(columns, isHidden) {
+	isLeftOut := func(col Column) bool { return col.Hidden || col.Invisible }
+	if !slices.ContainsFunc(columns, isLeftOut) {
 		return columns
 	}
-	return slices.DeleteFunc(r.Append(nil, columns...), isHidden)
+	return slices.DeleteFunc(r.Append(nil, columns...), isLeftOut)
 }
 
 // Mask returns what to write before a masked table's name. A closing bracket goes after it.

@@ -20,7 +20,7 @@ func (r *Resolver) RefuseColumn(name string, inScope []Column) {
 	}
 	refusal := dialect.NoColumn(name, r.suggestions(inScope))
 	if AnyGuessed(inScope) {
-		refusal = refuse.New(sinksafe.CodeNotListed, "%v. Name all the columns of a function in FROM, as in AS t(a, b)", refusal)
+		refusal = refuse.New(sinksafe.CodeNotListed, "%v. %s", refusal, r.Rules.GuessAdvice)
 	}
 	r.Refuse(refusal)
 }
@@ -50,6 +50,11 @@ func (r *Resolver) suggestions(columns []Column) []string {
 // RequireMaskable refuses a masked table that a query can name only with its schema.
 func (r *Resolver) RequireMaskable(table *Relation) {
 	if table.NeedsSchema {
-		r.Refuse(refuse.New(sinksafe.CodeUnsupported, "two things in FROM are called %s; give each an alias", refuse.Quote(table.Name.Name)))
+		r.RefuseNamesakes(table.Name.Name)
 	}
+}
+
+// RefuseNamesakes refuses a query in which one name means two relations.
+func (r *Resolver) RefuseNamesakes(name string) {
+	r.Refuse(refuse.New(sinksafe.CodeUnsupported, "two things in FROM are called %s; give each an alias", refuse.Quote(name)))
 }

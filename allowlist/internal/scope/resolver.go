@@ -17,6 +17,9 @@ type Rules struct {
 
 	// PlanAdvice tells a model what to do with a query that is too large to plan.
 	PlanAdvice string
+
+	// GuessAdvice tells it how to give certain names to guessed columns.
+	GuessAdvice string
 }
 
 // Each * can double a query's columns, so a check has a budget. Looking at a column costs one unit.

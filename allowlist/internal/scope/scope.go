@@ -20,7 +20,9 @@ import "slices"
 type Scope struct {
 	Outer     *Scope
 	Relations []*Relation
-	IsGrouped bool // by a GROUP BY
+	Aliases   []Column // the select list, while a clause that sees it is checked
+	IsWith    bool     // the level of a WITH clause
+	IsGrouped bool     // by a GROUP BY
 
 	ctes []*CTE
 }
@@ -43,8 +45,9 @@ type Relation struct {
 
 // A Column is one of a relation, or of a query's output.
 type Column struct {
-	Name   string
-	Hidden bool
+	Name      string
+	Hidden    bool
+	Invisible bool // to a star, though a query may name it
 	// A guessed column may not exist: that depends on types, or on the order of a table's
 	// columns. The server would then read its name as something further out, or as a
 	// function, so those readings must be safe too.

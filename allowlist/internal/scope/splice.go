@@ -19,6 +19,9 @@ type Edit struct {
 	Text       string
 }
 
+// Insert returns the edit that adds text at an offset.
+func Insert(offset int, text string) Edit { return Edit{Start: offset, End: offset, Text: text} }
+
 // Reserve counts text that will be spliced in, and returns it. Past the limit, it refuses the query.
 func (r *Resolver) Reserve(text string) string {
 	r.reserved += len(text)

@@ -42,7 +42,12 @@ func Spell(name string) string {
 }
 
 // SameColumn reports whether two names of columns differ in nothing but case.
-func SameColumn(a, b string) bool { return a == b || Fold(a) == Fold(b) }
+func SameColumn(a, b string) bool {
+	if len(a) != len(b) { // as with the Kelvin sign and a k, which a server tells apart
+		return false
+	}
+	return a == b || strings.EqualFold(a, b)
+}
 
 // Fold returns a name in lower case.
 func Fold(name string) string { return strings.ToLower(name) }

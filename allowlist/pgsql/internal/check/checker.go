@@ -13,6 +13,7 @@ func (p *Policy) rules() *scope.Rules {
 		SameRelation:  isSame,
 		SystemColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
 		PlanAdvice:    "simplify it, or put its steps in WITH name AS MATERIALIZED (…)",
+		GuessAdvice:   "Name all the columns of a function in FROM, as in AS t(a, b)",
 	}
 }
 

@@ -128,7 +128,7 @@ func (c *checker) maskEdits(use *tableUse, tokens syntax.Tokens, query string) [
 		}
 	}
 	table := tokens.Table(use.node)
-	edits := []scope.Edit{insert(table.Start, c.Reserve(c.Mask(visible)))}
+	edits := []scope.Edit{scope.Insert(table.Start, c.Reserve(c.Mask(visible)))}
 
 	end := table.End
 	closing := ")"
@@ -143,13 +143,9 @@ func (c *checker) maskEdits(use *tableUse, tokens syntax.Tokens, query string) [
 			closing += query[table.End:sample.Start]
 		}
 	}
-	return append(edits, insert(end, closing))
+	return append(edits, scope.Insert(end, closing))
 }
 
 func replace(span syntax.Span, text string) scope.Edit {
 	return scope.Edit{Start: span.Start, End: span.End, Text: text}
-}
-
-func insert(offset int, text string) scope.Edit {
-	return scope.Edit{Start: offset, End: offset, Text: text}
 }

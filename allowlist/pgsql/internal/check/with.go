@@ -8,7 +8,7 @@ import (
 // with checks a WITH clause, and returns the scope that has its names. Under RECURSIVE its queries
 // can refer to each other in any order.
 func (c *checker) with(n *syntax.Node, outer *scope.Scope) *scope.Scope {
-	s := &scope.Scope{Outer: outer}
+	s := &scope.Scope{Outer: outer, IsWith: true}
 	items := n.List("ctes")
 	all := make([]scope.CTE, len(items))
 	for i := range items {

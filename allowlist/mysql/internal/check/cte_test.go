@@ -1,0 +1,46 @@
+package check_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/sinksafe/sinksafe/internal/test/mysqltest"
+	"github.com/sinksafe/sinksafe/internal/test/sqltest"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
+)
+
+// cteGrammar nests WITH in every way, under names that an unlisted table has too.
+var cteGrammar = sqltest.Grammar{
+	"query":     {"WITH <recursive>drafts AS (<part>) <body>", "WITH <recursive>drafts AS (<part>), <name> AS (<part>) <body>"},
+	"recursive": {"", "", "RECURSIVE "},
+	"name":      {"a", "b", "drafts"},
+	"table":     {"drafts", "drafts", "a", "b", "tags"},
+	"part":      {"SELECT 1 id", "<body>", "<body>", "WITH <recursive><name> AS (<part>) <body>"},
+	"body":      {"SELECT id FROM <table>", "<select>", "<select>", "(<select>)", "<select> UNION <select>", "(<part>) UNION (<part>)", "(<part>) LIMIT 1"},
+	"select": {
+		"SELECT id FROM <table>", "SELECT id FROM <table>", "SELECT x.id FROM <table> x, <table> y", "SELECT id FROM (<part>) d",
+		"SELECT 1 id FROM <table> WHERE EXISTS (<part>)", "SELECT 1 id ORDER BY EXISTS (<part>)",
+	},
+}
+
+func TestNoCTEIsTakenForAnUnlistedTable(t *testing.T) {
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		pool := reader(t, server.New(t, sqltest.Script), sqltest.Tables())
+		random := rand.New(rand.NewPCG(3, 4))
+		valid := 0
+		for range testenv.Rounds(5_000) {
+			query := cteGrammar.Query(random)
+			if errOf(policy.Check(query)) != nil {
+				continue
+			}
+			number := errorOf(t, pool, query)
+			assert.False(t, isDenied(number), query)
+			if number == 0 {
+				valid++
+			}
+		}
+		assert.Greater(t, valid, 200)
+	})
+}

@@ -1,0 +1,56 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
+	"github.com/sinksafe/sinksafe/allowlist/mysql/internal/syntax"
+)
+
+// The parser, MySQL and MariaDB differ on how joins nest, on what HAVING and a subquery see, on what
+// a derived column is called and on accents. So the check does not stake a hidden column on its own
+// reading of such a name. The name is in doubt, and no table that it could reach may have a hidden
+// column like it: that table is masked, or else the query is refused.
+
+// A doubt is a name that a server might resolve otherwise than the check did.
+type doubt struct{ qualifier, name string }
+
+// mayReachHidden reports whether a name is worth a doubt.
+func (c *checker) mayReachHidden(name string) bool {
+	return c.policy.hidesColumns || mayBeSystemColumn(name)
+}
+
+func mayBeSystemColumn(name string) bool {
+	return slices.ContainsFunc(systemColumns, func(system string) bool { return syntax.MayBeSame(system, name) })
+}
+
+func (c *checker) doubt(qualifier, name string) {
+	c.doubts = append(c.doubts, doubt{qualifier, name})
+}
+
+// settle masks each table in which a doubt could mean a hidden column.
+func (c *checker) settle(doubts []doubt, tables []tableUse) {
+	for _, use := range tables {
+		c.Spend(len(doubts) * (1 + len(use.listed.hidden)))
+		if !c.Refused() && slices.ContainsFunc(doubts, use.mayHide) {
+			c.MaskTable(use.Relation)
+		}
+	}
+}
+
+// mayHide reports whether a doubt could mean a column of the table that no query may use.
+func (use tableUse) mayHide(d doubt) bool {
+	if d.qualifier != "" && !syntax.MayBeSame(d.qualifier, use.Name.Name) {
+		return false
+	}
+	return slices.ContainsFunc(use.listed.hidden, func(hidden string) bool { return syntax.MayBeSame(hidden, d.name) })
+}
+
+// maskAll masks those of the tables that have a hidden column.
+func (c *checker) maskAll(tables []tableUse) {
+	for _, use := range tables {
+		if scope.AnyHidden(use.Columns) {
+			c.MaskTable(use.Relation)
+		}
+	}
+}
