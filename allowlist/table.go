@@ -21,6 +21,8 @@ type Table struct {
 	// holds its parent's. If one of them is hidden, so is the column. A dialect's Load
 	// fills it in.
 	Sources map[string][]Column
+	// FullText is set for an FTS5 table on SQLite, which lets queries search it. Load fills it in.
+	FullText FullText
 
 	// The rest tells a model how to write its query, and may be left out. A dialect's Load
 	// fills it in, and [NewTables] drops whatever would name something hidden.

@@ -22,6 +22,12 @@ type ColumnDetails struct {
 	Invisible bool
 }
 
+// FullText is the layout of a full-text table. For any other table it is empty.
+type FullText struct {
+	Columns   []string // in the table's order, with the hidden ones
+	Unindexed []string // those that are stored, but neither searched nor ranked by
+}
+
 // A ForeignKey says that some columns of a table refer to as many of another.
 type ForeignKey struct {
 	Columns    []string

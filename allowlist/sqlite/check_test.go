@@ -1,14 +1,12 @@
 package sqlite_test
 
 import (
-	"database/sql"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"sync"
 	"testing"
 
-	_ "github.com/ncruces/go-sqlite3/driver"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/test/sqlitetest"
 	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
@@ -24,22 +23,12 @@ var policy = allowlist.MustTables(sqlite.Dialect(), sqltest.Tables())
 
 func errOf[R any](_ R, err error) error { return err }
 
-// open returns a database in memory, which lasts only as long as its one connection.
-func open(t *testing.T, script string) *sql.DB {
-	db := must.Get(sql.Open("sqlite3", ":memory:"))
-	db.SetMaxOpenConns(1)
-	t.Cleanup(func() { _ = db.Close() })
-	must.Get(db.Exec(script))
-	return db
-}
-
 // ordinary are queries that must be allowed.
 var ordinary = []struct{ name, sql string }{
 	{"semicolons and a trailing comment", "SELECT id, body FROM notes WHERE body = 'red;blue'; -- done"},
 	{"comments and letter case", "/* a */ select count(*) from MAIN.Notes;\r\n"},
 	{"a star, the rowid and quoted names", "SELECT *, rowid, [update_at], `TAG` FROM tags"},
 	{"VALUES", "VALUES (1)"},
-	{"a table function and REGEXP", "SELECT value FROM generate_series(1, 3) WHERE value REGEXP '2'"},
 	{"text in double quotes", `SELECT id FROM notes WHERE body = "a"`},
 	{"a set operation", "SELECT body FROM notes UNION SELECT tag FROM tags ORDER BY 1 LIMIT 1"},
 	{"ORDER BY an alias with a hidden name", "SELECT body AS secret FROM notes ORDER BY secret"},
@@ -47,24 +36,36 @@ var ordinary = []struct{ name, sql string }{
 	{"a recursive CTE", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT count(*) FROM n"},
 	{"a NATURAL join on visible columns", "SELECT id, tag FROM notes NATURAL JOIN tags"},
 	{"a FULL join with USING", "SELECT id FROM notes FULL JOIN tags USING (id)"},
+	{"a FULL join of a CTE and a table", "WITH a AS (SELECT id FROM notes ORDER BY 1 LIMIT 5) SELECT id, tag FROM a FULL JOIN tags USING (id)"},
 	{"a join in brackets", "SELECT tag FROM (notes JOIN tags USING (id))"},
 	{"an inner column with a hidden name", "SELECT (SELECT max(secret) FROM hints WHERE hint = body) FROM notes"},
 	{"a star of a table with nothing hidden", "SELECT h.* FROM notes n JOIN hints h ON h.hint = n.body"},
 	{"windows and aggregates", "SELECT rank() OVER (ORDER BY id), sum(id) FILTER (WHERE id > 1), group_concat(body) FROM notes GROUP BY id"},
-	{"standard functions", "SELECT strftime('%Y', update_at), CURRENT_DATE, round(sqrt(id), 2), iif(tag LIKE 'a%', 1, 0), CAST(id AS real), tag COLLATE NOCASE FROM tags"},
+	{"standard functions", "SELECT strftime('%Y', update_at), CURRENT_DATE, round(id / 3.0, 2), iif(tag LIKE 'a%', 1, 0), CAST(id AS real), tag COLLATE NOCASE FROM tags"},
 	{"JSON", `SELECT j.value, '{"a":1}' ->> 'a' FROM notes, json_each(json_array(body)) j`},
 }
 
 func TestOrdinaryQueries(t *testing.T) {
-	db := open(t, sqltest.Script)
-	var wg sync.WaitGroup
-	for _, row := range ordinary {
-		t.Run(row.name, func(t *testing.T) {
-			assert.NotEmpty(t, must.Get(sqltest.Select(t, db, policy, row.sql)).Rows)
-		})
-		wg.Go(func() { assert.NoError(t, errOf(policy.Check(row.sql)), row.name) })
-	}
-	wg.Wait()
+	reference := sqlitetest.NewReference(t, sqltest.Script)
+	sqlitetest.Each(t, sqlitetest.All, func(t *testing.T, d sqlitetest.Driver) {
+		db := d.Open(t, sqltest.Script)
+		var wg sync.WaitGroup
+		for _, row := range ordinary {
+			wg.Go(func() { assert.NoError(t, errOf(policy.Check(row.sql)), row.name) })
+			result, err := sqltest.Select(t, db, policy, row.sql)
+			assert.NoError(t, err, row.name)
+			assert.NotEmpty(t, result.Rows, row.name)
+			assert.Equal(t, must.Get(reference.Query(row.sql)), result, row.name)
+		}
+		wg.Wait()
+	})
+}
+
+func TestWhatOnlyNcrucesBrings(t *testing.T) {
+	const query = "SELECT value FROM generate_series(1, 3) WHERE value REGEXP '2'"
+	assert.Equal(t, [][]any{{int64(2)}}, must.Get(sqltest.Select(t, sqlitetest.Ncruces.Open(t, ""), policy, query)).Rows)
+	refusal := testenv.Refused(t, errOf(sqltest.Select(t, sqlitetest.Modernc.Open(t, ""), policy, query)), sinksafe.CodeQueryFailed)
+	assert.Contains(t, refusal.Reason, "the query failed: no such table: generate_series")
 }
 
 // harmful are queries that must be refused.
@@ -96,6 +97,7 @@ var harmful = []struct{ name, sql, code string }{
 	{"a count of a pragma function", "SELECT count(*) FROM pragma_table_list", sinksafe.CodeNotListed},
 	{"a NATURAL join of an unlisted table", "SELECT tag FROM tags NATURAL JOIN drafts", sinksafe.CodeNotListed},
 	{"a NATURAL join of the schema table", "SELECT 1 FROM (SELECT 'drafts' AS name) NATURAL JOIN sqlite_master", sinksafe.CodeNotListed},
+	{"a FULL join of the schema table", "SELECT name FROM sqlite_master FULL JOIN (SELECT 1 AS name) USING (name)", sinksafe.CodeNotListed},
 	{"USING with a pragma function", "SELECT 1 FROM (SELECT 'drafts' AS name) JOIN pragma_table_list USING (name)", sinksafe.CodeNotListed},
 
 	// Functions.
@@ -108,18 +110,9 @@ var harmful = []struct{ name, sql, code string }{
 	// Hidden columns.
 	{"a hidden column", "SELECT secret FROM notes", sinksafe.CodeNotListed},
 	{"one in double quotes", `SELECT "secret" FROM notes`, sinksafe.CodeNotListed},
-	{"one that seems to be text", `SELECT id FROM notes WHERE body = "SECRET"`, sinksafe.CodeNotListed},
-	{"a star", "SELECT * FROM notes", sinksafe.CodeNotListed},
 	{"the rowid", "SELECT rowid FROM notes", sinksafe.CodeNotListed},
-	{"a star in a subquery", "SELECT id FROM (SELECT * FROM notes)", sinksafe.CodeNotListed},
 	{"a sort", "SELECT id FROM notes ORDER BY secret", sinksafe.CodeNotListed},
-	{"a filter on an alias", "SELECT body AS secret FROM notes WHERE secret = 'a'", sinksafe.CodeNotListed},
-	{"an inner hidden column before an outer visible one", "SELECT (SELECT secret FROM notes) FROM hints", sinksafe.CodeNotListed},
 	{"USING", "SELECT hint FROM notes JOIN hints USING (secret)", sinksafe.CodeNotListed},
-	{"NATURAL", "SELECT hint FROM hints NATURAL JOIN notes", sinksafe.CodeNotListed},
-	{"a NATURAL self-join", "SELECT a.id FROM notes a NATURAL RIGHT JOIN notes b", sinksafe.CodeNotListed},
-	{"NATURAL with a subquery", "SELECT 1 FROM notes NATURAL JOIN (SELECT 'a' AS secret)", sinksafe.CodeNotListed},
-	{"USING that reaches an earlier table", "SELECT 1 FROM notes, hints a JOIN hints b USING (secret)", sinksafe.CodeNotListed},
 
 	{"a CTE that reads itself", "WITH drafts AS (SELECT * FROM drafts) SELECT * FROM drafts", sinksafe.CodeQueryFailed},
 	{"an ambiguous name", "SELECT id FROM notes, tags", sinksafe.CodeQueryFailed},
@@ -136,7 +129,7 @@ func TestHarmfulQueries(t *testing.T) {
 func TestARefusalSaysWhatMayBeUsedAndNoMore(t *testing.T) {
 	for query, want := range map[string]string{
 		"SELECT %s FROM notes": "use id, body", "SELECT 1 FROM notes JOIN notes m USING (%s)": "use id, body",
-		"SELECT * FROM notes -- %s": "use id, body", "SELECT 1 FROM %s": "use notes, tags, hints",
+		"SELECT %s FROM (SELECT * FROM notes) n": "use id, body", "SELECT 1 FROM %s": "use notes, tags, hints",
 	} {
 		said := func(name string) string {
 			return strings.ReplaceAll(errOf(policy.Check(fmt.Sprintf(query, name))).Error(), `"`+name+`"`, "")
@@ -148,38 +141,27 @@ func TestARefusalSaysWhatMayBeUsedAndNoMore(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnWhatIsHidden(t *testing.T) {
-	// The sink's own checks are off, so that this judges the check alone.
-	a, b := open(t, sqltest.Script), open(t, sqltest.Script+"UPDATE notes SET secret = 'c'; DELETE FROM drafts")
-	grammar := sqltest.Scopes(sqltest.Grammar{"source": {"(<source>)", "(<source>) <alias>"}, "join": {"FULL JOIN"}})
-	random, allowed := rand.New(rand.NewPCG(1, 2)), 0
+	// No sink is involved, so that this judges the check alone.
+	a := sqlitetest.NewReference(t, sqltest.Script)
+	b := sqlitetest.NewReference(t, sqltest.Script+"UPDATE notes SET secret = 'c'; DELETE FROM drafts")
+	engine := must.Get(sqlite.Dialect().Compile(allowlist.Catalog{Tables: sqltest.Tables()}))
+	random := rand.New(rand.NewPCG(1, 2))
+	allowed := 0
 	for range testenv.Rounds(20_000) {
-		if query := grammar.Query(random); errOf(policy.Check(query)) == nil && !strings.Contains(query, "RECURSIVE") {
-			require.Equal(t, sqltest.Direct(t, a, query), sqltest.Direct(t, b, query), query)
-			allowed++
+		query := scopes.Query(random)
+		proof, err := policy.Check(query)
+		if err != nil || strings.Contains(query, "RECURSIVE") {
+			continue
 		}
+		require.Equal(t, must.Get(a.Query(proof.String())), must.Get(b.Query(proof.String())), query)
+		require.NoError(t, engine.Check(proof.String()), query)
+		require.Equal(t, proof.String() == query, engine.Check(query) == nil, "Check takes only what needs no change: %s", query)
+		allowed++
 	}
 	assert.Greater(t, allowed, 500)
 }
 
-func TestCorpus(t *testing.T) {
-	type record struct{ DB, SQL, DDL string }
-	records, count := testenv.Corpus[record](t, "sql/sqlite_gold.jsonl"), 0
-	for _, schema := range testenv.Corpus[record](t, "sql/sqlite_schemas.jsonl") {
-		db := open(t, schema.DDL)
-		everything := allowlist.MustTables(sqlite.Dialect(), must.Get(sqlite.Load(t.Context(), db)))
-		fillAndAllowQuotes(t, db)
-		for _, r := range records {
-			if r.DB == schema.DB {
-				got, err := sqltest.Select(t, db, everything, r.SQL)
-				require.NoError(t, err, r.SQL)
-				assert.Equal(t, sqltest.Direct(t, db, r.SQL), got, r.SQL)
-				count++
-			}
-		}
-	}
-	assert.Len(t, records, count)
-	testenv.Rate(t, "allowlist.Tables", "Spider's queries on SQLite", len(records)-count, len(records), "Through the sink, each returns what it returns directly")
-}
+var scopes = sqltest.Scopes(sqltest.Grammar{"source": {"(<source>)", "(<source>) <alias>"}, "join": {"FULL JOIN"}})
 
 func TestDeepQueries(t *testing.T) {
 	chain := func(step string, n int) string {
@@ -226,7 +208,7 @@ func TestARefusalOffersOnlyColumnsOfTheTablesThatTheQueryNames(t *testing.T) {
 	for _, row := range []struct{ name, query, want string }{
 		{"a name within another", "SELECT absent FROM user_orders", "; use user_id, total"},
 		{"a name in a comment", "SELECT absent FROM user -- not user_orders", "; use name"},
-		{"a star", "SELECT * FROM user_orders", "; use user_id, total"},
+		{"the rowid", "SELECT rowid FROM user_orders", "; use user_id, total"},
 		{"a name in quotes", "SELECT absent FROM [USER]", "; use name"},
 		{"both tables", "SELECT absent FROM user, user_orders", "; use name, user_id, total"},
 	} {

@@ -8,9 +8,9 @@
 // tables. Text in double quotes is a name. Only where it names no column, and is compared
 // with one, is it a string, as models expect of status = "paid".
 //
-// The database must be opened with github.com/ncruces/go-sqlite3/driver. While a
-// query runs, the sink puts its own authorizer on the connection, and then removes
-// it. A pool that has an authorizer of its own must not be shared with the sink.
+// The database may be opened with modernc.org/sqlite, github.com/mattn/go-sqlite3 or
+// github.com/ncruces/go-sqlite3/driver, also behind a wrapper. This package registers no
+// driver, and leaves each connection as it found it. docs/sql.md says what each driver allows.
 package sqlite
 
 import (
@@ -33,6 +33,9 @@ func (sqlite) Compile(listed allowlist.Catalog) (allowlist.Engine, error) {
 
 // Load returns the named tables and views, with all of their columns visible. With
 // no name, it returns all but SQLite's own and the shadow tables of virtual tables.
+//
+// It fills in types, keys, the values of a CHECK (column IN (…)), the comments in each
+// CREATE statement, and the layout of each FTS5 table.
 //
 // Each column has its Sources, so that a hidden column is hidden in full-text indexes,
 // generated columns and views too. A view that is named here is trusted in what it

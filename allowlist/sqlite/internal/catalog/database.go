@@ -2,25 +2,31 @@ package catalog
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
-	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/rawconn"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/pool"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/private"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
 )
 
-// A Database is the schema of the application's database, while one of its connections is held.
-type Database struct {
-	Conn *sqlite3.Conn
+// maxReplicaBytes is enough for tens of thousands of tables.
+const maxReplicaBytes = 256 << 20
 
-	relations   []*relation
-	byName      map[string]*relation // folded
-	removeStubs []func()
+// A Database is the schema of the application's database at one moment.
+type Database struct {
+	// Replica has the same tables and views, with no rows. It is not safe for concurrent use.
+	Replica *sqlite3.Conn
+
+	// Replaced has the built-in functions for which the application has registered its own, folded.
+	Replaced []string
+
+	relations []*relation
+	byName    map[string]*relation // folded
 }
 
 // A relation is a table or a view. If it cannot be read, it has an error and no columns.
@@ -29,6 +35,7 @@ type relation struct {
 	isView     bool
 	definition sqltext.Text
 	module     sqltext.Module     // of a virtual table
+	declared   []declaredColumn   // of a table
 	rowID      string             // the column that is the rowid, if there is one
 	origins    []allowlist.Column // of each column, if it copies one of a table
 	err        error
@@ -41,6 +48,36 @@ func (r *relation) isVirtual() bool                     { return r.module.Name !
 // find returns the relation that has a name, or nil.
 func (d *Database) find(name string) *relation { return d.byName[sqltext.Fold(name)] }
 
+// Has reports whether there is a table or a view of a name.
+func (d *Database) Has(name string) bool { return d.find(name) != nil }
+
+// View returns the CREATE VIEW that has a name, and reports whether there is one.
+func (d *Database) View(name string) (sqltext.Text, bool) {
+	found := d.find(name)
+	if found == nil || !found.isView {
+		return sqltext.Text{}, false
+	}
+	return found.definition, true
+}
+
+// ColumnsOf returns the columns of a table or a view.
+func (d *Database) ColumnsOf(name string) []string {
+	found := d.find(name)
+	if found == nil {
+		return nil
+	}
+	return found.Columns
+}
+
+// ModuleOf returns the folded module of a virtual table. It is empty for any other name.
+func (d *Database) ModuleOf(name string) string {
+	found := d.find(name)
+	if found == nil {
+		return ""
+	}
+	return found.module.Name
+}
+
 func (d *Database) tables() []allowlist.Table {
 	tables := make([]allowlist.Table, len(d.relations))
 	for i, r := range d.relations {
@@ -49,100 +86,137 @@ func (d *Database) tables() []allowlist.Table {
 	return tables
 }
 
-// With reads the schema, and passes it to use. It leaves the connection as it was.
-func With(ctx context.Context, db *sql.DB, use func(*Database) error) error {
-	err := rawconn.With(ctx, db, func(conn *sqlite3.Conn) error {
-		oldInterrupt := conn.SetInterrupt(ctx)
-		defer conn.SetInterrupt(oldInterrupt)
+// Read copies the schema, with statements that change nothing. The caller holds a read transaction,
+// and closes the Database.
+func Read(ctx context.Context, conn *pool.Conn) (*Database, error) {
+	replica, err := private.Open(maxReplicaBytes)
+	if err != nil {
+		return nil, err
+	}
+	d := &Database{Replica: replica, byName: map[string]*relation{}}
+	if err := (reader{d, ctx, conn}).read(); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
 
-		d := &Database{Conn: conn, byName: map[string]*relation{}}
-		defer d.cleanUp()
-		if err := d.readRelations(); err != nil {
+// Close frees the replica.
+func (d *Database) Close() { private.Close(d.Replica) }
+
+// A reader fills a Database from a connection.
+type reader struct {
+	*Database
+	ctx  context.Context
+	conn *pool.Conn
+}
+
+func (r reader) read() (err error) {
+	defer private.CatchExhaustion(&err)
+	if err := r.setUpReplica(); err != nil {
+		return err
+	}
+	if err := r.readFunctions(); err != nil {
+		return err
+	}
+	if err := r.readRelations(); err != nil {
+		return err
+	}
+	for _, step := range []func(*relation) error{r.declare, r.readColumns} {
+		if err := r.each(step); err != nil {
 			return err
 		}
-		return use(d)
-	})
-	if err != nil {
-		return fmt.Errorf("sqlite: %w", err)
 	}
 	return nil
 }
 
-const relationsQuery = `SELECT name, type, sql FROM main.sqlite_schema
-	WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`
-
-func (d *Database) readRelations() error {
-	err := rawconn.EachRow(d.Conn, relationsQuery, func(row *sqlite3.Stmt) {
-		definition := sqltext.Read(row.ColumnText(2))
-		r := &relation{
-			Table:      allowlist.Table{Schema: sqltext.MainSchema, Name: row.ColumnText(0)},
-			isView:     row.ColumnText(1) == "view",
-			definition: definition,
-			module:     definition.Module(),
+// each takes a step for each relation that is still sound. A fault in one definition matters only
+// if that relation is listed.
+func (r reader) each(step func(*relation) error) error {
+	for _, found := range r.relations {
+		if found.err != nil {
+			continue
 		}
-		d.relations = append(d.relations, r)
-		d.byName[sqltext.Fold(r.Name)] = r
-	})
+		err := step(found)
+		if err != nil && !pool.IsMistake(err) {
+			return err
+		}
+		if err != nil {
+			found.err = fmt.Errorf("%s: %w", found.Name, err)
+		}
+	}
+	return nil
+}
+
+const relationsQuery = `SELECT name, type, sql FROM main.sqlite_master
+	WHERE type IN ('table', 'view') ORDER BY name COLLATE BINARY`
+
+func (r reader) readRelations() error {
+	records, err := r.conn.ReadAll(r.ctx, relationsQuery)
 	if err != nil {
 		return err
 	}
-	for _, r := range d.relations {
-		r.err = d.readColumns(r)
-		// A fault in one definition matters only if that relation is listed.
-		if r.err != nil && !errors.Is(r.err, sqlite3.ERROR) {
-			return r.err
+	for _, record := range records {
+		definition := sqltext.Read(record.Text(2))
+		found := &relation{
+			Table:      allowlist.Table{Schema: sqltext.MainSchema, Name: record.Text(0)},
+			isView:     record.Text(1) == "view",
+			definition: definition,
+			module:     definition.Module(),
+		}
+		if !isSQLitesOwn(found.Name) {
+			r.relations = append(r.relations, found)
+			r.byName[sqltext.Fold(found.Name)] = found
 		}
 	}
 	return nil
 }
 
-func (d *Database) readColumns(r *relation) error {
-	stmt, err := d.prepareWithStubs(rawconn.SelectAll(r.Name))
+// readFunctions notes the built-in functions that are replaced, and lets views compile that call
+// the application's aggregates. Any other function gets its stub when a view is found to need it.
+func (r reader) readFunctions() error {
+	const name, isBuiltIn, kind = 0, 1, 2 // the columns of function_list
+	records, err := r.conn.ReadAll(r.ctx, "PRAGMA function_list")
 	if err != nil {
-		return fmt.Errorf("%s: %w", r.Name, err)
+		return err
+	}
+	builtIn := map[string]bool{}
+	for _, record := range records {
+		if record.Int(isBuiltIn) != 0 {
+			builtIn[record.Text(name)] = true
+		}
+	}
+	for _, record := range records {
+		function := sqltext.Fold(record.Text(name))
+		switch {
+		case record.Int(isBuiltIn) != 0:
+		case builtIn[function]:
+			r.Replaced = append(r.Replaced, function)
+		case record.Text(kind) != "s":
+			if err := private.AddAggregateStub(r.Replica, function); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// readColumns asks the replica what a relation has, and where that comes from.
+func (r reader) readColumns(found *relation) error {
+	stmt, err := r.prepareWithStubs(private.SelectAll(found.Name))
+	if err != nil {
+		return err
 	}
 	defer stmt.Close()
-	r.Columns = rawconn.ColumnNames(stmt)
-	for i := range r.Columns {
+	found.Columns = private.ColumnNames(stmt)
+	for i := range found.Columns {
 		origin := allowlist.Column{Schema: sqltext.MainSchema, Table: stmt.ColumnTableName(i), Name: stmt.ColumnOriginName(i)}
-		r.origins = append(r.origins, origin)
+		found.origins = append(found.origins, origin)
 	}
-	r.rowID = d.rowIDColumn(r.Name)
+	if found.module.Name == fullTextModule {
+		isIndexed := func(name string) bool { return !sqltext.HasName(found.module.Unindexed, name) }
+		found.FullText.Columns = slices.Clone(found.Columns)
+		found.FullText.Unindexed = slices.DeleteFunc(slices.Clone(found.Columns), isIndexed)
+	}
 	return nil
-}
-
-// rowIDColumn returns the column that is a table's rowid. It is empty if the table has no rowid.
-func (d *Database) rowIDColumn(table string) string {
-	stmt, _, err := d.Conn.Prepare("SELECT _rowid_ FROM main." + dialect.Quote(table))
-	if err != nil {
-		return ""
-	}
-	defer stmt.Close()
-	return stmt.ColumnOriginName(0)
-}
-
-// prepareWithStubs compiles a query of a view that may call a tenant's function, which exists only
-// while a query runs. It defines a stub for each such function.
-func (d *Database) prepareWithStubs(query string) (*sqlite3.Stmt, error) {
-	for {
-		stmt, _, err := d.Conn.Prepare(query)
-		if err == nil {
-			return stmt, nil
-		}
-		kind, name := rawconn.MissingName(err)
-		if kind != rawconn.Function {
-			return nil, err
-		}
-		remove, err := rawconn.DefineConstant(d.Conn, name, "")
-		if err != nil {
-			return nil, err
-		}
-		d.removeStubs = append(d.removeStubs, remove)
-	}
-}
-
-func (d *Database) cleanUp() {
-	for _, remove := range d.removeStubs {
-		remove()
-	}
 }

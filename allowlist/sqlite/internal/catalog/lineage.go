@@ -77,6 +77,7 @@ func (d *Database) addVirtualTable(lineage *dialect.Lineage, table *relation) {
 	switch {
 	case storingModules[module.Name]:
 		lineage.Holds(table.column(table.Name), table.whole()) // the column that MATCH and snippet take
+		lineage.Holds(table.column(sqltext.RankColumn), table.whole())
 		if content := d.find(module.Options["content"]); content != nil {
 			addExternalContent(lineage, table, content)
 		}

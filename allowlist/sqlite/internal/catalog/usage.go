@@ -7,7 +7,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
-	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/rawconn"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/private"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
 )
 
@@ -19,13 +19,14 @@ type Usage struct {
 }
 
 // UsageOf compiles a query of all of a table or a view, and notes what SQLite reports.
-func UsageOf(conn *sqlite3.Conn, table string) (Usage, error) {
+func (d *Database) UsageOf(table string) (Usage, error) {
+	conn := d.Replica
 	var used Usage
 	if err := conn.SetAuthorizer(used.note); err != nil {
 		return Usage{}, err
 	}
 	defer conn.SetAuthorizer(nil) //nolint:errcheck // fails only on a closed connection
-	if err := rawconn.Compile(conn, rawconn.SelectAll(table)); err != nil {
+	if err := private.Compile(conn, private.SelectAll(table)); err != nil {
 		return Usage{}, err
 	}
 	slices.Sort(used.Tables)
@@ -50,11 +51,12 @@ func (u *Usage) note(action sqlite3.AuthorizerActionCode, table, name, _, within
 }
 
 // Views returns the text of each view, by its name. Both are folded.
-func Views(conn *sqlite3.Conn) (map[string]string, error) {
+func (d *Database) Views() map[string]string {
 	views := map[string]string{}
-	err := rawconn.EachRow(conn, "SELECT name, sql FROM main.sqlite_schema WHERE type = 'view'", func(row *sqlite3.Stmt) {
-		name := sqltext.Fold(row.ColumnText(0))
-		views[name] = sqltext.Fold(row.ColumnText(1))
-	})
-	return views, err
+	for name, r := range d.byName {
+		if r.isView {
+			views[name] = sqltext.Fold(r.definition.String())
+		}
+	}
+	return views
 }

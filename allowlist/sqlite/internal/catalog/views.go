@@ -7,7 +7,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
-	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/rawconn"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/private"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
 )
 
@@ -23,7 +23,7 @@ type viewShape struct {
 }
 
 func (d *Database) shapeOf(view *relation) (viewShape, error) {
-	used, err := UsageOf(d.Conn, view.Name)
+	used, err := d.UsageOf(view.Name)
 	if err != nil {
 		return viewShape{}, err
 	}
@@ -71,7 +71,7 @@ func (d *Database) addView(lineage *dialect.Lineage, view *relation) error {
 		if shape.mergesKeys { // SQLite does not say what USING and NATURAL read
 			lineage.Computes(column, dialect.AnyColumn)
 		}
-		inputs, err := dependencies(d.Conn, column, candidateInputs(view, position, shape))
+		inputs, err := dependencies(d.Replica, column, candidateInputs(view, position, shape))
 		if err != nil {
 			return err
 		}
@@ -134,7 +134,7 @@ func dependencies(conn *sqlite3.Conn, column allowlist.Column, candidates []allo
 }
 
 // programWithout returns what reading one column of a view compiles to, if another column is taken to be null.
-func programWithout(conn *sqlite3.Conn, column, ignored allowlist.Column) ([]rawconn.Instruction, error) {
+func programWithout(conn *sqlite3.Conn, column, ignored allowlist.Column) ([]private.Instruction, error) {
 	ignore := func(action sqlite3.AuthorizerActionCode, table, name, _, _ string) sqlite3.AuthorizerReturnCode {
 		if action == sqlite3.AUTH_READ && table == ignored.Table && name == ignored.Name {
 			return sqlite3.AUTH_IGNORE
@@ -146,10 +146,10 @@ func programWithout(conn *sqlite3.Conn, column, ignored allowlist.Column) ([]raw
 	}
 	defer conn.SetAuthorizer(nil) //nolint:errcheck // fails only on a closed connection
 
-	var program []rawconn.Instruction
+	var program []private.Instruction
 	query := "EXPLAIN SELECT " + dialect.Quote(column.Name) + " FROM main." + dialect.Quote(column.Table)
-	err := rawconn.EachRow(conn, query, func(row *sqlite3.Stmt) {
-		op := rawconn.InstructionAt(row)
+	err := private.EachRow(conn, query, func(row *sqlite3.Stmt) {
+		op := private.InstructionAt(row)
 		if op.Opcode == "OpenRead" { // P4 is the number of columns that the text names, used or not
 			op.P4 = ""
 		}

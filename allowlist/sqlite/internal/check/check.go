@@ -3,123 +3,114 @@ package check
 import (
 	"context"
 	"errors"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
-	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/rawconn"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/private"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
-	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // maxCheckTime is a last resort. An ordinary query takes under a millisecond.
 const maxCheckTime = 5 * time.Second
 
-const (
-	space        = `[ \t\n\f\r]`
-	blockComment = `/\*(?:[^*]|\*+[^*/])*\*+/`
-)
-
-// startsQuery keeps other statements from the parser, which acts on some pragmas
-// as it reads them, and would say whether a table to change exists.
-var startsQuery = regexp.MustCompile(`(?i)\A(?:` + space + `|--[^\n]*\n|` + blockComment + `)*(?:SELECT|WITH|VALUES)\b`)
-
-// Check returns a rejection unless query is one read-only query within the policy.
+// Check returns a rejection unless query, as it is, is one read-only query within the policy.
 func (p *Policy) Check(query string) error {
-	if !startsQuery.MatchString(query) {
-		return dialect.NotOneQuery()
-	}
-	pair, err := p.borrow()
-	if err != nil {
-		return err
-	}
-	err = p.checkOn(pair, query)
-	if errors.Is(err, rawconn.ErrExhausted) {
-		pair.close() // it is no longer sound
-		return dialect.TooComplex()
-	}
-	p.giveBack(pair)
-	return p.explain(err, query)
+	_, err := p.withPair(query, p.accept)
+	return err
 }
 
-// checkOn compiles a query twice. The first time there are no hidden columns, so SQLite's errors
-// are safe to pass on. The second finds what would reach a hidden column in the real database.
-func (p *Policy) checkOn(pair *emptyPair, query string) (err error) {
-	defer rawconn.CatchExhaustion(&err)
+// Prepare is like Check, but changes a query that would reach a hidden column without meaning to.
+func (p *Policy) Prepare(query string) (*Query, error) { return p.withPair(query, p.acceptOrSplice) }
+
+// withPair lends the empty databases to one judgment of a query.
+func (p *Policy) withPair(query string, judge func(*emptyPair, sqltext.Text) (*Query, error)) (*Query, error) {
+	pair, err := p.borrow()
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), maxCheckTime)
 	defer cancel()
 	pair.visible.conn.SetInterrupt(ctx)
 	pair.complete.conn.SetInterrupt(ctx)
 
 	text := sqltext.Read(query)
-	strict := text.Apply(text.StrictNames(p.IsColumn))
-	stmt, err := p.Prepare(pair.visible.conn, strict, Trust{})
+	accepted, err := func() (_ *Query, err error) {
+		defer private.CatchExhaustion(&err)
+		return judge(pair, text)
+	}()
+	if errors.Is(err, private.ErrExhausted) {
+		pair.close() // it is no longer sound
+		return nil, dialect.TooComplex()
+	}
+	p.giveBack(pair)
+	return accepted, p.explain(err, text)
+}
+
+// accept compiles a query where there are no hidden columns, so SQLite's errors are safe to pass on.
+// It then looks for what would reach a hidden column in the real database.
+func (p *Policy) accept(pair *emptyPair, text sqltext.Text) (*Query, error) {
+	query, err := p.compile(pair.visible.conn, text, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_ = stmt.Close()
+	if err := p.checkReach(pair, text); err != nil {
+		return nil, err
+	}
+	return query, nil
+}
 
-	if _, err := MeterEdits(text); err != nil {
-		return err
+// acceptOrSplice tries a query as it is, then with its stars written out, and then with subqueries
+// for its tables. All three mean the same where there are no hidden columns.
+func (p *Policy) acceptOrSplice(pair *emptyPair, text sqltext.Text) (*Query, error) {
+	query, err := p.compile(pair.visible.conn, text, nil)
+	if err != nil {
+		return nil, err
+	}
+	refusal := p.checkReach(pair, text)
+	if refusal == nil {
+		return query, nil
 	}
 
-	err = p.inspectProgram(pair.complete, query)
+	splices := []func(sqltext.Text, map[string]sqltext.Partial) (sqltext.Text, bool){
+		sqltext.Text.WithStarsWrittenOut,
+		sqltext.Text.WithVisibleSubqueries,
+	}
+	for _, splice := range splices {
+		spliced, fits := splice(text, p.partials)
+		if !fits {
+			return nil, dialect.TooComplex()
+		}
+		if spliced.String() == text.String() {
+			continue
+		}
+		if query, err := p.accept(pair, spliced); err == nil {
+			return query, nil
+		}
+	}
+	return nil, refusal
+}
+
+// checkReach compiles a query again, where there are hidden columns, if it could reach one.
+func (p *Policy) checkReach(pair *emptyPair, text sqltext.Text) error {
+	if !p.mayReachFurther(pair.complete, text) {
+		return nil
+	}
+	err := p.inspectProgram(pair.complete, text)
 	if errors.Is(err, sqlite3.ERROR) { // its text could name a hidden column
-		return dialect.NoWholeRow(p.suggestions(query))
+		return dialect.NoWholeRow(p.suggestions(text))
 	}
 	return err
 }
 
-// MeterEdits returns the edits that meter a query's searches, or refuses a query that cannot be metered.
-func MeterEdits(text sqltext.Text) ([]sqltext.Edit, error) {
-	edits, ok := text.Meter()
-	if !ok {
-		return nil, refuse.New(sinksafe.CodeUnsupported, "put brackets around each side of LIKE, GLOB or REGEXP")
+// mayReachFurther reports whether a query could read more than the authorizer saw among the visible
+// columns. To do so it must name a hidden column or a table that SQLite brings, or else use the columns
+// of a table with hidden ones without naming them.
+func (p *Policy) mayReachFurther(db *emptyDB, text sqltext.Text) bool {
+	isFurther := func(name string) bool {
+		return p.hidden[name] || db.otherModules[name] || isSQLitesOwn(name)
 	}
-	return edits, nil
-}
-
-var (
-	badSyntax = regexp.MustCompile(`syntax error|incomplete input|unrecognized token`)
-	overLimit = regexp.MustCompile(`(?i)too many|too large|too deep|at most \d+|stack overflow|recursion limit`)
-)
-
-// explain turns what SQLite says of a query's text into a rejection.
-func (p *Policy) explain(err error, query string) error {
-	if errors.Is(err, sqlite3.INTERRUPT) || errors.Is(err, sqlite3.TOOBIG) {
-		return dialect.TooComplex()
-	}
-	if !errors.Is(err, sqlite3.ERROR) {
-		return err
-	}
-
-	kind, name := rawconn.MissingName(err)
-	message := rawconn.Message(err)
-	switch {
-	case kind == rawconn.Table:
-		return dialect.NoTable(name, p.spelt)
-	case kind == rawconn.Function:
-		return dialect.SQLite.NoFunction("function", name)
-	case kind == rawconn.Column:
-		return p.refuseColumn(name, query)
-	case badSyntax.MatchString(message):
-		return dialect.SQLite.BadSyntax(message)
-	case overLimit.MatchString(message):
-		return dialect.TooComplex()
-	}
-	return dialect.Failed(message)
-}
-
-// refuseColumn refuses a name, in the same words whether it is hidden or does not exist.
-func (p *Policy) refuseColumn(name, query string) error {
-	refusal := dialect.NoColumn(name, p.suggestions(query))
-	inDoubleQuotes := strings.Contains(query, dialect.Quote(name))
-	if inDoubleQuotes {
-		return refuse.New(sinksafe.CodeNotListed, "%v. If it is text, put it in single quotes", refusal)
-	}
-	return refusal
+	isPartial := func(name string) bool { return p.partials[name].Visible != nil }
+	return text.MentionsAny(isFurther) || (text.HasUnnamedColumns() && text.MentionsAny(isPartial))
 }

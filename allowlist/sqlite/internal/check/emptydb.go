@@ -1,7 +1,6 @@
 package check
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
-	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/rawconn"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/private"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
 )
 
@@ -20,9 +19,14 @@ const maxEmptyDBBytes = 32 << 20
 
 // An emptyDB is a database in memory with the listed tables, no rows, and nothing else.
 type emptyDB struct {
-	conn    *sqlite3.Conn
-	tables  map[int]*allowlist.Table // by root page
-	modules map[string]bool          // how EXPLAIN names the table functions
+	conn   *sqlite3.Conn
+	tables map[int]*allowlist.Table // by root page
+
+	// These are by how EXPLAIN names a virtual table.
+	fullText  map[string]*allowlist.Table
+	functions map[string]bool
+
+	otherModules map[string]bool // the folded names of the virtual tables that SQLite brings, and that are not listed
 }
 
 // An emptyPair judges one query at a time.
@@ -32,10 +36,8 @@ type emptyPair struct {
 }
 
 func (pair emptyPair) close() {
-	var ignored error
-	defer rawconn.CatchExhaustion(&ignored)
-	_ = pair.visible.conn.Close()
-	_ = pair.complete.conn.Close()
+	private.Close(pair.visible.conn)
+	private.Close(pair.complete.conn)
 }
 
 // borrow returns a pair that nothing else is using.
@@ -79,13 +81,18 @@ func (p *Policy) giveBack(pair *emptyPair) {
 }
 
 func (p *Policy) newEmptyDB(columnsOf func(allowlist.Table) []string) (_ *emptyDB, err error) {
-	defer rawconn.CatchExhaustion(&err)
-	bounded := sqlite3.WithMaxMemory(context.Background(), maxEmptyDBBytes)
-	conn, err := sqlite3.OpenContext(bounded, ":memory:")
+	defer private.CatchExhaustion(&err)
+	conn, err := private.Open(maxEmptyDBBytes)
 	if err != nil {
 		return nil, err
 	}
-	db := &emptyDB{conn: conn, tables: map[int]*allowlist.Table{}, modules: map[string]bool{}}
+	db := &emptyDB{
+		conn:         conn,
+		tables:       map[int]*allowlist.Table{},
+		fullText:     map[string]*allowlist.Table{},
+		functions:    map[string]bool{},
+		otherModules: map[string]bool{},
+	}
 	if err := db.setUp(p, columnsOf); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
@@ -93,56 +100,61 @@ func (p *Policy) newEmptyDB(columnsOf func(allowlist.Table) []string) (_ *emptyD
 }
 
 func (db *emptyDB) setUp(p *Policy, columnsOf func(allowlist.Table) []string) error {
-	rawconn.AllowQuotedStrings(db.conn, true)
-	if err := db.conn.Exec("PRAGMA page_size = 512"); err != nil { // the least, since each table takes a page
+	private.AllowQuotedStrings(db.conn, true)
+	if err := db.noteOtherModules(); err != nil {
 		return err
 	}
-	for _, name := range p.functions {
-		if err := db.addStub(name); err != nil {
+	for _, name := range slices.Concat(p.functions, sqltext.FullTextFunctions) {
+		if err := private.AddStub(db.conn, name); err != nil { // it cannot take OVER or FILTER
 			return err
 		}
 	}
 	for i, table := range p.tables {
 		if err := db.addTable(&p.tables[i], columnsOf(table)); err != nil {
-			return err
+			return fmt.Errorf("table %q: %w", table.Name, err)
 		}
 	}
 	for _, name := range tableFunctions {
-		if err := db.noteTableFunction(name); err != nil {
+		err := db.eachOpening(name+"(1)", func(op private.Instruction) { db.functions[op.P4] = true })
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addStub lets a query that calls one of the program's functions compile. The stub is never
-// called, and cannot take OVER or FILTER.
-func (db *emptyDB) addStub(name string) error {
-	const anyArguments = -1
-	return db.conn.CreateFunction(name, anyArguments, 0, func(sqlite3.Context, ...sqlite3.Value) {})
-}
-
-// addTable creates a table, and notes its root page.
-func (db *emptyDB) addTable(table *allowlist.Table, columns []string) error {
-	name := dialect.Quote(table.Name)
-	definitions := strings.Join(dialect.Map(columns, dialect.Quote), ",")
-	if err := db.conn.Exec("CREATE TABLE " + name + " (" + definitions + ")"); err != nil {
-		return fmt.Errorf("table %q: %w", table.Name, err)
-	}
-	return rawconn.EachRow(db.conn, "EXPLAIN SELECT * FROM "+name, func(row *sqlite3.Stmt) {
-		op := rawconn.InstructionAt(row)
-		if op.Opcode == "OpenRead" {
-			db.tables[op.P2] = table
-		}
+// noteOtherModules lists what a query could name in FROM, beside tables and the allowed functions.
+// The application can add to that in every connection, even these.
+func (db *emptyDB) noteOtherModules() error {
+	return private.EachRow(db.conn, "PRAGMA module_list", func(row *sqlite3.Stmt) {
+		name := sqltext.Fold(row.ColumnText(0))
+		db.otherModules[name] = !slices.Contains(tableFunctions, name)
 	})
 }
 
-// noteTableFunction notes how a program opens a table function.
-func (db *emptyDB) noteTableFunction(name string) error {
-	return rawconn.EachRow(db.conn, "EXPLAIN SELECT * FROM "+name+"(1)", func(row *sqlite3.Stmt) {
-		op := rawconn.InstructionAt(row)
-		if op.Opcode == "VOpen" {
-			db.modules[op.P4] = true
+// addTable creates a table, and notes how a program opens it.
+func (db *emptyDB) addTable(table *allowlist.Table, columns []string) error {
+	name := dialect.Quote(table.Name)
+	definitions := strings.Join(dialect.Map(columns, dialect.Quote), ",")
+	if isFullText(table) {
+		definitions += "," + name + " HIDDEN," + sqltext.RankColumn + " HIDDEN"
+		if err := private.AddStandIn(db.conn, table.Name, definitions); err != nil {
+			return err
+		}
+		return db.eachOpening(name, func(op private.Instruction) { db.fullText[op.P4] = table })
+	}
+	if err := db.conn.Exec("CREATE TABLE " + name + " (" + definitions + ")"); err != nil {
+		return err
+	}
+	return db.eachOpening(name, func(op private.Instruction) { db.tables[op.P2] = table })
+}
+
+// eachOpening calls note with the instruction by which a query of a source opens it.
+func (db *emptyDB) eachOpening(source string, note func(private.Instruction)) error {
+	return private.EachRow(db.conn, "EXPLAIN SELECT * FROM "+source, func(row *sqlite3.Stmt) {
+		op := private.InstructionAt(row)
+		if op.Opcode == "OpenRead" || op.Opcode == "VOpen" {
+			note(op)
 		}
 	})
 }
@@ -154,7 +166,7 @@ func (db *emptyDB) spell(name string) string {
 		return dialect.Quote(name)
 	}
 	trial := fmt.Sprintf("SELECT %[1]s FROM (SELECT 1 AS %[1]s) %[1]s", name)
-	if err := rawconn.Compile(db.conn, trial); err != nil {
+	if err := private.Compile(db.conn, trial); err != nil {
 		return dialect.Quote(name)
 	}
 	return name

@@ -1,8 +1,8 @@
 // Package engine enforces one policy on SQLite. Package check judges a query's text; this one
 // runs the query so that it can only read what is listed, even if the check was wrong.
 //
-// Start at [Engine.Run]. meter.go bounds the searches that SQLite cannot interrupt, and
-// tenants.go confirms before each query that the database keeps tenants apart.
+// Start at [Engine.Run]. snapshot.go keeps what is known of the real schema, tenants.go confirms
+// that it keeps tenants apart, and statement.go writes what the driver is given.
 package engine
 
 import (
@@ -13,15 +13,18 @@ import (
 	"slices"
 
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/catalog"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/check"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/pool"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
 )
 
 // An Engine is an allowlist.Engine for SQLite.
 type Engine struct {
-	listed allowlist.Catalog
-	policy *check.Policy
+	listed    allowlist.Catalog
+	policy    *check.Policy
+	snapshots snapshots
 }
 
 // New returns the engine for a catalog, which it keeps.
@@ -46,7 +49,18 @@ func New(listed allowlist.Catalog) (allowlist.Engine, error) {
 }
 
 // Check returns a rejection unless query is one read-only query within the policy.
-func (e *Engine) Check(query string) error { return e.policy.Check(query) }
+func (e *Engine) Check(query string) error {
+	return dialect.SQLite.Advise(query, e.policy.Check(query))
+}
+
+// Prepare is Check for a query whose stars may be written out.
+func (e *Engine) Prepare(query string) (allowlist.Prepared, error) {
+	prepared, err := e.policy.Prepare(query)
+	if err != nil {
+		return nil, dialect.SQLite.Advise(query, err)
+	}
+	return prepared, nil
+}
 
 // Describe returns the text for a prompt.
 func (e *Engine) Describe() string { return e.Outline().String() }
@@ -61,15 +75,21 @@ func (*Engine) Grants(string) (string, error) {
 
 // Verify compares the policy with a database. Its error has a line for each problem.
 func (e *Engine) Verify(ctx context.Context, db *sql.DB) error {
-	var drifted, shared []error
-	err := catalog.With(ctx, db, func(live *catalog.Database) error {
+	e.snapshots.set(db, nil) // the application may have registered functions since
+	var drifted, shared, replaced []error
+	err := catalog.With(ctx, db, func(_ *pool.Conn, live *catalog.Database) error {
+		for _, name := range sqltext.GuardFunctions {
+			if slices.Contains(live.Replaced, name) {
+				replaced = append(replaced, replacedGuard(name))
+			}
+		}
 		var err error
-		drifted, err = live.Drift(e.listed)
+		drifted, err = live.Problems(e.listed)
 		if err != nil {
 			return err
 		}
-		shared, err = e.verifyTenants(live.Conn)
+		_, shared, err = e.findTenantViews(live)
 		return err
 	})
-	return errors.Join(slices.Concat([]error{err}, drifted, shared)...)
+	return errors.Join(slices.Concat([]error{err}, drifted, shared, replaced)...)
 }

@@ -6,26 +6,18 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/catalog"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/check"
-	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/rawconn"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/pool"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
 	"github.com/sinksafe/sinksafe/internal/contain"
-	"github.com/sinksafe/sinksafe/internal/refuse"
-)
-
-const (
-	maxPatternBytes = 1000 // of LIKE, GLOB and REGEXP
-
-	// minValueLimit keeps a small limit on results from refusing values that are only read in passing.
-	minValueLimit = 1 << 20
 )
 
 // Run runs a query for a sink, which has checked its grant. It returns when ctx ends, though
@@ -38,154 +30,121 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		return e.runOnPool(ctx, db, r, keep)
 	})
 	if err != nil {
-		return nil, explain(err)
+		return nil, dialect.SQLite.Advise(r.Query, explain(err))
 	}
 	return columns, nil
 }
 
 func (e *Engine) runOnPool(ctx context.Context, db *sql.DB, r allowlist.Run, keep func([]any) bool) ([]string, error) {
-	var columns []string
-	err := rawconn.With(ctx, db, func(conn *sqlite3.Conn) error {
-		var err error
-		columns, err = e.runWithinLimits(ctx, conn, r, keep)
-		return err
-	})
-	return columns, err
-}
-
-// runWithinLimits changes a connection's settings for one query, and then puts them back.
-func (e *Engine) runWithinLimits(ctx context.Context, conn *sqlite3.Conn, r allowlist.Run, keep func([]any) bool) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 
-	oldInterrupt := conn.SetInterrupt(ctx)
-	defer conn.SetInterrupt(oldInterrupt)
-	oldValueLimit := conn.Limit(sqlite3.LIMIT_LENGTH, max(r.MaxBytes, minValueLimit))
-	defer conn.Limit(sqlite3.LIMIT_LENGTH, oldValueLimit)
-	oldPatternLimit := conn.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, maxPatternBytes)
-	defer conn.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, oldPatternLimit)
-	oldQuoting := rawconn.AllowQuotedStrings(conn, true)
-	defer rawconn.AllowQuotedStrings(conn, oldQuoting)
-
-	columns, err := e.runAsTenant(ctx, conn, r, keep)
+	var columns []string
+	err := pool.With(ctx, db, func(conn *pool.Conn) error {
+		var err error
+		columns, err = e.runOn(ctx, db, conn, r, keep)
+		return err
+	})
 	if err != nil && ctx.Err() != nil {
 		return nil, fmt.Errorf("%w: %s", ctx.Err(), err.Error())
 	}
 	return columns, err
 }
 
-// runAsTenant runs a query for its tenant, if the policy has tenants.
-func (e *Engine) runAsTenant(ctx context.Context, conn *sqlite3.Conn, r allowlist.Run, keep func([]any) bool) ([]string, error) {
-	if err := connectVirtualTables(conn); err != nil {
-		return nil, err
+// runOn judges a query against the schema, and runs it while that cannot change.
+func (e *Engine) runOn(ctx context.Context, db *sql.DB, conn *pool.Conn, r allowlist.Run, keep func([]any) bool) (_ []string, err error) {
+	allowWrites, err := conn.ForbidWrites()
+	if err != nil {
+		return nil, unavailable(err)
 	}
-	views, err := catalog.Views(conn)
+	defer func() { err = cmp.Or(allowWrites(), err) }()
+
+	version, release, err := catalog.Pin(ctx, conn)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	defer release()
+	live, temporary, err := e.snapshotOf(ctx, db, conn, version)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+
+	query, err := e.admit(ctx, live, r)
 	if err != nil {
 		return nil, err
 	}
-	if e.listed.Tenant != "" {
-		remove, err := rawconn.DefineConstant(conn, e.listed.Tenant, r.Tenant)
-		if err != nil {
-			return nil, err
-		}
-		defer remove()
-		if err := e.requireIsolation(conn, views); err != nil {
-			return nil, err
-		}
-	}
-	return e.runMetered(ctx, conn, views, r, keep)
-}
-
-// connectVirtualTables has each module read its own settings, which it does on a connection's
-// first use of a table. Under the authorizer, that would look like the work of a query.
-func connectVirtualTables(conn *sqlite3.Conn) error {
-	const virtualTables = "SELECT name FROM main.sqlite_schema WHERE type = 'table' AND rootpage = 0"
-	return rawconn.EachRow(conn, virtualTables, func(row *sqlite3.Stmt) {
-		query := rawconn.SelectAll(row.ColumnText(0))
-		_ = rawconn.Compile(conn, query) // if it fails, only a query of that table will
-	})
-}
-
-// runMetered runs a query with its names in strict quotes and its searches metered. The query
-// as it was written is compiled too, since SQLite names columns after the text.
-func (e *Engine) runMetered(ctx context.Context, conn *sqlite3.Conn, views map[string]string, r allowlist.Run, keep func([]any) bool) ([]string, error) {
-	text := sqltext.Read(r.Query)
-	meterEdits, err := check.MeterEdits(text)
+	s, err := e.statementFor(query, conn, live, r)
 	if err != nil {
 		return nil, err
 	}
-	var searches meter
-	if len(meterEdits) > 0 {
-		remove, err := searches.define(ctx, conn)
-		if err != nil {
-			return nil, err
-		}
-		defer remove()
-	}
-
-	written, err := e.policy.Prepare(conn, r.Query, check.Trust{Views: views})
-	if err != nil {
+	if err := live.refuseShadows(s.sql, temporary); err != nil {
 		return nil, err
 	}
-	defer written.Close()
-	columns := rawconn.ColumnNames(written)
+	return slices.Clone(query.Columns), s.run(ctx, conn, keep)
+}
 
-	toRun := written
-	edits := slices.Concat(meterEdits, text.StrictNames(e.policy.IsColumn))
-	if len(edits) > 0 {
-		edited, err := e.policy.Prepare(conn, text.Apply(edits), check.Trust{Views: views, Meter: true})
+// admit returns the query to run. What the check has learnt holds where the schema is just what the
+// policy lists. Otherwise, and for a query that has not come from the check, the replica decides.
+func (e *Engine) admit(ctx context.Context, live *snapshot, r allowlist.Run) (*check.Query, error) {
+	if len(live.sharedTables) > 0 {
+		return nil, dialect.NoIsolation(errors.Join(live.sharedTables...).Error())
+	}
+	query, isPrepared := r.Prepared.(*check.Query)
+	fits := isPrepared && query.By == e.policy && query.String() == r.Query
+	if !fits || !live.isExact || query.NeedsSchema {
+		var err error
+		query, err = live.confirm(ctx, e.policy, r.Query)
 		if err != nil {
 			return nil, err
 		}
-		defer edited.Close()
-		toRun = edited
 	}
-
-	err = readRows(toRun, r.MaxRowBytes(), keep)
-	return columns, cmp.Or(searches.refusal, err)
+	for _, name := range live.Replaced {
+		isTrusted := operatorFunctions[name] || e.policy.AddsFunction(name)
+		if !isTrusted && slices.Contains(query.Functions, name) {
+			return nil, refuseReplaced(name)
+		}
+	}
+	return query, nil
 }
 
-// readRows passes each row to keep until that returns false.
-func readRows(stmt *sqlite3.Stmt, maxRowBytes int, keep func([]any) bool) error {
-	for stmt.Step() {
-		if sizeOfRow(stmt) > maxRowBytes {
-			return dialect.HugeValue()
-		}
-		row := make([]any, stmt.ColumnCount())
-		if err := stmt.Columns(row...); err != nil {
+// operatorFunctions are trusted as collations are, since SQLite's own settings replace them too.
+var operatorFunctions = dialect.Words("like glob")
+
+// run changes a connection's settings for one statement, and then puts them back.
+func (s statement) run(ctx context.Context, conn *pool.Conn, keep func([]any) bool) error {
+	defer conn.Limit(sqlite3.LIMIT_LENGTH, s.maxValueBytes)()
+	defer conn.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, sqltext.MaxPatternBytes)()
+	if s.needsClock {
+		if err := conn.DefineClock(ctx, sqltext.ClockFunction); err != nil {
 			return err
 		}
-		if !keep(row) {
-			break
-		}
 	}
-	return stmt.Err()
+
+	rows, err := conn.Query(ctx, s.sql, s.args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return s.read(rows, keep)
 }
 
-// sizeOfRow copies nothing. SQLite can hold one long value for any number of columns.
-func sizeOfRow(stmt *sqlite3.Stmt) int {
-	size := 0
-	for i := range stmt.ColumnCount() {
-		if hasLength(stmt.ColumnType(i)) {
-			size += len(stmt.ColumnRawBlob(i))
+// read passes each row to keep until that returns false.
+func (s statement) read(rows pool.Rows, keep func([]any) bool) error {
+	for {
+		row := make([]any, rows.Width())
+		err := rows.Next(row, s.maxRowBytes)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if s.marksText {
+			removeMarks(row)
+		}
+		wantsMore, err := contain.Call(func() (bool, error) { return keep(row), nil }) // a panic would cost the connection
+		if !wantsMore {
+			return err
 		}
 	}
-	return size
-}
-
-func hasLength(kind sqlite3.Datatype) bool { return kind == sqlite3.TEXT || kind == sqlite3.BLOB }
-
-// explain turns an error that the model can act on into a rejection.
-func explain(err error) error {
-	switch {
-	case errors.Is(err, sqlite3.TOOBIG), errors.Is(err, rawconn.ErrExhausted):
-		return dialect.HugeValue()
-	case errors.Is(err, sqlite3.ERROR), errors.Is(err, sqlite3.MISMATCH):
-		return dialect.Failed(rawconn.Message(err))
-	case sinksafe.Code(err) == sinksafe.CodeNotListed: // it has a name that the query did not, which may be hidden
-		refusal := refuse.New(sinksafe.CodeNotListed, "the query would read something that is not listed; name the columns that you need")
-		refusal.Detail = "the database may have drifted from the policy: " + err.Error()
-		return refusal
-	}
-	return err
 }

@@ -6,8 +6,7 @@ import "slices"
 // expression. All are folded.
 func (t Text) GeneratedColumns() map[string][]string {
 	generated := map[string][]string{}
-	columnList := slices.IndexFunc(t.tokens, func(found token) bool { return found.role == opening })
-	for _, definition := range t.items(columnList) {
+	for _, definition := range t.items(t.columnList()) {
 		column := t.at(definition.first).text
 		for i := definition.first; i < definition.end; i++ {
 			if t.is(i, "as") && t.is(i+1, "(") {
@@ -16,6 +15,11 @@ func (t Text) GeneratedColumns() map[string][]string {
 		}
 	}
 	return generated
+}
+
+// columnList returns the bracket that opens the columns of a CREATE TABLE.
+func (t Text) columnList() int {
+	return slices.IndexFunc(t.tokens, func(found token) bool { return found.role == opening })
 }
 
 // namesWithin returns the names in the brackets that open at a token.
@@ -33,8 +37,7 @@ func (t Text) namesWithin(open int) []string {
 // compound. It reports false unless those are all that the item can read: with a subquery, a
 // function in FROM, a star, a rowid or a named window, it can read a column that it does not name.
 func (t Text) SelectedNames(position int) (names []string, ok bool) {
-	namesRowID := slices.ContainsFunc([]string{"rowid", "oid", "_rowid_"}, t.Mentions)
-	if namesRowID || t.Has("with", "values", "window") {
+	if t.NamesRowID() || t.Has("with", "values", "window") {
 		return nil, false
 	}
 	clause := ""
@@ -73,6 +76,8 @@ type Module struct {
 	Name    string
 	Args    []string          // the first token of each argument that is no option
 	Options map[string]string // as in content='notes'
+
+	Unindexed []string // the Args that have that word after them
 }
 
 // Module reads a CREATE VIRTUAL TABLE. For any other statement the Name is empty.
@@ -91,32 +96,9 @@ func (t Text) Module() Module {
 		} else {
 			module.Args = append(module.Args, name)
 		}
-	}
-	return module
-}
-
-// CallsOutsideBarrier reports whether a view calls a function anywhere but within a SELECT that
-// ends in OFFSET 0, which keeps SQLite from mixing a query's conditions with the view's own.
-func (t Text) CallsOutsideBarrier(function string) bool {
-	if t.endsInOffsetZero(len(t.tokens)) {
-		return false
-	}
-	function = Fold(function)
-	for i := 0; i < len(t.tokens); i++ {
-		found := t.tokens[i]
-		isBarrier := t.is(i, "(") && t.endsInOffsetZero(found.partner)
-		isCall := t.isName(i) && t.is(i+1, "(")
-		switch {
-		case isBarrier:
-			i = found.partner
-		case isCall && found.text == function:
-			return true
+		if arg.length() == 2 && t.at(arg.first+1).text == "unindexed" {
+			module.Unindexed = append(module.Unindexed, name)
 		}
 	}
-	return false
-}
-
-// endsInOffsetZero reports whether the tokens before end are OFFSET 0.
-func (t Text) endsInOffsetZero(end int) bool {
-	return t.is(end-2, "offset") && t.written(end-1) == "0"
+	return module
 }

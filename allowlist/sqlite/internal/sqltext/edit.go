@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// MaxEditedBytes bounds a query once it is edited, since an edit can repeat a long list or operand.
+const MaxEditedBytes = 1 << 20
+
 // An Edit replaces part of a Text.
 type Edit struct {
 	start, end int
@@ -15,8 +18,16 @@ type Edit struct {
 // insertAt returns the edit that adds text at an offset.
 func insertAt(offset int, text string) Edit { return Edit{start: offset, end: offset, with: text} }
 
-// Apply sorts the edits, and returns the SQL with them made. Insertions at one offset keep their order.
-func (t Text) Apply(edits []Edit) string {
+// replace returns the edit that puts text in the place of some tokens.
+func (t Text) replace(s span, text string) Edit {
+	return Edit{start: t.tokens[s.first].start, end: t.tokens[s.end-1].end, with: text}
+}
+
+// Apply sorts the edits, and returns the text with them made. Insertions at one offset keep their order.
+func (t Text) Apply(edits []Edit) Text {
+	if len(edits) == 0 {
+		return t
+	}
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(a.start-b.start, a.end-b.end)
 	})
@@ -28,5 +39,5 @@ func (t Text) Apply(edits []Edit) string {
 		copied = edit.end
 	}
 	out.WriteString(t.sql[copied:])
-	return out.String()
+	return Read(out.String())
 }

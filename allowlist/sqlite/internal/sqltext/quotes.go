@@ -1,32 +1,69 @@
 package sqltext
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// StrictNames returns the edits that put double-quoted text in backticks, where SQLite cannot take
-// it for a string, unless it is compared with a column. If both sides of a comparison are in double
+// Quoting is a query with no text in double quotes, so that it means the same whether or not a
+// connection takes such text for a string. Each such token starts as a name in backticks.
+type Quoting struct {
+	text        Text
+	mayBeString map[int]bool // the tokens that are compared with a column
+}
+
+// StrictQuoting returns the first guess at a query's quoting. If both sides of a comparison are in double
 // quotes, isColumn, which is given a folded name, says whether the right one is the column.
-func (t Text) StrictNames(isColumn func(name string) bool) []Edit {
-	mayBeString := map[int]bool{}
-	mustBeColumn := map[int]bool{}
+func (t Text) StrictQuoting(isColumn func(name string) bool) Quoting {
+	var edits []Edit
+	for i, found := range t.tokens {
+		if found.kind == doubleQuoted && isClosed(t.written(i)) {
+			edits = append(edits, t.requote(i, QuoteName))
+		}
+	}
+	if len(edits) == 0 {
+		return Quoting{text: t}
+	}
+	return Quoting{text: t.Apply(edits), mayBeString: t.comparedWithColumns(isColumn)}
+}
+
+// Text returns the query.
+func (q Quoting) Text() Text { return q.text }
+
+// WithStringAt turns the name at an offset, which names no column, into a string. It reports false
+// unless that was in double quotes, and is compared with a column.
+func (q Quoting) WithStringAt(offset int) (Quoting, bool) {
+	i := slices.IndexFunc(q.text.tokens, func(found token) bool { return found.start == offset })
+	if !q.mayBeString[i] || q.text.at(i).kind != quotedName {
+		return q, false
+	}
+	q.text = q.text.Apply([]Edit{q.text.requote(i, QuoteText)})
+	return q, true
+}
+
+// requote returns the edit that puts a token in other quotes. The spaces keep it apart from its neighbours.
+func (t Text) requote(i int, quote func(string) string) Edit {
+	return t.replace(span{i, i + 1}, " "+quote(t.unquoted(i))+" ")
+}
+
+// comparedWithColumns returns the double-quoted tokens that are the value in a comparison with a column.
+func (t Text) comparedWithColumns(isColumn func(name string) bool) map[int]bool {
+	values := map[int]bool{}
+	var columns []int
 	for i := range t.tokens {
 		left, rights := t.comparedAt(i)
 		for _, right := range rights {
 			column, value := t.columnAndValue(t.withoutCollation(left), t.withoutCollation(right), isColumn)
 			if t.isReference(column) && t.isDoubleQuoted(value) {
-				mayBeString[value.first] = true
-				mustBeColumn[column.first] = true
+				values[value.first] = true
+				columns = append(columns, column.first)
 			}
 		}
 	}
-
-	var edits []Edit
-	for i, found := range t.tokens {
-		staysAsItIs := mayBeString[i] && !mustBeColumn[i]
-		if found.kind == doubleQuoted && !staysAsItIs && isClosed(t.written(i)) {
-			edits = append(edits, Edit{start: found.start, end: found.end, with: inBackticks(t.written(i))})
-		}
+	for _, column := range columns {
+		delete(values, column)
 	}
-	return edits
+	return values
 }
 
 // columnAndValue says which side of a comparison is to be the column. That is the left one, unless
@@ -42,16 +79,10 @@ func (t Text) columnAndValue(left, right span, isColumn func(name string) bool) 
 // isClosed reports whether a double-quoted token has its closing quote.
 func isClosed(written string) bool { return strings.Count(written, `"`)%2 == 0 }
 
-// inBackticks rewrites a double-quoted token. The spaces keep it apart from a neighbour in backticks.
-func inBackticks(written string) string {
-	name := strings.ReplaceAll(written[1:len(written)-1], `""`, `"`)
-	return " `" + strings.ReplaceAll(name, "`", "``") + "` "
-}
-
 // comparedAt returns the left operand of the comparison at a token, and each one that it is compared with.
 func (t Text) comparedAt(i int) (left span, rights []span) {
 	switch {
-	case t.isKeyword(i, "=", "==", "!=", "<>", "like", "glob", "regexp"):
+	case t.isKeyword(i, "=", "==", "!=", "<>", "like", "glob", "regexp", "match"):
 		return t.operandBefore(i), []span{t.operandAfter(i)}
 	case t.is(i, "<", "<=", ">", ">="):
 		return t.nameBefore(i), []span{t.nameAfter(i)}
@@ -76,14 +107,11 @@ func (t Text) comparedAt(i int) (left span, rights []span) {
 // nameBefore returns the dotted name before a token, if nothing else is in its operand. Unlike
 // operandBefore, it does not rescan a chain such as a < b < c.
 func (t Text) nameBefore(i int) span {
-	first := i - 1
-	for t.is(first-1, ".") {
-		first -= 2
-	}
-	if t.at(first-1).role == operator {
+	name := t.qualified(i - 1)
+	if t.at(name.first-1).role == operator {
 		return span{}
 	}
-	return span{first, i}
+	return name
 }
 
 // nameAfter is nameBefore for the other side.

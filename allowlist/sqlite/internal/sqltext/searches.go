@@ -1,136 +1,140 @@
 package sqltext
 
 import (
-	"fmt"
+	"regexp/syntax"
 	"strings"
 )
 
-// A Search is a kind of function whose work is the product of two arguments' sizes.
-type Search int
+// A search is a kind of function whose work is the product of two arguments' sizes. SQLite cannot
+// be interrupted within one.
+type search int
 
-// The kinds of Search.
 const (
-	Substring  Search = iota // instr and replace
-	Characters               // the trims and unhex, which look each character up in a set
-	Wildcards                // LIKE and GLOB
-	Regexp
-	Patch // json_patch, which looks each key up in an object
-	Paths // the JSON functions that look up many paths
-
-	NumSearches // the number of kinds
+	substring  search = iota // instr and replace
+	characters               // the trims and unhex, which look each character up in a set
+	wildcards                // LIKE and GLOB
+	regular                  // REGEXP
+	patch                    // json_patch, which looks each key up in an object
+	paths                    // the JSON functions that look up many paths
 )
 
-var searchOf = map[string]Search{
-	"instr": Substring, "replace": Substring,
-	"trim": Characters, "ltrim": Characters, "rtrim": Characters, "unhex": Characters,
-	"like": Wildcards, "glob": Wildcards, "regexp": Regexp,
-	"json_patch": Patch, "jsonb_patch": Patch,
-
-	"json_extract": Paths, "json_insert": Paths, "json_remove": Paths, "json_replace": Paths, "json_set": Paths,
-	"jsonb_extract": Paths, "jsonb_insert": Paths, "jsonb_remove": Paths, "jsonb_replace": Paths, "jsonb_set": Paths,
+// maxSteps bounds the size of a subject times that of a pattern. At each bound, the worst
+// arguments take about a second.
+var maxSteps = [...]int64{
+	substring:  1 << 34, // it compares many bytes at once
+	characters: 1 << 26,
+	wildcards:  1 << 28,
+	regular:    1 << 30,
+	patch:      1 << 32, // a key and its value take several bytes
+	paths:      1 << 32,
 }
 
-// fewArguments is how many a JSON function can take and still be about as quick as reading its document.
-const fewArguments = 8
+var searchOf = map[string]search{
+	"instr": substring, "replace": substring,
+	"trim": characters, "ltrim": characters, "rtrim": characters, "unhex": characters,
+	"like": wildcards, "glob": wildcards, "regexp": regular,
+	"json_patch": patch, "jsonb_patch": patch,
 
-// MeterFunction is what [Text.Meter] puts around an argument, as MeterFunction(search, isPattern, argument).
-const MeterFunction = "sinksafe_meter"
+	"json_extract": paths, "json_insert": paths, "json_remove": paths, "json_replace": paths, "json_set": paths,
+	"jsonb_extract": paths, "jsonb_insert": paths, "jsonb_remove": paths, "jsonb_replace": paths, "jsonb_set": paths,
+}
 
-// The values of its isPattern.
 const (
-	asSubject = 0
-	asPattern = 1
+	// fewArguments is how many a JSON function can take and still be about as quick as reading its document.
+	fewArguments = 8
+
+	// MaxPatternBytes is the longest pattern of LIKE, GLOB and REGEXP, where a connection's limits can be set.
+	MaxPatternBytes = 1000
+
+	// maxStates is the size of a regular expression past which SQLite refuses it, by SQLite's own formula.
+	maxStates = 75 + MaxPatternBytes/2
 )
 
-// Meter returns the edits that pass the subject and the pattern of each search through the
-// [MeterFunction]. It reports false if it cannot tell where one of them is.
-func (t Text) Meter() (edits []Edit, ok bool) {
+// A searchCall is one search in a query.
+type searchCall struct {
+	kind             search
+	subject, pattern span
+	weight           int64 // the size of the pattern, if the text shows it
+}
+
+// searchCalls returns the searches that can take long. It reports false if it cannot tell where an operand is.
+func (t Text) searchCalls() (calls []searchCall, ok bool) {
 	for i, found := range t.tokens {
-		search, isSearch := searchOf[found.text]
+		kind, isSearch := searchOf[found.text]
 		if !isSearch || !t.isName(i) {
 			continue
 		}
-		more, ok := t.meterSearch(i, search)
-		if !ok {
+		call, isCall := t.searchAt(i, kind)
+		if !isCall {
+			continue
+		}
+		if !t.isWhole(call.subject) || !t.isWhole(call.pattern) || !t.startsOperand(call.subject.first) {
 			return nil, false
 		}
-		edits = append(edits, more...)
+		if !t.isPrefixSearch(call) {
+			calls = append(calls, t.weighed(call))
+		}
 	}
-	return edits, true
+	return calls, true
 }
 
-// meterSearch is Meter for one token that has the name of a search.
-func (t Text) meterSearch(i int, search Search) (edits []Edit, ok bool) {
-	canBeInfix := search == Wildcards || search == Regexp
+// searchAt reads the operands of a token that has the name of a search, and reports whether it is one.
+func (t Text) searchAt(i int, kind search) (searchCall, bool) {
+	canBeInfix := kind == wildcards || kind == regular
 	if canBeInfix && t.isKeyword(i, t.tokens[i].text) {
-		subject := t.operandBefore(i)
-		if !t.startsOperand(subject.first) {
-			return nil, false
-		}
-		return t.meterOperands(search, subject, t.operandAfter(i))
+		return searchCall{kind: kind, subject: t.operandBefore(i), pattern: t.operandAfter(i)}, true
 	}
-
 	args := t.items(i + 1)
 	switch {
 	case len(args) < 2 || t.namesCTE(i):
-		return nil, true
-	case search == Paths: // SQLite allows only so many arguments, so it is enough to see each call
-		if len(args) <= fewArguments || args[0].length() == 0 {
-			return nil, true
-		}
-		return t.wrap(args[0], search, asSubject), true
+		return searchCall{}, false
+	case kind == paths:
+		return searchCall{kind, args[0], args[1], int64(len(args))}, len(args) > fewArguments
 	case canBeInfix: // as a function, it takes the pattern first
-		return t.meterOperands(search, args[1], args[0])
+		return searchCall{kind: kind, subject: args[1], pattern: args[0]}, true
 	}
-	return t.meterOperands(search, args[0], args[1])
+	return searchCall{kind: kind, subject: args[0], pattern: args[1]}, true
 }
 
-func (t Text) meterOperands(search Search, subject, pattern span) (edits []Edit, ok bool) {
-	isCutShort := t.at(pattern.end-1).role == operator // as in a LIKE b || NOT c
-	if subject.length() == 0 || pattern.length() == 0 || isCutShort {
-		return nil, false
+// weighed fills in the weight of a search whose pattern need not be measured as the query runs.
+func (t Text) weighed(call searchCall) searchCall {
+	pattern, isLiteral := t.literal(call.pattern)
+	switch {
+	case call.kind == paths:
+	case call.kind == regular && isLiteral:
+		states := statesOf(pattern)
+		call.weight = states * states // each state is compared with the others
+	case call.kind == regular:
+		call.weight = maxStates * maxStates
+	case isLiteral:
+		call.weight = int64(max(len(pattern), 1))
 	}
-	if search == Wildcards && t.isPrefixPattern(pattern) { // it is linear, and an index can serve it
-		return nil, true
-	}
-	subjectEdits := t.wrap(subject, search, asSubject)
-	patternEdits := t.wrap(pattern, search, asPattern)
-	return append(subjectEdits, patternEdits...), true
+	return call
 }
 
-// wrap returns the edits that put the MeterFunction around an operand.
-func (t Text) wrap(s span, search Search, isPattern int) []Edit {
-	call := fmt.Sprintf(" %s(%d,%d,", MeterFunction, search, isPattern)
-	return []Edit{
-		insertAt(t.tokens[s.first].start, call),
-		insertAt(t.tokens[s.end-1].end, ")"),
-	}
-}
-
-// startsOperand reports whether LIKE's left operand really starts at a token. It does not after
-// an operator of LIKE's own precedence: in a IN (1) || b LIKE c, it starts at a.
-func (t Text) startsOperand(i int) bool {
-	afterPostfix := t.isKeyword(i-1, "isnull", "notnull", "null")
-	return !afterPostfix && !t.isKeyword(i-1, "in")
-}
-
-// namesCTE reports whether the name and brackets at a token are those of WITH name(a, b) AS (…).
-func (t Text) namesCTE(i int) bool {
-	after := t.tokens[i+1].partner + 1
-	next := after + 1
-	for t.is(next, "not", "materialized") {
-		next++
-	}
-	return t.is(after, "as") && t.is(next, "(")
-}
-
-// isPrefixPattern reports whether a pattern is a literal that matches any number of characters only at its end.
-func (t Text) isPrefixPattern(s span) bool {
+// isPrefixSearch reports whether a LIKE or a GLOB has a literal pattern that matches any number of
+// characters only at its end. That is linear, and an index can serve it.
+func (t Text) isPrefixSearch(call searchCall) bool {
 	const anyRun = "%*" // of LIKE and of GLOB
-	literal := t.at(s.first)
-	if s.length() != 1 || literal.kind != singleQuoted {
-		return false
+	pattern, isLiteral := t.literal(call.pattern)
+	prefix := strings.TrimRight(pattern, anyRun)
+	return call.kind == wildcards && isLiteral && !strings.ContainsAny(prefix, anyRun)
+}
+
+// statesOf estimates how many states SQLite makes of a regular expression.
+func statesOf(pattern string) int64 {
+	if len(pattern) > MaxPatternBytes {
+		return maxStates
 	}
-	prefix := strings.TrimRight(literal.text, anyRun)
-	return !strings.ContainsAny(prefix, anyRun)
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return maxStates
+	}
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil {
+		return maxStates
+	}
+	// Go merges alternatives and the items of a class, which SQLite does not.
+	states := max(len(program.Inst), len(pattern))
+	return int64(min(states, maxStates))
 }

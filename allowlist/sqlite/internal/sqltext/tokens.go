@@ -27,7 +27,8 @@ type token struct {
 
 // Read splits SQL into tokens.
 func Read(sql string) Text {
-	t := Text{sql: sql}
+	const bytesPerToken = 4 // a guess, which saves growing the list
+	t := Text{sql: sql, tokens: make([]token, 0, len(sql)/bytesPerToken)}
 	offset := 0
 	for offset < len(sql) {
 		rest := sql[offset:]

@@ -1,4 +1,4 @@
-package rawconn
+package private
 
 import (
 	"cmp"
@@ -34,11 +34,20 @@ const (
 
 var missingName = regexp.MustCompile(`(?s)\A(?:no such (table|column|function): |cannot join using column )(.*?)(?: - .*)?\z`)
 
-// MissingName returns what an error says that SQLite could not find. For any other error, the kind is empty.
-func MissingName(err error) (kind, name string) {
-	groups := missingName.FindStringSubmatch(Message(err))
+// MissingName returns what a message says that SQLite could not find. For any other, the kind is empty.
+func MissingName(message string) (kind, name string) {
+	groups := missingName.FindStringSubmatch(message)
 	if groups == nil {
 		return "", ""
 	}
 	return cmp.Or(groups[1], Column), groups[2]
+}
+
+// Offset returns the place in a query that an error is about, or -1.
+func Offset(err error, query string) int {
+	located, isSQLites := errors.AsType[*sqlite3.Error](err)
+	if !isSQLites || located.SQL() == "" {
+		return -1
+	}
+	return len(query) - len(located.SQL())
 }

@@ -1,0 +1,52 @@
+package catalog
+
+import (
+	"context"
+
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/pool"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
+)
+
+// Pin returns the version of the schema, and keeps the connection's view of the database as it is until
+// release. A statement that has not ended holds a read transaction, also within one of the application's.
+func Pin(ctx context.Context, conn *pool.Conn) (version int, release func(), err error) {
+	rows, err := conn.Query(ctx, "PRAGMA main.schema_version")
+	if err != nil {
+		return 0, nil, err
+	}
+	release = func() { _ = rows.Close() } // it has nothing to report once it has given its row
+	record, err := pool.Read(rows)
+	if err != nil {
+		release()
+		return 0, nil, err
+	}
+	return record.Int(0), release, nil
+}
+
+// Files returns the file of a connection's main database, and the names of its temporary tables and views.
+// It asks for those only if there is a temporary database, since asking would open one.
+func Files(ctx context.Context, conn *pool.Conn) (file string, temporary []string, err error) {
+	const schema, path = 1, 2 // the columns of database_list
+	databases, err := conn.ReadAll(ctx, "PRAGMA database_list")
+	if err != nil {
+		return "", nil, err
+	}
+	for _, database := range databases {
+		switch database.Text(schema) {
+		case sqltext.MainSchema:
+			file = database.Text(path)
+		case "temp":
+			temporary, err = temporaryNames(ctx, conn)
+		}
+	}
+	return file, temporary, err
+}
+
+func temporaryNames(ctx context.Context, conn *pool.Conn) ([]string, error) {
+	records, err := conn.ReadAll(ctx, "SELECT name FROM temp.sqlite_master WHERE type IN ('table', 'view')")
+	names := make([]string, len(records))
+	for i, record := range records {
+		names[i] = record.Text(0)
+	}
+	return names, err
+}

@@ -1,0 +1,114 @@
+package pool
+
+import (
+	"context"
+	"database/sql/driver"
+	"reflect"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+// abilities is what a driver offers beyond statements. modernc offers nothing on its connections,
+// and neither does a wrapper that keeps the driver's connection to itself.
+type abilities struct {
+	ncruces  *sqlite3.Conn
+	setLimit func(id sqlite3.LimitCategory, value int) (old int)
+
+	isDirect      bool // there is no wrapper
+	tellsReadOnly bool // its statements say whether they write
+}
+
+type (
+	ncrucesConn interface{ Raw() *sqlite3.Conn }
+	mattnConn   interface{ SetLimit(id, value int) int }
+)
+
+// maxWrappers ends the search in a wrapper that leads back to itself.
+const maxWrappers = 8
+
+func abilitiesOf(outer driver.Conn) abilities {
+	conn := outer
+	for depth := range maxWrappers {
+		inner := unwrap(conn)
+		if inner != nil {
+			conn = inner
+			continue
+		}
+		isDirect := depth == 0
+		switch conn := conn.(type) {
+		case ncrucesConn:
+			return abilities{ncruces: conn.Raw(), setLimit: conn.Raw().Limit, isDirect: isDirect, tellsReadOnly: isDirect}
+		case mattnConn:
+			setLimit := func(id sqlite3.LimitCategory, value int) int { return conn.SetLimit(int(id), value) }
+			return abilities{setLimit: setLimit, isDirect: isDirect, tellsReadOnly: isDirect}
+		}
+		break
+	}
+	return abilities{}
+}
+
+// unwrap returns the connection that a wrapper gives from a method or embeds, or nil.
+func unwrap(conn driver.Conn) driver.Conn {
+	switch wrapper := conn.(type) {
+	case interface{ Unwrap() driver.Conn }:
+		return wrapper.Unwrap()
+	case interface{ Raw() driver.Conn }:
+		return wrapper.Raw()
+	}
+	fields := reflect.Indirect(reflect.ValueOf(conn))
+	if fields.Kind() != reflect.Struct {
+		return nil
+	}
+	for i := range fields.NumField() {
+		field := fields.Field(i)
+		if !field.CanInterface() || field.IsZero() {
+			continue
+		}
+		if inner, isConn := field.Interface().(driver.Conn); isConn {
+			return inner
+		}
+	}
+	return nil
+}
+
+// HasLimits reports whether [Conn.Limit] does anything.
+func (c *Conn) HasLimits() bool { return c.setLimit != nil }
+
+// Limit lowers one of SQLite's limits, and returns how to undo that. A lower one stays as it is.
+func (c *Conn) Limit(id sqlite3.LimitCategory, value int) (undo func()) {
+	if !c.HasLimits() {
+		return func() {}
+	}
+	const onlyAsk = -1
+	old := c.setLimit(id, onlyAsk)
+	c.setLimit(id, min(old, value))
+	return func() { c.setLimit(id, old) }
+}
+
+// InterruptsEveryRow reports whether the end of a context stops the search for any row.
+// With modernc it stops only that for the first.
+func (c *Conn) InterruptsEveryRow() bool { return c.ncruces != nil || c.setLimit != nil }
+
+// IsNcruces reports whether the driver is known to be ncruces. That one bounds the memory of each
+// connection, but looks for the end of a context only once in a thousand instructions.
+func (c *Conn) IsNcruces() bool { return c.ncruces != nil }
+
+// GivesStoredValues reports whether rows are read from SQLite itself, and not as a driver converts them.
+func (c *Conn) GivesStoredValues() bool { return c.IsNcruces() && c.isDirect }
+
+// DefineClock gives an ncruces connection a function that fails once ctx has ended, for as long as it is held.
+func (c *Conn) DefineClock(ctx context.Context, name string) error {
+	c.clock = name
+	return c.ncruces.CreateFunction(name, 0, sqlite3.INNOCUOUS, func(call sqlite3.Context, _ ...sqlite3.Value) {
+		if ctx.Err() != nil {
+			call.ResultError(sqlite3.INTERRUPT)
+		}
+	})
+}
+
+// removeClock must come last, since SQLite removes no function while a statement is open.
+func (c *Conn) removeClock() {
+	if c.clock != "" {
+		_ = c.ncruces.CreateFunction(c.clock, 0, 0, nil)
+	}
+}
