@@ -130,6 +130,8 @@ func TestWhatIsOfferedWithoutStrictMode(t *testing.T) {
 		{"a list of anything", fieldA(`{"type":"array"}`), `{"a":[1,"s"]}`, schema.OpenAI, "list of anything"},
 		{"optional and nullable", fieldA(`{"type":["string","null"]}`), `{"a":null}`, schema.OpenAI, "a: it is optional and may be null"},
 		{"a tree", requiredA(`{"$ref":"#/$defs/T"}`, tree), `{"a":{"kids":[{"kids":[]}]}}`, schema.Anthropic, "recursive"},
+		{"an object that extends itself in a list", fieldA(`{"type":"array","items":{"$ref":"#","properties":{"b":{"type":"string"}}}}`), `{"a":[{"a":[],"b":"s"}]}`, schema.OpenAI, "extends"},
+		{"the same in a tuple", fieldA(`{"type":"array","items":[{"$ref":"#","properties":{"b":{"type":"string"}}}]}`), `{"a":[{"a":[],"b":"s"}]}`, schema.Anthropic, "extends"},
 		{"many optional fields", fieldsOf(25, `{"type":"string"}`), `{"f0":"s"}`, schema.Anthropic, "24 optional fields"},
 		{"many unions", fieldsOf(17, `{"type":["string","null"]}`), `{"f0":null}`, schema.Anthropic, "16 unions"},
 	} {

@@ -14,9 +14,6 @@ import (
 const (
 	// approvalID names the one input that a client is asked for.
 	approvalID = "approval"
-	// firstWithRounds is the first protocol in which a client repeats a call with its user's answer.
-	// Before it, the server asks during the call.
-	firstWithRounds = "2026-07-28"
 	// heartbeat is how often a client hears that its call still waits, so that it does not time out.
 	heartbeat = 10 * time.Second
 )
@@ -26,7 +23,7 @@ func (s *service) ask(ctx context.Context, req *mcp.CallToolRequest, pending gat
 	question := pending.Question
 	asksClient := !s.distrustsClient && showsForms(req.ClientCapabilities()) && question.MayBeApprovedBy(s.current().conv.Identity())
 	switch {
-	case asksClient && req.ProtocolVersion() >= firstWithRounds:
+	case asksClient && !isOlder(req.ProtocolVersion()):
 		return &mcp.CallToolResult{RequestState: stateOf(pending.Token), InputRequests: mcp.InputRequestMap{approvalID: formFor(pending)}}
 	case asksClient:
 		return s.askDuringCall(ctx, req.Session, pending)

@@ -23,7 +23,7 @@ const maxExactInteger = 1 << 53
 var errNoObject = errors.New(`its schema lacks "type": "object"`)
 
 // A forwarder calls another server's tool.
-type forwarder func(ctx context.Context, arguments json.RawMessage) (Reply, error)
+type forwarder func(ctx context.Context, t target, arguments json.RawMessage) (Reply, error)
 
 // A recipe says how the definitions of one server become tools.
 type recipe struct {
@@ -40,14 +40,12 @@ func (r recipe) nameOf(definition *mcp.Tool) string {
 // tool returns the tool with its details, under a name that providers take.
 func (r recipe) tool(definition *mcp.Tool, forward forwarder) (gate.Tool, error) {
 	name := r.nameOf(definition)
-	tool, err := r.bareTool(name, definition, forward)
+	t := newTarget(definition)
+	tool, err := r.bareTool(name, definition, t, forward)
 	if err != nil {
 		return gate.Tool{}, err
 	}
-	details, err := detailsOf(definition)
-	if err != nil {
-		return gate.Tool{}, err
-	}
+	details := detailsOf(definition, t)
 	if original := r.prefix + definition.Name; original != name {
 		details.OriginalName = original
 	}
@@ -55,7 +53,7 @@ func (r recipe) tool(definition *mcp.Tool, forward forwarder) (gate.Tool, error)
 }
 
 // bareTool returns the tool with only a name, a description and a schema.
-func (r recipe) bareTool(name string, definition *mcp.Tool, forward forwarder) (gate.Tool, error) {
+func (r recipe) bareTool(name string, definition *mcp.Tool, t target, forward forwarder) (gate.Tool, error) {
 	if definition.Name == "" {
 		return gate.Tool{}, errors.New("it has no name")
 	}
@@ -63,23 +61,19 @@ func (r recipe) bareTool(name string, definition *mcp.Tool, forward forwarder) (
 	if err != nil {
 		return gate.Tool{}, err
 	}
-	return gate.Of(sink.NewTool(name, arguments, forward, r.sinkOptions...), definition.Description), nil
+	call := func(ctx context.Context, arguments json.RawMessage) (Reply, error) { return forward(ctx, t, arguments) }
+	return gate.Of(sink.NewTool(name, arguments, call, r.sinkOptions...), definition.Description), nil
 }
 
-func detailsOf(definition *mcp.Tool) (gate.Details, error) {
+func detailsOf(definition *mcp.Tool, t target) gate.Details {
 	details := gate.Details{Title: definition.Title}
 	if definition.Annotations != nil {
 		details.Annotations = annotationsAsJSON(definition.Annotations)
 	}
-	if definition.OutputSchema == nil {
-		return details, nil
+	if t.output != nil {
+		details.OutputSchema, _ = t.output.Export(schema.Standard) // which fails only for a zero schema
 	}
-	document, err := json.Marshal(definition.OutputSchema)
-	if err != nil || document[0] != '{' {
-		return gate.Details{}, errors.New("its output schema is not a JSON object")
-	}
-	details.OutputSchema = document
-	return details, nil
+	return details
 }
 
 // annotationsAsJSON does not leave the writing to the SDK, whose next version could change every digest.

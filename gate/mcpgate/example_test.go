@@ -101,3 +101,54 @@ func dialInMemory(ctx context.Context, server *mcp.Server) (*mcp.ClientSession, 
 	}
 	return mcp.NewClient(&mcp.Implementation{Name: "client"}, nil).Connect(ctx, clientEnd, nil)
 }
+
+func ExampleGateway() {
+	ctx := context.Background()
+	wiki := mcp.NewServer(&mcp.Implementation{Name: "wiki"}, nil) // someone else's server
+	mcp.AddTool(wiki, &mcp.Tool{Name: "index"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{}, nil, nil
+	})
+	upstream, err := mcpgate.NewUpstream("wiki", func() (mcp.Transport, error) {
+		serverEnd, clientEnd := mcp.NewInMemoryTransports() // a program would return a new mcp.CommandTransport
+		_, err := wiki.Connect(ctx, serverEnd, nil)
+		return clientEnd, err
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer upstream.Close()
+
+	// Once: a person reads the definitions, which are then stored.
+	if err := upstream.Ready(ctx); err != nil {
+		log.Panic(err)
+	}
+	pins := mcpgate.Pins{Upstream: upstream}
+	for _, finding := range upstream.Compare(nil) {
+		fmt.Println(finding.Name, "is", finding.State)
+		pins.Definitions = append(pins.Definitions, finding.Definition)
+	}
+
+	gateway, err := mcpgate.NewGateway(mcpgate.Setup{Policy: gate.MustPolicy(gate.Allow("wiki__*")), Pins: []mcpgate.Pins{pins}})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer gateway.Close()
+	server := gateway.NewServer(&mcp.Implementation{Name: "gateway"}, func(g *gate.Gate, grant capability.Grant) gate.Conversation {
+		return g.Begin(gate.Identity{Principal: "alice", Conversation: "1"}, grant)
+	})
+
+	session, err := dialInMemory(ctx, server)
+	if err != nil {
+		log.Panic(err)
+	}
+	defer session.Close()
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			log.Panic(err)
+		}
+		fmt.Println("serving", tool.Name)
+	}
+	// Output:
+	// wiki__index is new
+	// serving wiki__index
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -21,17 +20,20 @@ const maxErrorBytes = 2000
 // A target is a tool of another server.
 type target struct {
 	name string // the server's own
-	// output compiles its output schema. It is nil if there is none.
-	output func() (schema.Schema[json.RawMessage], error)
+	// output is its output schema, or nil. One that does not compile counts as none, since some
+	// clients compile them all, and fail the whole list for one.
+	output *schema.Schema[json.RawMessage]
 }
 
 func newTarget(definition *mcp.Tool) target {
 	t := target{name: definition.Name}
-	if definition.OutputSchema != nil {
-		t.output = sync.OnceValues(func() (schema.Schema[json.RawMessage], error) {
-			document, _ := json.Marshal(definition.OutputSchema) // a tool is made only if it is JSON
-			return schema.Compile(document, schema.WithOpenObjects())
-		})
+	if definition.OutputSchema == nil {
+		return t
+	}
+	document, _ := json.Marshal(definition.OutputSchema) // it has been decoded from JSON
+	output, err := schema.Compile(document, schema.WithOpenObjects(), schema.WithMaxBytes(mcp.DefaultMaxLineLength))
+	if err == nil && document[0] == '{' {
+		t.output = &output
 	}
 	return t
 }
@@ -71,18 +73,13 @@ func errNeedsInput() error {
 	return gate.Failf("the tool has not finished, because its server asks for further input, which cannot be given here")
 }
 
-// fitsOutput reports whether a client would take structured content. One whose schema we cannot
-// compile is left to the client.
+// fitsOutput reports whether a client would take structured content.
 func (t target) fitsOutput(structured any) bool {
 	if t.output == nil {
 		return true
 	}
-	output, err := t.output()
-	if err != nil {
-		return true
-	}
 	document, _ := json.Marshal(structured) // it came from JSON
-	_, err = output.Parse(document)
+	_, err := t.output.Parse(document)
 	return err == nil
 }
 

@@ -17,11 +17,11 @@ import (
 // This file lists a conversation's tools, and tells its clients when they change.
 
 // list answers with one page, in order of name. A cursor is the last name of the page before.
-func (s *service) list(params *mcp.ListToolsParams) (*mcp.ListToolsResult, error) {
+func (s *service) list(req *mcp.ListToolsRequest) (*mcp.ListToolsResult, error) {
 	now := s.current()
 	tools := now.gate.Tools(now.conv)
-	if params != nil {
-		tools = slices.DeleteFunc(tools, func(tool gate.Tool) bool { return tool.Name() <= params.Cursor })
+	if req.Params != nil {
+		tools = slices.DeleteFunc(tools, func(tool gate.Tool) bool { return tool.Name() <= req.Params.Cursor })
 	}
 	slices.SortFunc(tools, func(a, b gate.Tool) int { return strings.Compare(a.Name(), b.Name()) })
 
@@ -32,10 +32,14 @@ func (s *service) list(params *mcp.ListToolsParams) (*mcp.ListToolsResult, error
 		page.NextCursor = tools[len(tools)-1].Name()
 	}
 	for _, tool := range tools {
-		// One that a reload has brought in may be unfit for MCP. It must not fail the others.
-		if definition, err := servable(tool); err == nil {
-			page.Tools = append(page.Tools, definition)
+		definition, err := servable(tool)
+		if err != nil { // a reload has brought it in, and it must not fail the others
+			continue
 		}
+		if isOlder(req.ProtocolVersion()) && !describesObject(definition.OutputSchema) {
+			definition.OutputSchema = nil // for which such a client would refuse the whole list
+		}
+		page.Tools = append(page.Tools, definition)
 	}
 	return page, nil
 }
@@ -61,10 +65,7 @@ func servable(tool gate.Tool) (*mcp.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	var top struct {
-		Type string `json:"type"`
-	}
-	if json.Unmarshal(schemaOf(definition), &top) != nil || top.Type != "object" {
+	if !describesObject(definition.InputSchema) {
 		return nil, errNoObject
 	}
 	if !hasHeaders(definition) {
@@ -74,13 +75,9 @@ func servable(tool gate.Tool) (*mcp.Tool, error) {
 	return definition, contain.Do(func() { trial.AddTool(definition, nil) }) // the SDK's check panics
 }
 
-func schemaOf(definition *mcp.Tool) json.RawMessage {
-	document, _ := definition.InputSchema.(json.RawMessage)
-	return document
-}
-
 func hasHeaders(definition *mcp.Tool) bool {
-	return bytes.Contains(schemaOf(definition), []byte(`"x-mcp-header"`))
+	document, _ := definition.InputSchema.(json.RawMessage)
+	return bytes.Contains(document, []byte(`"x-mcp-header"`))
 }
 
 // register replaces the tools that the SDK has. Requests never reach them.

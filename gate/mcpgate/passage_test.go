@@ -198,3 +198,29 @@ func TestProgressAndCancellationPass(t *testing.T) {
 		})
 	}
 }
+
+func TestAnOutputSchemaNeverFailsAClientsList(t *testing.T) {
+	for _, test := range []struct {
+		name, outputSchema, version string
+		isListed                    bool
+	}{
+		{"a list's, to a newer client", `{"type":"array"}`, versions[0], true},
+		{"a list's, to an older one", `{"type":"array"}`, versions[1], false},
+		{"one that does not compile", `{"type":"object","properties":{"a":{"$ref":"#/none"}}}`, versions[0], false},
+		{"text", `"a list"`, versions[0], false},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			p := newPeer()
+			p.AddTool(&mcp.Tool{Name: "act", InputSchema: anyObject, OutputSchema: json.RawMessage(test.outputSchema)},
+				func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+					return &mcp.CallToolResult{StructuredContent: []int{1}}, nil
+				})
+			session := connect(t, front(t, p), test.version, nil)
+			assert.Equal(t, test.isListed, must.Get(session.ListTools(t.Context(), nil)).Tools[0].OutputSchema != nil)
+
+			got := must.Get(session.CallTool(t.Context(), &mcp.CallToolParams{Name: "up__act"}))
+			assert.Contains(t, asJSON(got), "[1]")
+			assert.Equal(t, test.version == versions[0], got.StructuredContent != nil)
+		})
+	}
+}

@@ -37,7 +37,7 @@ func Review(ctx context.Context, upstream *mcp.ClientSession, prefix string, opt
 	var problems []error
 	for _, name := range listed.names {
 		entry := listed.byName[name]
-		tool, err := r.tool(entry.definition, forwardOn(upstream, entry.definition))
+		tool, err := r.tool(entry.definition, forwardOn(upstream))
 		err = cmp.Or(entry.fault, err)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("mcpgate: %s: %w", refuse.Quote(entry.definition.Name), err))
@@ -84,13 +84,13 @@ func findPinned(upstream *mcp.ClientSession, r recipe, listed listing, name, dig
 	if entry.fault != nil {
 		return gate.Tool{}, fmt.Errorf("%w: %w", errNotAsPinned, entry.fault)
 	}
-	forward := forwardOn(upstream, entry.definition)
+	forward := forwardOn(upstream)
 
 	tool, err := r.tool(entry.definition, forward)
 	if err == nil && tool.Name() == name && tool.Digest() == digest {
 		return tool, nil
 	}
-	tool, err = r.bareTool(r.prefix+entry.definition.Name, entry.definition, forward)
+	tool, err = r.bareTool(r.prefix+entry.definition.Name, entry.definition, target{name: entry.definition.Name}, forward)
 	if err != nil {
 		return gate.Tool{}, fmt.Errorf("%w: %w", errNotAsPinned, err)
 	}
@@ -100,13 +100,12 @@ func findPinned(upstream *mcp.ClientSession, r recipe, listed listing, name, dig
 	return gate.Tool{}, errNotAsPinned
 }
 
-func forwardOn(session *mcp.ClientSession, definition *mcp.Tool) forwarder {
-	target := newTarget(definition)
+func forwardOn(session *mcp.ClientSession) forwarder {
 	// It does not wait for the SDK past the deadline, since a write to a pipe ignores that.
 	callTool := func(ctx context.Context, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
 		return contain.Until(ctx, func() (*mcp.CallToolResult, error) { return session.CallTool(ctx, params) })
 	}
-	return func(ctx context.Context, arguments json.RawMessage) (Reply, error) {
-		return target.call(ctx, callTool, arguments)
+	return func(ctx context.Context, t target, arguments json.RawMessage) (Reply, error) {
+		return t.call(ctx, callTool, arguments)
 	}
 }

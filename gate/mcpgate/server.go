@@ -95,9 +95,9 @@ func (s *service) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		switch req := req.(type) {
 		case *mcp.CallToolRequest:
-			return s.call(ctx, req)
+			return forProtocol(s.call(ctx, req), req.ProtocolVersion()), nil
 		case *mcp.ListToolsRequest:
-			return s.list(req.Params)
+			return s.list(req)
 		case *mcp.ReadResourceRequest, *mcp.GetPromptRequest:
 			reason := fmt.Sprintf("%s is not served: only tools pass this gate, and resources and prompts are withheld", method)
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: reason}
@@ -116,17 +116,17 @@ func (s *service) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 // call lets the gate answer for any name, so that a hidden tool reads as one that does not exist.
 // A client on the newer protocol sends a confirmed call twice: to be asked, and with the answer.
 // Only the second reserves anything.
-func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) *mcp.CallToolResult {
 	ctx = withReporter(ctx, req)
 	call := gate.Call{Name: req.Params.Name, Arguments: req.Params.Arguments}
 	if req.Params.RequestState != "" {
-		return s.takeAnswer(ctx, req, call), nil
+		return s.takeAnswer(ctx, req, call)
 	}
 
 	now := s.current()
 	result := now.gate.Call(ctx, now.conv, call)
 	if result.Pending != nil {
-		return s.ask(ctx, req, *result.Pending), nil
+		return s.ask(ctx, req, *result.Pending)
 	}
-	return toMCP(result), nil
+	return toMCP(result)
 }

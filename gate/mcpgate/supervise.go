@@ -25,8 +25,6 @@ const (
 	recheckEvery = 30 * time.Second
 	// recheckPause keeps a server that announces changes without end from taking a core.
 	recheckPause = 50 * time.Millisecond
-	// lastWithHandshake is the last protocol that opens with initialize.
-	lastWithHandshake = "2025-11-25"
 )
 
 // A link is one connection to a server.
@@ -185,7 +183,7 @@ func (u *Upstream) list(l *link) (listing, error) {
 
 // probe makes sure that the server still answers, where the SDK may have had its tools in a cache.
 func (u *Upstream) probe(l *link) error {
-	if l.session.InitializeResult().ProtocolVersion <= lastWithHandshake {
+	if isOlder(l.session.InitializeResult().ProtocolVersion) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, u.timeout)

@@ -162,9 +162,8 @@ func (u *Upstream) Tool(definition *mcp.Tool) (gate.Tool, error) {
 	definition = passedOn(definition)
 	name := u.recipe.nameOf(definition)
 	fingerprint := fingerprintOf(definition)
-	target := newTarget(definition)
 
-	tool, err := u.recipe.tool(definition, func(ctx context.Context, arguments json.RawMessage) (Reply, error) {
+	tool, err := u.recipe.tool(definition, func(ctx context.Context, t target, arguments json.RawMessage) (Reply, error) {
 		state, err := u.connected(ctx)
 		if err != nil {
 			return Reply{}, err
@@ -172,7 +171,7 @@ func (u *Upstream) Tool(definition *mcp.Tool) (gate.Tool, error) {
 		if !state.listed.has(name, fingerprint) {
 			return Reply{}, gate.Failf("the call did not run, because the tool has changed since it was approved for use; tell the user")
 		}
-		return u.send(ctx, state.link, target, arguments)
+		return u.send(ctx, state.link, t, arguments)
 	})
 	if err == nil {
 		_, err = servable(tool)

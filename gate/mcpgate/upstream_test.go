@@ -191,7 +191,6 @@ func TestABrokenToolWithholdsOnlyItself(t *testing.T) {
 		"no name":                       `{"inputSchema":{"type":"object"}}`,
 		"no object":                     `7`,
 		"a reference to nowhere":        `{"name":"bad","inputSchema":{"type":"object","properties":{"a":{"$ref":"#/none"}}}}`,
-		"an output schema that is text": `{"name":"bad","inputSchema":{"type":"object"},"outputSchema":"text"}`,
 		"two of one name":               `{"name":"bad","inputSchema":{"type":"object"}},{"name":"bad","description":"Other.","inputSchema":{"type":"object"}}`,
 	} {
 		tools := broken + "," + good

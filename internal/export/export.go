@@ -54,6 +54,7 @@ func (s Source) For(provider *Provider) (Export, error) {
 		provider:    provider,
 		openObjects: s.OpenObjects,
 		cycles:      cycles(form.root),
+		looseLoops:  map[*definition]bool{},
 		isQueued:    map[*definition]bool{form.root: true},
 	}
 	root, err := x.rewriteAll()
@@ -83,6 +84,7 @@ type exporter struct {
 	provider    *Provider
 	openObjects bool
 	cycles      map[*definition]int
+	looseLoops  map[*definition]bool // the answers of loopsOutsideFields so far
 
 	// Only the definitions that the export refers to are written.
 	queue    []queued
@@ -91,7 +93,7 @@ type exporter struct {
 
 	merging       []*data.Value // the objects that hold the current schema
 	steps         int           // the subschemas that have been rewritten or merged
-	recursions    int           // the references so far that lead back to their own definition
+	recursions    int           // the references so far that are part of a cycle
 	used          tally
 	closesObjects bool
 }
@@ -139,11 +141,12 @@ func asArguments(root *data.Value) *data.Value {
 
 // refer notes that the export needs a definition.
 func (x *exporter) refer(target *definition) error {
-	if x.cycles[target] == x.cycles[x.current] {
+	leadsBack := x.cycles[target] == x.cycles[x.current]
+	if leadsBack && x.provider.refusesRecursion {
+		return errors.New("the provider takes no recursive schema")
+	}
+	if leadsBack || x.provider.recursionIsOptional && x.loopsOutsideFields(target) {
 		x.recursions++
-		if x.provider.refusesRecursion {
-			return errors.New("the provider takes no recursive schema")
-		}
 	}
 	if !x.isQueued[target] {
 		x.isQueued[target] = true

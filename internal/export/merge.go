@@ -10,6 +10,9 @@ import (
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
+// maxMergeDepth ends a loop that leads through a tuple, whose items are copies.
+const maxMergeDepth = 32
+
 // A field is a key of an object, with each schema that a part gives it.
 type field struct {
 	key     string
@@ -23,7 +26,7 @@ func (x *exporter) mergeFields(n *node, parts []part) error {
 	if n.get("type") == nil {
 		n.set("type", text("object"))
 	}
-	if slices.Contains(x.merging, self.schema) {
+	if slices.Contains(x.merging, self.schema) || len(x.merging) == maxMergeDepth {
 		if x.provider.Strict {
 			return errors.New("a strict schema cannot describe an object that extends one that holds it")
 		}

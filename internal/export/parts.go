@@ -109,6 +109,10 @@ func (x *exporter) within(p part, keywords []string) []part {
 				add(keyword, false)
 			}
 		default:
+			takesAnything := func(branch data.Value) bool { return isEmpty(&branch) }
+			if slices.Contains(unions, keyword.Key) && slices.ContainsFunc(keyword.Items, takesAnything) {
+				continue // so its other branches say nothing of the fields
+			}
 			for j := range keyword.Items {
 				add(&keyword.Items[j], p.always && keyword.Key == "allOf")
 			}

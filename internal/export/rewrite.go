@@ -201,7 +201,13 @@ func (x *exporter) rewriteItems(n *node, schema *data.Value, outer []part) error
 	if choices == nil && n.get("prefixItems") != nil {
 		return nil
 	}
-	items, err := x.rewriteNullable(new(anyOf(choices)), x.itemParts(schema, outer))
+	item := schema.Get("items") // and not a copy, since mergeFields knows a loop by its address
+	if len(choices) != 1 {
+		item = new(anyOf(choices))
+	} else if item == nil {
+		item = &schema.Get("prefixItems").Items[0]
+	}
+	items, err := x.rewriteNullable(item, x.itemParts(schema, outer))
 	n.set("items", items)
 	return err
 }

@@ -45,6 +45,8 @@ var contests = []contest{
 	{"Query/SQLite/Bare", "Bind and query of one row, on SQLite in this process", "`database/sql`", 1.15},
 	{"Query/SQLite/Timeout", "The same", "The same, with a timeout too", 0},
 	{"Gate", "A call through the gate under 1,000 rules, nearly all for other tools and roles", "Under 10 rules", 0},
+	{"Gateway/Call", "An MCP call through a gateway, all in memory", "A bare proxy on the same SDK", 1.2},
+	{"Gateway/Listing", "Connecting to a server, and listing its 1,000 tools through a gateway", "The same", 0},
 	{"Source", "`Trace.Source` after 2,000 tool results", "After 200", 0},
 	{"Sinkvet", "`sinkvet` on the examples and their imports, uncached", "`go vet`", 0},
 }

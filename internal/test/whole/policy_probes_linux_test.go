@@ -114,6 +114,10 @@ func gateProbes() map[string]probe {
 			assert.Equal(t, err == nil, errOf(screen.ParseRules([]byte(pad("version: 1\n#", " ", "\n", n)))) == nil)
 			return overIf(err != nil && strings.Contains(err.Error(), "over the limit"), err)
 		},
+		"A pattern that needs backtracking": func(_ *testing.T, n int) error {
+			err := errOf(schema.Compile([]byte(`{"type":"string","pattern":"` + pad("(?=", "a", ")", n) + `"}`)))
+			return overIf(err != nil && strings.Contains(err.Error(), "longer than"), err)
+		},
 		"Subschemas that apply to one value": func(_ *testing.T, n int) error {
 			definitions := `"2":{}`
 			for i := 3; i <= n; i++ {

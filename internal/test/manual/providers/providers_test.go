@@ -29,6 +29,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/einogate"
+	"github.com/sinksafe/sinksafe/schema"
 )
 
 var (
@@ -36,11 +37,13 @@ var (
 	g    *gate.Gate
 	conv gate.Conversation
 
-	choice   openai.ChatCompletionChoice
-	messages []openai.ChatCompletionMessageParamUnion
+	chatRequest openai.ChatCompletionNewParams
+	choice      openai.ChatCompletionChoice
+	messages    []openai.ChatCompletionMessageParamUnion
 
-	reply *anthropic.Message
-	turns []anthropic.MessageParam
+	request anthropic.MessageNewParams
+	reply   *anthropic.Message
+	turns   []anthropic.MessageParam
 
 	chatModel   model.ToolCallingChatModel
 	checkpoints compose.CheckPointStore
