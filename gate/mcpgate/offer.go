@@ -17,7 +17,7 @@ import (
 // This file lists a conversation's tools, and tells its clients when they change.
 
 // list answers with one page, in order of name. A cursor is the last name of the page before.
-func (s *service) list(req *mcp.ListToolsRequest) (*mcp.ListToolsResult, error) {
+func (s *service) list(req *mcp.ListToolsRequest) *mcp.ListToolsResult {
 	now := s.current()
 	tools := now.gate.Tools(now.conv)
 	if req.Params != nil {
@@ -41,7 +41,7 @@ func (s *service) list(req *mcp.ListToolsRequest) (*mcp.ListToolsResult, error) 
 		}
 		page.Tools = append(page.Tools, definition)
 	}
-	return page, nil
+	return page
 }
 
 // checkServable returns an error if MCP has no room for one of the tools. It returns those that have

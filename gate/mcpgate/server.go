@@ -97,7 +97,7 @@ func (s *service) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.CallToolRequest:
 			return forProtocol(s.call(ctx, req), req.ProtocolVersion()), nil
 		case *mcp.ListToolsRequest:
-			return s.list(req)
+			return s.list(req), nil
 		case *mcp.ReadResourceRequest, *mcp.GetPromptRequest:
 			reason := fmt.Sprintf("%s is not served: only tools pass this gate, and resources and prompts are withheld", method)
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: reason}

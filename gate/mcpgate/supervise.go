@@ -25,6 +25,7 @@ const (
 	recheckEvery = 30 * time.Second
 	// recheckPause keeps a server that announces changes without end from taking a core.
 	recheckPause = 50 * time.Millisecond
+	maxRefreshes = 4
 )
 
 // A link is one connection to a server.
@@ -125,12 +126,22 @@ func (u *Upstream) newClient() *mcp.Client {
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { u.askForRecheck() },
 	})
 	client.AddSendingMiddleware(u.keepListening)
+	client.AddReceivingMiddleware(u.catchUp)
 	return client
+}
+
+// catchUp reads the tools anew once a subscription has begun, since a change before that is not announced.
+func (u *Upstream) catchUp(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if method == "notifications/subscriptions/acknowledged" {
+			u.askForRecheck()
+		}
+		return next(ctx, method, req)
+	}
 }
 
 // keepListening subscribes again when a subscription to changes ends, as it does when a server
 // with no sessions restarts. The tools are then read anew, since that may be all the sign there is.
-// Reading them once more after the pause covers the time in which nobody listened.
 func (u *Upstream) keepListening(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		if method != "subscriptions/listen" {
@@ -143,7 +154,6 @@ func (u *Upstream) keepListening(next mcp.MethodHandler) mcp.MethodHandler {
 			}
 			u.askForRecheck()
 			sleep(ctx, pause)
-			u.askForRecheck()
 		}
 	}
 }
@@ -157,16 +167,33 @@ func (u *Upstream) attend(l *link) error {
 		case <-u.recheck:
 		case <-time.After(recheckEvery):
 		}
-		listed, err := u.list(l)
-		if err == nil {
-			u.recordListing(listed)
-			err = u.probe(l)
-		}
-		if err != nil {
+		if err := u.refreshPatiently(l); err != nil {
 			return cmp.Or(context.Cause(l.ctx), err)
 		}
 		sleep(l.ctx, recheckPause)
 	}
+}
+
+// refreshPatiently tries again after an error that may pass, such as HTTP's 503, since giving the
+// connection up would fail its calls in flight.
+func (u *Upstream) refreshPatiently(l *link) error {
+	for try := 1; ; try++ {
+		err := u.refresh(l)
+		isLost := l.ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded)
+		if err == nil || isLost || try == maxRefreshes {
+			return err
+		}
+		sleep(l.ctx, minBackoff<<try)
+	}
+}
+
+func (u *Upstream) refresh(l *link) error {
+	listed, err := u.list(l)
+	if err != nil {
+		return err
+	}
+	u.recordListing(listed)
+	return u.probe(l)
 }
 
 // list gives the server as long as a call has. One that does a single thing at a time is thus

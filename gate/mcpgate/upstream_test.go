@@ -100,7 +100,10 @@ func TestAHungServerIsReplacedAndHoldsUpNoOther(t *testing.T) {
 
 	hangs.Store(true)
 	answer := make(chan string)
-	go func() { answer <- call(t, session, "slow__act", "{}") }()
+	go func() {
+		result, _ := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "slow__act"})
+		answer <- asJSON(result)
+	}()
 	receive(t, hung)
 	assert.Equal(t, "act", call(t, session, "fine__act", "{}"))
 	assert.Contains(t, receive(t, answer), "may or may not have run")
@@ -256,4 +259,24 @@ func TestAServerThatStopsReadingIsReplaced(t *testing.T) {
 
 	assert.Contains(t, call(t, session, "up__act", "{}"), "did not answer")
 	eventually(t, func() bool { return call(t, session, "up__act", "{}") == "act" })
+}
+
+func TestOneFailedListingEndsNoConnection(t *testing.T) {
+	p := newPeer().offer("act", "")
+	var failsOnce atomic.Bool
+	p.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if method == "tools/list" && failsOnce.Swap(false) {
+				return nil, errors.New("busy")
+			}
+			return next(ctx, method, req)
+		}
+	})
+	u := newUpstream(t, "up", p.dial)
+	require.NoError(t, u.Ready(t.Context()))
+
+	failsOnce.Store(true)
+	p.offer("added", "")
+	eventually(t, func() bool { return len(u.Compare(nil)) == 2 })
+	assert.Equal(t, 1, p.dials())
 }
