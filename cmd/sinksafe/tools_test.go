@@ -73,7 +73,8 @@ func TestAWorkspaceLastsThroughAReloadAndLacksTheGatewaysFile(t *testing.T) {
 	assert.Contains(t, listed, "notes.txt")
 	assert.NotContains(t, listed, "gateway")
 
-	s.reload("# changed\n" + file)
+	database := fmt.Sprintf(", {name: db, sqlite: {file: %q, tables: [a]}}]", t.TempDir()+"/a.db")
+	s.reload(strings.Replace(file, "]", database, 1))
 	assert.Equal(t, "made\n", c.call("ws__read_file", `{"path":"new.txt"}`))
 	assert.NoFileExists(t, s.path("new.txt"))
 }

@@ -21,7 +21,7 @@ func checkPeer(conn net.Conn) error {
 			return errors.New("a program that the gateway has started cannot answer; use another terminal")
 		}
 	}
-	// With hidepid, the processes of other users cannot be seen. This one's descendants can.
+	// With hidepid, /proc does not show the whole line, and then only the socket's directory guards.
 	isHiddenAncestor := errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission)
 	if isHiddenAncestor {
 		return nil

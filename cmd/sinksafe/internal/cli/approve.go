@@ -96,7 +96,7 @@ func (a *approveCommand) answerTo(ctx context.Context, c *console, call approval
 	if a.Yes || a.No {
 		return approval.Answer{ID: call.ID, Approved: a.Yes, Reason: a.Reason}, true
 	}
-	typed, _ := c.ask(ctx, "Approve? Type y, or n and any reason, or Enter to leave it waiting:")
+	typed := c.ask(ctx, "Approve? Type y, or n and any reason, or Enter to leave it waiting:")
 	first, reason, _ := strings.Cut(typed, " ")
 	isNo := slices.Contains([]string{"n", "no"}, strings.ToLower(strings.TrimRight(first, ",.:")))
 	if !isNo && !isYes(typed) {

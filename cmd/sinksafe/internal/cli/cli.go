@@ -146,8 +146,8 @@ func (c *console) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(c.out, invisible.Escape(fmt.Sprintf(format, args...)))
 }
 
-// ask returns the next line that a person types. It reports false if there is none, or ctx has ended.
-func (c *console) ask(ctx context.Context, prompt string) (string, bool) {
+// ask returns the next line that a person types. It is empty if there is none, or ctx has ended.
+func (c *console) ask(ctx context.Context, prompt string) string {
 	_, _ = fmt.Fprint(c.out, prompt+" ")
 	typed := make(chan string, 1)
 	go func() {
@@ -157,12 +157,12 @@ func (c *console) ask(ctx context.Context, prompt string) (string, bool) {
 	select {
 	case line := <-typed:
 		if line != "" {
-			return strings.TrimSpace(line), true
+			return strings.TrimSpace(line)
 		}
 	case <-ctx.Done():
 	}
 	c.say("")
-	return "", false
+	return ""
 }
 
 func isYes(typed string) bool {

@@ -83,7 +83,7 @@ func (p *pinCommand) mayWrite(ctx context.Context, c *console) bool {
 	if p.Yes || p.DryRun {
 		return p.Yes
 	}
-	typed, _ := c.ask(ctx, "Pin these? [y/N]")
+	typed := c.ask(ctx, "Pin these? [y/N]")
 	return isYes(typed)
 }
 

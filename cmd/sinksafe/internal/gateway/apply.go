@@ -16,10 +16,6 @@ func (g *gateway) apply(ctx context.Context, config *Config) error {
 	if err != nil {
 		return err
 	}
-	select {
-	case <-g.opened: // what has opened by now is part of this load
-	default:
-	}
 	if err := g.load(config, all); err != nil {
 		all.without(earlier).close()
 		return AsMistake(err)

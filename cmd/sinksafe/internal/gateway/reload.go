@@ -29,7 +29,7 @@ func (g *gateway) watch(ctx context.Context, first *Config) {
 		case <-ctx.Done():
 			return
 		case <-g.opened:
-			g.offerOpened(ctx)
+			g.offerOpened()
 			continue
 		case <-ticker.C:
 		}
@@ -82,8 +82,9 @@ func (g *gateway) reportReload(err error) {
 }
 
 // offerOpened puts the gateway's own tools in place of their placeholders.
-func (g *gateway) offerOpened(ctx context.Context) {
-	if err := g.apply(ctx, g.current.Load().Config); err != nil {
+func (g *gateway) offerOpened() {
+	now := g.current.Load()
+	if err := g.load(now.Config, now.sources); err != nil {
 		g.logger.Error("a server has opened, but the policy does not fit its tools", "error", err)
 	}
 }

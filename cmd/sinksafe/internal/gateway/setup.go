@@ -100,7 +100,12 @@ func Rehearse(ctx context.Context, config *Config, withProvenance bool, logger *
 		guard = nil
 	}
 
-	setup.Options = append(opts, gate.WithDryRun(), gate.WithReviewer(reviewerFor(config, guard)), gate.WithLogger(slog.New(slog.DiscardHandler)))
+	setup.Options = []gate.Option{
+		gate.WithDryRun(),
+		gate.WithReviewer(reviewerFor(config, guard)),
+		gate.WithLogger(slog.New(slog.DiscardHandler)),
+	}
+	setup.Options = append(setup.Options, opts...)
 	front, err := mcpgate.NewGateway(setup)
 	if err != nil {
 		all.close()

@@ -34,7 +34,7 @@ func (g *gateway) serveStdio(ctx context.Context) error {
 	}
 
 	g.stop()
-	go client.Close() // which waits until the last replies are written
+	go func() { _ = client.Close() }() // which waits until the last replies are written
 	select {
 	case <-left:
 	case <-time.After(flushGrace):

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -112,9 +113,8 @@ func (r *reader) server(entry *data.Value) Server {
 	default:
 		server.Database = r.database(entry.Get(kind))
 	}
-	if server.Files != nil || server.Workspace != nil { // what they deny is part of them
-		server.Fingerprint += strings.Join(r.privatePaths, "\x00")
-	}
+	server.Fingerprint += fmt.Sprintf("%q", r.denied) // which other entries can change
+	r.denied = nil
 	server.Unset = r.takeUnset()
 	return server
 }

@@ -97,6 +97,7 @@ type reader struct {
 	unset        error    // the first variable that is missing, since takeUnset
 	ownSecrets   []secret // which no upstream may get
 	privatePaths []string // which no tool may reach
+	denied       []string // the globs that keep the server in hand off them
 }
 
 func newReader(path string) *reader {

@@ -63,6 +63,7 @@ func (r *reader) dir(entry, root *data.Value) allowlist.Dir {
 	if err != nil {
 		r.Fail(root, "%v", err)
 	}
+	r.denied = private
 	opts := []allowlist.DirOption{allowlist.WithDeny(private...), allowlist.WithDeny(r.Values(entry.Get("deny"))...)}
 	if allowed := r.Values(entry.Get("allow")); allowed != nil {
 		opts = append(opts, allowlist.WithAllow(allowed...))
