@@ -261,3 +261,10 @@ provenance:
 	s.write(strings.Replace(s.read("gateway.yaml"), "[mail__echo]", "[mail__ecko]", 1))
 	assert.Contains(t, s.expect(2, "check"), `line 8: there is no tool "mail__ecko"`)
 }
+
+func TestQuotedValuesAreReadOnlyWhereTheFileSaysSo(t *testing.T) {
+	s := newSite(t, shop+"  - {name: lenient, command: [UPSTREAM, shop], quoted_values: true}\n"+allowAll).pinned()
+	c := s.serve()
+	assert.Equal(t, "refunded 5", c.call("lenient__refund", `{"cents":"5"}`))
+	assert.Contains(t, c.call("shop__refund", `{"cents":"5"}`), "refused")
+}

@@ -95,6 +95,7 @@ func databaseFile(dialect, source string) string {
 
 func TestQueriesOnSQLiteWorkOnceItsFileIsThere(t *testing.T) {
 	s := newSite(t, databaseFile("sqlite", `file: "a #1?.db"`))
+	s.expect(5, "check")
 	early := s.serve()
 	assert.Contains(t, early.call("db__run_query", `{"query":"SELECT 1"}`), "not available")
 
@@ -103,6 +104,7 @@ func TestQueriesOnSQLiteWorkOnceItsFileIsThere(t *testing.T) {
 	require.NoError(t, db.Close())
 	require.NoError(t, os.Rename(s.path("made.db"), s.path("a #1?.db")))
 	checkQueries(t, s)
+	s.expect(0, "check")
 	require.Eventually(t, func() bool { return !isRefusal(early.call("db__run_query", `{"query":"SELECT 1"}`)) }, patience, tick)
 }
 

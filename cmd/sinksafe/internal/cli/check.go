@@ -17,7 +17,7 @@ type checkCommand struct {
 func (*checkCommand) Help() string {
 	return `It checks the rules against the tools in the lock file, starts no upstream, and runs no call.
 Budgets count as unspent.` +
-		exitCodes("the file is sound, and any call is allowed", "3  the call is refused", "4  the call needs an approval")
+		exitCodes("the file is sound, and any call is allowed", "3  the call is refused", "4  the call needs an approval", "5  a database or a workspace did not open")
 }
 
 func (cmd *checkCommand) Run(ctx context.Context, c *console) error {
@@ -35,6 +35,10 @@ func (cmd *checkCommand) Run(ctx context.Context, c *console) error {
 	who := config.User
 	if cmd.Roles != nil {
 		who.Roles = cmd.Roles
+	}
+	if cmd.Tool == "" && judge.HasFailure() {
+		c.warn("a database or a workspace did not open, so its entry may have a mistake")
+		return exitUnreachable
 	}
 	if cmd.Tool == "" {
 		c.summarize(judge, who)

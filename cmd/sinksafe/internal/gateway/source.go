@@ -19,10 +19,11 @@ type source struct {
 
 	upstream *mcpgate.Upstream // nil for the gateway's own tools, to which the rest belongs
 
-	own     atomic.Pointer[builtin.Set] // placeholders until it has opened
-	tried   chan struct{}               // closed after the first attempt to open it
-	opening sync.WaitGroup
-	cancel  context.CancelFunc
+	own       atomic.Pointer[builtin.Set] // placeholders until it has opened
+	tried     chan struct{}               // closed after the first attempt to open it
+	isFailing atomic.Bool
+	opening   sync.WaitGroup
+	cancel    context.CancelFunc
 }
 
 // sources are by the fingerprint of their server.
@@ -87,6 +88,7 @@ func (s *source) open(ctx context.Context, onOpen func()) {
 	defer noteAttempt()
 	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
 		set, err := builtin.Open(ctx, s.server, s.logger)
+		s.isFailing.Store(err != nil)
 		if err == nil {
 			s.own.Store(&set)
 			onOpen()

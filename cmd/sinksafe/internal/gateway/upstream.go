@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/settings"
 	"github.com/sinksafe/sinksafe/gate/mcpgate"
+	"github.com/sinksafe/sinksafe/schema"
 )
 
 // NewUpstream returns a server of the file as an upstream that has not been started.
@@ -17,6 +18,9 @@ func NewUpstream(server settings.Server, logger *slog.Logger) (*mcpgate.Upstream
 	opts := []mcpgate.UpstreamOption{mcpgate.WithLogger(logger)}
 	if server.Timeout > 0 {
 		opts = append(opts, mcpgate.WithTimeout(server.Timeout))
+	}
+	if server.TakesQuotedValues {
+		opts = append(opts, mcpgate.WithSchemaOptions(schema.WithQuotedValues()))
 	}
 	dial := func() (mcp.Transport, error) {
 		switch {

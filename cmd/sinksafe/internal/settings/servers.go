@@ -21,6 +21,9 @@ type Server struct {
 	Name    string
 	Timeout time.Duration // of one call; zero for the default of its kind
 
+	// TakesQuotedValues has an upstream's schemas read "5" as 5, for a client that sends only strings.
+	TakesQuotedValues bool
+
 	Program   *Program
 	Endpoint  *Endpoint
 	Files     *Files
@@ -60,7 +63,7 @@ var serverName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*(_[A-Za-z0-9-]+)*$`)
 
 // keysByKind has, for the key that gives a server its kind, the further keys of that kind.
 var keysByKind = map[string]string{
-	"command": "env dir", "url": "headers",
+	"command": "env dir quoted_values", "url": "headers quoted_values",
 	"files": "", "workspace": "", "fetch": "", "postgres": "", "mysql": "", "sqlite": "",
 }
 
@@ -98,6 +101,7 @@ func (r *reader) server(entry *data.Value) Server {
 		r.Fail(entry.Get("name"), "a server's name starts with a letter, and has up to %d letters, digits, dashes and single underscores", MaxNameLength)
 	}
 	server.Timeout = r.duration(entry.Get("timeout"), 0)
+	server.TakesQuotedValues = r.isTrue(entry.Get("quoted_values"))
 
 	switch kind {
 	case "command":
@@ -121,7 +125,7 @@ func (r *reader) server(entry *data.Value) Server {
 
 // kind returns the one key of an entry that says what the server is.
 func (r *reader) kind(entry *data.Value) string {
-	r.Object(entry, "name! command env dir url headers files workspace fetch postgres mysql sqlite timeout")
+	r.Object(entry, "name! command env dir url headers files workspace fetch postgres mysql sqlite timeout quoted_values")
 	kind := ""
 	for _, member := range entry.Items {
 		if _, isKind := keysByKind[member.Key]; !isKind {
