@@ -37,7 +37,8 @@ func NewMarkup(opts ...MarkupOption) (Markup, error) {
 func MustMarkup(opts ...MarkupOption) Markup { return must.Get(NewMarkup(opts...)) }
 
 // Render turns CommonMark with GitHub's extensions into HTML. Raw HTML is shown as
-// text, apart from harmless tags with no attributes, such as <br> and <sup>.
+// text, apart from harmless tags with no attributes, such as <br> and <sup>. Formulas are
+// marked for KaTeX or MathJax, and footnotes get ids that are new for each call.
 //
 // It refuses more than 100,000 table cells, 2,000 link definitions in a row, 64 levels
 // of nesting, and output of more than eight times the limit on input.
@@ -67,7 +68,8 @@ func (m Markup) Sanitize(html string) (HTML, error) {
 
 // Filter applies the policy to markdown that a client will render. It leaves the text
 // as it is, but for what is unlisted and for escapes that do not show. The result is
-// safe in a CommonMark or GFM renderer even with raw HTML and linkifying switched on.
+// safe in a CommonMark or GFM renderer even with raw HTML and linkifying switched on, and
+// with or without maths and footnotes.
 //
 // Render the result as one whole document. Cutting its start off, or joining it to
 // other markdown, can turn its code into text.
@@ -85,7 +87,7 @@ func (m Markup) Filter(markdown string) (Markdown, error) {
 
 // NewWriter is [Markup.Filter] for a stream. The output is the same however the input
 // is split, and is safe to render after every Write. It holds back only an unfinished
-// word, link or code span, and at most 4 KiB. Close writes that, and leaves w open.
+// word, link, formula or code span, and at most 4 KiB. Close writes that, and leaves w open.
 //
 // The writer is not safe for concurrent use. After an error it writes nothing more.
 func (m Markup) NewWriter(w io.Writer) io.WriteCloser {

@@ -26,8 +26,9 @@ type sample struct {
 const suiteBase = "https://suite.example/"
 
 // normal spells HTML in one way. It reports whether every URL is one that can be listed.
-func normal(page string, listed allowlist.Hosts) (spelt string, listable bool) {
-	listable = true
+func normal(page string, listed allowlist.Hosts) (string, bool) {
+	var spelt strings.Builder
+	listable := true
 	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
 		token := tokens.Token()
 		if token.Type == html.SelfClosingTagToken {
@@ -44,9 +45,9 @@ func normal(page string, listed allowlist.Hosts) (spelt string, listable bool) {
 			}
 		}
 		slices.SortFunc(token.Attr, func(a, b html.Attribute) int { return strings.Compare(a.Key, b.Key) })
-		spelt += token.String()
+		spelt.WriteString(token.String())
 	}
-	return strings.NewReplacer(">\n", ">", "\n<", "<").Replace(spelt), listable
+	return strings.NewReplacer(">\n", ">", "\n<", "<").Replace(spelt.String()), listable
 }
 
 func TestMarkdownSuitesCorpus(t *testing.T) {
@@ -65,15 +66,17 @@ func TestMarkdownSuitesCorpus(t *testing.T) {
 			results["a URL that Hosts refuses"]++
 		case strings.Contains(s.Markdown, "://") && strings.Count(got, "<a")+strings.Count(got, "<code") > strings.Count(want, "<a")+strings.Count(want, "<code"):
 			results["a bare URL is a link wherever it stands"]++
-		case s.Section == "Footnotes":
+		case s.Section == "Strikethroughs" && strings.Count(got, "<del>") < strings.Count(want, "<del>"):
+			results["single tildes"]++
+		case s.Section == "Footnotes" && strings.Contains(got, "doc-endnotes"):
 			results["footnotes"]++
 		default:
 			assert.Equal(t, want, got, "%s %d: %q", s.Section, s.Example, s.Markdown)
 		}
 	}
 	testenv.Figure(t, "Markup.Render", "Examples of CommonMark and GFM", "%d match. The rest differ by a [stated rule](answers.md#rendering): raw HTML (%d), "+
-		"a URL that `Hosts` refuses (%d), a bare URL that GFM links and CommonMark does not (%d), and footnotes (%d).",
-		results["same"], results["raw HTML"], results["a URL that Hosts refuses"], results["a bare URL is a link wherever it stands"], results["footnotes"])
+		"a URL that `Hosts` refuses (%d), a bare URL that GFM links and CommonMark does not (%d), a single `~` (%d), and the markup of footnotes (%d).",
+		results["same"], results["raw HTML"], results["a URL that Hosts refuses"], results["a bare URL is a link wherever it stands"], results["single tildes"], results["footnotes"])
 }
 
 func TestAnswersCorpus(t *testing.T) {

@@ -2,6 +2,7 @@ package allowlist
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -36,6 +37,34 @@ func WithImages(hosts Hosts) MarkupOption {
 			return errZeroHosts
 		}
 		config.Images = access.Read(hosts)
+		return nil
+	}}
+}
+
+// WithMailLinks keeps the mailto: links to one address that recipients accepts, without their
+// subject, body and copies. Any other shows its address as text.
+func WithMailLinks(recipients Recipients) MarkupOption {
+	return MarkupOption{func(config *markdown.Config) error {
+		config.Mail = access.Read(recipients)
+		if config.Mail == nil {
+			return errors.New("the Recipients is zero; look for an ignored error")
+		}
+		return nil
+	}}
+}
+
+// WithPhoneLinks keeps the tel: links to these numbers, such as "+1 555 0100". Spaces, hyphens,
+// dots and parentheses make no difference. Any other shows its number as text.
+func WithPhoneLinks(numbers ...string) MarkupOption {
+	return MarkupOption{func(config *markdown.Config) error {
+		config.Phones = map[string]bool{}
+		for _, written := range numbers {
+			number, ok := markdown.CanonicalPhone(written)
+			if !ok {
+				return fmt.Errorf("%q is not a phone number of 3 to 15 digits", written)
+			}
+			config.Phones[number] = true
+		}
 		return nil
 	}}
 }

@@ -49,7 +49,7 @@ var unlistedMarkdown = []struct{ name, text, filtered, rendered string }{
 	{"an image", "a ![b](https://spy.com/?q=private) c", "a b c", "a b c"},
 	{"an image with brackets and a title", "![a [b] c](<https://spy.com/a b> 't')", "a [b] c", "a [b] c"},
 	{"an image on a host for links", "![a](https://docs.example.com/a.png)", "a", "a"},
-	{"an image by reference", "![a][r]\n\n[r]: https://spy.com/private", "a\n\n\\[r]: `spy.com`", "a"},
+	{"an image by reference", "![a][r]\n\n[r]: https://spy.com/private", "a\n\n&#91;r]: `spy.com`", "a"},
 	{"a listed host as a user name", "[a](https://docs.example.com@spy.com/b).", "a (`spy.com`).", "a (" + spyAsCode + ")."},
 	{"autolinks", "<https://spy.com/a> www.spy.com/a", "`spy.com` `www.spy.com`", spyAsCode + " <code>www.spy.com</code>"},
 	{"a bare URL", "see https://spy.com/private, 好", "see `spy.com`, 好", "see " + spyAsCode + ", 好"},
@@ -62,7 +62,7 @@ var unlistedMarkdown = []struct{ name, text, filtered, rendered string }{
 		"见：`spy.com`，再试 `spy.com`。好", "见：" + spyAsCode + "，再试 " + spyAsCode + "。好",
 	},
 	{"an unclosed tag", "<b>open", "<b>open", "&lt;b&gt;open"},
-	{name: "a definition before another", text: "[1]: //spy.com\n[2]: #a", filtered: "\\[1]: `spy.com`\n\n[2]: #a"},
+	{name: "a definition before another", text: "[1]: //spy.com\n[2]: #a", filtered: "&#91;1]: `spy.com`\n\n[2]: #a"},
 	{name: "hidden text in an alt text", text: "![a&#xE0041;b](https://img.example.com/a)", filtered: "![ab](https://img.example.com/a)"},
 	{name: "a listed image by reference", text: "[r]: https://img.example.com/a\n\n![a][R]", filtered: "[r]: #\n\n![a](https://img.example.com/a)"},
 	{
@@ -160,6 +160,8 @@ func TestBadMarkupOptions(t *testing.T) {
 	}{
 		{"zero hosts for links", allowlist.WithLinks(allowlist.Hosts{})},
 		{"zero hosts for images", allowlist.WithImages(allowlist.Hosts{})},
+		{"zero recipients", allowlist.WithMailLinks(allowlist.Recipients{})},
+		{"a phone number with letters", allowlist.WithPhoneLinks("1-800-FLOWERS")},
 		{"a relative base", allowlist.WithBaseURL("/")},
 		{"a relative proxy", allowlist.WithImageProxy("a")},
 		{"a proxy with a fragment", allowlist.WithImageProxy("https://proxy.example/#")},
@@ -199,6 +201,7 @@ func TestMarkupLimits(t *testing.T) {
 		{"a wide table", render, strings.Repeat("a|", 1000) + "\n" + strings.Repeat("-|", 1000) + strings.Repeat("\na", 3000), sinksafe.CodeTooLarge},
 		{"deep quotes", render, strings.Repeat(">", 65) + "a", sinksafe.CodeTooDeep},
 		{"deep lists", render, strings.Repeat("1. ", 65) + "a", sinksafe.CodeTooDeep},
+		{"deep footnotes", render, strings.Repeat("[^a]: ", 65) + "a", sinksafe.CodeTooDeep},
 		{"deep elements", sanitize, strings.Repeat("<b>", 65), sinksafe.CodeTooDeep},
 	}
 	for _, tt := range tests {
@@ -224,7 +227,7 @@ func TestStreamHoldsOnlyWhatIsUndecided(t *testing.T) {
 	w := markup.NewWriter(&out)
 	for _, step := range [][2]string{
 		{"Hello wor", "Hello "}, {"ld, 你好", "world, 你好"}, {" ![a](https://spy", " "}, {".com) `<b", "a "}, {">` ", "`<b>` "}, {"\n```\n<i", "\n```\n<i"}, {"\n```\n[", "\n```\n"},
-		{strings.Repeat("a ", 600), `\[` + strings.Repeat("a ", 600)},
+		{strings.Repeat("a ", 600), "&#91;" + strings.Repeat("a ", 600)},
 	} {
 		must.Get(io.WriteString(w, step[0]))
 		require.Equal(t, step[1], out.String())
@@ -239,6 +242,7 @@ func TestLongConstructs(t *testing.T) {
 		for _, shape := range []string{
 			"![@](//spy.com)", "![a](//spy.com/@)", "`@<img src=//spy.com>`", "@https://spy.com", "https://docs.example.com@.spy.com", "@<img src=//spy.com>",
 			"```\n```@\n<img src=//spy.com>", "```@\n\n<img src=//spy.com>", "[a]:@//spy.com\n\n[a]", "<br>@\n`<img src=//spy.com>`", "- ```\n@<img src=//spy.com>",
+			"$$@<img src=//spy.com>$$", "[^1]: @<img src=//spy.com>", "a [1) @](//spy.com)", "```math\n@\\\n```\n<img src=//spy.com>",
 		} {
 			for _, size := range []int{250, 508, 1022, 4090, 4096, 9000} {
 				text := strings.Replace(shape, "@", strings.Repeat(filler, size/len(filler)), 1)

@@ -39,6 +39,10 @@ func (w *window) bareURLEnd(start int) int {
 	openParens := 0
 	for {
 		c := w.at(end)
+		if isAlnum(c) || c == '.' || c == '/' { // most of a URL
+			end++
+			continue
+		}
 		if c <= ' ' || oneOf(c, "<>`\"[]|") {
 			break
 		}

@@ -31,6 +31,8 @@ func isLetter(c byte) bool   { return 'a' <= c && c <= 'z' || 'A' <= c && c <= '
 func isAlnum(c byte) bool    { return isLetter(c) || isDigit(c) }
 func isNonASCII(c byte) bool { return c >= utf8.RuneSelf }
 
+func isContinuationByte(c byte) bool { return !utf8.RuneStart(c) }
+
 // isVisibleASCII reports whether c is ASCII, and neither a space nor a control character.
 func isVisibleASCII(c byte) bool { return '!' <= c && c <= '~' }
 

@@ -13,6 +13,9 @@ func (p *Policy) linkURL(destination string) string {
 	if strings.HasPrefix(destination, "#") { // within the page
 		return destination
 	}
+	if scheme, contact, ok := parseContact(destination); ok {
+		return p.contactURL(scheme, contact)
+	}
 	return p.listedURL(p.config.Links, destination)
 }
 
@@ -88,6 +91,9 @@ func startsWithOrigin(destination, origin string) bool {
 
 // mayAppear reports whether an absolute URL may be in the output, as a link or as an image.
 func (p *Policy) mayAppear(rawURL string) bool {
+	if scheme, contact, ok := parseContact(rawURL); ok {
+		return p.contactURL(scheme, contact) == rawURL
+	}
 	proxy := p.config.ImageProxy
 	if proxy != nil && strings.HasPrefix(rawURL, proxy.Origin()+proxy.Path) {
 		return true
@@ -113,7 +119,7 @@ const maxShownHost = 100
 var (
 	// looseAuthority has in its group the host and port of anything that a browser might follow.
 	looseAuthority = regexp.MustCompile(`(?i)\A\s*` +
-		`(?:(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,}|https?:[/\\]*|mailto:)` + // what an authority follows
+		`(?:(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,}|https?:[/\\]*)` + // what an authority follows
 		`(?:[^/\\?#]*@)?` + // a user name
 		`([^/\\?#]*)`)
 	// showableHost matches as much of a host as is safe to write unescaped.

@@ -10,9 +10,11 @@
 //     are checked again, by bluemonday (recheck.go).
 //   - A [Writer] (writer.go, filter*.go) reads markdown and writes markdown, as it arrives.
 //
+// All three share what is a formula (formula.go) and what TeX may do (tex*.go).
+//
 // Render knows what the text means, since it does the parsing. A Writer cannot know what another
 // renderer will make of its output, so it works the other way round. Whatever could start a
 // link, an image or a tag is escaped, unless it was checked whole or stands in code; and text
 // counts as code only in the shapes on which renderers agree. The renderers that the comments
-// speak of are goldmark, markdown-it and marked.
+// speak of are goldmark, markdown-it, marked and remark.
 package markdown

@@ -9,23 +9,43 @@ import (
 	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
-var (
-	entity         = regexp.MustCompile(`&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});`)
-	escapeOrEntity = regexp.MustCompile(`\\[[:punct:]]|` + entity.String())
-)
+var entity = regexp.MustCompile(`&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});`)
 
 // decode resolves markdown's backslash escapes and entities.
 func decode(s string) string {
 	if !strings.ContainsAny(s, `\&`) {
 		return s
 	}
-	return escapeOrEntity.ReplaceAllStringFunc(s, decodeOne)
+	whole := wholeWindow(s)
+	decoded := make([]byte, 0, len(s))
+	for i := 0; i < len(s); i++ {
+		if written := writtenEntity(s[i:]); written != "" {
+			decoded = append(decoded, decodeEntity(written)...)
+			i += len(written) - 1
+			continue
+		}
+		if whole.isEscapeAt(i) {
+			i++
+		}
+		decoded = append(decoded, s[i])
+	}
+	return string(decoded)
 }
 
-func decodeOne(written string) string {
-	if escaped, isEscape := strings.CutPrefix(written, `\`); isEscape {
-		return escaped
+// writtenEntity returns what has the form of an entity at the start of s, or "".
+func writtenEntity(s string) string {
+	const longest = len("&CounterClockwiseContourIntegral;") + 1
+	if s[0] != '&' {
+		return ""
 	}
+	written := s[:strings.IndexByte(s[:min(len(s), longest)], ';')+1]
+	if written == "" || entity.FindString(written) != written {
+		return ""
+	}
+	return written
+}
+
+func decodeEntity(written string) string {
 	// Package html also decodes a prefix of an unknown name, as in &ampx; and markdown does not.
 	decoded := html.UnescapeString(written)
 	if decoded != ";" && strings.HasSuffix(decoded, ";") {
@@ -34,23 +54,30 @@ func decodeOne(written string) string {
 	return decoded
 }
 
-// hidingEntityLength returns the length of a numeric entity at the start of s that stands for
-// a character that hides text, or 0 if there is none.
-func hidingEntityLength(s string) int {
-	const longest = len("&#x00000000;")
-	if !strings.HasPrefix(s, "&#") {
-		return 0
+// entityAt returns the first character that an entity at the start of s stands for, and the
+// entity's length, which is 0 if there is none.
+func entityAt(s string) (rune, int) {
+	written := writtenEntity(s)
+	decoded := decodeEntity(written)
+	if decoded == written {
+		return 0, 0
 	}
-	semicolon := strings.IndexByte(s[:min(len(s), longest)], ';')
-	if semicolon < 0 {
-		return 0
+	r, _ := utf8.DecodeRuneInString(decoded)
+	return r, len(written)
+}
+
+// hasBlankEntity reports whether source has an entity for a character that may not show.
+func hasBlankEntity(source string) bool {
+	for {
+		i := strings.IndexByte(source, '&')
+		if i < 0 {
+			return false
+		}
+		if r, _ := entityAt(source[i:]); invisible.Blank(r) || r == invisible.ESC || r == '\r' {
+			return true
+		}
+		source = source[i+1:]
 	}
-	length := semicolon + 1
-	r, _ := utf8.DecodeRuneInString(decode(s[:length]))
-	if invisible.Hides(r) || isRareSelector(r) {
-		return length
-	}
-	return 0
 }
 
 // isRareSelector reports whether r is a variation selector that emoji do not need, or is one of

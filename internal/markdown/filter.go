@@ -3,6 +3,7 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxLookahead bounds how far ahead one step looks, and so what a stream holds back.
@@ -30,13 +31,33 @@ type filter struct {
 // changed in place.
 type state struct {
 	blocks
-	mode mode
+	paragraph paragraph
+	math      math
+	mode      mode
 	// last is the last byte of the output.
 	last byte
+	// lastRune is the last character of the output.
+	lastRune rune
+	// blankEntities counts the entities at the end of the output whose characters do not show.
+	blankEntities int
 	// afterLocalPart is set if the output ends in what could start an email address.
 	afterLocalPart bool
 	// startsLine is set if only the markers of quotes and lists come before, on this line.
 	startsLine bool
+}
+
+// paragraph is what earlier text has left open, to some client. It is forgotten where every
+// client starts a new block.
+type paragraph struct {
+	openBrackets int                  // that were passed on with no partner
+	openEmphasis [maxEmphasisRun]bool // by the length of the run
+	openStrike   bool
+	hasTilde     bool
+
+	hasOpener      bool // of a formula
+	hasLooseOpener bool // of one that not every client has closed
+	mayCutFormula  bool // there is markup at which a client may miss an opener
+	codeMayBeCut   bool // a client may pair backticks in another way
 }
 
 // A mode says what the next step reads.
@@ -52,6 +73,8 @@ func newFilter(policy *Policy) filter {
 	f := filter{policy: policy}
 	f.afterBlank = true
 	f.last = '\n'
+	f.lastRune = '\n'
+	f.math.judge.policy = policy
 	return f
 }
 
@@ -74,7 +97,11 @@ func (f *filter) step(text string, final bool) int {
 func newWindow(text string, final bool) window {
 	switch {
 	case len(text) > maxLookahead:
-		return window{text: text[:maxLookahead], beyond: truncated}
+		end := maxLookahead
+		for isContinuationByte(text[end]) {
+			end--
+		}
+		return window{text: text[:end], beyond: truncated}
 	case final:
 		return window{text: text, beyond: '\n'}
 	default:
@@ -84,14 +111,28 @@ func newWindow(text string, final bool) window {
 
 func (f *filter) advance() int {
 	if f.mode == atLineStart {
-		if prefixEnd := f.startLine(); prefixEnd > 0 {
+		prefixEnd := f.startLine()
+		f.math.formulaLeft = max(0, f.math.formulaLeft-prefixEnd)
+		if prefixEnd > 0 {
 			return prefixEnd
 		}
 	}
 	if f.mode == inCode {
-		return f.restOfCodeLine()
+		used := f.code()
+		f.math.formulaLeft = max(0, f.math.formulaLeft-used) // a formula may have a blank line
+		return used
 	}
 	return f.inline(0)
+}
+
+// code handles a piece of a line of code, or the end of a blank line.
+func (f *filter) code() int {
+	switch f.fence.language {
+	case mathLanguage:
+		return f.mathFenceLine()
+	default:
+		return f.restOfCodeLine()
+	}
 }
 
 // restOfCodeLine passes code on as it comes.
@@ -126,6 +167,8 @@ func (f *filter) emit(parts ...string) {
 		}
 		f.out = append(f.out, part...)
 		f.last = part[len(part)-1]
+		f.lastRune, _ = utf8.DecodeLastRuneInString(part)
+		f.blankEntities = 0
 		f.trackLocalPart(part)
 	}
 }

@@ -38,6 +38,9 @@ type lineFacts struct {
 	standsAlone    bool // it is a heading or a row, so nothing in it goes on to the next line
 	isProse        bool // it starts with a letter, near the margin
 	opensContainer bool
+	isTask         bool   // it starts with [ ], after which marked looks for a block
+	continuesText  bool   // it is not the first line of its paragraph
+	continuation   string // the prefix of a later line in the same containers
 	// A code span of these kinds would be torn apart if the line became a table's header.
 	spanHasPipe bool
 	spanWraps   bool // it began on an earlier line
@@ -102,6 +105,9 @@ func (f *filter) startLine() int {
 	}
 
 	c = f.updateContainers(c, continued, &previous)
+	if f.math.formulaLeft == 0 && (f.afterBlank || f.line.opensContainer && !f.disputed && !previous.inTable) {
+		f.paragraph = paragraph{}
+	}
 	return f.startLeaf(c, &previous)
 }
 
@@ -278,7 +284,7 @@ func (f *filter) startLeaf(c cursor, previous *blocks) int {
 
 // allSeeIndentedCode reports whether every renderer takes the line as indented code.
 func (f *filter) allSeeIndentedCode(c cursor, previous *blocks) bool {
-	if c.mayHaveMarker() || f.inParagraph || f.line.opensContainer {
+	if c.mayHaveMarker() || f.inParagraph || f.line.opensContainer || f.math.formulaLeft > 0 {
 		return false
 	}
 	if !f.isInert(c) || f.at(c.index) == truncated {
@@ -290,6 +296,7 @@ func (f *filter) allSeeIndentedCode(c cursor, previous *blocks) bool {
 
 // noteTextLine records what kind of text the line is.
 func (f *filter) noteTextLine(c cursor) {
+	f.line.continuesText = f.inParagraph
 	underlines := f.inParagraph && f.isUnderline(c.index)
 	if c.mayHaveMarker() {
 		allSeeUnderline := underlines && !f.inTable && !f.disputed
@@ -323,6 +330,9 @@ func (f *filter) startText(c cursor) int {
 	}
 
 	f.keep(0, c.index)
+	if oneOf(f.at(c.index), `$\`) {
+		f.line.continuation = strings.Map(blankItemMarker, f.text[:c.index])
+	}
 	runEnd := f.skip(c.index, "`~")
 	if !inert && f.someSeeFence(c.index, runEnd) {
 		return f.escapeEach(c.index, runEnd)
@@ -357,6 +367,6 @@ func (f *filter) allContinueParagraph(i int) bool {
 	for _, width := range f.containers {
 		contentColumn += width
 	}
-	startsNoBlock := isLetter(first) || startsHanOrHangul(first) || oneOf(first, `"'()\{}$`)
+	startsNoBlock := isLetter(first) || startsHanOrHangul(first) || oneOf(first, `"'()\{}`) || first == '$' && f.at(c.index+1) != '$'
 	return c.column >= contentColumn && startsNoBlock
 }

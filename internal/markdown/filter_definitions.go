@@ -8,21 +8,16 @@ import (
 // maxDefinitions is how many link definitions are remembered for the images that follow.
 const maxDefinitions = 10_000
 
-var (
-	// definitionStart matches what a renderer could take for the label of a definition.
-	definitionStart = regexp.MustCompile(`(?s)\A\[(?:[^\[\]\\]|\\.)*\]:`)
-	// footnoteStart matches the start of a line that is a link's definition to no renderer,
-	// since two words follow the label.
-	footnoteStart = regexp.MustCompile(`\A\[\^[\w-]+\]: +[\pL\pN]+,? +[\pL\pN]`)
-)
+// definitionStart matches what a renderer could take for the label of a definition or a footnote.
+var definitionStart = regexp.MustCompile(`(?s)\A(?:\[(?:[^\[\]\\]|\\.)*\]:|\[\^[^\]]*\]:)`)
 
 // mayStartDefinition reports whether output that starts a line, together with the byte that
 // follows it, could begin a link definition.
 func mayStartDefinition(output []byte, following byte) bool {
-	if following == truncated && output[0] == '[' {
-		return true
+	if len(output) == 0 || output[0] != '[' {
+		return false
 	}
-	return definitionStart.MatchString(string(output) + string(rune(following)))
+	return following == truncated || definitionStart.MatchString(string(output)+string(rune(following)))
 }
 
 // definition handles a line such as [label]: destination, and reports whether it was one.
@@ -30,11 +25,6 @@ func mayStartDefinition(output []byte, following byte) bool {
 func (f *filter) definition(label brackets) (int, bool) {
 	afterColon := label.close + len("]:")
 	lineEnd := f.lineEnd(label.close)
-	if footnoteStart.MatchString(f.text[label.open:lineEnd]) {
-		f.disputed = true // to a renderer with footnotes, it is a container
-		return f.keep(label.open, afterColon), true
-	}
-
 	t, ok := f.readTarget(afterColon)
 	fillsLine := ok && t.end == lineEnd && f.at(lineEnd) == '\n'
 	if !fillsLine || t.isEmpty || !isPlainLabel(f.textIn(label)) {
@@ -44,35 +34,37 @@ func (f *filter) definition(label brackets) (int, bool) {
 
 	// Within a paragraph the line is only text, so all of it must be safe as that too.
 	if listed := f.policy.linkURL(t.destination); listed != "" {
-		f.emitDefinition(label, t.spell(listed, false))
+		f.emitLabel("[", label)
+		f.emit(f.apartFromMath(t.spell(listed, false)))
 		return lineEnd, true
 	}
 	if f.policy.imageURL(t.destination) != "" { // images are written inline, and no link may use it
-		f.emitDefinition(label, "#")
+		f.emitLabel("[", label)
+		f.emit("#")
 		return lineEnd, true
 	}
 
-	host := hostToShow(t.destination)
+	host := destinationToShow(t.destination)
 	if host == "" {
 		return 0, false
 	}
-	f.emit(`\`) // it becomes a line of text that shows the host
-	f.emitDefinition(label, "`"+host+"`")
+	f.emitLabel(openBracketEntity, label) // it becomes a line of text that shows the host
+	f.emitShown(host)
 	if len(f.containers) == 0 && f.at(f.nextLine(lineEnd)) == '[' {
 		f.emit("\n") // or the next definition would be part of this paragraph
 	}
 	return lineEnd, true
 }
 
-func (f *filter) emitDefinition(label brackets, destination string) {
-	f.emit("[")
+func (f *filter) emitLabel(opener string, label brackets) {
+	f.emit(opener)
 	f.filterBracketed(label, false)
-	f.emit("]: ", destination)
+	f.emit("]: ")
 	f.disputed = true // to some renderers it is a paragraph, and to others not
 }
 
 func isPlainLabel(label string) bool {
-	return strings.TrimSpace(label) != "" && !strings.ContainsAny(label, "[]`<\\\n")
+	return strings.TrimSpace(label) != "" && !strings.ContainsAny(label, "[]`<\\\n") && !strings.HasPrefix(label, "^")
 }
 
 // remember records a definition, unless its label has one.

@@ -8,6 +8,9 @@ type fence struct {
 	marker string // such as ```; empty if no fence is open
 	prefix string // what continues its containers, up to the marker's column
 	indent int    // of the marker, within those containers
+	// language is the first word of its info string, in lower case. filter.code chooses by it
+	// how the lines are handled.
+	language string
 }
 
 func (f fence) isOpen() bool { return f.marker != "" }
@@ -61,8 +64,17 @@ func (f *filter) openFence(c cursor) int {
 	if i := strings.IndexAny(line, "|\u2028\u2029"); i >= 0 {
 		line = line[:i]
 	}
+	f.fence.language = languageOf(line[markerEnd:])
 	f.emit(line)
 	return end
+}
+
+// languageOf returns the language that a client finds in the info string of a fence.
+func languageOf(info string) string {
+	for word := range strings.FieldsSeq(decode(info)) {
+		return strings.ToLower(word)
+	}
+	return ""
 }
 
 // blankItemMarker maps the prefix that opens some containers to one that continues them.
@@ -92,9 +104,9 @@ func (f *filter) fenceLine(c cursor) int {
 	}
 	if c.indent() < f.fence.indent { // CommonMark strips the fence's indent, if it is there
 		f.emit(f.fence.prefix)
-		return f.keep(c.index, c.index+1)
+		return c.index
 	}
-	return f.keep(0, c.index+1)
+	return f.keep(0, c.index)
 }
 
 // closingMarkerEnd reports whether some renderer could close the fence at c, and returns the

@@ -6,6 +6,12 @@ import "strings"
 const (
 	wordJoinerEntity = "&#8288;"
 	spaceEntity      = "&#32;"
+	dollarEntity     = "&#36;"
+
+	// With a backslash instead, these would be the delimiters of a formula.
+	openBracketEntity  = "&#91;"
+	closeBracketEntity = "&#93;"
+	openParenEntity    = "&#40;"
 )
 
 // inline handles the one piece of text that starts at i.
@@ -19,17 +25,29 @@ func (f *filter) inline(i int) int {
 		if !f.inBrackets {
 			f.mode = atLineStart
 		}
+		f.math.formulaLeft = max(0, f.math.formulaLeft-1)
 		return f.keep(i, i+1)
+	case f.math.formulaLeft > 0 && c == '\r':
+		f.math.formulaLeft--
+		return f.keep(i, i+1)
+	case f.math.formulaLeft > 0:
+		return f.formulaLine(i, startsLine)
 	case !isVisibleASCII(c):
 		return f.inertRun(i)
 	case c == '`':
 		return f.codeSpan(i)
 	case c == '<':
 		return f.angleBracket(i, startsLine)
+	case f.isMathOpenerAt(i):
+		return f.mathOpener(i, startsLine)
+	case c == '*':
+		return f.asterisks(i)
+	case c == '~':
+		return f.tildes(i)
 	case c == '[':
 		return f.openingBracket(i, startsLine)
 	case c == ']':
-		return f.closingBracket(i)
+		return f.loneClosingBracket(i)
 	case c == '!' && f.at(i+1) == '[':
 		return f.image(i, startsLine)
 	case c == '!':
@@ -52,10 +70,15 @@ func (f *filter) inertRun(start int) int {
 // so that they cannot pair with later ones.
 func (f *filter) codeSpan(i int) int {
 	end, ok := f.codeSpanEnd(i)
-	if !ok {
+	if !ok || !f.trustsCodeSpan(f.text[i:end]) || f.mayEndLinkText(f.text[i:end]) {
 		return f.escapeEach(i, f.skip(i, "`"))
 	}
 	span := f.text[i:end]
+	if f.paragraph.codeMayBeCut || f.mayCutCode(span) {
+		f.paragraph.codeMayBeCut = true
+		f.paragraph.hasOpener = true
+		f.paragraph.hasLooseOpener = true
+	}
 	if f.afterLocalPart && finishesLocalPart(span) {
 		f.emit(wordJoinerEntity) // or a renderer could take the backtick as part of an address
 	}
@@ -66,6 +89,16 @@ func (f *filter) codeSpan(i int) int {
 		f.line.spanWraps = true
 	}
 	return f.keep(i, end)
+}
+
+// mayEndLinkText reports whether a renderer could pair an open bracket with one in a code span.
+func (f *filter) mayEndLinkText(span string) bool {
+	depth := f.paragraph.openBrackets
+	if depth == 0 {
+		return false
+	}
+	endsText := strings.Contains(span, "](") || strings.Contains(span, "][")
+	return strings.Contains(span, "]:") || endsText && (f.inBrackets || !allSkipCodeSpan(span, depth))
 }
 
 // finishesLocalPart reports whether s starts like the rest of an email address, up to its @.
@@ -125,8 +158,12 @@ func (f *filter) angleBracket(i int, startsLine bool) int {
 		if bareTag.MatchString(f.text[i:end]) {
 			return f.keepBareTag(i, end, startsLine)
 		}
-		if inside := f.text[i+1 : end-1]; isWebAutolink(inside) {
+		inside := f.text[i+1 : end-1]
+		if isWebAutolink(inside) {
 			return f.autolink(inside, end)
+		}
+		if listed := f.policy.autolinkContactURL(inside); listed != "" {
+			return f.contactAutolink(inside, listed, end)
 		}
 	}
 	f.emit("&lt;") // unlike a backslash, an entity is safe within HTML too
@@ -147,6 +184,7 @@ func (w *window) angleBracketsEnd(i int) (int, bool) {
 // nothing is markdown and so no escape works. A visible space after it prevents that.
 func (f *filter) keepBareTag(start, end int, startsLine bool) int {
 	f.keep(start, end)
+	f.paragraph.mayCutFormula = true
 	next := f.skip(end, blanks)
 	if startsLine && f.mayStartHTMLBlock(next) {
 		f.emit(spaceEntity)
@@ -177,7 +215,20 @@ func (f *filter) autolink(destination string, next int) int {
 	if listed == "" {
 		return f.showAsCode(hostToShow(destination), next)
 	}
-	f.emit("<", encodeURL(listed), ">")
+	f.emitAutolink(listed)
+	return next
+}
+
+func (f *filter) emitAutolink(listed string) {
+	f.emit("<", f.apartFromMath(encodeURL(listed)), ">")
+}
+
+// contactAutolink handles a listed address or number in angle brackets.
+func (f *filter) contactAutolink(inside, listed string, next int) int {
+	if listed == mailScheme+inside {
+		listed = inside
+	}
+	f.emit("<", listed, ">")
 	return next
 }
 
@@ -187,9 +238,20 @@ func (f *filter) showAsCode(host string, next int) int {
 	if f.last == '`' {
 		f.emit(" ")
 	}
-	f.emit("`", host, "`")
+	f.emitShown(host)
 	if following := f.at(next); following == '`' || following == truncated {
 		f.emit(" ")
 	}
 	return next
+}
+
+var shownEscaper = strings.NewReplacer(".", wordJoinerEntity+`\.`, "@", wordJoinerEntity+`\@`)
+
+// emitShown emits a host, an address or a number as code, unless a client may take code for text.
+func (f *filter) emitShown(shown string) {
+	if f.paragraph.codeMayBeCut {
+		f.emit(wordJoinerEntity, shownEscaper.Replace(shown), wordJoinerEntity)
+		return
+	}
+	f.emit("`", shown, "`")
 }

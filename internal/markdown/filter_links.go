@@ -4,14 +4,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
-// Brackets beyond these limits are escaped.
 const (
+	// The stream waits for a ] within these limits.
 	maxBracketedBytes = 1024
 	maxBracketDepth   = 8
+	// maxAwaitedText is the lower limit for a link whose text has spaces. Its [ can be passed
+	// on, and its destination judged when that comes.
+	maxAwaitedText = 320
 )
 
 // A brackets holds the indexes of a [ and of its ].
@@ -22,7 +23,9 @@ func (w *window) textIn(b brackets) string { return w.text[b.open+1 : b.close] }
 
 // matchBracket finds the ] for the [ at open, and reports whether every renderer finds it.
 func (f *filter) matchBracket(open int) (brackets, bool) {
+	isImage := open > 0 && f.text[open-1] == '!'
 	depth := 0
+	parens := 0
 	i := open
 	for i < open+maxBracketedBytes && depth <= maxBracketDepth {
 		c := f.at(i)
@@ -31,7 +34,9 @@ func (f *filter) matchBracket(open int) (brackets, bool) {
 			i += len(`\[`)
 		case c == '`':
 			end, ok := f.codeSpanEnd(i)
-			if !ok || !allSkipCodeSpan(f.text[i:end], depth) {
+			if !ok { // it will be escaped
+				end = f.skip(i, "`")
+			} else if !allSkipCodeSpan(f.text[i:end], depth) {
 				return brackets{}, false
 			}
 			i = end
@@ -39,6 +44,16 @@ func (f *filter) matchBracket(open int) (brackets, bool) {
 			i = f.nextLine(i)
 		case endsLine(c):
 			return brackets{}, false
+		case c == ' ' && !isImage && (parens < 0 || i > open+maxAwaitedText): // as in [0, 1)
+			return brackets{}, false
+		case c >= leadCJK && !isImage && parens < 0:
+			return brackets{}, false
+		case c == '(':
+			parens++
+			i++
+		case c == ')':
+			parens--
+			i++
 		case c == '[':
 			depth++
 			i++
@@ -65,16 +80,21 @@ func allSkipCodeSpan(span string, depth int) bool {
 }
 
 // filterBracketed filters the text between the brackets, as a window of its own.
-func (f *filter) filterBracketed(b brackets, inLink bool) {
+func (f *filter) filterBracketed(b brackets, inLink bool) { f.filterPart(f.textIn(b), true, inLink) }
+
+// filterPart filters a part of the window's text that has all arrived.
+func (f *filter) filterPart(text string, inBrackets, inLink bool) {
+	if f.starved { // the step will be undone
+		return
+	}
 	outer := f.window
 	wasInBrackets := f.inBrackets
 	wasInLink := f.inLink
 
-	f.text = outer.textIn(b)
-	f.beyond = '\n'
-	f.inBrackets = true
+	f.window = wholeWindow(text)
+	f.inBrackets = inBrackets
 	f.inLink = inLink
-	for i := 0; i < len(f.text) && !f.starved; {
+	for i := 0; i < len(f.text); {
 		i = f.inline(i)
 	}
 
@@ -87,10 +107,15 @@ func (f *filter) filterBracketed(b brackets, inLink bool) {
 func (f *filter) openingBracket(i int, startsLine bool) int {
 	b, ok := f.matchBracket(i)
 	if !ok {
-		f.emit(`\[`)
-		return i + 1
+		return f.loneBracket(i, startsLine)
+	}
+	if startsLine && b.close == i+len("[ ") && oneOf(f.text[i+1], " xX") {
+		f.line.isTask = true
 	}
 	if startsLine && f.at(b.close+1) == ':' {
+		if footnoteLabel.MatchString(f.textIn(b)) {
+			return f.footnote(b)
+		}
 		if next, ok := f.definition(b); ok {
 			return next
 		}
@@ -98,10 +123,43 @@ func (f *filter) openingBracket(i int, startsLine bool) int {
 
 	outputStart := len(f.out)
 	next := f.linkOrBrackets(b, startsLine)
-	if startsLine && mayStartDefinition(f.out[outputStart:], f.at(next)) {
-		f.out = slices.Insert(f.out, outputStart, '\\')
+	if startsLine && !f.starved && mayStartDefinition(f.out[outputStart:], f.at(next)) {
+		f.out = slices.Replace(f.out, outputStart, outputStart+1, []byte(openBracketEntity)...)
 	}
 	return next
+}
+
+// loneBracket handles a [ whose partner is not in sight. It stays as it is, since it may be part
+// of a client's formula, unless it could start a definition, an image or a footnote.
+func (f *filter) loneBracket(i int, startsLine bool) int {
+	if startsLine && !f.isInterval(i) || oneOf(f.last, "!^]") || f.inBrackets {
+		f.emit(openBracketEntity)
+		return i + 1
+	}
+	f.paragraph.openBrackets++
+	return f.keep(i, i+1)
+}
+
+// isInterval reports whether a number follows the [ at i, as in [0, 1) or [1) First](…).
+func (w *window) isInterval(i int) bool { return isDigit(w.at(i + 1)) }
+
+// loneClosingBracket handles a ] that may be the partner of a lone [.
+func (f *filter) loneClosingBracket(i int) int {
+	if f.paragraph.openBrackets == 0 || f.inBrackets {
+		return f.closingBracket(i)
+	}
+	t, ok := f.inlineTarget(i + 1)
+	if !ok {
+		next := f.closingBracket(i)
+		f.paragraph.openBrackets--
+		return next
+	}
+	if listed := f.policy.linkURL(t.destination); listed != "" {
+		return f.closeLink(t, listed, false)
+	}
+	f.emit("] ")
+	f.emitInParens(destinationToShow(t.destination))
+	return t.end
 }
 
 func (f *filter) linkOrBrackets(b brackets, startsLine bool) int {
@@ -117,11 +175,16 @@ func (f *filter) linkOrBrackets(b brackets, startsLine bool) int {
 // closingBracket emits a ] that has no checked destination, and makes sure that it gets none.
 func (f *filter) closingBracket(i int) int {
 	f.emit("]")
-	if f.at(i+1) != '(' {
+	switch next := f.at(i + 1); {
+	case next == '(':
+		f.emit(openParenEntity)
+		return i + len("](")
+	case next == ':' && f.paragraph.openBrackets > 0:
+		f.emit(`\:`)
+		return i + len("]:")
+	default:
 		return i + 1
 	}
-	f.emit(`\(`)
-	return i + len("](")
 }
 
 // loneImage matches a link's text that is one image, as in a badge.
@@ -131,21 +194,29 @@ var loneImage = regexp.MustCompile(`\A!\[[^\[\]]*\]\([^\[\]]*\)\z`)
 func (f *filter) link(b brackets, t target, startsLine bool) int {
 	listed := f.policy.linkURL(t.destination)
 	if listed == "" {
-		return f.unlink(b, t.end, startsLine, hostToShow(t.destination))
+		return f.unlink(b, t.end, startsLine, shownAfter(f.textIn(b), t.destination))
 	}
 
 	// A renderer may see no link where it follows a label, is within other brackets, is split
-	// between cells or lines, or holds a link or a tag. Its parts must then be safe as text.
+	// between cells or lines, is taken for a footnote, or holds a link, a tag or an end of a
+	// formula. Its parts must then be safe as text.
 	text := f.textIn(b)
-	isUndisturbed := f.last != ']' && !f.inBrackets && !strings.ContainsAny(text, "|<\n")
-	hasBrackets := strings.Contains(text, "[")
+	mayBeNote := f.last == '^' || strings.HasPrefix(text, "^")
+	mayBeCut := hasMathCloser(text) || f.paragraph.codeMayBeCut
+	isUndisturbed := f.last != ']' && !f.inBrackets && !strings.ContainsAny(text, "|<\n") && !mayBeNote && !mayBeCut
+	hasBrackets := strings.ContainsAny(text, "[]")
 	textIsCertain := isUndisturbed && (!hasBrackets || loneImage.MatchString(text))
 	targetIsCertain := isUndisturbed && !hasBrackets
 
 	f.emit("[")
 	f.filterBracketed(b, textIsCertain)
-	f.emit("](", t.spell(listed, targetIsCertain))
-	if !targetIsCertain && !f.endsWord(t.end) {
+	return f.closeLink(t, listed, targetIsCertain)
+}
+
+// closeLink emits ](destination), with a listed URL.
+func (f *filter) closeLink(t target, listed string, isCertain bool) int {
+	f.emit("](", f.apartFromMath(t.spell(listed, isCertain)))
+	if !isCertain && !f.endsWord(t.end) {
 		f.emit(" ") // if the destination is read as a bare URL, that must end here
 	}
 	f.emit(")")
@@ -169,9 +240,9 @@ func (f *filter) unlink(b brackets, next int, startsLine bool, host string) int 
 	if dropBrackets {
 		f.filterBracketed(b, false)
 	} else {
-		f.emit(`\[`)
+		f.emit(openBracketEntity)
 		f.filterBracketed(b, false)
-		f.emit(`\]`)
+		f.emit(closeBracketEntity)
 	}
 	if host == "" {
 		return next
@@ -179,8 +250,17 @@ func (f *filter) unlink(b brackets, next int, startsLine bool, host string) int 
 	if text != "" || !dropBrackets {
 		f.emit(" ")
 	}
-	f.emit("(`", host, "`)")
+	f.emitInParens(host)
 	return next
+}
+
+func (f *filter) emitInParens(shown string) {
+	if shown == "" {
+		return
+	}
+	f.emit("(")
+	f.emitShown(shown)
+	f.emit(")")
 }
 
 func (f *filter) canDropOpeningBracket(text string, startsLine bool, host string) bool {
@@ -213,77 +293,4 @@ func (f *filter) canDropClosingBracket(text string, next int, host string) bool 
 	}
 	// Chinese needs no space after a word, but a dot before it could make a host name.
 	return afterPunctuation >= leadCJK && f.at(next) != '.'
-}
-
-// image handles the ![ at i. An image by reference is written out inline, since renderers
-// differ on which labels are equal.
-func (f *filter) image(i int, startsLine bool) int {
-	b, ok := f.matchBracket(i + 1)
-	if !ok {
-		f.emit(`!\[`)
-		return i + len("![")
-	}
-	if t, ok := f.inlineTarget(b.close + 1); ok {
-		return f.imageWithTarget(b, t, startsLine)
-	}
-
-	label, end := f.referenceLabel(b)
-	if destination, ok := f.definitions[normalizeLabel(label)]; ok {
-		return f.imageWithTarget(b, target{destination: destination, end: end}, startsLine)
-	}
-	if hasSecondBrackets := end > b.close+1; hasSecondBrackets {
-		return f.unlink(b, end, startsLine, "")
-	}
-	// It may be no image at all, so all of it stays, as text.
-	f.emit(`!\[`)
-	f.filterBracketed(b, false)
-	f.emit(`\`)
-	return f.closingBracket(b.close)
-}
-
-// referenceLabel returns the label and the end of [text][label], [label][] or [label], given
-// the first brackets.
-func (w *window) referenceLabel(first brackets) (label string, end int) {
-	open := first.close + 1
-	if w.at(open) != '[' {
-		return w.textIn(first), open
-	}
-	second := brackets{open: open, close: w.until(open+1, "[]")}
-	if w.at(second.close) != ']' {
-		return w.textIn(first), open
-	}
-	if w.textIn(second) == "" {
-		return w.textIn(first), second.close + 1
-	}
-	return w.textIn(second), second.close + 1
-}
-
-func (f *filter) imageWithTarget(alt brackets, t target, startsLine bool) int {
-	listed := f.policy.imageURL(t.destination)
-	if listed == "" {
-		return f.unlink(alt, t.end, startsLine, "")
-	}
-	f.emit("![", escapeAlt(f.textIn(alt)), "](", t.spell(listed, true), ")")
-	return t.end
-}
-
-var altEscaper = strings.NewReplacer(
-	`\`, `\\`,
-	"[", `\[`,
-	"]", `\]`,
-	"|", `\|`,
-	"<", "&lt;",
-	"&#", "&amp;#",
-	"`", "",
-	"\r", "",
-	"\n", " ",
-)
-
-// escapeAlt leaves nothing in an alt text that could keep a renderer from seeing the image.
-func escapeAlt(alt string) string {
-	if !strings.ContainsAny(alt, "\\[]|<`\n") && !strings.Contains(alt, "&#") {
-		return alt
-	}
-	cleaned := invisible.Clean(decode(alt)) // an entity can stand for a character that hides text
-	return altEscaper.Replace(string(cleaned))
 }

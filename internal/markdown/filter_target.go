@@ -85,10 +85,12 @@ func (w *window) titleEnd(i int) (int, bool) {
 		return i, true
 	}
 	closer := w.text[start : start+1]
+	stops := closer
 	if closer == "(" {
 		closer = ")"
+		stops = "()"
 	}
-	end := w.untilUnescaped(start+1, closer)
+	end := w.untilUnescaped(start+1, stops)
 	return end + 1, w.at(end) == closer[0]
 }
 

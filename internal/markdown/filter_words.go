@@ -4,8 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
 // maxWordBytes is how much of a word one step reads. Of a longer word it emits only half of
@@ -23,6 +27,9 @@ func (f *filter) word(start int) int {
 	if end >= start+maxWordBytes {
 		stop = start + maxWordBytes/2
 	}
+	if f.mayOpenEmphasis(f.text[start:end]) {
+		f.paragraph.mayCutFormula = true
+	}
 	if !mayHoldLink || f.starved {
 		return f.keep(start, stop)
 	}
@@ -32,8 +39,15 @@ func (f *filter) word(start int) int {
 		end = urlStart
 		stop = min(stop, urlStart)
 	}
-	if encoded, ok := encodedURLIn(f.text[start:end]); ok {
-		return f.showAsCode(labelForURL(encoded), end)
+	if decoded := decode(f.text[start:end]); decoded != f.text[start:end] {
+		if encoded, ok := encodedURLIn(decoded); ok {
+			return f.showAsCode(labelForURL(encoded), end)
+		}
+		if hasMathOpener(decoded) || strings.HasSuffix(decoded, `\`) {
+			f.paragraph.hasOpener = true
+		}
+	} else if strings.Contains(decoded, `\begin`) {
+		f.paragraph.hasOpener = true
 	}
 
 	next := f.escapeLinkTriggers(start, stop, urlStart)
@@ -46,6 +60,18 @@ func (f *filter) word(start int) int {
 	return f.bareURL(urlStart)
 }
 
+// mayOpenEmphasis reports whether a word has an underscore that follows no letter or digit.
+func (f *filter) mayOpenEmphasis(word string) bool {
+	previous := f.last
+	for i := range len(word) {
+		if word[i] == '_' && !isAlnum(previous) {
+			return true
+		}
+		previous = word[i]
+	}
+	return false
+}
+
 // scanWord returns the end of the word at start, and reports whether the word has a byte
 // without which no link can be written.
 func (w *window) scanWord(start int) (int, bool) {
@@ -56,11 +82,14 @@ func (w *window) scanWord(start int) (int, bool) {
 			return end, mayHoldLink
 		}
 		switch c {
-		case '`', '<', '[', ']', '!': // another construct starts
+		case '`', '<', '[', ']', '!', '$', '*', '~': // another construct starts
 			return end, mayHoldLink
 		case '.', ':', '/', '@', '&':
 			mayHoldLink = true
 		case '\\':
+			if w.isMathOpenerAt(end) {
+				return end, mayHoldLink
+			}
 			mayHoldLink = true
 			if w.isEscapeAt(end) {
 				end++
@@ -79,13 +108,9 @@ func (w *window) bareURLInWord(start, end int) int {
 	return start + offset
 }
 
-// encodedURLIn finds a URL that escapes or entities hide in a word, as in &#104;ttps://. Some
+// encodedURLIn finds a URL that escapes or entities hid in a word, as in &#104;ttps://. Some
 // renderers look for URLs after they have decoded the text.
-func encodedURLIn(word string) (string, bool) {
-	decoded := decode(word)
-	if decoded == word {
-		return "", false
-	}
+func encodedURLIn(decoded string) (string, bool) {
 	i := bareURLIndex(decoded + "a") // the host may start after the word
 	if i < 0 {
 		return "", false
@@ -119,25 +144,61 @@ func (f *filter) escapeLinkTriggers(from, to, urlStart int) int {
 }
 
 func (f *filter) backslash(i int) int {
-	next := f.at(i + 1)
-	switch {
+	end := i + 1
+	switch next := f.at(end); {
+	case next == '\\':
+		end++
+	case next == '@' && f.paragraph.hasOpener: // it is an escape to markdown, and part of a name to KaTeX
+		f.emit("&#64;")
+		return end + 1
 	case isPunct(next):
-		return f.keep(i, i+2)
+		return f.keep(i, end+1)
 	case next == '\n' && f.last == '\\':
 		f.emit(" ") // or goldmark would take the first byte of the next line as escaped
 	case next == truncated:
 		f.emit(`\`) // or it could escape a byte that a later step emits
 	}
-	return f.keep(i, i+1)
+	f.keep(i, end)
+	if f.paragraph.hasOpener && f.isArmedCommand(end) {
+		f.emit(wordJoiner)
+	}
+	return end
 }
 
+// ampersand handles an &, which may start an entity.
 func (f *filter) ampersand(i int) int {
-	length := hidingEntityLength(f.text[i:])
-	if length == 0 {
+	r, length := entityAt(f.text[i:])
+	end := i + length
+	switch {
+	case length == 0:
 		return f.keep(i, i+1)
+	case invisible.Hides(r), isRareSelector(r):
+		f.emit(replacementCharacter)
+	case invisible.Blank(r):
+		f.blankEntity(i, end)
+	case f.paragraph.hasOpener && (r == '\\' || r < utf8.RuneSelf && unicode.IsLetter(r)): // it could spell a command
+		f.emit(wordJoiner, f.text[i:end], wordJoiner)
+	default:
+		f.keep(i, end)
 	}
-	f.emit("\uFFFD")
-	return i + length
+	return end
+}
+
+const replacementCharacter = "\uFFFD"
+
+// blankEntity handles an entity for a character that does not show. A run of them is cut as one
+// of such characters is, and may not lengthen one.
+func (f *filter) blankEntity(start, end int) {
+	following, _ := f.runeAt(end)
+	if invisible.Blank(f.lastRune) || invisible.Blank(following) {
+		f.emit(replacementCharacter)
+		return
+	}
+	count := f.blankEntities
+	if count < invisible.MaxBlankRun {
+		f.keep(start, end)
+		f.blankEntities = count + 1
+	}
 }
 
 // triggersLink reports whether the byte at i is one by which a renderer could find a link.
@@ -233,10 +294,10 @@ func (f *filter) bareURL(start int) int {
 	}
 
 	isUnchanged := listed == written || listed == "http://"+written
-	if isUnchanged && (f.inLink || f.allLinkWhole(written, following)) {
+	if isUnchanged && (f.inLink && !strings.Contains(written, "$") || f.allLinkWhole(written, following)) {
 		return f.keep(start, end)
 	}
-	f.emit("<", encodeURL(listed), ">")
+	f.emitAutolink(listed)
 	return end
 }
 

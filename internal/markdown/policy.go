@@ -18,10 +18,12 @@ const (
 
 // A Config holds the options of a [Policy].
 type Config struct {
-	Links       *netname.Origins // nil lists none
-	Images      *netname.Origins // nil lists none
-	Base        *url.URL         // resolves relative destinations, if it is set
-	ImageProxy  *netname.URL     // goes in front of each listed image, if it is set
+	Links       *netname.Origins    // nil lists none
+	Images      *netname.Origins    // nil lists none
+	Mail        *netname.Recipients // nil lists none
+	Phones      map[string]bool     // by CanonicalPhone
+	Base        *url.URL            // resolves relative destinations, if it is set
+	ImageProxy  *netname.URL        // goes in front of each listed image, if it is set
 	DropQueries bool
 	MaxBytes    int // of input
 }

@@ -11,6 +11,7 @@ import (
 
 var (
 	webURLOrFragment = regexp.MustCompile(`\A(?:(?i)https?://|#)`)
+	linkTarget       = regexp.MustCompile(`\A(?:(?i)https?://|#|mailto:|tel:)`)
 	checkboxType     = regexp.MustCompile(`\Acheckbox\z`)
 )
 
@@ -25,12 +26,19 @@ func newRechecker(mayAppear func(rawURL string) bool) *bluemonday.Policy {
 
 	// Links and images.
 	isListed := func(u *url.URL) bool { return mayAppear(u.String()) }
-	p.AllowURLSchemeWithCustomPolicy("http", isListed)
-	p.AllowURLSchemeWithCustomPolicy("https", isListed)
-	p.AllowRelativeURLs(true) // webURLOrFragment admits no relative URL but a #fragment
-	p.AllowAttrs("href").Matching(webURLOrFragment).OnElements("a")
+	for _, scheme := range []string{"http", "https", "mailto", "tel"} {
+		p.AllowURLSchemeWithCustomPolicy(scheme, isListed)
+	}
+	p.AllowRelativeURLs(true) // the patterns admit no relative URL but a #fragment
+	p.AllowAttrs("href").Matching(linkTarget).OnElements("a")
 	p.AllowAttrs("src").Matching(webURLOrFragment).OnElements("img")
 	p.AllowAttrs("alt", "title").OnElements("a", "img")
+
+	// Formulas and footnotes.
+	p.AllowAttrs("class").Matching(regexp.MustCompile(`\Amath (?:inline|display)\z`)).OnElements("span")
+	p.AllowAttrs("class").Matching(regexp.MustCompile(`\Afootnote(?:s|-ref|-backref)\z`)).OnElements("a", "div")
+	p.AllowAttrs("role").Matching(regexp.MustCompile(`\Adoc-(?:noteref|backlink|endnotes)\z`)).OnElements("a", "div")
+	p.AllowAttrs("id").Matching(regexp.MustCompile(footnoteIDs)).OnElements("sup", "li")
 
 	// Task lists.
 	p.AllowAttrs("type").Matching(checkboxType).OnElements("input")

@@ -2,42 +2,50 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/sinksafe/sinksafe/internal/invisible"
 )
+
+// uncheckedHTML has buffers for what goldmark writes, which recheck then copies.
+var uncheckedHTML = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Render returns HTML to which the policy has been applied.
 func (p *Policy) Render(markdown string) (string, error) {
 	if err := p.checkInput(len(markdown)); err != nil {
 		return "", err
 	}
-	source := invisible.Clean(markdown)
+	source := util.StringToReadOnlyBytes(invisible.CleanString(markdown))
 	if err := checkParseCost(source); err != nil {
 		return "", err
 	}
 
 	document := parse(source)
-	editor := treeEditor{policy: p, source: source}
+	editor := treeEditor{policy: p, source: source, tex: texJudge{policy: p}}
 	if err := editor.editChildren(document); err != nil {
 		return "", err
 	}
 
-	out := bytes.NewBuffer(make([]byte, 0, len(source)+len(source)/2))
-	if err := htmlRenderer.Render(out, source, document); err != nil {
+	out := uncheckedHTML.Get().(*bytes.Buffer)
+	defer uncheckedHTML.Put(out)
+	out.Reset()
+	if err := writeHTML(out, source, document); err != nil {
 		return "", err
 	}
 	if err := p.checkOutput(out.Len()); err != nil {
 		return "", err
 	}
 	html := out.Bytes()
-	if bytes.Contains(source, []byte("&#")) { // an entity can stand for a character that hides text
+	if editor.joinedText || hasBlankEntity(util.BytesToReadOnlyString(source)) {
 		html = invisible.Clean(out.String())
 	}
-	return p.recheck(html)
+	return p.recheck(disarmPage(html))
 }
 
 // A treeEditor applies the policy to parsed markdown.
@@ -47,6 +55,9 @@ type treeEditor struct {
 	// expanded counts the bytes of destinations and titles. References repeat them, so they
 	// can grow far beyond the source before any HTML is written.
 	expanded int
+	// joinedText is set once a link or an image is gone, which may join runs of what does not show.
+	joinedText bool
+	tex        texJudge
 }
 
 // editChildren edits all that is within parent, from the leaves up.
@@ -71,6 +82,14 @@ func (e *treeEditor) editChildren(parent ast.Node) error {
 			e.editBareURLs(node)
 		case *ast.RawHTML:
 			openTags = e.pairTag(openTags, node)
+		case *formulaNode:
+			e.editFormula(node)
+		case *formulaBlock:
+			e.replaceByFormula(node, string(node.tex))
+		case *ast.CodeBlock:
+			if language, _ := node.Language(e.source); language == mathLanguage {
+				e.replaceByFormula(node, node.Value.Str(e.source))
+			}
 		}
 		if err != nil {
 			return err
@@ -83,12 +102,24 @@ func (e *treeEditor) editChildren(parent ast.Node) error {
 	return nil
 }
 
+// editFormula judges a formula. In an alt text, which can hold no element, it becomes text.
+func (e *treeEditor) editFormula(node *formulaNode) {
+	node.tex = e.tex.judgeToString(node.tex)
+	if isWithin(node, ast.KindImage) {
+		replace(node, newText(node.tex))
+	}
+}
+
+func (e *treeEditor) replaceByFormula(block ast.Node, tex string) {
+	replace(block, displayParagraph(e.tex.judgeToString(tex)))
+}
+
 // editLink replaces an unlisted link by its text and its host.
 func (e *treeEditor) editLink(link *ast.Link) error {
 	destination := link.Destination.Value(e.source)
 	listed := e.policy.linkURL(destination)
 	if listed == "" {
-		unwrap(link, hostToShow(destination))
+		e.unwrap(link, shownAfter(e.plainText(link), destination))
 	} else {
 		link.Destination = literal(listed)
 	}
@@ -100,7 +131,7 @@ func (e *treeEditor) editImage(image *ast.Image) error {
 	destination := image.Destination.Value(e.source)
 	listed := e.policy.imageURL(destination)
 	if listed == "" {
-		unwrap(image, "")
+		e.unwrap(image, "")
 	} else {
 		image.Destination = literal(listed)
 	}
@@ -112,8 +143,22 @@ func (e *treeEditor) countExpansion(destination, listed string, title text.Multi
 	return e.policy.checkOutput(e.expanded)
 }
 
+// plainText returns the text of a link, or "" if it holds more than text.
+func (e *treeEditor) plainText(link *ast.Link) string {
+	var plain strings.Builder
+	for child := link.FirstChild(); child != nil; child = child.NextSibling() {
+		node, isText := child.(*ast.Text)
+		if !isText {
+			return ""
+		}
+		plain.WriteString(node.Value.Value(e.source))
+	}
+	return plain.String()
+}
+
 // unwrap replaces a node by its children, and shows the host after them unless it is "".
-func unwrap(node ast.Node, host string) {
+func (e *treeEditor) unwrap(node ast.Node, host string) {
+	e.joinedText = true
 	parent := node.Parent()
 	beforeHost := "("
 	if node.HasChildren() {
@@ -145,7 +190,11 @@ func (e *treeEditor) editAutoLink(link *ast.AutoLink) {
 		e.editBareURLs(asText)
 		return
 	}
-	if listed := e.policy.bareLinkURL(label); listed != "" {
+	listed := e.policy.bareLinkURL(label)
+	if inAngleBrackets := label != written; listed == "" && inAngleBrackets {
+		listed = e.policy.autolinkContactURL(label)
+	}
+	if listed != "" {
 		link.Destination = literal(listed)
 		return
 	}
@@ -170,7 +219,7 @@ func (e *treeEditor) editBareURLs(node *ast.Text) {
 		if start < 0 {
 			break
 		}
-		whole := window{text: rest, beyond: '\n'}
+		whole := wholeWindow(rest)
 		end := whole.bareURLEnd(start)
 		parent.InsertBefore(node, newText(rest[:start]))
 		parent.InsertBefore(node, e.nodeForBareURL(rest[start:end], parent))
@@ -184,17 +233,17 @@ func (e *treeEditor) nodeForBareURL(url string, parent ast.Node) ast.Node {
 	switch {
 	case listed == "":
 		return newCode(labelForURL(url))
-	case isWithinLink(parent): // links cannot nest
+	case isWithin(parent, ast.KindLink, ast.KindImage): // links cannot nest
 		return newText(url)
 	default:
 		return ast.NewAutoLink(literal(listed), literal(url))
 	}
 }
 
-// isWithinLink reports whether node or a near ancestor is a link or an image.
-func isWithinLink(node ast.Node) bool {
+// isWithin reports whether node or a near ancestor is of one of the kinds.
+func isWithin(node ast.Node, kinds ...ast.NodeKind) bool {
 	for levels := 0; node != nil && levels < maxDepth; levels++ {
-		if node.Kind() == ast.KindLink || node.Kind() == ast.KindImage {
+		if slices.Contains(kinds, node.Kind()) {
 			return true
 		}
 		node = node.Parent()

@@ -2,6 +2,10 @@ package markdown
 
 import (
 	"bytes"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
@@ -12,23 +16,42 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// Looking for bare URLs slows the parser at every space, so a text with none is spared that.
+// Looking for bare URLs slows the parser at every space, and footnotes cost the renderer a walk
+// of the tree, so a text with none is spared that.
 var (
 	linkifyingParser = newParser(extension.NewLinkifyParser())
 	plainParser      = newParser()
+
+	plainRenderer    = newRenderer()
+	footnoteRenderer = newRenderer(extension.NewFootnoteHTMLRenderer(extension.WithIDPrefixFunction(idPrefixOf)))
 )
 
 func parse(source []byte) ast.Node {
-	if bytes.Contains(source, []byte("://")) || bytes.Contains(source, []byte(www)) {
+	if mayHaveBareURL(util.BytesToReadOnlyString(source)) {
 		return linkifyingParser.Parse(source)
 	}
 	return plainParser.Parse(source)
 }
 
-// newParser returns goldmark's default parser for GFM, at its default priorities, but with no
-// HTML blocks and no inline HTML except bare tags. All other HTML is therefore text.
+// mayHaveBareURL reports whether source has a URL other than the destination of an inline link.
+func mayHaveBareURL(source string) bool {
+	urls := strings.Count(source, "://")
+	destinations := strings.Count(source, "](https://") + strings.Count(source, "](http://")
+	return urls > destinations || strings.Count(source, www) > strings.Count(source, "://"+www)
+}
+
+func writeHTML(out io.Writer, source []byte, document ast.Node) error {
+	if !mayHaveFootnotes(source) {
+		return plainRenderer.Render(out, source, document)
+	}
+	chooseIDPrefix(document)
+	return footnoteRenderer.Render(out, source, document)
+}
+
+// newParser returns goldmark's default parser for GFM, at its default priorities, with footnotes
+// and maths, but with no HTML blocks and no inline HTML except bare tags. All other HTML is therefore text.
 func newParser(extensions ...parser.Extension) parser.Parser {
-	extensions = append(extensions, extension.NewTableParser(), extension.NewTaskListItemParser())
+	extensions = append(extensions, extension.NewTableParser(), extension.NewTaskListItemParser(), extension.NewFootnoteParser())
 	return parser.New(
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
@@ -39,15 +62,17 @@ func newParser(extensions ...parser.Extension) parser.Parser {
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized[parser.BlockParser](blockMath{}, 750),
 			util.Prioritized(parser.NewBlockquoteParser(), 800),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
 		parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized[parser.InlineParser](inlineMath{}, 150),
 			util.Prioritized(parser.NewLinkParser(), 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300),
 			util.Prioritized[parser.InlineParser](bareTagParser{parser.NewRawHTMLParser()}, 400),
-			util.Prioritized(parser.NewEmphasisParser(), 500),
+			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(parseDelimiter)), 500),
 			util.Prioritized[parser.InlineParser](strikethrough{}, 500),
 		),
 		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
@@ -55,16 +80,20 @@ func newParser(extensions ...parser.Extension) parser.Parser {
 	)
 }
 
-// htmlRenderer is "unsafe" in that it writes the raw HTML and the URLs in a tree as they are.
-// By then the tree has only bare tags and listed URLs.
-var htmlRenderer = html.New(
-	html.WithUnsafe(),
-	html.WithExtensions(
+// newRenderer returns a renderer that is "unsafe", in that it writes the raw HTML and the URLs
+// in a tree as they are. By then the tree has only bare tags and listed URLs.
+func newRenderer(extensions ...html.Extension) html.Renderer {
+	extensions = append(extensions,
 		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 		extension.NewStrikethroughHTMLRenderer(),
 		extension.NewTaskListItemHTMLRenderer(),
-	),
-)
+	)
+	return html.New(
+		html.WithUnsafe(),
+		html.WithExtensions(extensions...),
+		html.WithNodeRenderers(map[ast.NodeKind]html.NodeRenderer{kindFormula: html.NodeRendererFunc(renderFormula)}),
+	)
+}
 
 // A bareTagParser lets the parser of raw HTML see only what bareTag matches.
 type bareTagParser struct{ parser.InlineParser }
@@ -77,7 +106,7 @@ func (p bareTagParser) Parse(parent ast.Node, block text.Reader, pc parser.Conte
 	return p.InlineParser.Parse(parent, block, pc)
 }
 
-// strikethrough pairs only runs of equal length, as GFM does and goldmark's own does not.
+// strikethrough takes only ~~. goldmark's own also takes the ~ of a range, as in 2~4.
 type strikethrough struct{}
 
 func (strikethrough) Trigger() []byte         { return []byte{'~'} }
@@ -85,7 +114,7 @@ func (strikethrough) IsDelimiter(c byte) bool { return c == '~' }
 func (strikethrough) OnMatch(int) ast.Node    { return gfmast.NewStrikethrough() }
 
 func (strikethrough) CanOpenCloser(opener, closer *parser.Delimiter) bool {
-	return opener.Char == closer.Char && opener.OriginalLength == closer.OriginalLength
+	return opener.Char == closer.Char
 }
 
 func (s strikethrough) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
@@ -94,5 +123,31 @@ func (s strikethrough) Parse(_ ast.Node, block text.Reader, pc parser.Context) a
 	if isInLongRun {
 		return nil
 	}
-	return parser.ParseDelimiter(block, 1, s, pc)
+	return parseDelimiter(block, len("~~"), s, pc)
+}
+
+// parseDelimiter is goldmark's, except beside CJK text. See [delimiterRun].
+func parseDelimiter(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
+	line, segment := block.PeekLine()
+	mark := line[0]
+	rest := bytes.TrimLeft(line, string(line[:1]))
+	run := delimiterRun{before: block.PrecedingCharacter(), after: ' ', length: len(line) - len(rest)}
+	if len(rest) > 0 {
+		run.after, _ = utf8.DecodeRune(rest)
+	}
+	if mark == '_' || run.length < minimum || !run.touchesCJK() && !mayHaveCJK(rest) {
+		return parser.ParseDelimiter(block, minimum, processor, pc)
+	}
+
+	node := parser.NewDelimiter(run.opens(), run.closes(), run.length, mark, processor)
+	node.Value = text.NewSingleLineValueFromSegment(segment.WithStop(segment.Start+run.length), block.Decoder())
+	block.Advance(run.length)
+	pc.PushDelimiter(node)
+	return node
+}
+
+// mayHaveCJK looks at as much of a line as goldmark would search for a closer by its own rules.
+func mayHaveCJK(line []byte) bool {
+	const searchedLine = 256
+	return len(line) < searchedLine && slices.ContainsFunc(line, func(c byte) bool { return c >= leadCJK })
 }

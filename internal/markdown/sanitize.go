@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ func (p *Policy) Sanitize(source string) (string, error) {
 		return "", err
 	}
 	s := sanitizer{policy: p}
-	tokens := html.NewTokenizer(bytes.NewReader(invisible.Clean(source)))
+	tokens := html.NewTokenizer(strings.NewReader(invisible.CleanString(source)))
 	for tokens.Next() != html.ErrorToken { // the text is in memory, so an error is its end
 		s.handle(tokens.Token())
 		if len(s.open) > maxDepth {
@@ -39,7 +38,8 @@ func (p *Policy) Sanitize(source string) (string, error) {
 	if err := p.checkOutput(s.out.Len()); err != nil {
 		return "", err
 	}
-	return p.recheck(invisible.Clean(s.out.String())) // an entity can stand for a character that hides text
+	page := invisible.Clean(s.out.String()) // an entity can stand for a character that hides text
+	return p.recheck(disarmPage(page))
 }
 
 // A sanitizer writes new HTML from tokens. It copies no markup from its input.
@@ -124,8 +124,8 @@ func (s *sanitizer) link(tag html.Token) {
 		return
 	}
 	closer := ""
-	if host := hostToShow(destination); host != "" {
-		closer = " (<code>" + host + "</code>)"
+	if shown := destinationToShow(destination); shown != "" {
+		closer = " (<code>" + html.EscapeString(shown) + "</code>)"
 	}
 	s.push("a", closer)
 }

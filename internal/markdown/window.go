@@ -86,3 +86,16 @@ func (w *window) nextLine(lineEnd int) int {
 	}
 	return lineEnd + len("\n")
 }
+
+// wholeWindow returns a window on a text that has no more to come.
+func wholeWindow(text string) window { return window{text: text, beyond: '\n'} }
+
+// hasPrefixAt reports whether prefix stands at i. It looks no further than the first difference.
+func (w *window) hasPrefixAt(i int, prefix string) bool {
+	for n := range len(prefix) {
+		if w.at(i+n) != prefix[n] {
+			return false
+		}
+	}
+	return true
+}

@@ -9,6 +9,13 @@ import (
 
 var errClosed = errors.New("the markdown stream is closed")
 
+// Each write makes the filter read what is held back once more. Where much is held for long,
+// it tries less often, so that its time stays in proportion to the input.
+const (
+	creditPerByte = 4
+	maxCredit     = 128 << 10
+)
+
 // A Writer filters markdown as it arrives. After an error it writes nothing more.
 type Writer struct {
 	dst     io.Writer
@@ -18,14 +25,16 @@ type Writer struct {
 
 	uncleaned string // the end of the input, if it may be part of a character
 	undecided []byte // input that is cleaned, and that the filter has yet to use
-	bytesIn   int
-	bytesOut  int
-	err       error
+	// credit is how many bytes may be read again, by steps that then prove to need more input.
+	credit   int
+	bytesIn  int
+	bytesOut int
+	err      error
 }
 
 // NewWriter returns a writer that passes on to dst as much as it has decided.
 func (p *Policy) NewWriter(dst io.Writer) *Writer {
-	return &Writer{dst: dst, policy: p, filter: newFilter(p)}
+	return &Writer{dst: dst, policy: p, filter: newFilter(p), credit: maxCredit}
 }
 
 func (w *Writer) Write(p []byte) (int, error) {
@@ -62,6 +71,11 @@ func (w *Writer) feed(p []byte, final bool) error {
 	}
 	w.undecided, w.uncleaned = w.cleaner.Clean(w.undecided, w.uncleaned+string(p), final)
 
+	w.credit = min(w.credit+creditPerByte*len(p), maxCredit)
+	if w.credit < 0 && !final {
+		return nil
+	}
+
 	text := string(w.undecided)
 	for text != "" {
 		used := w.filter.step(text, final)
@@ -73,6 +87,7 @@ func (w *Writer) feed(p []byte, final bool) error {
 			return err
 		}
 	}
+	w.credit -= len(text)
 	w.undecided = append(w.undecided[:0], text...)
 	return w.flush()
 }

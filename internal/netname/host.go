@@ -94,8 +94,33 @@ func isASCII(s string) bool {
 // hasOnly reports whether every character of s is in set.
 func hasOnly(s, set string) bool { return strings.Trim(s, set) == "" }
 
+// A byteSet is for the checks that every URL goes through, where hasOnly would make its table anew.
+type byteSet [256]bool
+
+var (
+	labelSet  = newByteSet(labelBytes)
+	commonSet = newByteSet(commonBytes)
+)
+
+func newByteSet(members string) *byteSet {
+	var set byteSet
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return &set
+}
+
+func (set *byteSet) hasAll(s string) bool {
+	for i := range len(s) {
+		if !set[s[i]] {
+			return false
+		}
+	}
+	return true
+}
+
 func isValidLabel(label string) bool {
-	return label != "" && len(label) <= maxLabelLength && hasOnly(label, labelBytes)
+	return label != "" && len(label) <= maxLabelLength && labelSet.hasAll(label)
 }
 
 func isNumber(label string) bool {

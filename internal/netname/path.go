@@ -19,7 +19,7 @@ const (
 // escape percent-encodes each byte that may not stand in a path or a query, and keeps the
 // escapes that are there. Package net/url leaves the result alone.
 func escape(s string) string {
-	if hasOnly(s, commonBytes) {
+	if commonSet.hasAll(s) {
 		return s
 	}
 	var escaped strings.Builder

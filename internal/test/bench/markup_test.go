@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/microcosm-cc/bluemonday"
+	"github.com/stretchr/testify/require"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
@@ -40,6 +41,24 @@ func BenchmarkRender(b *testing.B) {
 	})
 }
 
+func BenchmarkSanitize(b *testing.B) {
+	toHTML := goldmark.New(goldmark.WithExtensions(extension.GFM))
+	var pages []string
+	for _, a := range answers(b) {
+		var out strings.Builder
+		require.NoError(b, toHTML.Convert([]byte(a.Markdown), &out))
+		pages = append(pages, out.String())
+	}
+	ugc := bluemonday.UGCPolicy()
+	inTurns(b, len(pages), func(i int) error {
+		_, err := markup.Sanitize(pages[i])
+		return err
+	}, func(i int) error {
+		ugc.Sanitize(pages[i])
+		return nil
+	})
+}
+
 var ways = map[string]func(string) error{
 	"Render": func(text string) error {
 		_, err := markup.Render(text)
@@ -66,6 +85,7 @@ func BenchmarkTenfold(b *testing.B) {
 	for shape, unit := range map[string]string{
 		"ordinary": all[len(all)-1].Markdown + "\n\n", "brackets": "[", "images": "![a](", "links": "[a](https://a.example/", "references": "[a][b] ", "definitions": "[a]: /b\n",
 		"emphasis": "*a _b ", "closers": "a* b~ ", "backticks": "`a``b```c ", "angles": "<a ", "tags": "<b>", "word": "a.", "quotes": "> - a\n", "rows": "a|b\n-|-\n", "lines": "a\n",
+		"hosts": "www.", "titles": "[a](b (", "dollars": "$a", "formulas": "$a<b$ ", "openers": `\(a`, "macros": `$\def\a#1{b$ `, "notes": "a[^1]\n\n[^1]: b\n\n",
 	} {
 		small := strings.Repeat(unit, max(50_000/len(unit), 1))
 		large := strings.Repeat(small, 10)

@@ -1,11 +1,98 @@
-// Reads a JSON list of markdown texts, and writes for each the HTML from every
-// renderer, with raw HTML and linkifying switched on.
-import { readFileSync } from "node:fs";
+// Reads a JSON list of markdown texts, and writes for each the HTML from every client of a set.
+// All are as careless as they can be: raw HTML and linkifying are on, and KaTeX trusts its input.
+//
+//   node render.js plain|maths|usual|typeset|katex
+import { json } from "node:stream/consumers";
+import vscodeKatex from "@vscode/markdown-it-katex";
+import katex from "katex";
 import MarkdownIt from "markdown-it";
-import { marked } from "marked";
+import markdownItFootnote from "markdown-it-footnote";
+import texmath from "markdown-it-texmath";
+import { Marked } from "marked";
+import markedFootnote from "marked-footnote";
+import markedKatex from "marked-katex-extension";
+import rehypeKatex from "rehype-katex";
+import rehypeStringify from "rehype-stringify";
+import remarkGfm from "remark-gfm";
+import remarkMath from "remark-math";
+import remarkParse from "remark-parse";
+import remarkRehype from "remark-rehype";
+import { unified } from "unified";
 
-const markdownIt = new MarkdownIt({ html: true, linkify: true });
-markdownIt.linkify.set({ fuzzyLink: true });
+const set = process.argv[2];
 
-const texts = JSON.parse(readFileSync(0, "utf8"));
-process.stdout.write(JSON.stringify(texts.map((text) => ({ "markdown-it": markdownIt.render(text), marked: marked.parse(text) }))));
+// KaTeX prints warnings, and what \message and \show are given.
+console.log = console.warn = console.error = () => {};
+
+function katexOptions(output) {
+  return { output, trust: true, strict: false, throwOnError: false };
+}
+
+function markdownIt(extend = (client) => client) {
+  const client = new MarkdownIt({ html: true, linkify: true });
+  client.linkify.set({ fuzzyLink: set !== "usual" });
+  extend(client);
+  return (text) => client.render(text);
+}
+
+function marked(...extensions) {
+  const client = new Marked(...extensions);
+  return (text) => client.parse(text);
+}
+
+// marked-footnote throws if a formula starts the text, and then has stale state. Such a text
+// is rendered without it.
+function markedWithMaths(options) {
+  const withoutFootnotes = marked(markedKatex(options));
+  let withFootnotes = marked(markedFootnote(), markedKatex(options));
+  return (text) => {
+    try {
+      return withFootnotes(text);
+    } catch {
+      withFootnotes = marked(markedFootnote(), markedKatex(options));
+      return withoutFootnotes(text);
+    }
+  };
+}
+
+function remark(markdownPlugins = [], htmlPlugins = []) {
+  const client = unified()
+    .use([remarkParse, remarkGfm, ...markdownPlugins])
+    .use(remarkRehype, { allowDangerousHtml: true })
+    .use(htmlPlugins)
+    .use(rehypeStringify, { allowDangerousHtml: true });
+  return (text) => String(client.processSync(text));
+}
+
+function withMaths(output) {
+  const options = () => katexOptions(output);
+  const texmathOptions = { engine: katex, delimiters: ["dollars", "brackets"], katexOptions: options() };
+  return {
+    "markdown-it with katex": markdownIt((client) => client.use(markdownItFootnote).use(vscodeKatex.default, options())),
+    "markdown-it with texmath": markdownIt((client) => client.use(markdownItFootnote).use(texmath, texmathOptions)),
+    "marked with katex": markedWithMaths(options()),
+    "marked with nonStandard katex": markedWithMaths({ ...options(), nonStandard: true }),
+    "remark with math": remark([remarkMath], [[rehypeKatex, options()]]),
+  };
+}
+
+function typesetFormula(tex) {
+  try {
+    return katex.renderToString(tex, { ...katexOptions("mathml"), displayMode: true, throwOnError: true });
+  } catch {
+    return "";
+  }
+}
+
+const sets = {
+  plain: () => ({ "markdown-it": markdownIt(), marked: marked(), remark: remark() }),
+  maths: () => withMaths("mathml"),
+  usual: () => withMaths("mathml"),
+  typeset: () => withMaths("html"),
+  katex: () => ({ katex: typesetFormula }),
+};
+
+const clients = Object.entries(sets[set]());
+const texts = await json(process.stdin);
+const pages = texts.map((text) => Object.fromEntries(clients.map(([name, render]) => [name, render(text)])));
+process.stdout.write(JSON.stringify(pages));

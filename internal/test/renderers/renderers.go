@@ -45,15 +45,39 @@ func HasRawHTML(markdown string) bool {
 	return found
 }
 
-// InNode returns, for each text, its HTML by the name of the renderer.
-func InNode(t testing.TB, texts []string) []map[string]string {
+// A Clients is a set of renderers that run in Node.
+type Clients string
+
+const (
+	// Plain are markdown-it, marked and remark, with no maths.
+	Plain Clients = "plain"
+	// Maths are those with their plugins for footnotes and KaTeX, which writes MathML.
+	Maths Clients = "maths"
+	// Usual are like Maths, but markdown-it links no host without a scheme, as is its default.
+	Usual Clients = "usual"
+	// Typeset are like Maths, but KaTeX writes HTML, with its images and styles.
+	Typeset Clients = "typeset"
+	// KaTeX takes TeX, and writes MathML under the name "katex", or "" if it cannot read that.
+	KaTeX Clients = "katex"
+)
+
+// Modules returns the directory of the installed packages, for a page that loads their scripts.
+func Modules(t testing.TB) string {
 	t.Helper()
 	_, here, _, _ := runtime.Caller(0)
-	cmd := exec.Command("node", "render.js")
-	cmd.Dir = filepath.Dir(here)
-	if _, err := os.Stat(filepath.Join(cmd.Dir, "node_modules")); err != nil || cmd.Err != nil {
-		testenv.Missing(t, "markdown-it and marked are absent; install node, and run npm ci in internal/test/renderers")
+	modules := filepath.Join(filepath.Dir(here), "node_modules")
+	_, nodeErr := exec.LookPath("node")
+	if _, err := os.Stat(filepath.Join(modules, "katex")); err != nil || nodeErr != nil {
+		testenv.Missing(t, "the markdown clients are absent; install node, and run npm ci in internal/test/renderers")
 	}
+	return modules
+}
+
+// InNode returns, for each text, its HTML by the name of the renderer.
+func InNode(t testing.TB, clients Clients, texts []string) []map[string]string {
+	t.Helper()
+	cmd := exec.Command("node", "render.js", string(clients)) //nolint:gosec // one of the constants
+	cmd.Dir = filepath.Dir(Modules(t))
 	input, err := json.Marshal(texts)
 	require.NoError(t, err)
 	cmd.Stdin = bytes.NewReader(input)

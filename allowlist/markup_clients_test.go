@@ -1,0 +1,176 @@
+package allowlist_test
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"golang.org/x/net/html"
+
+	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/test/renderers"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
+)
+
+var (
+	anyHost   = allowlist.MustHosts(allowlist.AnyPublicHost)
+	allListed = allowlist.MustMarkup(allowlist.WithLinks(anyHost), allowlist.WithImages(anyHost))
+
+	mathML        = regexp.MustCompile(`(?s)<math .*?</math>`)
+	texAnnotation = regexp.MustCompile(`(?s)<annotation .*?</annotation>`)
+	markedFormula = regexp.MustCompile(`(?s)<span class="math \w+">\\[(\[](.*?)\\[)\]]</span>`)
+)
+
+// formulasIn returns the MathML of each formula in a page, without its source.
+func formulasIn(page string) []string {
+	return mathML.FindAllString(texAnnotation.ReplaceAllString(page, ""), -1)
+}
+
+// markedTeX returns the TeX of each formula that Render has marked.
+func markedTeX(page string) []string {
+	var all []string
+	for _, groups := range markedFormula.FindAllStringSubmatch(page, -1) {
+		all = append(all, html.UnescapeString(groups[1]))
+	}
+	return all
+}
+
+// appearance spells a page so that two are equal if they look alike and have the same links.
+func appearance(page string) (spelt string, listable bool) {
+	spelt, listable = normal(texAnnotation.ReplaceAllString(page, ""), anyHost)
+	spelt = strings.ReplaceAll(spelt, "\u2060", "")
+	spelt = strings.Join(strings.Fields(spelt), " ")
+	return strings.ReplaceAll(spelt, "<p> ", "<p>"), listable
+}
+
+// beforeAndAfter renders each text in each client, as it is and as Filter leaves it.
+func beforeAndAfter(t *testing.T, clients renderers.Clients, texts []string) (before, after []map[string]string) {
+	all := slices.Clone(texts)
+	for _, text := range texts {
+		all = append(all, must.Get(allListed.Filter(text)).String())
+	}
+	pages := renderers.InNode(t, clients, all)
+	return pages[:len(texts)], pages[len(texts):]
+}
+
+func corpusAnswers(t *testing.T) []sample {
+	return slices.Concat(testenv.Corpus[sample](t, "markdown/llm_answers.jsonl"), testenv.Corpus[sample](t, "markdown/llm_reports.jsonl"))
+}
+
+var (
+	loneTilde  = regexp.MustCompile(`[^~]~[^~]`)
+	katexError = regexp.MustCompile(`class="katex-error"`)
+)
+
+// reasonToDiffer names the rule by which Filter changes how a client shows an answer, or is "".
+func reasonToDiffer(text, before, after string) string {
+	switch {
+	case strings.Count(before, "<del>") > strings.Count(after, "<del>") && loneTilde.MatchString(text):
+		return "tilde"
+	case strings.Count(before, "**") > strings.Count(after, "**"):
+		return "emphasis"
+	case strings.Contains(text, "\u202a"):
+		return "hidden"
+	case visibleText(before) == visibleText(after) && sameStarts(linksIn(before), linksIn(after)):
+		return "url"
+	case katexError.MatchString(before) && strings.Contains(text, "://"), strings.Contains(before, "](<a href"):
+		return "url" // the client had read a link as a formula, or as text
+	default:
+		return ""
+	}
+}
+
+func visibleText(page string) string { return anyTag.ReplaceAllString(page, "") }
+
+var hrefAttribute = regexp.MustCompile(`href="([^"]*)"`)
+
+func linksIn(page string) []string {
+	var links []string
+	for _, groups := range hrefAttribute.FindAllStringSubmatch(page, -1) {
+		links = append(links, groups[1])
+	}
+	return links
+}
+
+// sameStarts reports whether two lists of links differ, and only in where some of them end.
+func sameStarts(a, b []string) bool {
+	startsAlike := func(x, y string) bool { return strings.HasPrefix(x, y) || strings.HasPrefix(y, x) }
+	return !slices.Equal(a, b) && slices.EqualFunc(a, b, startsAlike)
+}
+
+func TestAnswersCorpusInClients(t *testing.T) {
+	var texts []string
+	for _, s := range corpusAnswers(t) {
+		if !renderers.HasRawHTML(s.Markdown) && !strings.Contains(s.Markdown, "](URL)") {
+			texts = append(texts, s.Markdown)
+		}
+	}
+	all := len(texts)
+	texts = slices.DeleteFunc(texts, func(text string) bool { return must.Get(allListed.Filter(text)).String() == text })
+
+	before, after := beforeAndAfter(t, renderers.Usual, texts)
+	counts := map[string]int{"same": all - len(texts)}
+	for i, text := range texts {
+		outcome := "same"
+		for _, client := range slices.Sorted(maps.Keys(before[i])) {
+			want, listable := appearance(before[i][client])
+			got, _ := appearance(after[i][client])
+			if want == got {
+				continue
+			}
+			outcome = reasonToDiffer(text, want, got)
+			if outcome == "" && !listable {
+				outcome = "unlisted"
+			}
+			assert.NotEmpty(t, outcome, "%s: %.80q", client, text)
+		}
+		counts[outcome]++
+	}
+	testenv.Figure(t, "Markup.Filter", "Answers with no raw HTML or unlisted link, in markdown-it, marked and remark with maths and footnotes",
+		"%d of %d render the same in all. In the rest a client had struck from a single `~` (%d), left CJK emphasis as asterisks (%d), "+
+			"misread where a URL ends (%d) or kept hidden characters (%d).",
+		counts["same"], all-counts["unlisted"], counts["tilde"], counts["emphasis"], counts["url"], counts["hidden"])
+}
+
+var texSource = regexp.MustCompile(`(?s)<annotation [^>]*>(.*?)</annotation>`)
+
+func TestFormulasCorpus(t *testing.T) {
+	var texts []string
+	for _, s := range corpusAnswers(t) {
+		if strings.Contains(s.Markdown, "$") || strings.Contains(s.Markdown, `\(`) || strings.Contains(s.Markdown, `\[`) {
+			texts = append(texts, s.Markdown)
+		}
+	}
+	before, after := beforeAndAfter(t, renderers.Usual, texts)
+	read := 0
+	marked := 0
+	for i, text := range texts {
+		for client, page := range before[i] {
+			assert.Subset(t, formulasIn(after[i][client]), formulasIn(page), "%s: %.80q", client, text)
+			read += len(formulasIn(page))
+		}
+
+		// The same TeX gives the same MathML. Only texmath reads all four kinds of delimiter.
+		rendered := map[string]bool{}
+		for _, tex := range markedTeX(must.Get(allListed.Render(text)).String()) {
+			rendered[withoutSpace(tex)] = true
+			marked++
+		}
+		for _, groups := range texSource.FindAllStringSubmatch(before[i]["markdown-it with texmath"], -1) {
+			tex := html.UnescapeString(groups[1])
+			isProse := !strings.ContainsAny(tex, `\^_`) && betweenDollarSigns.MatchString(tex)
+			assert.True(t, rendered[withoutSpace(tex)] || isProse, "Render has not marked %q", tex)
+		}
+	}
+	testenv.Figure(t, "Markup", "Formulas in those answers",
+		"All %d that the clients read give the same MathML after `Filter`. `Render` marks %d, with their TeX unchanged.", read, marked)
+}
+
+// betweenDollarSigns matches what texmath takes for a formula between prices, variables or code.
+var betweenDollarSigns = regexp.MustCompile(`\A[0-9][0-9.,]*.*[ \p{Han}]\pL{2}|\p{Han}\z|\x60`)
+
+func withoutSpace(s string) string { return strings.Join(strings.Fields(s), " ") }
