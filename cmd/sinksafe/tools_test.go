@@ -16,6 +16,7 @@ import (
 
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/builtin"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/test/mysqltest"
 	"github.com/sinksafe/sinksafe/internal/test/pgtest"
 )
 
@@ -118,4 +119,12 @@ func TestQueriesOnPostgresWorkOrTheBuildSaysWhyNot(t *testing.T) {
 	config := pgtest.New(t, customers).Config
 	s.env = []string{fmt.Sprintf("DATABASE=host=%s port=%d user=%s password='%s' dbname=%s", config.Host, config.Port, config.User, config.Password, config.Database)}
 	checkQueries(t, s)
+}
+
+func TestQueriesOnMySQL(t *testing.T) {
+	test := func(t *testing.T, server *mysqltest.Server) {
+		source := server.New(t, customers).Config.FormatDSN()
+		checkQueries(t, newSite(t, databaseFile("mysql", "env: DATABASE"), "DATABASE="+source))
+	}
+	mysqltest.Each(t, test)
 }
