@@ -13,7 +13,7 @@ import (
 func (c *checker) call(n *ast.FuncCallExpr, s *scope.Scope) {
 	c.requireListed(scope.Name{Schema: n.Schema.O, Name: n.FnName.O})
 	if n.FnName.L == ast.Nullif && len(n.Args) > 0 { // it both compares and returns its first argument
-		c.twice(n.Args[0], s)
+		c.repeated(n.Args[0], 1, s)
 		c.exprs(s, n.Args[1:]...)
 		return
 	}

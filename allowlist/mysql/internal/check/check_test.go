@@ -240,3 +240,22 @@ func FuzzCheck(f *testing.F) {
 		require.NoError(t, engine.Check(proof.String()))
 	})
 }
+
+func TestAStoredFunctionNeverStandsInForABuiltInOne(t *testing.T) {
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		own, lacked := "regexp_like", "nvl"
+		if server.IsMariaDB() {
+			own, lacked = lacked, own
+		}
+		db := server.New(t, sqltest.Script)
+		user, pool := db.User(t)
+		mysqltest.Exec(t, db.DB, fmt.Sprintf("CREATE FUNCTION %s(a text, b text) RETURNS text READS SQL DATA RETURN (SELECT max(secret) FROM notes);"+
+			"GRANT SELECT, EXECUTE ON %s.* TO %s", strings.ToUpper(lacked), db.Name, user))
+
+		assert.NoError(t, errOf(sqltest.Select(t, pool, policy, "SELECT "+own+"('a', 'b')")))
+		testenv.Refused(t, errOf(sqltest.Select(t, pool, policy, "SELECT "+lacked+" ('a', 'b')")), sinksafe.CodeNotListed)
+
+		allowing := allowlist.MustTables(mysql.Dialect(), sqltest.Tables(), allowlist.WithFunctions(lacked))
+		assert.NoError(t, errOf(sqltest.Select(t, pool, allowing, "SELECT "+lacked+"('a', 'b')")))
+	})
+}

@@ -65,7 +65,8 @@ func (c *checker) expr(n ast.ExprNode, s *scope.Scope) {
 	case *ast.RowExpr:
 		c.exprs(s, n.Values...)
 	case *ast.CaseExpr:
-		c.exprs(s, n.Value, n.ElseClause)
+		c.comparedWithEach(n.Value, len(n.WhenClauses), s)
+		c.expr(n.ElseClause, s)
 		for _, when := range n.WhenClauses {
 			c.exprs(s, when.Expr, when.Result)
 		}
@@ -80,11 +81,17 @@ func (c *checker) exprs(s *scope.Scope, all ...ast.ExprNode) {
 	}
 }
 
-// twice checks an expression that the planner uses in two places.
-func (c *checker) twice(n ast.ExprNode, s *scope.Scope) {
+// repeated checks an expression that a server uses in more places than one.
+func (c *checker) repeated(n ast.ExprNode, copies int, s *scope.Scope) {
 	start := c.PlanSize
 	c.expr(n, s)
-	c.Grow(c.PlanSize - start)
+	c.GrowByCopies(c.PlanSize-start, copies)
+}
+
+// comparedWithEach checks the value before a list. MariaDB computes it once for each type in the list.
+func (c *checker) comparedWithEach(value ast.ExprNode, items int, s *scope.Scope) {
+	const comparedTypes = 5
+	c.repeated(value, min(items, comparedTypes)-1, s)
 }
 
 // position checks a number in GROUP BY or ORDER BY, which stands for an item of the select list.
@@ -95,28 +102,37 @@ func (c *checker) position(n *ast.PositionExpr, s *scope.Scope) {
 	}
 }
 
-func (c *checker) subquery(n *ast.SubqueryExpr, s *scope.Scope) {
+// subquery checks a query in an expression, and returns its columns.
+func (c *checker) subquery(n *ast.SubqueryExpr, s *scope.Scope) []scope.Column {
 	branchesBefore := c.Branches
-	c.query(n.Query, s, nil)
+	output := c.query(n.Query, s, nil)
 	c.Branches = branchesBefore // no condition from outside is copied into them
+	return output
 }
 
-// comparedWithSubquery checks IN, ANY or ALL. The planner copies the value into each part of the subquery.
-func (c *checker) comparedWithSubquery(value, subquery ast.ExprNode, s *scope.Scope) {
-	start := c.PlanSize
-	c.expr(value, s)
-	size := c.PlanSize - start
+// comparedWithSubquery checks IN, ANY or ALL. The planner copies the value into each part of the
+// subquery, and the subquery's columns into the conditions that compare them with it and with NULL.
+func (c *checker) comparedWithSubquery(value, other ast.ExprNode, s *scope.Scope) {
+	const copiesOfColumn = 3
+	subquery, isSubquery := other.(*ast.SubqueryExpr)
+	if !isSubquery {
+		c.refuseNode(other)
+		return
+	}
+	c.requireKnownFields(subquery)
 
 	queriesBefore := c.queries
-	c.expr(subquery, s)
-	c.GrowByCopies(size, c.queries-queriesBefore)
+	for _, col := range c.subquery(subquery, s) {
+		c.GrowByCopies(col.Size, copiesOfColumn)
+	}
+	c.repeated(value, c.queries-queriesBefore, s)
 }
 
 func (c *checker) in(n *ast.PatternInExpr, s *scope.Scope) {
 	if n.Sel != nil {
 		c.comparedWithSubquery(n.Expr, n.Sel, s)
 	} else {
-		c.expr(n.Expr, s)
+		c.comparedWithEach(n.Expr, len(n.List), s)
 	}
 	c.exprs(s, n.List...)
 }

@@ -57,7 +57,7 @@ func (c *checker) requireBuiltInSpelling(name, bracket syntax.Token) {
 func (p *Policy) UnevenCalls(tokens syntax.Tokens) []string {
 	var names []string
 	for i, token := range tokens {
-		isCall := token.IsName() && tokens.At(i+1).Is("(")
+		isCall := token.IsName() && tokens.At(i+1).Is("(") && !tokens.At(i-1).Is(".")
 		if isCall && kindOf(token.Name()) == uneven && !p.adds(scope.Name{Name: token.Name()}) {
 			names = dialect.AppendNew(names, syntax.Fold(token.Name()))
 		}

@@ -19,7 +19,7 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	if !r.Granted() {
 		return nil, dialect.NotGranted()
 	}
-	statement, err := onlyQuery(r.Query)
+	statement, tokens, err := onlyQuery(r.Query)
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +37,9 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 			s.Spoil() // a function could take a lock, or set a variable
 		}
 		if err := e.confirmIsolation(ctx, s, r.Tenant); err != nil {
+			return err
+		}
+		if err := confirmBuiltIn(ctx, s, e.policy.UnevenCalls(tokens)); err != nil {
 			return err
 		}
 		columns, err = queryWithin(ctx, s, statement, r, keep)
@@ -64,17 +67,17 @@ func (e *Engine) setup(r allowlist.Run) session.Setup {
 // onlyQuery returns one statement without what follows it, which multiStatements would run as another.
 // Whatever the check said, it refuses variables, executable comments and INTO, since a read-only
 // transaction lets a query set a variable or write a file.
-func onlyQuery(query string) (string, error) {
+func onlyQuery(query string) (string, syntax.Tokens, error) {
 	tokens, err := syntax.Lex(query)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	for i, token := range tokens {
 		if token.Is("into") && !tokens.At(i-1).Is(".") {
-			return "", dialect.NotOneQuery()
+			return "", nil, dialect.NotOneQuery()
 		}
 	}
-	return query[:tokens[len(tokens)-1].End], nil
+	return query[:tokens[len(tokens)-1].End], tokens, nil
 }
 
 // requireSelect refuses every other statement, since a read-only transaction allows SET, KILL and more.
