@@ -11,6 +11,7 @@ type CTE struct {
 	Columns     []Column
 	InlinedSize int // what each use adds to the plan
 	Branches    int // of set operations, which each use may have
+	Visits      int // to its queries, which each use makes a planner pay
 
 	started bool // its check has begun
 	defined bool // its columns are known

@@ -46,6 +46,8 @@ type checker struct {
 	// How many were checked. Queries are SELECTs, TABLEs and VALUES, and aggregates include window functions.
 	queries, selects, withs, aggregates int
 
+	visits int // that MariaDB pays to the queries so far; see fromClause
+
 	// What rewrite.go will change.
 	lists   []scope.Edit
 	unnamed []*ast.SelectField // the expressions with a subquery and no alias

@@ -11,8 +11,9 @@ import (
 
 // A fromClause is what the check learns of one FROM, beyond its relations.
 type fromClause struct {
-	query  *ast.SelectStmt
-	tables []tableUse
+	query   *ast.SelectStmt
+	tables  []tableUse
+	derived int // how many subqueries and CTEs it has
 
 	isNatural         bool // one of its joins is
 	hasUncertainOrder bool // the parser can swap the sides of a join in brackets
@@ -24,7 +25,15 @@ func (c *checker) fromClause(n *ast.SelectStmt, s *scope.Scope) *fromClause {
 	if n.From == nil {
 		return from
 	}
+	visitsBefore := c.visits
 	c.fromItem(n.From.TableRefs, from, s)
+
+	// For each derived table, MariaDB visits all of them again, and no timeout stops it.
+	if from.derived > 1 && !c.Refused() {
+		inner := c.visits - visitsBefore
+		c.GrowByCopies(inner, from.derived-1)
+		c.visits += inner * (from.derived - 1)
+	}
 	if from.isNatural { // the parser and the servers differ on which tables it joins
 		c.maskAll(from.tables)
 	}
@@ -54,6 +63,9 @@ func (c *checker) source(n *ast.TableSource, from *fromClause, s *scope.Scope) {
 	} else { // it sees no other item of this FROM
 		r = &scope.Relation{Columns: c.query(n.Source, s.Outer, nil)}
 	}
+	if !r.IsTable {
+		from.derived++
+	}
 	if n.AsName.O != "" {
 		r.Name = scope.Name{Name: n.AsName.O}
 	}
@@ -74,6 +86,7 @@ func (c *checker) table(n *ast.TableName, from *fromClause, s *scope.Scope) *sco
 	}
 	written := scope.Name{Schema: n.Schema.O, Name: n.Name.O}
 	if found := c.findCTE(written, s); found != nil {
+		c.visits += found.Visits
 		return &scope.Relation{Name: written, Columns: c.UseCTE(found)}
 	}
 

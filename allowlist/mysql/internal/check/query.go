@@ -98,6 +98,7 @@ func (c *checker) selectStatement(n *ast.SelectStmt, outer *scope.Scope) []scope
 	c.requireOnlyReads(n)
 	c.Grow(selectSize)
 	c.queries++
+	c.visits++
 	if n.Kind == ast.SelectStmtKindSelect {
 		c.selects++
 	}

@@ -52,8 +52,10 @@ func (c *checker) with(n *ast.WithClause, outer *scope.Scope) *scope.Scope {
 func (c *checker) cteBody(query *cte, s *scope.Scope) {
 	start := c.PlanSize
 	branchesBefore := c.Branches
+	visitsBefore := c.visits
 	c.defineCTE(query, c.query(query.node.Query.Query, s, query))
 	query.InlinedSize = c.PlanSize - start
+	query.Visits = c.visits - visitsBefore
 
 	// Its branches count where it is used, and not where it is written.
 	query.Branches = c.Branches - branchesBefore
