@@ -20,6 +20,7 @@ type contest struct {
 var contests = []contest{
 	{"SchemaParse", "Strict parse and validation of a 200-byte call", "`encoding/json` and validator", 0.7},
 	{"PostgresCheck", "Postgres check of a corpus query", "`pg_query.Parse` alone", 0.45},
+	{"MySQLCheck", "MySQL check of a corpus query", "TiDB's parser alone, reused", 1.5},
 	{"Render", "Markdown to safe HTML, of a corpus answer", "goldmark v1 and bluemonday", 0.8},
 	{"Sanitize", "HTML to safe HTML, of a corpus answer", "bluemonday", 0},
 	{"Redact", "Secret screening of a corpus answer", "gitleaks 8.30, with its own larger set of rules", 0.02},

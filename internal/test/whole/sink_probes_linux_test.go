@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/mysql"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite"
 	"github.com/sinksafe/sinksafe/capability"
@@ -157,6 +158,10 @@ func sqlProbes() map[string]probe {
 	return map[string]probe{
 		"Nodes in a plan on Postgres": func(_ *testing.T, n int) error {
 			return errOf(postgres.Check("SELECT coalesce(1" + strings.Repeat(",1", 998) + ") IN (1" + strings.Repeat(",1", n/1000) + ")"))
+		},
+		"Nodes in a plan on MySQL": func(_ *testing.T, n int) error {
+			uses := "SELECT coalesce(a" + strings.Repeat(",a", n/1000) + ") FROM (SELECT coalesce(1" + strings.Repeat(",1", 997) + ") a) d"
+			return errOf(allowlist.MustTables(mysql.Dialect(), sqltest.Tables()).Check(uses))
 		},
 		"Text times pattern in `LIKE` or `GLOB`":       search("%s LIKE %s"),
 		"Text times characters in `trim` or `unhex`":   search("trim(%s, %s)"),

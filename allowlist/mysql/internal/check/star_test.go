@@ -120,3 +120,18 @@ func TestWrittenOutStarsAreBounded(t *testing.T) {
 	assert.NoError(t, errOf(policy.Check(stars(500))))
 	testenv.Refused(t, errOf(policy.Check(stars(15_000))), sinksafe.CodeTooLarge)
 }
+
+func TestAMaskKeepsAPrimaryKeyAndAFullTextIndex(t *testing.T) {
+	const script = sqltest.Script + "ALTER TABLE notes ADD PRIMARY KEY (id), ADD FULLTEXT (body); ALTER TABLE tags ADD PRIMARY KEY (id)"
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		pool := reader(t, server.New(t, script), sqltest.Tables())
+		for query, rows := range map[string]int{
+			"SELECT * FROM notes JOIN tags USING (id) GROUP BY notes.id":                   2,
+			"SELECT * FROM notes JOIN tags USING (id) WHERE MATCH (body) AGAINST ('blue')": 1,
+		} {
+			result, err := sqltest.Select(t, pool, policy, query)
+			require.NoError(t, err, query)
+			assert.Len(t, result.Rows, rows, query)
+		}
+	})
+}
