@@ -57,7 +57,8 @@ func (r *relay) noteAnswer() {
 func (r *relay) open(t *testing.T, config *pgx.ConnConfig) *sql.DB {
 	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { _ = listener.Close() })
-	server := must.Get(net.Dial(pgconn.NetworkAddress(config.Host, config.Port)))
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
+	server := must.Get(net.Dial(network, address))
 	go func() {
 		if client, err := listener.Accept(); err == nil {
 			r.serve(client, server)
