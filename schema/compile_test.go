@@ -195,18 +195,19 @@ func FuzzCompile(f *testing.F) {
 	f.Add(recursive, `{"op":"and","note":null,"args":[{"op":"eq","n":"1"}]}`)
 	f.Add(`{"$id":"a","$dynamicAnchor":"n","items":{"$id":"b/","$dynamicRef":"#n","$defs":{"~":{"$dynamicAnchor":"n","enum":[[1.0]]}}},"uniqueItems":true}`, `[[1],[]]`)
 	f.Add(`{"if":{"required":["a"]},"then":{"properties":{"a":{"multipleOf":0.1,"nullable":true}}},"propertyNames":{"pattern":"a"}}`, `{"a":0.30000000000000000001}`)
+	f.Add(`{"type":"object","properties":{"a":{"items":[{"$ref":"#/properties/b"},{"const":null}],"additionalItems":false},"b":{"$id":"#b","minimum":0,"exclusiveMinimum":true}}}`, `{"a":"[1]"}`)
 	for _, broken := range brokenNesting {
 		f.Add(recursive, broken)
 		f.Add(broken, `{}`)
 	}
 	f.Fuzz(func(t *testing.T, document, call string) {
-		s, err := schema.Compile([]byte(document), schema.WithQuotedNumbers())
+		s, err := schema.Compile([]byte(document), schema.WithQuotedValues())
 		if err != nil {
 			return
 		}
 		for _, provider := range []schema.Provider{schema.OpenAI, schema.Anthropic, schema.Gemini} {
-			if exported, err := s.Export(provider); err == nil {
-				require.True(t, json.Valid(exported))
+			if offer, err := s.Offer(&schema.Request{Provider: provider}); err == nil {
+				require.True(t, json.Valid(offer.Schema))
 			}
 		}
 		valid, err := s.Parse([]byte(call))

@@ -180,11 +180,14 @@ func (z *normaliser) withParts(n *node, parts []data.Value, isRoot bool) data.Va
 
 // inlined returns what a reference leads to, unless that is large or holds the reference itself.
 func (z *normaliser) inlined(schema *data.Value, atAnySize bool) *data.Value {
-	target := z.targetOf(schema)
-	if target == nil || target.schema == nil || target.size > maxInlinedBytes && !atAnySize {
-		return schema
+	for range len(z.definitions) { // dynamic references, each fixed to one target, could form a loop
+		target := z.targetOf(schema)
+		if target == nil || target.schema == nil || target.size > maxInlinedBytes && !atAnySize {
+			break
+		}
+		schema = target.schema
 	}
-	return z.inlined(target.schema, atAnySize)
+	return schema
 }
 
 // entangled are the groups of keywords whose meaning depends on each other.
