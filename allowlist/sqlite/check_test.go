@@ -2,11 +2,13 @@ package sqlite_test
 
 import (
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/ncruces/go-sqlite3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -66,6 +68,23 @@ func TestWhatOnlyNcrucesBrings(t *testing.T) {
 	assert.Equal(t, [][]any{{int64(2)}}, must.Get(sqltest.Select(t, sqlitetest.Ncruces.Open(t, ""), policy, query)).Rows)
 	refusal := testenv.Refused(t, errOf(sqltest.Select(t, sqlitetest.Modernc.Open(t, ""), policy, query)), sinksafe.CodeQueryFailed)
 	assert.Contains(t, refusal.Reason, "the query failed: no such table: generate_series")
+}
+
+func TestAPercentileIsUpToTheDriver(t *testing.T) {
+	require.NoError(t, errOf(policy.Check("SELECT percentile(id, 90) OVER (PARTITION BY tag) FROM tags")))
+	const query = "SELECT median(id) FROM tags"
+	db := sqlitetest.Ncruces.Open(t, sqltest.Script)
+	testenv.Refused(t, errOf(sqltest.Select(t, db, policy, query)), sinksafe.CodeQueryFailed)
+	onDriver(t, db, func(conn any) {
+		median := func(call *sqlite3.Context, rows iter.Seq[[]sqlite3.Value]) {
+			for range rows {
+				continue
+			}
+			call.ResultText("the driver's")
+		}
+		require.NoError(t, conn.(ncrucesConn).Raw().CreateAggregateFunction("median", 1, 0, median))
+	})
+	assert.Equal(t, [][]any{{"the driver's"}}, must.Get(sqltest.Select(t, db, policy, query)).Rows)
 }
 
 // harmful are queries that must be refused.

@@ -208,6 +208,16 @@ func TestAFunctionThatTheApplicationReplacedMustBeNamed(t *testing.T) {
 	})
 }
 
+func TestAnOldSQLiteFailsAtStartUpAndClosed(t *testing.T) {
+	db := sqlitetest.Ncruces.Open(t, sqltest.Script)
+	onDriver(t, db, func(conn any) {
+		old := func(call sqlite3.Context, _ ...sqlite3.Value) { call.ResultText("3.31.1") }
+		require.NoError(t, conn.(ncrucesConn).Raw().CreateFunction("sqlite_version", 0, 0, old))
+	})
+	assert.ErrorContains(t, policy.Verify(t.Context(), db), "the driver has SQLite 3.31.1, and 3.38 or later is needed")
+	assert.EqualError(t, errOf(sqltest.Select(t, db, policy, "SELECT 1")), "the database could not run the query")
+}
+
 func TestAChangedSchemaIsNoticed(t *testing.T) {
 	const query = "SELECT body AS token FROM notes WHERE token = 'a'"
 	sqlitetest.Each(t, sqlitetest.Bare, func(t *testing.T, d sqlitetest.Driver) {

@@ -113,7 +113,7 @@ func TestManySearchesStopAtTheTimeout(t *testing.T) {
 		// SQLite itself looks at the clock only when it loops, and would take minutes over each of these.
 		for name, query := range map[string]string{
 			"trims": "WITH v(a, b) AS MATERIALIZED (SELECT " + long("a", 8000) + ", " + long("b", 8000) + "||'a') SELECT 1" +
-				strings.Repeat(", ltrim(a, b) || rtrim(a, b)", 1900) + " FROM v",
+				strings.Repeat(", ltrim(a, b) || rtrim(a, b)", 1000) + " FROM v",
 			"paths": "WITH v(a, p) AS MATERIALIZED (SELECT '[' || replace(" + long("1", 1_900_000) + ", '1', '1,') || '1]', '$[#-1]') SELECT 1" +
 				strings.Repeat(", json_extract(a"+strings.Repeat(",p", 50)+")", 500) + " FROM v",
 		} {

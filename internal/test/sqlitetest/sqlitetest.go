@@ -41,7 +41,7 @@ var (
 var All = []Driver{
 	Ncruces, Mattn, Modernc,
 	moderncWith("modernc with times", "?_texttotime=1&_inttotime=1&_dqs=0"),
-	Ncruces.embedded(), Mattn.embedded(),
+	Ncruces.embedded(), Mattn.embedded(), Modernc.contextless(),
 	Ncruces.opaque(), Mattn.opaque(), Modernc.opaque(),
 }
 

@@ -15,6 +15,21 @@ func (d Driver) opaque() Driver {
 	return d.wrapped(" opaque", func(conn driver.Conn) driver.Conn { return opaque{conn} })
 }
 
+// contextless puts a wrapper around a driver that embeds its connection, and whose statements take no context.
+func (d Driver) contextless() Driver {
+	return d.wrapped(" contextless", func(conn driver.Conn) driver.Conn { return contextless{&embedding{conn, opaque{conn}}, conn} })
+}
+
+type contextless struct {
+	*embedding
+	Inner driver.Conn
+}
+
+func (c contextless) Prepare(query string) (driver.Stmt, error) {
+	stmt, err := c.Inner.Prepare(query)
+	return struct{ driver.Stmt }{stmt}, err
+}
+
 func (d Driver) wrapped(suffix string, wrap func(driver.Conn) driver.Conn) Driver {
 	return Driver{d.Name + suffix, func(ctx context.Context, file string) (driver.Conn, error) {
 		conn, err := d.connect(ctx, file)

@@ -163,6 +163,12 @@ func sqlProbes() map[string]probe {
 			uses := "SELECT coalesce(a" + strings.Repeat(",a", n/1000) + ") FROM (SELECT coalesce(1" + strings.Repeat(",1", 997) + ") a) d"
 			return errOf(allowlist.MustTables(mysql.Dialect(), sqltest.Tables()).Check(uses))
 		},
+		"Lists of columns": func(_ *testing.T, n int) error {
+			const stars = 1024
+			table := allowlist.Table{Name: "t", Columns: []string{strings.Repeat("c", (n+stars-1)/stars)}, Hidden: []string{"secret"}}
+			query := "SELECT 1" + strings.Repeat(", (SELECT * FROM t) a", stars)
+			return errOf(allowlist.MustTables(sqlite.Dialect(), []allowlist.Table{table}).Check(query))
+		},
 		"Text times pattern in `LIKE` or `GLOB`":       search("%s LIKE %s"),
 		"Text times characters in `trim` or `unhex`":   search("trim(%s, %s)"),
 		"Text times substring in `instr` or `replace`": search("instr(%s, %s)"),

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/pool"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
@@ -49,4 +50,22 @@ func temporaryNames(ctx context.Context, conn *pool.Conn) ([]string, error) {
 		names[i] = record.Text(0)
 	}
 	return names, err
+}
+
+// oldestMinorVersion of SQLite 3 always has JSON, which guards use, and has MATERIALIZED and function_list.
+const oldestMinorVersion = 38
+
+func requireRecentSQLite(ctx context.Context, conn *pool.Conn) error {
+	records, err := conn.ReadAll(ctx, "SELECT sqlite_version()")
+	if err != nil {
+		return err
+	}
+	for _, record := range records {
+		var minor int
+		_, err := fmt.Sscanf(record.Text(0), "3.%d", &minor)
+		if err != nil || minor < oldestMinorVersion {
+			return fmt.Errorf("the driver has SQLite %s, and 3.%d or later is needed", record.Text(0), oldestMinorVersion)
+		}
+	}
+	return nil
 }

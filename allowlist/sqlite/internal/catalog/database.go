@@ -113,7 +113,10 @@ type reader struct {
 
 func (r reader) read() (err error) {
 	defer private.CatchExhaustion(&err)
-	if err := r.setUpReplica(); err != nil {
+	if err := requireRecentSQLite(r.ctx, r.conn); err != nil {
+		return err
+	}
+	if err := r.Replica.AnyCollationNeeded(); err != nil { // views may use the application's
 		return err
 	}
 	if err := r.readFunctions(); err != nil {

@@ -24,18 +24,6 @@ type declaredColumn struct {
 
 func isSQLitesOwn(table string) bool { return strings.HasPrefix(sqltext.Fold(table), "sqlite_") }
 
-// setUpReplica lets queries compile that have strings in double quotes, the application's collations
-// or the functions of full-text tables.
-func (r reader) setUpReplica() error {
-	private.AllowQuotedStrings(r.Replica, true)
-	for _, name := range sqltext.FullTextFunctions {
-		if err := private.AddStub(r.Replica, name); err != nil {
-			return err
-		}
-	}
-	return r.Replica.AnyCollationNeeded()
-}
-
 // declare adds a relation to the replica. A table gets only its columns, so that it needs
 // none of the application's functions and modules.
 func (r reader) declare(found *relation) error {

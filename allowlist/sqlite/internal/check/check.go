@@ -15,6 +15,19 @@ import (
 // maxCheckTime is a last resort. An ordinary query takes under a millisecond.
 const maxCheckTime = 5 * time.Second
 
+// A polledDeadline ends maxCheckTime after its start. SQLite only ever calls its Err, so it needs no timer.
+type polledDeadline struct {
+	context.Context
+	start time.Time
+}
+
+func (d polledDeadline) Err() error {
+	if time.Since(d.start) > maxCheckTime {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
 // Check returns a rejection unless query, as it is, is one read-only query within the policy.
 func (p *Policy) Check(query string) error {
 	_, err := p.withPair(query, p.accept)
@@ -30,8 +43,7 @@ func (p *Policy) withPair(query string, judge func(*emptyPair, sqltext.Text) (*Q
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), maxCheckTime)
-	defer cancel()
+	ctx := polledDeadline{context.Background(), time.Now()}
 	pair.visible.conn.SetInterrupt(ctx)
 	pair.complete.conn.SetInterrupt(ctx)
 

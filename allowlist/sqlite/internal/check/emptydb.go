@@ -100,11 +100,13 @@ func (p *Policy) newEmptyDB(columnsOf func(allowlist.Table) []string) (_ *emptyD
 }
 
 func (db *emptyDB) setUp(p *Policy, columnsOf func(allowlist.Table) []string) error {
-	private.AllowQuotedStrings(db.conn, true)
 	if err := db.noteOtherModules(); err != nil {
 		return err
 	}
-	for _, name := range slices.Concat(p.functions, sqltext.FullTextFunctions) {
+	for _, name := range p.functions {
+		if defaultFunctions[name] { // the application has replaced it, and a stub would take away OVER
+			continue
+		}
 		if err := private.AddStub(db.conn, name); err != nil { // it cannot take OVER or FILTER
 			return err
 		}

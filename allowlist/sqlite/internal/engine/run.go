@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 
 	"github.com/ncruces/go-sqlite3"
@@ -27,12 +28,22 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		return nil, dialect.NotGranted()
 	}
 	columns, err := contain.Until(ctx, func() ([]string, error) {
+		growStack()
 		return e.runOnPool(ctx, db, r, keep)
 	})
 	if err != nil {
 		return nil, dialect.SQLite.Advise(r.Query, explain(err))
 	}
 	return columns, nil
+}
+
+// growStack gives a new goroutine at once the stack that an SQLite written in Go needs. Left to grow
+// by itself, it would be copied several times, with SQLite's frames on it.
+//
+//go:noinline
+func growStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 func (e *Engine) runOnPool(ctx context.Context, db *sql.DB, r allowlist.Run, keep func([]any) bool) ([]string, error) {

@@ -11,11 +11,11 @@ import (
 // abilities is what a driver offers beyond statements. modernc offers nothing on its connections,
 // and neither does a wrapper that keeps the driver's connection to itself.
 type abilities struct {
+	innermost driver.Conn
+	isDirect  bool // there is no wrapper, as far as can be seen
+
 	ncruces  *sqlite3.Conn
 	setLimit func(id sqlite3.LimitCategory, value int) (old int)
-
-	isDirect      bool // there is no wrapper
-	tellsReadOnly bool // its statements say whether they write
 }
 
 type (
@@ -27,24 +27,22 @@ type (
 const maxWrappers = 8
 
 func abilitiesOf(outer driver.Conn) abilities {
-	conn := outer
-	for depth := range maxWrappers {
-		inner := unwrap(conn)
-		if inner != nil {
-			conn = inner
-			continue
+	found := abilities{innermost: outer, isDirect: true}
+	for range maxWrappers {
+		inner := unwrap(found.innermost)
+		if inner == nil {
+			break
 		}
-		isDirect := depth == 0
-		switch conn := conn.(type) {
-		case ncrucesConn:
-			return abilities{ncruces: conn.Raw(), setLimit: conn.Raw().Limit, isDirect: isDirect, tellsReadOnly: isDirect}
-		case mattnConn:
-			setLimit := func(id sqlite3.LimitCategory, value int) int { return conn.SetLimit(int(id), value) }
-			return abilities{setLimit: setLimit, isDirect: isDirect, tellsReadOnly: isDirect}
-		}
-		break
+		found = abilities{innermost: inner}
 	}
-	return abilities{}
+	switch conn := found.innermost.(type) {
+	case ncrucesConn:
+		found.ncruces = conn.Raw()
+		found.setLimit = conn.Raw().Limit
+	case mattnConn:
+		found.setLimit = func(id sqlite3.LimitCategory, value int) int { return conn.SetLimit(int(id), value) }
+	}
+	return found
 }
 
 // unwrap returns the connection that a wrapper gives from a method or embeds, or nil.
@@ -71,8 +69,14 @@ func unwrap(conn driver.Conn) driver.Conn {
 	return nil
 }
 
+// isNcrucesOrMattn reports whether the driver is known to be one of those two.
+func (c *Conn) isNcrucesOrMattn() bool { return c.setLimit != nil }
+
+// tellsReadOnly reports whether statements say if they write.
+func (c *Conn) tellsReadOnly() bool { return c.isNcrucesOrMattn() && c.isDirect }
+
 // HasLimits reports whether [Conn.Limit] does anything.
-func (c *Conn) HasLimits() bool { return c.setLimit != nil }
+func (c *Conn) HasLimits() bool { return c.isNcrucesOrMattn() }
 
 // Limit lowers one of SQLite's limits, and returns how to undo that. A lower one stays as it is.
 func (c *Conn) Limit(id sqlite3.LimitCategory, value int) (undo func()) {
@@ -87,7 +91,7 @@ func (c *Conn) Limit(id sqlite3.LimitCategory, value int) (undo func()) {
 
 // InterruptsEveryRow reports whether the end of a context stops the search for any row.
 // With modernc it stops only that for the first.
-func (c *Conn) InterruptsEveryRow() bool { return c.ncruces != nil || c.setLimit != nil }
+func (c *Conn) InterruptsEveryRow() bool { return c.isNcrucesOrMattn() }
 
 // IsNcruces reports whether the driver is known to be ncruces. That one bounds the memory of each
 // connection, but looks for the end of a context only once in a thousand instructions.

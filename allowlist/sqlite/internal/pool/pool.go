@@ -1,5 +1,6 @@
 // Package pool runs statements on one connection of the application's *sql.DB, whichever SQLite
-// driver opened it. It knows drivers only by the methods that they have, so it imports none.
+// driver opened it. It knows drivers only by the methods that they have, so it links none but the
+// part of ncruces that the check runs on.
 //
 // It decides nothing. Start at [With]. drivers.go finds what a driver can do, rows.go reads
 // results, and errors.go puts each driver's errors in the same terms.
@@ -52,7 +53,7 @@ func (c *Conn) clearInterrupt(ctx context.Context) {
 // ForbidWrites sets query_only, unless the driver can say whether a statement writes. It returns how to undo that.
 func (c *Conn) ForbidWrites() (undo func() error, err error) {
 	nothing := func() error { return nil }
-	if c.tellsReadOnly {
+	if c.tellsReadOnly() {
 		return nothing, nil
 	}
 	ctx := context.Background() // these take no lock, and must not be cut short

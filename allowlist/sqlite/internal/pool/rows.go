@@ -5,9 +5,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"io"
-
-	"github.com/ncruces/go-sqlite3"
 )
 
 var (
@@ -33,7 +30,21 @@ func (c *Conn) Query(ctx context.Context, query string, args ...string) (Rows, e
 	if c.GivesStoredValues() {
 		return queryNcruces(ctx, c.ncruces, query, args)
 	}
-	stmt, err := prepare(ctx, c.outer, query)
+	rows, err := queryStatement(ctx, c.outer, query, args)
+	if errors.Is(err, errNoContext) {
+		rows, err = queryConnection(ctx, c.outer, query, args)
+	}
+	if errors.Is(err, errNoContext) && !c.isDirect {
+		rows, err = queryStatement(ctx, c.innermost, query, args)
+	}
+	return rows, err
+}
+
+// errNoContext means that a wrapper would drop the context, so that nothing could stop a query.
+var errNoContext = errors.New("the driver's statements take no context, so a query could not be stopped")
+
+func queryStatement(ctx context.Context, conn driver.Conn, query string, args []string) (Rows, error) {
+	stmt, err := prepare(ctx, conn, query)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +53,22 @@ func (c *Conn) Query(ctx context.Context, query string, args ...string) (Rows, e
 		_ = stmt.Close()
 		return nil, err
 	}
-	return &driverRows{stmt: stmt, rows: rows, values: make([]driver.Value, len(rows.Columns()))}, nil
+	return newDriverRows(rows, stmt.Close), nil
+}
+
+func queryConnection(ctx context.Context, conn driver.Conn, query string, args []string) (Rows, error) {
+	queryer, canQuery := conn.(driver.QueryerContext)
+	if !canQuery {
+		return nil, errNoContext
+	}
+	rows, err := queryer.QueryContext(ctx, query, namedValues(args))
+	if errors.Is(err, driver.ErrSkip) {
+		return nil, errNoContext
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newDriverRows(rows, func() error { return nil }), nil
 }
 
 func prepare(ctx context.Context, conn driver.Conn, query string) (driver.Stmt, error) {
@@ -58,19 +84,27 @@ func start(ctx context.Context, stmt driver.Stmt, args []string) (driver.Rows, e
 	}
 	cancellable, takesContext := stmt.(driver.StmtQueryContext)
 	if !takesContext {
-		return nil, errors.New("the driver's statements take no context, so a query could not be stopped")
+		return nil, errNoContext
 	}
+	return cancellable.QueryContext(ctx, namedValues(args))
+}
+
+func namedValues(args []string) []driver.NamedValue {
 	values := make([]driver.NamedValue, len(args))
 	for i, arg := range args {
 		values[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
 	}
-	return cancellable.QueryContext(ctx, values)
+	return values
 }
 
 type driverRows struct {
-	stmt   driver.Stmt
-	rows   driver.Rows
-	values []driver.Value
+	rows           driver.Rows
+	closeStatement func() error
+	values         []driver.Value
+}
+
+func newDriverRows(rows driver.Rows, closeStatement func() error) *driverRows {
+	return &driverRows{rows, closeStatement, make([]driver.Value, len(rows.Columns()))}
 }
 
 func (r *driverRows) Width() int { return len(r.values) }
@@ -96,56 +130,4 @@ func (r *driverRows) Next(row []any, maxBytes int) error {
 	return nil
 }
 
-func (r *driverRows) Close() error { return errors.Join(r.rows.Close(), r.stmt.Close()) }
-
-type ncrucesRows struct {
-	stmt         *sqlite3.Stmt
-	oldInterrupt context.Context
-	values       []any
-}
-
-func queryNcruces(ctx context.Context, conn *sqlite3.Conn, query string, args []string) (Rows, error) {
-	stmt, _, err := conn.Prepare(query)
-	if err != nil {
-		return nil, err
-	}
-	if !stmt.ReadOnly() {
-		err = ErrWrites
-	}
-	for i, arg := range args {
-		err = errors.Join(err, stmt.BindText(i+1, arg))
-	}
-	if err != nil {
-		_ = stmt.Close()
-		return nil, err
-	}
-	return &ncrucesRows{stmt: stmt, oldInterrupt: conn.SetInterrupt(ctx), values: make([]any, stmt.ColumnCount())}, nil
-}
-
-func (r *ncrucesRows) Width() int { return len(r.values) }
-
-// Next measures a row before it copies it, since SQLite can hold one long value for any number of columns.
-func (r *ncrucesRows) Next(row []any, maxBytes int) error {
-	if !r.stmt.Step() {
-		if err := r.stmt.Err(); err != nil {
-			return err
-		}
-		return io.EOF
-	}
-	size := 0
-	for i := range row {
-		kind := r.stmt.ColumnType(i)
-		if kind == sqlite3.TEXT || kind == sqlite3.BLOB {
-			size += len(r.stmt.ColumnRawBlob(i))
-		}
-	}
-	if size > maxBytes {
-		return ErrRowTooLarge
-	}
-	return r.stmt.Columns(row...)
-}
-
-func (r *ncrucesRows) Close() error {
-	r.stmt.Conn().SetInterrupt(r.oldInterrupt)
-	return r.stmt.Close()
-}
+func (r *driverRows) Close() error { return errors.Join(r.rows.Close(), r.closeStatement()) }

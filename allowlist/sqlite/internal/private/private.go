@@ -8,11 +8,11 @@ package private
 import (
 	"context"
 	"errors"
-	"iter"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/sqlite/internal/sqltext"
 )
 
 // Open returns a database that may take so much memory, which is not Go's. The caller closes it.
@@ -23,11 +23,31 @@ func Open(maxBytes int64) (_ *sqlite3.Conn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	const settings = "PRAGMA page_size = 512; PRAGMA trusted_schema = on" // the least size, since each table takes a page
-	if err := conn.Exec(settings); err != nil {
+	if err := setUp(conn); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil
+}
+
+// percentiles are the aggregates that some builds of SQLite have, and this one lacks.
+var percentiles = []string{"median", "percentile", "percentile_cont", "percentile_disc"}
+
+// setUp lets a query compile that would on any driver's SQLite.
+func setUp(conn *sqlite3.Conn) error {
+	if _, err := conn.Config(sqlite3.DBCONFIG_DQS_DML, true); err != nil { // strings in double quotes
+		return err
+	}
+	for _, name := range percentiles {
+		if err := AddAggregateStub(conn, name); err != nil {
+			return err
+		}
+	}
+	for _, name := range sqltext.FullTextFunctions {
+		if err := AddStub(conn, name); err != nil {
+			return err
+		}
+	}
+	return conn.Exec("PRAGMA page_size = 512; PRAGMA trusted_schema = on") // the least size, since each table takes a page
 }
 
 // Close closes a database, even one that has run out of memory.
@@ -76,11 +96,6 @@ func ColumnNames(stmt *sqlite3.Stmt) []string {
 	return names
 }
 
-// AllowQuotedStrings sets whether text in double quotes is a string where it names no column.
-func AllowQuotedStrings(conn *sqlite3.Conn, allow bool) {
-	_, _ = conn.Config(sqlite3.DBCONFIG_DQS_DML, allow) // only an unknown setting fails
-}
-
 const anyArguments = -1
 
 // AddStub lets a call of a function compile. The stub is never called.
@@ -88,9 +103,9 @@ func AddStub(conn *sqlite3.Conn, name string) error {
 	return conn.CreateFunction(name, anyArguments, sqlite3.DETERMINISTIC, func(sqlite3.Context, ...sqlite3.Value) {})
 }
 
-// AddAggregateStub is [AddStub] for an aggregate.
+// AddAggregateStub is [AddStub] for an aggregate, which may take OVER and FILTER.
 func AddAggregateStub(conn *sqlite3.Conn, name string) error {
-	return conn.CreateAggregateFunction(name, anyArguments, 0, func(*sqlite3.Context, iter.Seq[[]sqlite3.Value]) {})
+	return conn.CreateWindowFunction(name, anyArguments, 0, func() sqlite3.AggregateFunction { return nil })
 }
 
 // An Instruction is one row of EXPLAIN: an opcode of SQLite's virtual machine, with its operands.

@@ -1,6 +1,7 @@
 package sqltext
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -109,10 +110,10 @@ func (t Text) isFullTextCall(i int) bool {
 	return slices.Contains(FullTextFunctions, t.at(i).text) && t.isCall(i)
 }
 
-// FullTextArguments returns the folded name that each of the [FullTextFunctions] takes first. It is
-// empty where that argument is no name.
+// FullTextArguments returns the folded names that the [FullTextFunctions] take first. An empty
+// one stands for any argument that is no name.
 func (t Text) FullTextArguments() []string {
-	var names []string
+	isTaken := map[string]bool{}
 	for i := range t.tokens {
 		if !t.isFullTextCall(i) {
 			continue
@@ -121,9 +122,9 @@ func (t Text) FullTextArguments() []string {
 		if first := t.items(i + 1)[0]; t.isReference(first) {
 			name = t.at(first.end - 1).text
 		}
-		names = append(names, name)
+		isTaken[name] = true
 	}
-	return names
+	return slices.Sorted(maps.Keys(isTaken))
 }
 
 // MatchedTexts returns each string that follows MATCH, by the folded name before it. It reports

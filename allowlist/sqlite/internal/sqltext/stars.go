@@ -16,6 +16,7 @@ type splicer struct {
 	Text
 	partials map[string]Partial // by folded name
 	ctes     map[string][]span
+	isSorted bool // the query has an ORDER BY
 	edits    []Edit
 	added    int // bytes
 }
@@ -24,7 +25,7 @@ type splicer struct {
 // table. It leaves the stars that SQLite's rules for USING, NATURAL or nameless sources apply to.
 // It reports false if the text would be too long.
 func (t Text) WithStarsWrittenOut(partials map[string]Partial) (Text, bool) {
-	s := splicer{Text: t, partials: partials, ctes: t.cteScopes()}
+	s := splicer{Text: t, partials: partials, ctes: t.cteScopes(), isSorted: t.Has("order")}
 	selections := t.selections()
 	for _, selection := range selections {
 		s.writeOutStars(selection)
@@ -206,11 +207,10 @@ func (s *splicer) columnsOf(star span, in selection) (list string, isNeeded bool
 // qualifiedColumns returns a table's visible columns after its label. To ORDER BY, a star's columns
 // are aliases, so they get theirs in a query that has one.
 func (s *splicer) qualifiedColumns(label string, table Partial) []string {
-	isSorted := s.Has("order")
 	columns := make([]string, len(table.Visible))
 	for i, name := range table.Visible {
 		columns[i] = label + "." + name
-		if isSorted {
+		if s.isSorted {
 			columns[i] += " AS " + name
 		}
 	}

@@ -37,7 +37,10 @@ func (t Text) writtenSpan(s span) string { return t.sql[t.at(s.first).start:t.at
 
 // is reports whether a token is one of some bare words or symbols.
 func (t Text) is(i int, texts ...string) bool {
-	found := t.at(i)
+	if i < 0 || i >= len(t.tokens) {
+		return false
+	}
+	found := &t.tokens[i]
 	isBare := found.kind == word || found.kind == symbol
 	return isBare && slices.Contains(texts, found.text)
 }
