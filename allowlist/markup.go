@@ -15,8 +15,8 @@ import (
 // leak all that the model has read.
 //
 // An unlisted image becomes its alt text, and an unlisted link becomes text that names
-// its host. Code stays as it was written. Characters that hide text are removed. By
-// default nothing is listed.
+// its host. Code stays as it was written, but a Mermaid diagram is judged too. Characters
+// that hide text are removed. By default nothing is listed.
 type Markup struct{ policy *markdown.Policy }
 
 const defaultMaxMarkupBytes = 1 << 20

@@ -12,6 +12,8 @@
 //
 // All three share what is a formula (formula.go) and what TeX may do (tex*.go).
 //
+// A fence that clients draw goes to package mermaid (diagrams.go).
+//
 // Render knows what the text means, since it does the parsing. A Writer cannot know what another
 // renderer will make of its output, so it works the other way round. Whatever could start a
 // link, an image or a tag is escaped, unless it was checked whole or stands in code; and text

@@ -127,9 +127,11 @@ func (f *filter) advance() int {
 
 // code handles a piece of a line of code, or the end of a blank line.
 func (f *filter) code() int {
-	switch f.fence.language {
-	case mathLanguage:
+	switch {
+	case f.fence.language == mathLanguage:
 		return f.mathFenceLine()
+	case f.fence.isDrawn:
+		return f.diagramLine()
 	default:
 		return f.restOfCodeLine()
 	}

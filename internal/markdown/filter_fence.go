@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sinksafe/sinksafe/internal/mermaid"
+)
 
 // A fence is an open block of fenced code. Renderers differ on where an untidy one ends, so
 // its lines are normalized, in ways that CommonMark renders the same.
@@ -11,6 +15,7 @@ type fence struct {
 	// language is the first word of its info string, in lower case. filter.code chooses by it
 	// how the lines are handled.
 	language string
+	diagramFence
 }
 
 func (f fence) isOpen() bool { return f.marker != "" }
@@ -65,6 +70,10 @@ func (f *filter) openFence(c cursor) int {
 		line = line[:i]
 	}
 	f.fence.language = languageOf(line[markerEnd:])
+	f.fence.isDrawn = mermaid.IsDiagram(decode(line[markerEnd:]))
+	if f.fence.isDrawn && f.fence.language == mathLanguage { // it cannot be judged as both
+		line = line[:markerEnd] + mathLanguage
+	}
 	f.emit(line)
 	return end
 }

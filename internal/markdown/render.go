@@ -89,6 +89,8 @@ func (e *treeEditor) editChildren(parent ast.Node) error {
 		case *ast.CodeBlock:
 			if language, _ := node.Language(e.source); language == mathLanguage {
 				e.replaceByFormula(node, node.Value.Str(e.source))
+			} else {
+				e.editDiagram(node)
 			}
 		}
 		if err != nil {

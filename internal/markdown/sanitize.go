@@ -96,14 +96,14 @@ func (s *sanitizer) startTag(tag html.Token) {
 		s.push(name, "</p>")
 	case slices.Contains(textElements, name):
 		// The second layer checks their values, and that they are on the right element.
-		s.writeTag(name, slices.DeleteFunc(tag.Attr, isUnknownAttribute)...)
+		s.writeTag(name, slices.DeleteFunc(tag.Attr, isDroppedAttribute)...)
 		s.push(name, "</"+name+">")
 	}
 }
 
-func isUnknownAttribute(a html.Attribute) bool {
+func isDroppedAttribute(a html.Attribute) bool {
 	_, known := textAttributes[a.Key]
-	return !known
+	return !known || isDiagramClass(a)
 }
 
 func (s *sanitizer) image(tag html.Token) {

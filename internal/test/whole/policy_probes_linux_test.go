@@ -83,6 +83,10 @@ func answerProbes() map[string]probe {
 		},
 		"Levels in one that is rendered": func(_ *testing.T, n int) error { return render(nest("> ", "a", "", n)) },
 		"Link definitions in a row":      func(_ *testing.T, n int) error { return render(strings.Repeat("[a]: #b\n", n)) },
+		"A diagram's line": func(_ *testing.T, n int) error {
+			filtered, err := markup.Filter("```mermaid\ngraph\n" + pad("A[", "a", "]", n))
+			return overIf(strings.Contains(filtered.String(), "%%"), err)
+		},
 		"Levels in a template's data": func(_ *testing.T, n int) error {
 			var data any = 1
 			for range n {
