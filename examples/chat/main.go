@@ -1,20 +1,24 @@
 // Chat serves a page that streams a scripted answer by server-sent events.
 //
-//	go run ./examples/chat
+//	npm install --prefix /tmp/chat katex mermaid@13
+//	go run ./examples/chat -modules /tmp/chat/node_modules
 //
-// The answer tries to carry a customer's address off in an image. The page shows the
-// filtered markdown as it arrives, which is what you would give to your own renderer,
-// and then the HTML from Render.
+// The answer has formulas, a footnote, a diagram, Chinese and phone links, and tries to carry
+// a customer's address off in an image. The page shows the filtered markdown as it arrives,
+// which is what you would give to your own renderer, and then the HTML from Render. It loads
+// nothing from another host. Without the packages, formulas and diagrams stay as their source.
 package main
 
 import (
 	"embed"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -30,24 +34,34 @@ var (
 	//go:embed answer.md
 	answer []byte
 
-	markup = allowlist.MustMarkup(allowlist.WithLinks(allowlist.MustHosts("https://docs.example.com")))
-	pages  = sink.NewTemplate()
+	markup = allowlist.MustMarkup(
+		allowlist.WithLinks(allowlist.MustHosts("https://docs.example.com")),
+		allowlist.WithPhoneLinks("+15550100"),
+	)
+	pages = sink.NewTemplate()
 )
 
 func main() {
+	modules := flag.String("modules", "node_modules", "the directory in which npm has put katex and mermaid")
+	flag.Parse()
+
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("Open http://%s\n", listener.Addr())
-	server := &http.Server{Handler: site(30 * time.Millisecond), ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: site(*modules, 15*time.Millisecond), ReadHeaderTimeout: time.Minute}
 	log.Fatal(server.Serve(listener))
 }
 
-// site serves the page, and the answer with a pause before each token.
-func site(pause time.Duration) http.Handler {
+// site serves the page, its libraries, and the answer with a pause before each token.
+func site(modules string, pause time.Duration) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
+	for _, name := range []string{"katex", "mermaid"} {
+		dist := http.Dir(filepath.Join(modules, name, "dist"))
+		mux.Handle("GET /"+name+"/", http.StripPrefix("/"+name, http.FileServer(dist)))
+	}
 	mux.HandleFunc("GET /answer", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		if err := reply(w, r, pause); err != nil {
