@@ -71,6 +71,23 @@ func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 	})
 }
 
+func TestACheckedQueryKeepsItsConnection(t *testing.T) {
+	const state = "SELECT connection_id(), @@sql_mode, @@character_set_client, @@sql_select_limit, @@autocommit"
+	policy := allowlist.MustTables(mysql.Dialect(), sqltest.Tables())
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		pool := poolOfOne(t, server.New(t, sqltest.Script), "multiStatements=true&charset=gbk&sql_mode='ANSI'")
+		before := sqltest.Direct(t, pool, state)
+
+		result, err := sqltest.Select(t, pool, policy, "SELECT * FROM notes WHERE id = 1; -- the first")
+		require.NoError(t, err)
+		assert.Equal(t, sink.Result{Columns: []string{"id", "body"}, Rows: [][]any{{int64(1), "red;blue"}}}, result)
+		testenv.Refused(t, errorOf(sqltest.Select(t, pool, policy, "SELECT (SELECT id FROM notes)")), sinksafe.CodeQueryFailed)
+
+		assert.Equal(t, before, sqltest.Direct(t, pool, state))
+		mysqltest.Exec(t, pool, "DELETE FROM notes")
+	})
+}
+
 func TestTheSessionCannotChangeWhatAQueryMeans(t *testing.T) {
 	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
 		db := server.New(t, sqltest.Script)

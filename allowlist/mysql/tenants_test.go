@@ -45,15 +45,16 @@ func selectAs(t *testing.T, pool *sql.DB, policy allowlist.Tables, tenant, query
 func TestNoRowCrossesBetweenTenants(t *testing.T) {
 	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
 		db := server.New(t, tenantScript)
-		_, pool := grantedUser(t, db, tenantsAlone)
+		policy := tenantPolicy(mysql.Dialect())
+		_, pool := grantedUser(t, db, policy)
 		pool.SetMaxOpenConns(2)
-		require.NoError(t, tenantsAlone.Verify(t.Context(), pool))
+		require.NoError(t, policy.Verify(t.Context(), pool))
 
 		var all sync.WaitGroup
 		for tenant, want := range map[string]any{"a": "1,2", "A": "3", "a ": "4", `o'b\`: "5", "茶": "6", "nobody": nil} {
 			all.Go(func() {
 				for range 10 {
-					result, err := selectAs(t, pool, tenantsAlone, tenant, "SELECT group_concat(id ORDER BY id) FROM mine")
+					result, err := selectAs(t, pool, policy, tenant, "SELECT group_concat(id ORDER BY id) FROM mine")
 					assert.NoError(t, err)
 					assert.Equal(t, [][]any{{want}}, result.Rows, tenant)
 				}
@@ -64,6 +65,16 @@ func TestNoRowCrossesBetweenTenants(t *testing.T) {
 
 		testenv.Refused(t, errorOf(selectAs(t, pool, tenantsAlone, "a", "SELECT @current_tenant := 'A', id FROM mine")), sinksafe.CodeUnsupported)
 	})
+}
+
+func TestACachedResultDoesNotCrossBetweenTenants(t *testing.T) {
+	db := mysqltest.MariaDB.New(t, tenantScript+"SET GLOBAL query_cache_type = ON")
+	defer mysqltest.Exec(t, db.DB, "SET GLOBAL query_cache_type = OFF")
+	pool := poolOfOne(t, db, "")
+	policy := tenantPolicy(mysql.Dialect())
+	for tenant, want := range map[string]int64{"A": 3, "茶": 6} {
+		assert.Equal(t, [][]any{{want}}, must.Get(selectAs(t, pool, policy, tenant, "SELECT id FROM mine")).Rows)
+	}
 }
 
 func TestAQuerysConditionsNeverSeeAnotherTenantsRows(t *testing.T) {

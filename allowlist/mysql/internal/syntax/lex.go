@@ -44,7 +44,7 @@ func lex(query string, tokens Tokens) (Tokens, error) {
 	if len(tokens) == 0 {
 		return nil, dialect.NotOneQuery()
 	}
-	return tokens, checkDots(tokens)
+	return tokens, checkNeighbours(tokens)
 }
 
 // scan returns the kind and the length of the token that starts rest, which is at an offset in
@@ -160,9 +160,6 @@ func scanPrefixedString(rest string) (int, error) {
 	return end + 1, nil
 }
 
-// disputedWords are a keyword or a character set to some of the three readers, and a name to the others.
-var disputedWords = []string{"sql_cache", "_gb18030", "_filename"}
-
 func scanWord(rest string) (int, error) {
 	end := 0
 	isASCII := true
@@ -170,19 +167,14 @@ func scanWord(rest string) (int, error) {
 		isASCII = isASCII && rest[end] < utf8.RuneSelf
 		end++
 	}
-	word := Token{Text: rest[:end]}
+	word := rest[:end]
 
 	startsDollarQuote := rest[0] == '$' // to MySQL since 8.1
 	if startsDollarQuote || hasStringPrefix(rest) {
-		return 0, ambiguous(word.Text)
-	}
-	for _, disputed := range disputedWords {
-		if word.Is(disputed) {
-			return 0, ambiguous(word.Text)
-		}
+		return 0, ambiguous(word)
 	}
 	if !isASCII {
-		return end, checkLetters(word.Text)
+		return end, checkLetters(word)
 	}
 	return end, nil
 }

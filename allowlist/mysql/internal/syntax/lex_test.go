@@ -24,11 +24,11 @@ func TestLexSplitsOrdinaryText(t *testing.T) {
 		{"a subtraction", "1--1", "1|-|-|1"},
 		{"comments", "a -- b\nc # d\re\nf /* g /* h */ i /**/ j --", "a|c|f|i|j"},
 		{"what only looks executable", "a /* ! */ /*M b*/ '/*!' -- /*+", "a|'/*!'"},
-		{"strings", `'a''b\'' "c""\"" N'd' x'ff' B'01' 'e\\'`, `'a''b\''|"c""\""|N'd'|x'ff'|B'01'|'e\\'`},
+		{"strings", `'a''b\'' "c""\"" x'ff' B'01' 'e\\' N'd'`, `'a''b\''|"c""\""|x'ff'|B'01'|'e\\'|N'd'`},
 		{"a backslash in a name", "`a\\` `b``c`", "`a\\`|`b``c`"},
 		{"numbers", "1 1.5 .5 1e5 1.5E-5 0xfF 0b01 1.*2", "1|1.5|.5|1e5|1.5E-5|0xfF|0b01|1.|*|2"},
 		{"names", "2019_sales 1st a$b 茶 _x", "2019_sales|1st|a$b|茶|_x"},
-		{"dots", "t.order order.id t.1e5 `t`.from t . a t.*", "t|.|order|order|.|id|t|.|1e5|`t`|.|from|t|.|a|t|.|*"},
+		{"dots", "t.order order.id t.1e5 `t`.from t . a t.* t.current_role", "t|.|order|order|.|id|t|.|1e5|`t`|.|from|t|.|a|t|.|*|t|.|current_role"},
 		{"the end", "a;; -- b\r\n", "a"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -49,7 +49,8 @@ func TestLexRefusesWhatIsReadInMoreThanOneWay(t *testing.T) {
 			"'a", `'a\'`, "`a", "/* a", "/*/", "x'4g'", `x'\''`, "a --\x01 b", "a\x7f", `\N`, "{d '2020-01-01'}", "a[1]", "a := 1",
 			"1. FROM t", "1.from", "1e5from", "1.e", "1e+", "1.2.3", "0XFF", "0B1", "0x", "0xfg", "0b12",
 			"t. from", "from .t", "distinct.`t`.a", "order.*", "`t`.1a", "t. 1", "t.x'41'", "t..a", ".t",
-			"$$a$$", "$a", "sql_cache", "_gb18030 'a'", "a\u00a0b", "a = ‘b’",
+			"_utf8mb4'a' 'b'", `N'a' "b"`, "a LIKE b ESCAPE '' 'c'",
+			"$$a$$", "$a", "sql_cache", "current_role", "_gb18030 'a'", "a\u00a0b", "a = ‘b’",
 		},
 	} {
 		for _, query := range queries {

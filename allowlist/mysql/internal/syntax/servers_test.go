@@ -6,11 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pingcap/tidb/pkg/parser"
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/format"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/internal/test/mysqltest"
 	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
@@ -123,3 +125,45 @@ func TestSpellGivesWhatEachReaderTakesForAName(t *testing.T) {
 		}
 	})
 }
+
+// Each reader has its own keywords. One that the parser takes for a name, or the other way round,
+// could have the check miss a column, or see an alias that is not there.
+func TestTheParserAndTheServersReadEachKeywordAlike(t *testing.T) {
+	shapes := []string{"k z", "k 'z'", "z k", "z k z", "k - z", "u.k"}
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		db := server.New(t, "")
+		var words []string
+		for _, row := range sqltest.Direct(t, db.DB, "SELECT word FROM information_schema.keywords").Rows {
+			words = append(words, row[0].(string))
+		}
+		for _, keyword := range parser.Keywords {
+			words = dialect.AppendNew(words, keyword.Word)
+		}
+
+		for _, word := range words {
+			for _, shape := range shapes {
+				query := fmt.Sprintf("SELECT %s FROM (SELECT 777 AS %s, 5 AS z) u", strings.ReplaceAll(shape, "k", word), Quote(word))
+				tree, err := Parse(query)
+				if err != nil {
+					continue
+				}
+				reading := asTheParserReadsIt(t, tree.Statement)
+				alias := tree.Statement.(*ast.SelectStmt).Fields.Fields[0].AsName.O
+				tree.Release()
+				if _, err := db.Exec(query); err != nil || isClock(word) {
+					continue
+				}
+
+				want := sqltest.Direct(t, db.DB, query)
+				if alias != "" {
+					assert.Equal(t, alias, want.Columns[0], query)
+				}
+				if _, err := db.Exec(reading); assert.NoError(t, err, query) {
+					assert.Equal(t, want.Rows, sqltest.Direct(t, db.DB, reading).Rows, query)
+				}
+			}
+		}
+	})
+}
+
+func isClock(word string) bool { return IsReserved(word) && strings.Contains(word, "TIME") }
