@@ -11,7 +11,8 @@ import (
 // A Table is a table or a view that a model may query. Its names are spelt as the
 // database's catalogue has them, without quotes.
 type Table struct {
-	// Schema may be empty for "public" on Postgres and "main" on SQLite.
+	// Schema may be empty for "public" on Postgres and "main" on SQLite. On MySQL it is
+	// the database, and may be empty for the connection's own.
 	Schema, Name string
 	// Columns may be used and Hidden may not. Together they must be all of the
 	// table's columns, or * would show the rest; [Tables.Verify] checks that. Where some
@@ -76,7 +77,8 @@ func WithFunctions(names ...string) TablesOption {
 // sink.SQL's AllowTenantSelect. The database reads the tenant under this name, and
 // must itself keep the rows apart. On Postgres the name is a setting for row-level
 // security, such as "app.tenant". On SQLite it is a function for views to call,
-// such as "current_tenant".
+// such as "current_tenant". On MySQL it is such a function too, a stored one of
+// yours that returns the user variable of the same name.
 //
 // Before each query the sink checks that every listed table is set up for that, and
 // refuses the query if one is not.

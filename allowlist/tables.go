@@ -114,7 +114,7 @@ func (t Tables) Grants(role string) (string, error) {
 // Verify compares t with the database that the sink will use. Call it at start-up.
 // Its error is for the operator, and has a line for each problem: a table that is
 // missing, whose columns differ from the policy's, that shows a hidden column's data or
-// that does not keep tenants apart, and on Postgres a role that is a superuser, bypasses
+// that does not keep tenants apart, and on Postgres and MySQL a role that is a superuser, bypasses
 // row security, can write, or can read more or less than t lists.
 func (t Tables) Verify(ctx context.Context, db *sql.DB) error {
 	if t.r == nil {

@@ -85,6 +85,19 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
+// A program chooses its own driver, and database/sql panics if two register one name.
+func TestTheMySQLDialectImportsNoDriver(t *testing.T) {
+	config := &packages.Config{Dir: root, Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps}
+	loaded, err := packages.Load(config, "./allowlist/mysql")
+	require.NoError(t, err)
+	var linked []string
+	for pkg := range packages.Postorder(loaded) {
+		linked = append(linked, pkg.PkgPath)
+	}
+	assert.Contains(t, linked, "github.com/pingcap/tidb/pkg/parser")
+	assert.NotContains(t, linked, "github.com/go-sql-driver/mysql")
+}
+
 func TestAnImportAgainstTheLayersIsNoticed(t *testing.T) {
 	for _, test := range []struct {
 		name, importer, imported string
@@ -94,6 +107,7 @@ func TestAnImportAgainstTheLayersIsNoticed(t *testing.T) {
 		{"a policy uses an engine", "allowlist", "internal/fsroot", true},
 		{"an engine uses the root", "internal/fsroot", "", true},
 		{"a dialect uses its class", "allowlist/pgsql", "allowlist", true},
+		{"a dialect uses what dialects share", "allowlist/mysql/internal/engine", "allowlist/internal/dialect", true},
 		{"a test's helper uses the gate", "internal/test/gatetest", "gate", true},
 		{"the root uses an engine", "", "internal/refuse", false},
 		{"an engine uses a policy", "internal/fsroot", "allowlist", false},

@@ -135,6 +135,7 @@ func (zeros) Read(p []byte) (int, error) { clear(p); return len(p), nil }
 
 func sqlProbes() map[string]probe {
 	postgres, lite := allowlist.MustTables(pgsql.Dialect(), sqltest.Tables()), allowlist.MustTables(sqlite.Dialect(), sqltest.Tables())
+	my := allowlist.MustTables(mysql.Dialect(), sqltest.Tables())
 	both := func(t *testing.T, query string) error {
 		err := errOf(postgres.Check(query))
 		assert.Equal(t, err == nil, errOf(lite.Check(query)) == nil)
@@ -177,6 +178,7 @@ func sqlProbes() map[string]probe {
 		"Values in a list":              func(_ *testing.T, n int) error { return errOf(in.Bind(make([]int, n))) },
 		"A model's query":               func(t *testing.T, n int) error { return both(t, pad("SELECT '", "a", "'", n)) },
 		"Levels in a query on Postgres": func(_ *testing.T, n int) error { return errOf(postgres.Check("SELECT 1" + strings.Repeat("+1", n))) },
+		"Levels in a query on MySQL":    func(_ *testing.T, n int) error { return errOf(my.Check("SELECT 1" + strings.Repeat("+1", n))) },
 		"Levels in a query on SQLite":   func(_ *testing.T, n int) error { return errOf(lite.Check("SELECT 1" + strings.Repeat("+1", n))) },
 		"Operator characters in a row": func(_ *testing.T, n int) error {
 			return errOf(postgres.Check(pad("SELECT 1", " ", "", 2000) + strings.Repeat("-", n)))
