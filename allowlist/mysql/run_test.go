@@ -32,6 +32,7 @@ const writers = `
 	CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM notes; RETURN 1; END;
 	CREATE FUNCTION add_plain() RETURNS int DETERMINISTIC BEGIN INSERT INTO plain VALUES (1); RETURN 1; END;
 	CREATE FUNCTION remember() RETURNS int DETERMINISTIC BEGIN SET @left = 1, SESSION div_precision_increment = 9; RETURN 1; END;
+	CREATE FUNCTION unlock_and_wipe() RETURNS int DETERMINISTIC BEGIN SET SESSION TRANSACTION READ WRITE; RETURN wipe(); END;
 	CREATE PROCEDURE wipe_all() DELETE FROM notes;`
 
 func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
@@ -49,7 +50,7 @@ func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 				"CREATE TABLE t (n int)", "CREATE TEMPORARY TABLE notes (n int)", "DROP TABLE notes", "ALTER TABLE notes DROP body", "RENAME TABLE notes TO t",
 				"SET GLOBAL max_connections = 99", "SET div_precision_increment = 9", "SET TRANSACTION READ WRITE", "USE mysql", "LOCK TABLES notes READ",
 				"CALL wipe_all()", "DO wipe()", "WITH c AS (SELECT 1) DELETE FROM notes", "EXPLAIN ANALYZE DELETE FROM notes", "FLUSH TABLES",
-				"SELECT wipe()", "SELECT add_plain()", "SELECT id FROM notes FOR UPDATE", "SELECT @left := 1", "SELECT 1 INTO @left",
+				"SELECT wipe()", "SELECT unlock_and_wipe()", "SELECT add_plain()", "SELECT id FROM notes FOR UPDATE", "SELECT @left := 1", "SELECT 1 INTO @left",
 				"SELECT 1 INTO OUTFILE '" + file + "'", "(SELECT 1) UNION SELECT 2 INTO DUMPFILE '" + file + "'", "SELECT 1. INTO OUTFILE '" + file + "'",
 				"SELECT 1 /*! INTO OUTFILE '" + file + "' */", "SELECT 1; DELETE FROM notes", "SELECT 1; SET SESSION TRANSACTION READ WRITE; DELETE FROM notes",
 			} {

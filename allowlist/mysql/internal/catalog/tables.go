@@ -97,12 +97,22 @@ func newRelation(row []string) *relation {
 }
 
 func (rel *relation) addColumn(row []string) {
-	name, columnType, nullable, comment, extra, generation, defaultValue := row[0], row[1], row[2], row[3], row[4], row[5], row[6]
+	const (
+		atName = iota
+		atType
+		atNullable
+		atComment
+		atExtra
+		atGeneration
+		atDefault
+	)
+	name := row[atName]
+	columnType := row[atType]
 	details := allowlist.ColumnDetails{
 		Type:      displayWidth.ReplaceAllString(columnType, "$1"),
-		NotNull:   nullable == "NO",
-		Comment:   comment,
-		Invisible: strings.Contains(extra, "INVISIBLE"),
+		NotNull:   row[atNullable] == "NO",
+		Comment:   row[atComment],
+		Invisible: strings.Contains(row[atExtra], "INVISIBLE"),
 	}
 	if strings.HasPrefix(columnType, "enum(") {
 		details.Type = "enum"
@@ -110,7 +120,7 @@ func (rel *relation) addColumn(row []string) {
 	}
 	rel.Columns = append(rel.Columns, name)
 	rel.Details[name] = details
-	rel.formulas[name] = generation + " " + defaultValue
+	rel.formulas[name] = row[atGeneration] + " " + row[atDefault]
 }
 
 var (
@@ -131,7 +141,10 @@ func enumValues(columnType string) []string {
 
 // addKeyPart takes the parts of each key in their order.
 func (rel *relation) addKeyPart(row []string) {
-	column, target, referenced, position := row[1], allowlist.TableName{Schema: row[2], Name: row[3]}, row[4], row[5]
+	column := row[1]
+	target := allowlist.TableName{Schema: row[2], Name: row[3]}
+	referenced := row[4]
+	position := row[5]
 	if target.Name == "" {
 		rel.PrimaryKey = append(rel.PrimaryKey, column)
 		return

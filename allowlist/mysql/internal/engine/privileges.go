@@ -108,9 +108,12 @@ func (v verifier) excessInGrant(line string) []string {
 		return sentences
 	}
 
-	kind, database, object := parts[2], parts[3], parts[4]
+	privileges := columnList.ReplaceAllString(parts[1], "")
+	kind := parts[2]
+	database := parts[3]
+	object := parts[4]
 	var excess []string
-	for privilege := range strings.SplitSeq(columnList.ReplaceAllString(parts[1], ""), ",") {
+	for privilege := range strings.SplitSeq(privileges, ",") {
 		privilege = strings.TrimSpace(privilege)
 		switch {
 		case slices.Contains(harmlessPrivileges, privilege):

@@ -14,7 +14,7 @@ import (
 
 // drainPatience is how long the rest of a cut result may take, before its connection is given up.
 // The protocol has no way to stop a result, and a short rest costs less than a new connection.
-const drainPatience = 20 * time.Millisecond
+const drainPatience = 50 * time.Millisecond
 
 // Query passes each row to keep, which takes ownership of it, until keep returns false.
 // A query that is cut short or cancelled is stopped on the server.

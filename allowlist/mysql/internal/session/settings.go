@@ -51,13 +51,13 @@ func (s *Session) readState(ctx context.Context, variable string) (state, error)
 	}
 
 	const settingCount = 12
-	server, database, settings := rows[0][0], rows[0][1], rows[0][2]
+	settings := rows[0][2]
 	v := strings.Split(settings, ";")
 	if len(v) != settingCount || !plainSettings.MatchString(settings) {
 		return state{}, fmt.Errorf("the server is neither MySQL 8 or later nor MariaDB; its settings are %q", settings)
 	}
 	return state{
-		server: server, database: database, id: v[0], hasVariable: v[1] == "1", isMariaDB: v[2] == "1",
+		server: rows[0][0], database: rows[0][1], id: v[0], hasVariable: v[1] == "1", isMariaDB: v[2] == "1",
 		readOnly: v[3], timeout: v[4], autocommit: v[5], selectLimit: v[6], quoteNames: v[7],
 		sqlMode: v[8], client: v[9], results: v[10], collation: v[11],
 	}, nil
@@ -68,9 +68,11 @@ type setting struct{ name, found, wanted string }
 
 // assignments returns the parts of a SET that applies a setup, and of one that undoes it.
 func (found state) assignments(setup Setup) (apply, undo []string) {
-	readOnly, timeout := "transaction_read_only", "max_execution_time"
+	readOnly := "transaction_read_only"
+	timeout := "max_execution_time"
 	if found.isMariaDB {
-		readOnly, timeout = "tx_read_only", "max_statement_time"
+		readOnly = "tx_read_only"
+		timeout = "max_statement_time"
 	}
 
 	// Without SESSION, this fails within a transaction, to which the session's value would not apply.

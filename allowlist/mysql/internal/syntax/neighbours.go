@@ -31,7 +31,9 @@ func checkNeighbours(tokens Tokens) error {
 // The parser takes any word beside a dot for a name. The servers do so only where the dot
 // touches an unquoted word, and otherwise still see a keyword.
 func isPlainDot(tokens Tokens, i int) bool {
-	left, dot, right := tokens.At(i-1), tokens[i], tokens.At(i+1)
+	left := tokens.At(i - 1)
+	dot := tokens[i]
+	right := tokens.At(i + 1)
 	rightIsBound := right.Kind == Word && dot.Touches(right)
 	leftIsBound := left.Kind == Word && left.Touches(dot) && rightIsBound
 
