@@ -26,9 +26,9 @@ func (x *exporter) mergeFields(n *node, parts []part) error {
 	if n.get("type") == nil {
 		n.set("type", text("object"))
 	}
-	if slices.Contains(x.merging, self.schema) || len(x.merging) == maxMergeDepth {
+	if err := x.checkMergeEnds(self.schema); err != nil {
 		if x.provider.Strict {
-			return errors.New("a strict schema cannot describe an object that extends one that holds it")
+			return err
 		}
 		n.remove("properties") // which leaves an object with any keys
 		n.remove("required")
@@ -57,6 +57,16 @@ func (x *exporter) mergeFields(n *node, parts []part) error {
 	}
 	if x.provider.Strict {
 		n.set("additionalProperties", jsonFalse)
+	}
+	return nil
+}
+
+func (x *exporter) checkMergeEnds(schema *data.Value) error {
+	switch {
+	case slices.Contains(x.merging, schema):
+		return errors.New("a strict schema cannot describe an object that extends one that holds it")
+	case len(x.merging) == maxMergeDepth:
+		return fmt.Errorf("a strict schema cannot have more than %d objects within each other", maxMergeDepth)
 	}
 	return nil
 }
