@@ -201,3 +201,21 @@ func TestChanceCannotSlipPastAGuard(t *testing.T) {
 		})
 	}
 }
+
+func TestOneCallCannotMakeAHugeValue(t *testing.T) {
+	sqlitetest.Each(t, sqlitetest.All, func(t *testing.T, d sqlitetest.Driver) {
+		db := d.Open(t, sqltest.Script)
+		for _, call := range []string{
+			"printf('%d%% %.*c', 1, id * 900000000, 'a') || 'b'",
+			"format('%*s', -900000000, body)",
+			"printf('%900000000d', id)",
+			"replace(" + long("a", 30_000) + ", 'a', " + long("b", 30_000) + ")",
+		} {
+			testenv.Refused(t, errOf(sqltest.Select(t, db, policy, "SELECT length("+call+") FROM notes")), sinksafe.CodeTooLarge, call)
+		}
+		result := must.Get(sqltest.Select(t, db, policy, "SELECT printf('%d%% %*d', 900000000, id + 1, 7) FROM notes LIMIT 1"))
+		assert.Equal(t, [][]any{{"900000000%  7"}}, result.Rows)
+	})
+	computed := "SELECT printf('%' || id || 'd', 1) FROM notes"
+	testenv.Refused(t, errOf(sqltest.Select(t, sqlitetest.Modernc.Open(t, sqltest.Script), policy, computed)), sinksafe.CodeUnsupported)
+}

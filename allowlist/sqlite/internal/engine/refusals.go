@@ -47,8 +47,11 @@ func asDrift(err error) error {
 }
 
 func refuseUnguarded(err error) error {
-	if errors.Is(err, sqltext.ErrTooManyGuards) {
+	switch {
+	case errors.Is(err, sqltext.ErrTooManyGuards):
 		return dialect.TooComplex()
+	case errors.Is(err, sqltext.ErrWideFormat):
+		return dialect.HugeValue()
 	}
 	return refuse.New(sinksafe.CodeUnsupported, "%v", err)
 }

@@ -98,7 +98,7 @@ func (t Text) LongValues() int {
 	}
 	count := 0
 	for i := range t.tokens {
-		if t.is(i, "||", "->", "->>", "(") {
+		if t.is(i, "||", "->", "->>", "(", ",") {
 			count++
 		}
 	}

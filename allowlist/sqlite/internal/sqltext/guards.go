@@ -17,7 +17,8 @@ import (
 // in a jump, which is where SQLite looks for an interrupt.
 type guard struct {
 	span
-	search *searchCall // nil for a guard on size
+	search  *searchCall // nil for a guard on size
+	isWidth bool        // the size is the value itself, which printf takes as a width
 }
 
 // The error of a query that a guard has stopped has one of these in its message.
@@ -36,6 +37,8 @@ var GuardFunctions = []string{"ifnull", "json_extract", "length", "typeof"}
 var (
 	ErrUnclearOperand = errors.New("put brackets around each side of ||, LIKE, GLOB or REGEXP")
 	ErrChance         = errors.New("in a query that builds or searches text, use random() only in WHERE or ORDER BY")
+	ErrOpenFormat     = errors.New("give printf its format as one string, with * for a width that is computed")
+	ErrWideFormat     = errors.New("printf would make a value that is too large")
 	ErrTooManyGuards  = errors.New("the query would be too long")
 )
 
@@ -82,11 +85,16 @@ func (t Text) guards(bounds Bounds) ([]guard, error) {
 	for i, call := range searches {
 		fitsAnyValue := call.weight > 0 && call.weight*int64(bounds.ValueBytes) <= maxSteps[call.kind]
 		if !fitsAnyValue || len(growths) > 0 { // a query that builds its subjects can make each search the worst
-			guards = append(guards, guard{call.subject, &searches[i]})
+			guards = append(guards, guard{span: call.subject, search: &searches[i]})
 			measured = append(measured, call.subject, call.pattern)
 		}
 	}
 	if !bounds.IsEnforced {
+		forecasts, err := t.forecasts(growths, bounds.ValueBytes)
+		if err != nil {
+			return nil, err
+		}
+		guards = append(guards, forecasts...)
 		for _, growth := range growths {
 			guards = append(guards, guard{span: growth})
 			measured = append(measured, growth)
@@ -133,8 +141,15 @@ func (w *guardWriter) writeGuard(index int) {
 		return
 	}
 	w.printf(" CASE WHEN ")
-	w.writeSize(found.span, index+1)
-	w.printf(" > %d THEN %s WHEN 1 THEN %s END ", w.bounds.ValueBytes, Fail(LargeValue), w.writtenSpan(found.span))
+	if found.isWidth {
+		w.printf("CAST(")
+		w.write(found.span, index+1)
+		w.printf(" AS integer) NOT BETWEEN -%[1]d AND %[1]d", w.bounds.ValueBytes)
+	} else {
+		w.writeSize(found.span, index+1)
+		w.printf(" > %d", w.bounds.ValueBytes)
+	}
+	w.printf(" THEN %s WHEN 1 THEN %s END ", Fail(LargeValue), w.writtenSpan(found.span))
 }
 
 // writeSearchGuard lets a small search through at once. A larger one is measured again, and looks at the clock.

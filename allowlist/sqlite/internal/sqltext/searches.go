@@ -10,23 +10,25 @@ import (
 type search int
 
 const (
-	substring  search = iota // instr and replace
-	characters               // the trims and unhex, which look each character up in a set
-	wildcards                // LIKE and GLOB
-	regular                  // REGEXP
-	patch                    // json_patch, which looks each key up in an object
-	paths                    // the JSON functions that look up many paths
+	substring   search = iota // instr and replace
+	characters                // the trims and unhex, which look each character up in a set
+	wildcards                 // LIKE and GLOB
+	regular                   // REGEXP
+	patch                     // json_patch, which looks each key up in an object
+	paths                     // the JSON functions that look up many paths
+	replacement               // replace again, whose value can be as long as its subject times its replacement
 )
 
 // maxSteps bounds the size of a subject times that of a pattern. At each bound, the worst
 // arguments take about a second.
 var maxSteps = [...]int64{
-	substring:  1 << 34, // it compares many bytes at once
-	characters: 1 << 26,
-	wildcards:  1 << 28,
-	regular:    1 << 30,
-	patch:      1 << 32, // a key and its value take several bytes
-	paths:      1 << 32,
+	substring:   1 << 34, // it compares many bytes at once
+	characters:  1 << 26,
+	wildcards:   1 << 28,
+	regular:     1 << 30,
+	patch:       1 << 32, // a key and its value take several bytes
+	paths:       1 << 32,
+	replacement: 1 << 28,
 }
 
 var searchOf = map[string]search{
