@@ -51,7 +51,7 @@ func TestNoRowCrossesBetweenTenants(t *testing.T) {
 		require.NoError(t, policy.Verify(t.Context(), pool))
 
 		var all sync.WaitGroup
-		for tenant, want := range map[string]any{"a": "1,2", "A": "3", "a ": "4", `o'b\`: "5", "茶": "6", "nobody": nil} {
+		for tenant, want := range map[string]any{"a": "1,2", "A": "3", "a ": "4", `o'b\`: "5", "茶": "6", "nobody": nil} { //nolint:gocritic // a collation would ignore that space
 			all.Go(func() {
 				for range 10 {
 					result, err := selectAs(t, pool, policy, tenant, "SELECT group_concat(id ORDER BY id) FROM mine")

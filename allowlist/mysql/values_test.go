@@ -70,8 +70,11 @@ func TestValuesComeBackExactly(t *testing.T) {
 	})
 }
 
-// A wrapper hides the driver's connection, as one that traces statements can.
-type wrapper struct{ driver.Connector }
+// A wrapper stands in front of the driver's connections, as one that traces statements does.
+type wrapper struct {
+	driver.Connector
+	wrap func(wrappedConn) driver.Conn
+}
 
 type wrappedConn interface {
 	driver.Conn
@@ -84,18 +87,30 @@ func (w wrapper) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return struct{ wrappedConn }{conn.(wrappedConn)}, nil
+	return w.wrap(conn.(wrappedConn)), nil
 }
 
+type opaqueConn struct{ wrappedConn }
+
+type openConn struct{ wrappedConn }
+
+func (c openConn) Raw() driver.Conn { return c.wrappedConn }
+
 func TestDatesThroughAWrappedDriver(t *testing.T) {
-	db := mysqltest.MariaDB.New(t, `CREATE TABLE t (a date, b datetime(3), c datetime); INSERT INTO t VALUES ('2026-03-10', '2026-03-10 18:30:00.5', 0)`)
+	db := mysqltest.MariaDB.New(t, `
+		CREATE TABLE t (a date, b datetime(3), c datetime, d date);
+		INSERT INTO t VALUES ('2026-03-10', '2026-03-10 18:30:00.5', 0, '2020-00-15')`)
 	config := db.Config.Clone()
 	config.ParseTime = true
 	config.Loc = time.FixedZone("east", 3600)
-	pool := sql.OpenDB(wrapper{must.Get(gomysql.NewConnector(config))})
-	defer pool.Close()
+	through := func(wrap func(wrappedConn) driver.Conn, query string) [][]any {
+		pool := sql.OpenDB(wrapper{must.Get(gomysql.NewConnector(config)), wrap})
+		defer pool.Close()
+		return must.Get(sqltest.Select(t, pool, sinkAlone, query)).Rows
+	}
 
-	result, err := sqltest.Select(t, pool, sinkAlone, "SELECT * FROM t")
-	require.NoError(t, err)
-	assert.Equal(t, [][]any{{"2026-03-10", "2026-03-10 18:30:00.500", "0000-00-00 00:00:00"}}, result.Rows)
+	opaque := func(conn wrappedConn) driver.Conn { return opaqueConn{conn} }
+	assert.Equal(t, [][]any{{"2026-03-10", "2026-03-10 18:30:00.500", "0000-00-00 00:00:00"}}, through(opaque, "SELECT a, b, c FROM t"))
+	open := func(conn wrappedConn) driver.Conn { return openConn{conn} }
+	assert.Equal(t, [][]any{{"2020-00-15"}}, through(open, "SELECT d FROM t"))
 }

@@ -3,6 +3,8 @@ package session
 import (
 	"database/sql/driver"
 	"reflect"
+
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 )
 
 const driverPackage = "github.com/go-sql-driver/mysql"
@@ -23,15 +25,21 @@ func keepDatesAsText(driverConn any) (restore func()) {
 	return func() { *parseTime = found }
 }
 
+// parseTimeOf looks through wrappers, such as those that trace statements.
 func parseTimeOf(driverConn any) *bool {
-	if wrapper, wraps := driverConn.(interface{ Raw() driver.Conn }); wraps { // as otelsql does
-		driverConn = wrapper.Raw()
+	const maxWrappers = 8
+	conn, _ := driverConn.(driver.Conn)
+	for i := 0; conn != nil && i <= maxWrappers; i++ {
+		fields := reflect.Indirect(reflect.ValueOf(conn))
+		if fields.Kind() == reflect.Struct && fields.Type().PkgPath() == driverPackage {
+			return addressOf(fields.FieldByName("parseTime"))
+		}
+		conn = dialect.Unwrap(conn)
 	}
-	conn := reflect.Indirect(reflect.ValueOf(driverConn))
-	if conn.Kind() != reflect.Struct || conn.Type().PkgPath() != driverPackage {
-		return nil
-	}
-	field := conn.FieldByName("parseTime")
+	return nil
+}
+
+func addressOf(field reflect.Value) *bool {
 	if field.Kind() != reflect.Bool || !field.CanAddr() {
 		return nil
 	}

@@ -3,7 +3,8 @@ package pool
 import (
 	"context"
 	"database/sql/driver"
-	"reflect"
+
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -29,7 +30,7 @@ const maxWrappers = 8
 func abilitiesOf(outer driver.Conn) abilities {
 	found := abilities{innermost: outer, isDirect: true}
 	for range maxWrappers {
-		inner := unwrap(found.innermost)
+		inner := dialect.Unwrap(found.innermost)
 		if inner == nil {
 			break
 		}
@@ -43,30 +44,6 @@ func abilitiesOf(outer driver.Conn) abilities {
 		found.setLimit = func(id sqlite3.LimitCategory, value int) int { return conn.SetLimit(int(id), value) }
 	}
 	return found
-}
-
-// unwrap returns the connection that a wrapper gives from a method or embeds, or nil.
-func unwrap(conn driver.Conn) driver.Conn {
-	switch wrapper := conn.(type) {
-	case interface{ Unwrap() driver.Conn }:
-		return wrapper.Unwrap()
-	case interface{ Raw() driver.Conn }:
-		return wrapper.Raw()
-	}
-	fields := reflect.Indirect(reflect.ValueOf(conn))
-	if fields.Kind() != reflect.Struct {
-		return nil
-	}
-	for i := range fields.NumField() {
-		field := fields.Field(i)
-		if !field.CanInterface() || field.IsZero() {
-			continue
-		}
-		if inner, isConn := field.Interface().(driver.Conn); isConn {
-			return inner
-		}
-	}
-	return nil
 }
 
 // isNcrucesOrMattn reports whether the driver is known to be one of those two.
