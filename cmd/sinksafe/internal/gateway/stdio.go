@@ -36,7 +36,8 @@ func (g *gateway) serveStdio(ctx context.Context) error {
 	g.stop()
 	go func() { _ = client.Close() }() // which waits until the last replies are written
 	select {
-	case <-left:
+	case err := <-left:
+		g.logger.Debug("the session has ended", "cause", err)
 	case <-time.After(flushGrace):
 	}
 	return nil
