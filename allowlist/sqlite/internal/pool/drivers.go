@@ -4,9 +4,9 @@ import (
 	"context"
 	"database/sql/driver"
 
-	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
-
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 )
 
 // abilities is what a driver offers beyond statements. modernc offers nothing on its connections,
