@@ -7,7 +7,8 @@ import "strings"
 func (t Text) Enums() map[string][]string {
 	enums := map[string][]string{}
 	for i := range t.tokens {
-		column, list := i+2, i+4
+		column := i + 2
+		list := i + 4
 		isCheckOfList := t.is(i, "check") && t.is(i+1, "(") && t.isName(column) && t.is(i+3, "in") && t.is(list, "(")
 		if isCheckOfList && t.lastOf(list)+1 == t.lastOf(i+1) {
 			enums[t.at(column).text] = t.stringsIn(list)
@@ -101,7 +102,8 @@ func commentsIn(gap string) []string {
 		case strings.HasPrefix(blank, "/*"):
 			words = strings.TrimSuffix(blank[len("/*"):], "*/")
 		}
-		if words = strings.TrimSpace(words); words != "" {
+		words = strings.TrimSpace(words)
+		if words != "" {
 			comments = append(comments, words)
 		}
 	}
