@@ -31,7 +31,7 @@ const commonFunctions = `
 	ascii bin bit_length char char_length character_length concat concat_ws elt export_set field find_in_set format from_base64
 	hex insert instr lcase left length locate lower lpad ltrim make_set oct octet_length ord quote regexp_instr regexp_replace
 	regexp_substr repeat replace reverse right rpad rtrim soundex space strcmp substring_index to_base64 ucase unhex upper
-	charset collation md5 sha sha1 sha2 inet_aton inet_ntoa inet6_aton inet6_ntoa is_ipv4 is_ipv4_compat is_ipv4_mapped is_ipv6
+	charset collation sha2 inet_aton inet_ntoa inet6_aton inet6_ntoa is_ipv4 is_ipv4_compat is_ipv4_mapped is_ipv6
 
 	addtime convert_tz current_date current_time current_timestamp date date_format datediff day dayname dayofmonth dayofweek
 	dayofyear from_days from_unixtime get_format hour last_day localtime localtimestamp makedate maketime microsecond minute month
@@ -39,7 +39,7 @@ const commonFunctions = `
 	timestampadd timestampdiff to_days to_seconds unix_timestamp utc_date utc_time utc_timestamp week weekday weekofyear year yearweek
 
 	json_array json_array_append json_array_insert json_contains json_contains_path json_depth json_extract json_insert json_keys
-	json_length json_merge json_merge_patch json_merge_preserve json_object json_quote json_remove json_replace json_search json_set
+	json_length json_merge_patch json_merge_preserve json_object json_quote json_remove json_replace json_search json_set
 	json_type json_unquote json_valid
 
 	st_area st_asbinary st_asgeojson st_astext st_aswkt st_centroid st_contains st_crosses st_dimension st_disjoint st_distance
@@ -53,9 +53,10 @@ const tightFunctions = `
 
 const windowFunctions = `cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank row_number`
 
-// unevenFunctions are in only one of the servers, only in its later versions, or only for some numbers of arguments.
+// unevenFunctions are in only one of the servers, only in some of its versions, or only for some numbers of arguments.
 const unevenFunctions = `
 	any_value bin_to_uuid grouping is_uuid regexp_like uuid_to_bin format_bytes
+	json_merge md5 sha sha1
 	json_arrayagg json_objectagg json_overlaps json_pretty json_schema_valid json_storage_size json_value
 	point st_distance_sphere st_geohash st_isvalid st_latitude st_longitude
 
