@@ -37,7 +37,7 @@ func Explain(err error) (sqlite3.ErrorCode, string) {
 		return code, private.Message(err)
 	}
 	for ; err != nil; err = errors.Unwrap(err) {
-		if modernc, hasCode := err.(interface{ Code() int }); hasCode { //nolint:errorlint // the loop unwraps
+		if modernc, hasCode := err.(interface{ Code() int }); hasCode {
 			return primary(int64(modernc.Code())), moderncMessage.ReplaceAllString(err.Error(), "$1")
 		}
 		if code, isMattn := codeField(err); isMattn {

@@ -30,5 +30,5 @@ func AddStandIn(conn *sqlite3.Conn, name, definitions string) error {
 	connect := func(conn *sqlite3.Conn, _, _, _ string, _ ...string) (standIn, error) {
 		return standIn{}, conn.DeclareVTab("CREATE TABLE x(" + definitions + ")")
 	}
-	return sqlite3.CreateModule(conn, name, nil, connect)
+	return sqlite3.CreateModule(conn, name, nil, connect) //nolint:staticcheck // its successor needs Go 1.27
 }

@@ -1,6 +1,9 @@
 package sqltext
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Enums returns, by folded column, the values that a CREATE TABLE allows it with a plain
 // CHECK (column IN ('a', 'b')).
@@ -45,7 +48,7 @@ func (t Text) Comments() (table string, columns map[string]string) {
 
 	columns = map[string]string{}
 	for _, definition := range definitions {
-		own := append(above, t.commentsWithin(span{definition.first, definition.end + 1})...)
+		own := slices.Concat(above, t.commentsWithin(span{definition.first, definition.end + 1}))
 		sameLine, above = t.commentsAround(definition.end)
 		own = append(own, sameLine...)
 		if !t.is(definition.first, "constraint", "primary", "unique", "check", "foreign") {

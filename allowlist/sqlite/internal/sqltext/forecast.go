@@ -3,7 +3,6 @@ package sqltext
 import (
 	"regexp"
 	"strconv"
-	"strings"
 )
 
 // forecasts returns guards for the arguments by which one call can make a huge value of small ones.
@@ -53,7 +52,7 @@ func (t Text) widthGuards(args []span, maxBytes int) ([]guard, error) {
 				next++
 			}
 		}
-		takesArgument := !strings.Contains("%n", parts[3])
+		takesArgument := parts[3] != "%" && parts[3] != "n"
 		if takesArgument {
 			next++
 		}
