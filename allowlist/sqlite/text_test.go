@@ -118,7 +118,12 @@ func TestManySearchesStopAtTheTimeout(t *testing.T) {
 				strings.Repeat(", json_extract(a"+strings.Repeat(",p", 50)+")", 500) + " FROM v",
 		} {
 			db := d.Open(t, sqltest.Script)
-			require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, query, sink.WithTimeout(200*time.Millisecond))), context.DeadlineExceeded, name)
+			err := errOf(sqltest.Select(t, db, policy, query, sink.WithTimeout(200*time.Millisecond)))
+			// Where the driver does not bound memory, so many calls lower the limit on each value.
+			hitLowerLimit := d.Name != sqlitetest.Ncruces.Name && sinksafe.Code(err) == sinksafe.CodeTooLarge
+			if !hitLowerLimit {
+				require.ErrorIs(t, err, context.DeadlineExceeded, name)
+			}
 			assert.NoError(t, errOf(sqltest.Select(t, db, policy, "SELECT 1")), "the connection is free after %s", name)
 		}
 	})

@@ -98,8 +98,11 @@ func (t Text) LongValues() int {
 	}
 	count := 0
 	for i := range t.tokens {
-		if t.is(i, "||", "->", "->>", "(", ",") {
+		if t.is(i, "||", "->", "->>", "(") {
 			count++
+		}
+		if growingFunctions[t.tokens[i].text] { // it can repeat each of its arguments
+			count += len(t.items(i + 1))
 		}
 	}
 	return count
