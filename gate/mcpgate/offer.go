@@ -36,10 +36,7 @@ func (s *service) list(req *mcp.ListToolsRequest) *mcp.ListToolsResult {
 		if err != nil { // a reload has brought it in, and it must not fail the others
 			continue
 		}
-		if isOlder(req.ProtocolVersion()) && !describesObject(definition.OutputSchema) {
-			definition.OutputSchema = nil // for which such a client would refuse the whole list
-		}
-		page.Tools = append(page.Tools, definition)
+		page.Tools = append(page.Tools, readable(*definition, req.ProtocolVersion()))
 	}
 	return page
 }

@@ -56,6 +56,7 @@ func (p *parser) escapedAtom() (string, error) {
 	if reference := p.backreference(); reference != "" {
 		return reference, nil
 	}
+	p.isLenient = p.isLenient || strings.HasPrefix(p.rest, "-") // which is escaped only within a class
 	m, err := p.escape()
 	if m.set != "" {
 		return "[" + m.set + "]", err
@@ -97,6 +98,7 @@ func (p *parser) classRange() (string, error) {
 	case err != nil:
 		return "", err
 	case low.set != "" || high.set != "": // as in [\w-.], the hyphen stands for itself
+		p.isLenient = true
 		p.isFancy = true
 		return low.inClass() + character('-') + high.inClass(), nil
 	case low.char > high.char:
@@ -150,7 +152,10 @@ func (p *parser) escape() (member, error) {
 	case r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)):
 		return member{}, fmt.Errorf(`\%c is no escape of ECMA-262`, r)
 	}
-	p.isFancy = p.isFancy || !strings.ContainsRune(`^$\.*+?()[]{}|/-`, r)
+	if !strings.ContainsRune(`^$\.*+?()[]{}|/-`, r) {
+		p.isFancy = true
+		p.isLenient = true
+	}
 	return member{char: r}, nil
 }
 
@@ -166,6 +171,7 @@ func (p *parser) longEscape() (_ member, ok bool) {
 		return member{char: r}, true
 	}
 	if parts := p.takeMatch(octalEscape); parts != nil {
+		p.isLenient = p.isLenient || parts[1] != "" || strings.HasPrefix(p.rest, "8") || strings.HasPrefix(p.rest, "9")
 		return member{char: parseRune(parts[0], 8)}, true
 	}
 	if parts := p.takeMatch(controlEscape); parts != nil {
@@ -177,6 +183,7 @@ func (p *parser) longEscape() (_ member, ok bool) {
 		if short, isAlias := unicode.CategoryAliases[name]; isAlias {
 			name = short
 		}
+		p.isLenient = p.isLenient || unicode.Categories[name] == nil || strings.Contains(parts[0], "=")
 		return member{set: `\` + parts[1] + "{" + name + "}"}, true
 	}
 	return member{}, false

@@ -71,6 +71,12 @@ func IsPlain(source string) bool {
 	return err == nil && !t.needsBacktracking && !t.isFancy
 }
 
+// IsStandard reports whether JavaScript certainly takes a pattern under the u flag. [Compile] takes more.
+func IsStandard(source string) bool {
+	t, err := translate(source)
+	return err == nil && !t.isLenient
+}
+
 // A Budget bounds the time that the matches of one call may spend on backtracking. The zero
 // Budget is ready for use.
 type Budget struct {

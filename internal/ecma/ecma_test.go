@@ -152,6 +152,31 @@ func TestNodeAgrees(t *testing.T) {
 	assert.Greater(t, compared, 70_000)
 }
 
+func TestNodeTakesEveryStandardPattern(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil {
+		testenv.Missing(t, "node is not installed")
+	}
+	pieces := strings.Fields(`a 1 8 - , . ^ $ | * ? { } {2} [ ] [^ ( ) (?: (?= (?<! (?<n> \ \- \_ \. \/ \w \b \B \0 \1 \k<n> \u00e9 \cJ \p{L} \p{Greek} \p{sc=L}`)
+	r := rand.New(rand.NewPCG(3, 4))
+	standard := []string{`^(?!\.)([A-Za-z0-9_'+\-\.]*)@(?<host>[a-z][a-z\-]*\.)+\p{L}{2,}$`}
+	require.True(t, IsStandard(standard[0]))
+	for range 50_000 {
+		var pattern string
+		for range 1 + r.IntN(6) {
+			pattern += pick(r, pieces)
+		}
+		if IsStandard(pattern) {
+			standard = append(standard, pattern)
+		}
+	}
+	require.Greater(t, len(standard), 3000)
+
+	const script = `for (const p of JSON.parse(require("fs").readFileSync(0))) try { new RegExp(p, "u") } catch { console.log(p) }`
+	node := exec.Command("node", "-e", script)
+	node.Stdin = bytes.NewReader(must.Get(json.Marshal(standard)))
+	assert.Empty(t, string(must.Get(node.Output())))
+}
+
 func FuzzCompile(f *testing.F) {
 	f.Add(`^(?<a>[\w-.]{1,2000})(?!\p{L})\k<a>\uD83D\uDE00$`, "aa😀")
 	f.Fuzz(func(t *testing.T, pattern, text string) {

@@ -23,6 +23,7 @@ type translation struct {
 	text              string
 	needsBacktracking bool
 	isFancy           bool // see [IsPlain]
+	isLenient         bool // see [IsStandard]
 }
 
 // Only for word boundaries do the engines need different text, since regexp2's know every script.
@@ -123,6 +124,8 @@ func (p *parser) alternatives() (string, error) {
 	return text.String(), nil
 }
 
+var lookaroundStart = regexp.MustCompile(`^\(\?<?[=!]`)
+
 // term reads an assertion, or an atom with its quantifier.
 func (p *parser) term() (string, error) {
 	switch {
@@ -138,6 +141,7 @@ func (p *parser) term() (string, error) {
 		return `\B`, nil
 	}
 	groupsBefore := len(p.groups)
+	isLookaround := lookaroundStart.MatchString(p.rest)
 	atom, err := p.atom()
 	if err != nil {
 		return "", err
@@ -146,6 +150,7 @@ func (p *parser) term() (string, error) {
 	if quantifier == "" {
 		return atom, err
 	}
+	p.isLenient = p.isLenient || isLookaround
 	return p.forgettingGroups(atom, groupsBefore) + quantifier, err
 }
 
@@ -197,7 +202,10 @@ func (p *parser) atom() (string, error) {
 		return "", errors.New(`a ] that opens a class must be written \]`) // as other dialects allow
 	}
 	r := p.takeRune()
-	p.isFancy = p.isFancy || strings.ContainsRune("{}]", r)
+	if strings.ContainsRune("{}]", r) {
+		p.isFancy = true
+		p.isLenient = true
+	}
 	return character(r), nil
 }
 
@@ -242,6 +250,7 @@ func (p *parser) groupOpening() (string, error) {
 			return "", errors.New("a (? starts no group that ECMA-262 has")
 		}
 		name = parts[1]
+		p.isLenient = p.isLenient || slices.Contains(p.groups, name)
 		p.isFancy = true
 	}
 	p.groups = append(p.groups, name)
