@@ -16,7 +16,7 @@ import (
 type listingKey struct{}
 
 // tolerantClient returns a copy of a client, or of the default one, that passes each answer to
-// tools/list through [withReadableTools].
+// tools/list through [withReadableTools], and fills in each call's [receipt].
 func tolerantClient(client *http.Client) *http.Client {
 	tolerant := *cmp.Or(client, http.DefaultClient)
 	if tolerant.Transport == nil {
@@ -29,7 +29,9 @@ func tolerantClient(client *http.Client) *http.Client {
 type tolerantTrips struct{ next http.RoundTripper }
 
 func (t tolerantTrips) RoundTrip(req *http.Request) (*http.Response, error) {
+	noteEnd := noteTrip(req)
 	response, err := t.next.RoundTrip(req)
+	noteEnd(response, err)
 	if err != nil || req.Context().Value(listingKey{}) == nil {
 		return response, err
 	}

@@ -33,8 +33,8 @@ const (
 var upstreamName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*(_[A-Za-z0-9-]+)*$`)
 
 // An Upstream is another MCP server, to which it stays connected. If the server exits or hangs, it
-// connects again with back-off, and reads the tools anew. It never sends a call twice.
-// It is safe for concurrent use.
+// connects again with back-off, and reads the tools anew. It sends a call again only if the server has
+// turned that away for a session that it no longer knows. It is safe for concurrent use.
 type Upstream struct {
 	name    string
 	dial    func() (mcp.Transport, error)
@@ -66,8 +66,9 @@ type Status struct {
 }
 
 var (
-	errStarting = errors.New("it has not answered yet")
-	errClosed   = errors.New("it was closed")
+	errStarting  = errors.New("it has not answered yet")
+	errClosed    = errors.New("it was closed")
+	errForgotten = errors.New("it no longer knows the session")
 )
 
 // An UpstreamOption changes how an [Upstream] works.
@@ -164,14 +165,12 @@ func (u *Upstream) Tool(definition *mcp.Tool) (gate.Tool, error) {
 	fingerprint := fingerprintOf(definition)
 
 	tool, err := u.recipe.tool(definition, func(ctx context.Context, t target, arguments json.RawMessage) (Reply, error) {
-		state, err := u.connected(ctx)
-		if err != nil {
-			return Reply{}, err
+		key := pin{upstream: u, name: name, fingerprint: fingerprint}
+		reply, err := u.callPinned(ctx, key, t, arguments)
+		if errors.Is(err, errForgotten) {
+			return u.callPinned(ctx, key, t, arguments)
 		}
-		if !state.listed.has(name, fingerprint) {
-			return Reply{}, gate.Failf("the call did not run, because the tool has changed since it was approved for use; tell the user")
-		}
-		return u.send(ctx, state.link, t, arguments)
+		return reply, err
 	})
 	if err == nil {
 		_, err = servable(tool)
@@ -180,6 +179,22 @@ func (u *Upstream) Tool(definition *mcp.Tool) (gate.Tool, error) {
 		return gate.Tool{}, fmt.Errorf("mcpgate: %s: %w", name, err)
 	}
 	return tool, nil
+}
+
+// callPinned sends a call if the server lists the tool as it was pinned.
+func (u *Upstream) callPinned(ctx context.Context, key pin, t target, arguments json.RawMessage) (Reply, error) {
+	state, err := u.connected(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
+	if !state.listed.has(key.name, key.fingerprint) {
+		return Reply{}, gate.Failf("the call did not run, because the tool has changed since it was approved for use; tell the user")
+	}
+	return u.send(ctx, state.link, t, arguments)
+}
+
+func (u *Upstream) errUnavailable(cause error) error {
+	return errors.Join(gate.Failf("the call did not run, because the server %s is not available; try again later", u.name), cause)
 }
 
 // connected returns a state that has a link. It waits while the server first starts, and shortly
@@ -201,7 +216,7 @@ func (u *Upstream) connected(ctx context.Context) (*upstreamState, error) {
 		case <-gaveUp:
 		case <-ctx.Done():
 		}
-		return nil, errors.Join(gate.Failf("the call did not run, because the server %s is not available; try again later", u.name), state.status.Err)
+		return nil, u.errUnavailable(state.status.Err)
 	}
 }
 
@@ -211,8 +226,16 @@ func (u *Upstream) send(ctx context.Context, l *link, t target, arguments json.R
 	defer cancel()
 	defer context.AfterFunc(l.ctx, cancel)()
 
+	ctx, receipt := withReceipt(ctx)
 	reply, err := t.call(ctx, l.session.CallTool, arguments)
-	if err == nil || sinksafe.Code(err) != "" || isRefusedByScreen(err) || isAnswer(err) {
+	switch {
+	case receipt.isForgotten.Load():
+		l.end(errForgotten)
+		return Reply{}, u.errUnavailable(errForgotten)
+	case receipt.isUnreachable.Load():
+		u.askForRecheck()
+		return Reply{}, u.errUnavailable(err)
+	case err == nil || sinksafe.Code(err) != "" || isRefusedByScreen(err) || isAnswer(err):
 		return reply, err
 	}
 	u.askForRecheck()
