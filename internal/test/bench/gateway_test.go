@@ -14,6 +14,7 @@ import (
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/mcpgate"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/test/gatewaytest/proxy"
 )
 
 var aboutMCP = &mcp.Implementation{Name: "bench"}
@@ -67,16 +68,7 @@ func viaGateway(b *testing.B, server *mcp.Server, pinned []*mcp.Tool) *mcp.Clien
 }
 
 func viaBareProxy(b *testing.B, server *mcp.Server) *mcp.ClientSession {
-	upstream := sessionWith(b, server)
-	proxy := mcp.NewServer(aboutMCP, nil)
-	for _, tool := range must.Get(upstream.ListTools(b.Context(), nil)).Tools {
-		renamed := *tool
-		renamed.Name = "up__" + tool.Name
-		proxy.AddTool(&renamed, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return upstream.CallTool(ctx, &mcp.CallToolParams{Name: tool.Name, Arguments: req.Params.Arguments})
-		})
-	}
-	return sessionWith(b, proxy)
+	return sessionWith(b, proxy.Of(sessionWith(b, server)))
 }
 
 // BenchmarkGateway has everything in memory, where the gateway's share of the time is at its largest.

@@ -17,13 +17,14 @@ import (
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
 	"github.com/sinksafe/sinksafe/internal/must"
+	"github.com/sinksafe/sinksafe/internal/test/gatewaytest"
 	"github.com/sinksafe/sinksafe/internal/test/pgtest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/sink"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+func TestMain(m *testing.M) { gatewaytest.Main(m, pgtest.Main) }
 
 var fourKB = strings.Repeat("tea\n", 1024)
 

@@ -62,6 +62,15 @@ var contests = []contest{
 	{"Gate", "A call through the gate under 1,000 rules, nearly all for other tools and roles", "Under 10 rules", 0},
 	{"Gateway/Call", "An MCP call through a gateway, all in memory", "A bare proxy on the same SDK", 1.2},
 	{"Gateway/Listing", "Connecting to a server, and listing its 1,000 tools through a gateway", "The same", 0},
+	{"Command/Stdio/Small", "A call through `sinksafe serve` over stdio, with its audit log, of 100 bytes", "A bare proxy on the same SDK, as a process", 1.2},
+	{"Command/Stdio/Large", "The same, of 200 KB", "The same", 1.2},
+	{"Command/Stdio/Structured", "The same, of 200 KB as text and as structured content", "The same", 1.2},
+	{"Command/HTTP/Small", "The same over HTTP, of 100 bytes", "The same", 1.2},
+	{"Command/HTTP/Large", "The same, of 200 KB", "The same", 1.2},
+	{"Command/HTTP/Structured", "The same, of 200 KB in both forms", "The same", 1.2},
+	{"Command/Screened/Small", "The same over stdio with secrets masked, of 100 bytes", "The same, which masks nothing", 1.2},
+	{"Command/Screened/Large", "The same, of 200 KB", "The same", 1.2},
+	{"Command/Screened/Structured", "The same, of 200 KB in both forms", "The same", 1.2},
 	{"Source", "`Trace.Source` after 2,000 tool results", "After 200", 0},
 	{"Sinkvet", "`sinkvet` on the examples and their imports, uncached", "`go vet`", 0},
 }
@@ -121,7 +130,7 @@ func speedTables(only string, count int, benchtime string) (string, error) {
 			growth = append(growth, all.growthRow(c))
 		}
 	}
-	preface := describeMachine(out) + fmt.Sprintf(", as the median of %d runs.", count) + all.grantCheckLine()
+	preface := describeMachine(out) + fmt.Sprintf(", as the median of %d runs.", count) + all.grantCheckLine() + all.listingLine()
 	speedTable := table("Speed", "| Work | Peer | Time | Peer's time | Ratio | Range | Aim |", speeds)
 	growthTable := table("Ten times the input", "| Work | Ordinary text | Hostile shapes | Slowest shape |", growth)
 	return preface + "\n\n" + speedTable + growthTable, nil
@@ -143,6 +152,16 @@ func (r results) grantCheckLine() string {
 	took := duration(r.median(benchmark, "ns/op"))
 	allocations := r.median(benchmark, "allocs/op")
 	return fmt.Sprintf("\n`Grant.Check` takes %s and makes %.0f allocations.", took, allocations)
+}
+
+func (r results) listingLine() string {
+	const benchmark = "Command/Listing"
+	if r[benchmark] == nil {
+		return ""
+	}
+	sinceAnswer := duration(r.median(benchmark, "ns/op"))
+	sinceStart := duration(r.median(benchmark, "from-start-ns/op"))
+	return fmt.Sprintf("\nA client of `sinksafe serve` has 1,000 tools %s after the upstream's answer, where the aim is a second, and %s after the command's start.", sinceAnswer, sinceStart)
 }
 
 func (r results) speedRow(c contest) string {
