@@ -25,7 +25,7 @@ const (
 func Offer(written string, choices []string) string {
 	all := "use " + refuse.List(choices)
 	nearest := Nearest(written, choices)
-	if len(nearest) == 0 {
+	if len(nearest) == 0 || len(nearest) == len(choices) {
 		return all
 	}
 	return "did you mean " + strings.Join(nearest, " or ") + "? If not, " + all

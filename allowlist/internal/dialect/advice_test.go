@@ -101,6 +101,7 @@ func TestARefusalOffersTheNearestName(t *testing.T) {
 		"a singular":         {dialect.NoTable("order", tables), "did you mean orders? If not, use orders, order_items"},
 		"a missing schema":   {dialect.NoTable("staff", tables), "did you mean hr.staff?"},
 		"nothing like it":    {dialect.NoTable("payments", tables), "is not available; use orders"},
+		"the only one":       {dialect.NoTable("order", tables[:1]), "is not available; use orders"},
 		"the catalogue":      {dialect.NoTable("information_schema.columns", tables), "the description of the tables"},
 		"SQLite's catalogue": {dialect.NoTable("sqlite_master", tables), "the description of the tables"},
 		"swapped letters":    {dialect.NoColumn("craeted_at", columns), "did you mean created_at?"},
