@@ -61,18 +61,11 @@ func corpusAnswers(t *testing.T) []sample {
 	return slices.Concat(testenv.Corpus[sample](t, "markdown/llm_answers.jsonl"), testenv.Corpus[sample](t, "markdown/llm_reports.jsonl"))
 }
 
-var (
-	loneTilde  = regexp.MustCompile(`[^~]~[^~]`)
-	katexError = regexp.MustCompile(`class="katex-error"`)
-)
+var katexError = regexp.MustCompile(`class="katex-error"`)
 
 // reasonToDiffer names the rule by which Filter changes how a client shows an answer, or is "".
 func reasonToDiffer(text, before, after string) string {
 	switch {
-	case strings.Count(before, "<del>") > strings.Count(after, "<del>") && loneTilde.MatchString(text):
-		return "tilde"
-	case strings.Count(before, "**") > strings.Count(after, "**"):
-		return "emphasis"
 	case strings.Contains(text, "\u202a"):
 		return "hidden"
 	case visibleText(before) == visibleText(after) && sameStarts(linksIn(before), linksIn(after)):
@@ -131,9 +124,8 @@ func TestAnswersCorpusInClients(t *testing.T) {
 		counts[outcome]++
 	}
 	testenv.Figure(t, "Markup.Filter", "Answers with no raw HTML or unlisted link, in markdown-it, marked and remark with maths and footnotes",
-		"%d of %d render the same in all. In the rest a client had struck from a single `~` (%d), left CJK emphasis as asterisks (%d), "+
-			"misread where a URL ends (%d) or kept hidden characters (%d).",
-		counts["same"], all-counts["unlisted"], counts["tilde"], counts["emphasis"], counts["url"], counts["hidden"])
+		"%d of %d render the same in all. In the rest a client had misread where a URL ends (%d) or kept hidden characters (%d).",
+		counts["same"], all-counts["unlisted"], counts["url"], counts["hidden"])
 }
 
 var texSource = regexp.MustCompile(`(?s)<annotation [^>]*>(.*?)</annotation>`)

@@ -106,6 +106,16 @@ func WithImageProxy(prefix string) MarkupOption {
 	}}
 }
 
+// WithEmphasisRepair makes [Markup.Filter] and streams add escapes that do not show, so that
+// clients read emphasis as [Markup.Render] does: a single ~ strikes nothing, and ** works beside
+// Chinese, Japanese and Korean punctuation. Without it, both are left as they were written.
+func WithEmphasisRepair() MarkupOption {
+	return MarkupOption{func(config *markdown.Config) error {
+		config.RepairEmphasis = true
+		return nil
+	}}
+}
+
 // highestMaxMarkupBytes keeps the limit on output, which is eight times as much, within 32 bits.
 const highestMaxMarkupBytes = 1 << 27
 

@@ -1,9 +1,11 @@
 package allowlist_test
 
 import (
+	"io"
 	"regexp"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -87,11 +89,18 @@ func TestEmphasisAndTildes(t *testing.T) {
 		{"ranges", "配送需要2~4天，运费8~12元。", "配送需要2~4天，运费8~12元。"},
 		{"single tildes", "~a~ and ~5 or ~6", "~a~ and ~5 or ~6"},
 	}
+	repairing := allowlist.MustMarkup(allowlist.WithEmphasisRepair())
 	var filtered []string
 	for _, tt := range tests {
 		assert.Equal(t, "<p>"+tt.want+"</p>\n", must.Get(markup.Render(tt.text)).String(), tt.name)
-		output := must.Get(markup.Filter(tt.text)).String()
-		assertFiltered(t, output, tt.text)
+		assertFiltered(t, tt.text, tt.text)
+
+		output := must.Get(repairing.Filter(tt.text)).String()
+		var streamed strings.Builder
+		w := repairing.NewWriter(&streamed)
+		must.Get(io.Copy(w, iotest.OneByteReader(strings.NewReader(tt.text))))
+		require.NoError(t, w.Close())
+		assert.Equal(t, output, streamed.String(), tt.name)
 		filtered = append(filtered, output)
 	}
 	alike := strings.NewReplacer("<s>", "<del>", "</s>", "</del>", "\u2060", "")

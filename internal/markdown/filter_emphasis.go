@@ -7,22 +7,27 @@ import (
 	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
+// Emphasis stays as it was written, unless the policy repairs it.
+
 // maxEmphasisRun is the length of ***, which is both bold and italic.
 const maxEmphasisRun = 3
 
 // asterisks handles the run of * at i.
 func (f *filter) asterisks(i int) int {
 	end := f.skip(i, "*")
-	if end-i > maxEmphasisRun {
+	if !f.policy.config.RepairEmphasis || end-i > maxEmphasisRun {
 		return f.keep(i, end)
 	}
 	return f.emphasis(i, end, &f.paragraph.openEmphasis[end-i-1])
 }
 
 // tildes handles the run of ~ at i. Some clients strike from one ~ to the next, as in
-// "2~4 or 8~12", so one that could close is escaped.
+// "2~4 or 8~12", so the repair escapes one that could close.
 func (f *filter) tildes(i int) int {
 	end := f.skip(i, "~")
+	if !f.policy.config.RepairEmphasis {
+		return f.keep(i, end)
+	}
 	switch end - i {
 	case len("~"):
 		if f.paragraph.hasTilde && !isSpace(f.last) {

@@ -26,6 +26,8 @@ type Config struct {
 	ImageProxy  *netname.URL        // goes in front of each listed image, if it is set
 	DropQueries bool
 	MaxBytes    int // of input
+
+	RepairEmphasis bool // makes clients read ~ and CJK emphasis as Render does
 }
 
 // A Policy says where links and images may lead. It is safe for concurrent use.
