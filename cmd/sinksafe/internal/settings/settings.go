@@ -63,6 +63,7 @@ func Parse(path string, content []byte) (*File, error) {
 
 	// These come last, since they must know every path and every secret of the gateway's own.
 	f.Servers = r.servers(root.Get("servers"))
+	r.checkRules(root, f.Servers)
 	f.Paths.Private = r.privatePaths
 	f.Screen = r.screen(root.Get("screen"), content)
 	if r.Err != nil {
