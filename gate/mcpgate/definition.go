@@ -93,6 +93,9 @@ func annotationsAsJSON(a *mcp.ToolAnnotations) json.RawMessage {
 func compileSchema(inputSchema any, opts []schema.Option) (schema.Schema[json.RawMessage], error) {
 	var none schema.Schema[json.RawMessage]
 	top, _ := decoded(inputSchema).(map[string]any)
+	if top != nil && len(top) == 0 { // which servers write for a tool with no arguments
+		top = map[string]any{"type": "object"}
+	}
 	if top["type"] != "object" {
 		return none, errNoObject
 	}

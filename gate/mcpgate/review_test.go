@@ -49,7 +49,9 @@ func gateOf(tools ...gate.Tool) (*gate.Gate, gate.Conversation) {
 
 func TestReviewLeavesOutWhatItCannotServe(t *testing.T) {
 	for document, want := range map[string]string{
-		`{"Type":"object"}`: "lacks", `{}`: "lacks",
+		`{"Type":"object"}`:                 "lacks",
+		`{}`:                                "",
+		`{"type":"object","required":null}`: "",
 		`{"type":"object","properties":{"id":{"enum":[1234567890123456789]}}}`:  "too large",
 		`{"type":"object","properties":{"id":{"maximum":9223372036854775807}}}`: "",
 	} {

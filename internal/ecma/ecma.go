@@ -35,12 +35,15 @@ type Pattern struct {
 	backtracking *regexp2.Regexp
 }
 
+// pythonsEnd matches \Z, which is Go's \z, unless its backslash is escaped.
+var pythonsEnd = regexp.MustCompile(`((?:^|[^\\])(?:\\\\)*)\\Z`)
+
 // Compile compiles a pattern. One that is not ECMA-262 but is Go's, as with (?i), \A or
-// [[:alpha:]], has Go's meaning.
+// [[:alpha:]], has Go's meaning, and may end with Python's \Z.
 func Compile(source string) (*Pattern, error) {
 	t, err := translate(source)
 	if err != nil {
-		linear, goErr := regexp.Compile(source)
+		linear, goErr := regexp.Compile(pythonsEnd.ReplaceAllString(source, `$1\z`))
 		if goErr != nil {
 			return nil, err
 		}

@@ -38,6 +38,8 @@ func TestPatterns(t *testing.T) {
 		{"any character", `^[^]$`, "\n", "", false},
 		{"as a browser reads it", `^[\w-.]\_{$`, "-_{", "!_{", false},
 		{"Go's flags", `(?i)^tea$`, "TEA", "teas", false},
+		{"Python's anchors", `\Aa\Z`, "a", "aZ", false},
+		{"an escaped backslash before Z", `\Aa\\Z`, `a\Z`, "a", false},
 		{"Go's anchors", `\Aa\z`, "a", "Aaz", false},
 		{"Go's classes", `^[[:alpha:]]\pL$`, "aé", ":]é", false},
 		{"Go's leading bracket", `^[^]a]$`, "b", "xa]", false},

@@ -33,6 +33,7 @@ func Compile(source []byte, options data.Options) (Checker[json.RawMessage], err
 	if err != nil {
 		return nil, err
 	}
+	jsonschema.DropNullKeywords(&document)
 	compiled, err := jsonschema.Compile(&document)
 	if err != nil {
 		return nil, err
