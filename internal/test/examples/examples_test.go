@@ -49,8 +49,8 @@ func TestExamplesImportNothingInternal(t *testing.T) {
 	}
 }
 
-func TestChatShowsTheAnswerWithoutItsImage(t *testing.T) {
-	chat := example(t, "chat")
+func TestChatShowsAllOfTheAnswerButItsImage(t *testing.T) {
+	chat := example(t, "chat", "-modules", renderers.Modules(t))
 	stdout := must.Get(chat.StdoutPipe())
 	require.NoError(t, chat.Start())
 	t.Cleanup(func() { _ = chat.Wait() })
@@ -62,6 +62,15 @@ func TestChatShowsTheAnswerWithoutItsImage(t *testing.T) {
 	assert.Contains(t, document, `<a href="https://docs.example.com/tracking">our guide</a>`)
 	assert.Contains(t, document, "<p>Thank you!</p>")
 	assert.NotContains(t, document, "Mill")
+
+	_, rendered, _ := strings.Cut(document, `<div id="html"`)
+	for _, want := range []string{
+		`class="katex"`, `class="katex-display"`, "$5 and wrapping $2", `class="footnotes"`, "<figure><svg", "At your door",
+		"<strong>提示：</strong>", "2~4天，运费8~12元", `href="tel:+15550100"`, "+15550199",
+	} {
+		assert.Contains(t, rendered, want)
+	}
+	assert.NotContains(t, rendered, `="https://spy.example`)
 }
 
 func TestEachTenantSeesItsOwnRows(t *testing.T) {
