@@ -14,6 +14,9 @@ import (
 // The gate screens the one text that it makes for a model. A client gets a reply in its parts,
 // some of which are not in that text, so each part is screened here by the gate's redactor.
 
+// binaryLeftOut stands for a file that a mask would corrupt.
+const binaryLeftOut = "[a binary file that holds a secret was left out]"
+
 // screened returns the reply with its secrets masked, and whether its structured content had any.
 // It keeps only the fields that it knows, so _meta and icons are dropped.
 func screened(ctx context.Context, reply Reply) (_ Reply, isMasked bool, _ error) {
@@ -21,12 +24,15 @@ func screened(ctx context.Context, reply Reply) (_ Reply, isMasked bool, _ error
 		return reply, false, nil
 	}
 	s := &screener{ctx: ctx}
+	reply.Structured, isMasked = s.structured(reply.Structured)
 	parts := make([]mcp.Content, len(reply.Content))
 	for i, part := range reply.Content {
+		if s.hasMaskedBlob {
+			part = s.repetition(part)
+		}
 		parts[i] = s.content(part)
 	}
 	reply.Content = parts
-	reply.Structured, isMasked = s.structured(reply.Structured)
 	reply.isScreened = true
 	return reply, isMasked, s.err
 }
@@ -35,6 +41,8 @@ func screened(ctx context.Context, reply Reply) (_ Reply, isMasked bool, _ error
 type screener struct {
 	ctx context.Context //nolint:containedctx // it lasts for one call of screened
 	err error
+
+	hasMaskedBlob bool // in the structured content
 }
 
 func (s *screener) text(text string) string {
@@ -49,9 +57,9 @@ func (s *screener) structured(value any) (_ any, isMasked bool) {
 	if value == nil {
 		return nil, false
 	}
-	document, _ := modeltext.JSON(value) // it came from JSON
+	document, _ := modeltext.JSON(s.blobs(value, false)) // it came from JSON
 	masked := s.text(document)
-	return json.RawMessage(masked), masked != document
+	return json.RawMessage(masked), masked != document || s.hasMaskedBlob
 }
 
 func (s *screener) content(content mcp.Content) mcp.Content {
@@ -104,8 +112,8 @@ func (s *screener) resource(r *mcp.ResourceContents, annotations *mcp.Annotation
 	if r == nil {
 		return &mcp.TextContent{Text: notText, Annotations: annotations}
 	}
-	if !utf8.Valid(r.Blob) && s.hasSecret(r.Blob) { // a mask would corrupt it
-		return &mcp.TextContent{Text: "[a binary file that holds a secret was left out]", Annotations: annotations}
+	if !utf8.Valid(r.Blob) && s.hasSecret(r.Blob) {
+		return &mcp.TextContent{Text: binaryLeftOut, Annotations: annotations}
 	}
 	kept := &mcp.ResourceContents{URI: s.text(r.URI), MIMEType: s.text(r.MIMEType), Text: s.text(r.Text)}
 	if r.Blob != nil {
