@@ -25,9 +25,23 @@ func runUpstream(manner string) {
 	case "babbling":
 		fmt.Println("Listening on port 3000")
 		time.Sleep(time.Minute)
+	case "leaking":
+		leak()
+		_ = newShop().Run(context.Background(), &mcp.StdioTransport{})
+		fmt.Fprint(os.Stderr, "last words")
 	default:
 		_ = newShop().Run(context.Background(), &mcp.StdioTransport{})
 	}
+}
+
+// keyLine stands for the body of a private key.
+const keyLine = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtz"
+
+func leak() {
+	key := strings.TrimPrefix(os.Getenv("KEY"), "Bearer ")
+	fmt.Fprintln(os.Stderr, "using", githubToken, "and", key)
+	fmt.Fprintln(os.Stderr, strings.Repeat("x ", 995)+key) // where the line is cut
+	fmt.Fprintf(os.Stderr, "-----BEGIN %[1]s-----\n%[2]s\n%[2]s\n-----END %[1]s-----\n", "PRIVATE KEY", keyLine)
 }
 
 type shopArguments struct {

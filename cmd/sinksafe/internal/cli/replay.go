@@ -32,7 +32,7 @@ func (cmd *replayCommand) Run(ctx context.Context, c *console) error {
 	if path != "-" {
 		log, err = os.Open(path) //nolint:gosec // the operator's own path
 		if err != nil {
-			return gateway.AsMistake(err)
+			return gateway.AsMistake(config.Hidden.InError(err))
 		}
 		defer log.Close()
 	}
@@ -53,7 +53,7 @@ func (cmd *replayCommand) Run(ctx context.Context, c *console) error {
 		}
 	})
 	if err != nil {
-		return fmt.Errorf("replaying %s: %w", path, err)
+		return fmt.Errorf("replaying %s: %w", config.Hidden.In(path), err)
 	}
 	c.say("%d would change, %d would not, and %d cannot be judged.", changed, same, skipped)
 	if changed > 0 || same == 0 && skipped > 0 {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/settings"
 	"github.com/sinksafe/sinksafe/gate"
-	"github.com/sinksafe/sinksafe/screen"
 )
 
 // apply puts a config in force, in one step. After an error, the earlier one stays.
@@ -72,13 +71,10 @@ func (g *gateway) configOf(active *gate.Gate) *loaded {
 }
 
 func maskerFor(config *Config) gate.Redactor {
-	switch {
-	case config.Audit.OmitsArguments:
+	if config.Audit.OmitsArguments {
 		return nil
-	case config.Screen != nil:
-		return config.Screen.Rules.Redactor
 	}
-	return screen.MustRedactor()
+	return config.Audit.Masker
 }
 
 func (g *gateway) noteOpened() {

@@ -52,6 +52,14 @@ type loaded struct {
 
 // Serve serves a config until ctx ends or, over stdio, the client leaves.
 func Serve(ctx context.Context, config *Config, version string, logger *slog.Logger) error {
+	err := serve(ctx, config, version, hiding(logger, config.Hidden))
+	if _, isMistake := errors.AsType[Mistake](err); isMistake {
+		return AsMistake(config.Hidden.InError(err))
+	}
+	return config.Hidden.InError(err)
+}
+
+func serve(ctx context.Context, config *Config, version string, logger *slog.Logger) error {
 	if err := config.CheckSecrets(); err != nil {
 		return AsMistake(err)
 	}

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
 	"os"
@@ -12,19 +11,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/settings"
-	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
-const (
-	// exitGrace is how long a program has to end by itself, and then again after a signal.
-	exitGrace = time.Second
-	// maxLogLineBytes bounds a line of a program's standard error.
-	maxLogLineBytes = 2000
-)
+// exitGrace is how long a program has to end by itself, and then again after a signal.
+const exitGrace = time.Second
 
 // A programTransport starts an upstream as a process.
 type programTransport struct {
 	program *settings.Program
+	hidden  settings.Hidden
 	logger  *slog.Logger
 }
 
@@ -32,7 +27,8 @@ func (t programTransport) Connect(ctx context.Context) (mcp.Connection, error) {
 	cmd := exec.Command(t.program.Command[0], t.program.Command[1:]...) //nolint:gosec // the operator's own command
 	cmd.Dir = t.program.Dir
 	cmd.Env = append(baseEnvironment(), t.program.Env...) // of two with one name, the later counts
-	cmd.Stderr = &lineLogger{logger: t.logger}
+	stderr := newProgramLog("stderr", t.logger, t.hidden)
+	cmd.Stderr = stderr
 	cmd.WaitDelay = exitGrace
 	isolate(cmd)
 
@@ -41,6 +37,7 @@ func (t programTransport) Connect(ctx context.Context) (mcp.Connection, error) {
 		return nil, err
 	}
 	end := func() error {
+		defer stderr.close()
 		defer killDescendants(cmd) // such as the server that npx has started
 		return conn.Close()
 	}
@@ -64,28 +61,3 @@ type programConnection struct {
 }
 
 func (c programConnection) Close() error { return c.end() }
-
-// A lineLogger logs each line that is written to it. The logger escapes what a terminal would act on.
-type lineLogger struct {
-	logger *slog.Logger
-	line   []byte // which has not ended yet
-}
-
-func (w *lineLogger) Write(written []byte) (int, error) {
-	for piece := range bytes.Lines(written) {
-		if len(w.line) <= maxLogLineBytes {
-			w.line = append(w.line, piece...)
-		}
-		if bytes.HasSuffix(piece, []byte("\n")) {
-			w.flush()
-		}
-	}
-	return len(written), nil
-}
-
-func (w *lineLogger) flush() {
-	if line := bytes.TrimSpace(w.line); len(line) > 0 {
-		w.logger.Info("stderr", "line", refuse.Clip(string(line), maxLogLineBytes))
-	}
-	w.line = w.line[:0]
-}

@@ -67,7 +67,7 @@ func sourcesFor(ctx context.Context, servers []settings.Server, earlier sources,
 }
 
 func newSource(server settings.Server, logger *slog.Logger, onOpen func()) (*source, error) {
-	s := &source{server: server, logger: logger, tried: make(chan struct{})}
+	s := &source{server: server, logger: hiding(logger, server.Hidden), tried: make(chan struct{})}
 	if server.IsUpstream() {
 		close(s.tried)
 		var err error

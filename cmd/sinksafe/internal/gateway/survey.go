@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 
@@ -43,7 +44,7 @@ func survey(ctx context.Context, server settings.Server, pinned []*mcp.Tool, log
 	}
 	defer upstream.Close()
 	if err := upstream.Ready(ctx); err != nil {
-		return Report{Server: server.Name, Err: err}
+		return Report{Server: server.Name, Err: errors.New(masked(err.Error(), server.Hidden))}
 	}
 	return Report{Server: server.Name, Findings: upstream.Compare(pinned), Status: upstream.Status()}
 }

@@ -15,6 +15,7 @@ import (
 
 // NewUpstream returns a server of the file as an upstream that has not been started.
 func NewUpstream(server settings.Server, logger *slog.Logger) (*mcpgate.Upstream, error) {
+	logger = hiding(logger, server.Hidden)
 	opts := []mcpgate.UpstreamOption{mcpgate.WithLogger(logger)}
 	if server.Timeout > 0 {
 		opts = append(opts, mcpgate.WithTimeout(server.Timeout))
@@ -27,7 +28,7 @@ func NewUpstream(server settings.Server, logger *slog.Logger) (*mcpgate.Upstream
 		case server.Unset != nil:
 			return nil, server.Unset
 		case server.Program != nil:
-			return programTransport{server.Program, logger.With("upstream", server.Name)}, nil
+			return programTransport{server.Program, server.Hidden, logger.With("upstream", server.Name)}, nil
 		}
 		return &mcp.StreamableClientTransport{Endpoint: server.Endpoint.URL, HTTPClient: clientFor(server.Endpoint)}, nil
 	}

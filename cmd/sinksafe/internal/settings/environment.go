@@ -21,7 +21,7 @@ var (
 // IsVariableName reports whether the file can name a variable so.
 func IsVariableName(name string) bool { return variableName.MatchString(name) }
 
-// A secret lets its holder act as a principal, approve a call, or change the budgets.
+// A secret is a value of the environment.
 type secret struct {
 	variable string
 	value    string // empty if the environment lacks it
@@ -38,6 +38,7 @@ func (r *reader) lookUp(at *data.Value, variable string) string {
 	if !isSet && r.unset == nil {
 		r.unset = fmt.Errorf("%s: line %d: the environment variable %s is not set", r.path, at.Line, variable)
 	}
+	r.taken = append(r.taken, secret{variable, value})
 	for _, own := range r.ownSecrets {
 		holdsIt := own.value != "" && strings.Contains(value, own.value)
 		if holdsIt || strings.EqualFold(own.variable, variable) {

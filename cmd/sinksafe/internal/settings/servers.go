@@ -33,6 +33,7 @@ type Server struct {
 
 	Line        int
 	Fingerprint string // changes when the server must be started again
+	Hidden      Hidden // the values of its variables
 	Unset       error  // names the first of its variables that the environment lacks
 }
 
@@ -103,6 +104,7 @@ func (r *reader) server(entry *data.Value) Server {
 	server.Timeout = r.duration(entry.Get("timeout"), 0)
 	server.TakesQuotedValues = r.isTrue(entry.Get("quoted_values"))
 
+	takenBefore := len(r.taken)
 	switch kind {
 	case "command":
 		server.Program = r.program(entry)
@@ -119,6 +121,7 @@ func (r *reader) server(entry *data.Value) Server {
 	}
 	server.Fingerprint += fmt.Sprintf("%q", r.denied) // which other entries can change
 	r.denied = nil
+	server.Hidden = hide(r.taken[takenBefore:])
 	server.Unset = r.takeUnset()
 	return server
 }

@@ -28,6 +28,9 @@ type File struct {
 	// User is whom the client acts for over stdio.
 	User gate.Identity
 
+	// Hidden has the values of the variables outside Servers.
+	Hidden Hidden
+
 	// Unset names the first variable outside Servers that the environment lacks. It is no error of
 	// Parse, since only serving needs these secrets.
 	Unset error
@@ -60,14 +63,16 @@ func Parse(path string, content []byte) (*File, error) {
 	f.Redis = r.redis(root.Get("redis"))
 	f.Provenance = r.provenance(root.Get("provenance"))
 	f.Unset = r.takeUnset()
+	f.Hidden = hide(r.taken)
 
 	// These come last, since they must know every path and every secret of the gateway's own.
 	f.Servers = r.servers(root.Get("servers"))
 	r.checkRules(root, f.Servers)
 	f.Paths.Private = r.privatePaths
 	f.Screen = r.screen(root.Get("screen"), content)
+	f.Audit.Masker = r.masker(root.Get("screen"), content)
 	if r.Err != nil {
-		return nil, r.Err
+		return nil, hide(r.taken).InError(r.Err)
 	}
 	return f, nil
 }
@@ -96,7 +101,8 @@ type reader struct {
 	state string // see Paths
 
 	unset        error    // the first variable that is missing, since takeUnset
-	ownSecrets   []secret // which no upstream may get
+	taken        []secret // every variable that has been read
+	ownSecrets   []secret // those that act as a principal, approve a call or change the budgets; no upstream may get them
 	privatePaths []string // which no tool may reach
 	denied       []string // the globs that keep the server in hand off them
 }

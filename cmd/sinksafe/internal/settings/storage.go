@@ -7,12 +7,14 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/sinksafe/sinksafe/internal/data"
+	"github.com/sinksafe/sinksafe/screen"
 )
 
 // Audit says where the audit log is, and what it holds.
 type Audit struct {
 	Path           string
 	OmitsArguments bool
+	Masker         screen.Redactor // for the arguments
 }
 
 func (r *reader) audit(written *data.Value) Audit {
