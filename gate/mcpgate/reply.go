@@ -42,15 +42,18 @@ func (r Reply) contentWithStructure() []mcp.Content {
 	if r.Structured == nil {
 		return r.Content
 	}
-	structured, err := modeltext.JSON(r.Structured)
-	if err != nil {
-		structured = "[structured content that is not JSON was left out]"
-	}
 	var texts []string
 	for _, c := range r.Content {
 		if !isForUserOnly(c) {
 			texts = append(texts, textOf(c))
 		}
+	}
+	if text, ok := wrappedText(r.Structured); ok && slices.Contains(texts, text) {
+		return r.Content // as repeats would find, but without writing a large text as JSON
+	}
+	structured, err := modeltext.JSON(r.Structured)
+	if err != nil {
+		structured = "[structured content that is not JSON was left out]"
 	}
 	if repeats(texts, structured) {
 		return r.Content
@@ -91,6 +94,21 @@ func annotationsOf(content mcp.Content) *mcp.Annotations {
 	return nil
 }
 
+// wrappers are the keys under which a server puts a value that it also sends bare, as text. Python's
+// SDK uses the first, and the reference filesystem server the second.
+var wrappers = []string{"result", "content"}
+
+// wrappedText returns the text in structured content that has nothing else.
+func wrappedText(structured any) (string, bool) {
+	members, _ := structured.(map[string]any)
+	for _, key := range wrappers {
+		if text, isText := members[key].(string); isText && len(members) == 1 {
+			return text, true
+		}
+	}
+	return "", false
+}
+
 // repeats reports whether one of the texts holds all of the structured content, as MCP advises.
 // Other servers send only a summary as text.
 func repeats(texts []string, structured string) bool {
@@ -101,10 +119,9 @@ func repeats(texts []string, structured string) bool {
 	if !ok {
 		return false
 	}
-	// Python's SDK wraps a value that is no object in {"result": …}, and sends it bare as text.
 	content := &document
-	if result := document.Get("result"); result != nil && len(document.Items) == 1 {
-		content = result
+	if len(document.Items) == 1 && slices.Contains(wrappers, document.Items[0].Key) {
+		content = &document.Items[0]
 	}
 	whole := document.Canonical()
 	bare := content.Canonical()

@@ -43,6 +43,10 @@ func TestTheModelGetsStructuredContentOnce(t *testing.T) {
 		{"beside a link", []mcp.Content{&mcp.ResourceLink{URI: "note:2"}}, `{"n":1}`, "note:2\n" + `{"n":1}`},
 		{"repeated in the text", text(`{ "n": 1.0, "m": 2 }`), `{"m":2,"n":1}`, `{ "n": 1.0, "m": 2 }`},
 		{"a wrapped string", text("Tea"), `{"result":"Tea"}`, "Tea"},
+		{"a wrapped file", text("Tea"), `{"content":"Tea"}`, "Tea"},
+		{"a wrapped file with a secret", text(madeUpToken), `{"content":"` + madeUpToken + `"}`, "[REDACTED:github]"},
+		{"another file", text("Tea"), `{"content":"Milk"}`, "Tea\n" + `{"content":"Milk"}`},
+		{"more than a file", text("Tea"), `{"content":"Tea","n":1}`, "Tea\n" + `{"content":"Tea","n":1}`},
 		{"a wrapped number", text("7"), `{"result":7}`, "7"},
 		{"with a secret", text("Found 1."), `{"log":"start\n` + madeUpToken + `"}`, "Found 1.\n" + `{"log":"start\n[REDACTED:github]"}`},
 	} {

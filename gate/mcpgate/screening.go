@@ -59,7 +59,10 @@ func (s *screener) structured(value any) (_ any, isMasked bool) {
 	}
 	document, _ := modeltext.JSON(s.blobs(value, false)) // it came from JSON
 	masked := s.text(document)
-	return json.RawMessage(masked), masked != document || s.hasMaskedBlob
+	if masked == document && !s.hasMaskedBlob {
+		return value, false
+	}
+	return json.RawMessage(masked), true
 }
 
 func (s *screener) content(content mcp.Content) mcp.Content {
