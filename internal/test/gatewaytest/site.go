@@ -24,7 +24,7 @@ type Site struct {
 	Log     Log      // the standard error of each gateway
 }
 
-// NewSite writes the file, in which MOCK stands for the mock upstream's path.
+// NewSite writes the file, in which MOCK stands for the mock upstream's path, and SELF for the test's own.
 func NewSite(t testing.TB, file string, env ...string) *Site {
 	s := &Site{T: t, Dir: t.TempDir(), Program: Sinksafe(), Env: env}
 	s.Write(file)
@@ -41,7 +41,10 @@ func (s *Site) Path(name string) string { return filepath.Join(s.Dir, name) }
 
 // Write replaces the gateway's file.
 func (s *Site) Write(file string) {
-	s.Put("gateway.yaml", strings.ReplaceAll(file, "MOCK", strconv.Quote(Mock())))
+	if strings.Contains(file, "MOCK") {
+		file = strings.ReplaceAll(file, "MOCK", strconv.Quote(Mock()))
+	}
+	s.Put("gateway.yaml", strings.ReplaceAll(file, "SELF", strconv.Quote(must.Get(os.Executable()))))
 }
 
 // Put writes a file in the directory.
