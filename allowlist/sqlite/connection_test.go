@@ -47,7 +47,8 @@ func TestValuesAreAsTheyAreStored(t *testing.T) {
 			('2026-03-10', '2026-03-10 18:30:00.500', '2026-03-10T18:30:00+09:00', 1, '2026-03-10T18:30:00Z'),
 			('soon', 1773167400, 2461110.5, 2, '2026-03-10'),
 			(x'00', '', NULL, 'true', 't' || char(0) || 'é');
-		CREATE VIEW recent AS SELECT * FROM events`
+		CREATE VIEW recent AS SELECT * FROM events;
+		CREATE TABLE sizes (n INTEGER, r REAL, s TEXT); INSERT INTO sizes VALUES (1, 2, '03')`
 	reference := sqlitetest.NewReference(t, script)
 	sqlitetest.Each(t, sqlitetest.All, func(t *testing.T, d sqlitetest.Driver) {
 		db := d.Open(t, script)
@@ -56,6 +57,21 @@ func TestValuesAreAsTheyAreStored(t *testing.T) {
 			"SELECT * FROM events",
 			"SELECT * FROM recent ORDER BY done DESC",
 			"SELECT at, at, (SELECT max(day) FROM events), date('2026-03-10') FROM events UNION SELECT 1, 2, 3, 4",
+			"SELECT note FROM events",
+			"SELECT (SELECT done FROM recent), s FROM sizes",
+			"WITH sizes(n) AS (SELECT day FROM events) SELECT n FROM sizes",
+			"SELECT * FROM events a JOIN events b USING (day, at, seen, done)",
+			"SELECT n, r, s FROM sizes UNION ALL SELECT '007', 5, 6 UNION ALL SELECT 2.0, '8', 9.5",
+			"SELECT r, n FROM sizes UNION ALL SELECT n, r FROM sizes ORDER BY 1",
+			"SELECT r FROM sizes UNION ALL VALUES (9007199254740993)",
+			"WITH c AS (SELECT n FROM sizes UNION SELECT 4)SELECT n FROM c UNION SELECT 2.0 EXCEPT SELECT 1 ORDER BY n DESC LIMIT 5;",
+			"SELECT 'b' COLLATE NOCASE AS x UNION SELECT 'C' UNION SELECT 'a' ORDER BY x",
+			"SELECT 'b' COLLATE NOCASE, 1 UNION SELECT 'C', 2 ORDER BY 1, 2 COLLATE BINARY",
+			"SELECT 'b' COLLATE NOCASE, 1 UNION ALL SELECT 'C', 2 ORDER BY 1, 2 COLLATE BINARY",
+			"SELECT r FROM sizes UNION SELECT n FROM sizes ORDER BY r COLLATE NOCASE",
+			"SELECT * FROM (SELECT r FROM sizes UNION ALL SELECT 9007199254740993)",
+			"WITH c AS (SELECT n FROM sizes UNION ALL SELECT 2.0) SELECT * FROM c",
+			"SELECT CAST(r AS numeric), (SELECT r FROM sizes UNION SELECT n FROM sizes) FROM sizes",
 			"SELECT day" + strings.Repeat(", note", 100) + " FROM events ORDER BY note",
 		} {
 			assert.Equal(t, must.Get(reference.Query(query)), must.Get(sqltest.Select(t, db, p, query)), query)

@@ -58,6 +58,9 @@ func TestResultsAndLimits(t *testing.T) {
 		db := d.Open(t, sqltest.Script)
 		const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT "
 		assert.Equal(t, sink.Result{Columns: []string{"i"}, Rows: [][]any{{int64(1)}}, Truncated: true, Note: refuse.MoreRows(1)}, must.Get(sqltest.Select(t, db, policy, endless+"i FROM n", sink.WithMaxRows(1))))
+		for _, query := range []string{endless + "i FROM n LIMIT -1", endless + "i FROM n UNION ALL VALUES (0)", endless + "(SELECT i LIMIT 1) FROM n; -- all"} {
+			assert.Equal(t, [][]any{{int64(1)}}, must.Get(sqltest.Select(t, db, policy, query, sink.WithMaxRows(1))).Rows, query)
+		}
 		assert.Equal(t, [][]any{{"+Inf", []byte("a"), nil, "2026-01-02"}}, must.Get(sqltest.Select(t, db, policy, "SELECT 1e999, x'61', NULL, update_at FROM tags LIMIT 1")).Rows)
 		assert.Equal(t, [][]any{{[]byte{}}}, must.Get(sqltest.Select(t, db, policy, "SELECT x''")).Rows, "not null")
 		require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, endless+"count(*) FROM n", sink.WithTimeout(50*time.Millisecond))), context.DeadlineExceeded)

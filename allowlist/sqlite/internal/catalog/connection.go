@@ -26,8 +26,9 @@ func Pin(ctx context.Context, conn *pool.Conn) (version int, release func(), err
 
 // Files returns the file of a connection's main database, and the names of its temporary tables and views.
 // It asks for those only if there is a temporary database, since asking would open one.
-func Files(ctx context.Context, conn *pool.Conn) (file string, temporary []string, err error) {
-	const schema, path = 1, 2 // the columns of database_list
+func Files(conn *pool.Conn) (file string, temporary []string, err error) {
+	ctx := context.Background() // these wait for no lock, and a driver takes time to watch a context
+	const schema, path = 1, 2   // the columns of database_list
 	databases, err := conn.ReadAll(ctx, "PRAGMA database_list")
 	if err != nil {
 		return "", nil, err

@@ -69,6 +69,19 @@ func (d *Database) ColumnsOf(name string) []string {
 	return found.Columns
 }
 
+// DeclaredTypes returns the type of each column of a table, by its name. A view has none.
+func (d *Database) DeclaredTypes(table string) map[string]string {
+	found := d.find(table)
+	if found == nil {
+		return nil
+	}
+	types := map[string]string{}
+	for _, column := range found.declared {
+		types[column.name] = column.kind
+	}
+	return types
+}
+
 // ModuleOf returns the folded module of a virtual table. It is empty for any other name.
 func (d *Database) ModuleOf(name string) string {
 	found := d.find(name)

@@ -32,7 +32,8 @@ type authorizer struct {
 	sawSelect bool
 	readsFTS4 bool
 	functions []string // folded, but for those that views call
-	refusal   error    // the first
+	reads     []Read
+	refusal   error // the first
 }
 
 // prepare compiles one read-only query. The caller closes the statement.
@@ -84,6 +85,9 @@ func (a *authorizer) authorize(action sqlite3.AuthorizerActionCode, table, name,
 	case sqlite3.AUTH_READ:
 		a.readsFTS4 = a.readsFTS4 || a.isFTS4(table)
 		readsColumn := name != "" // with no column, the table may be a CTE
+		if readsColumn {
+			a.reads = append(a.reads, Read{table, name})
+		}
 		if readsColumn && !a.isView(within) {
 			refusal = a.checkRead(schema, table, name)
 		}

@@ -25,6 +25,7 @@ type Query struct {
 	Runnable  sqltext.Text
 	Columns   []string // of the result
 	Functions []string // that it calls, folded
+	Reads     []Read   // one for each use of a column
 
 	// NeedsSchema reports that the query has something whose meaning the policy does not
 	// record: a rowid, which can be any column, or a MATCH, which is up to the table's module.
@@ -32,6 +33,9 @@ type Query struct {
 
 	text string
 }
+
+// A Read is a column of a table or a view, as SQLite names it.
+type Read struct{ Table, Column string }
 
 // String returns the text that was compiled.
 func (q *Query) String() string { return q.text }
@@ -76,6 +80,7 @@ func (p *Policy) compile(conn *sqlite3.Conn, text sqltext.Text, schema *Schema) 
 		Runnable:    runnable,
 		Columns:     seen.columns,
 		Functions:   seen.functions,
+		Reads:       seen.reads,
 		NeedsSchema: text.NamesRowID() || text.Mentions(matchFunction),
 		text:        text.String(),
 	}, nil
@@ -109,7 +114,10 @@ func isMissingColumn(err error) bool {
 }
 
 // compiled is what SQLite says of a query.
-type compiled struct{ columns, functions []string }
+type compiled struct {
+	columns, functions []string
+	reads              []Read
+}
 
 // look compiles a query under the authorizer, only to see what SQLite says of it.
 func (p *Policy) look(conn *sqlite3.Conn, query sqltext.Text, schema *Schema) (compiled, error) {
@@ -119,5 +127,5 @@ func (p *Policy) look(conn *sqlite3.Conn, query sqltext.Text, schema *Schema) (c
 		return compiled{}, err
 	}
 	defer stmt.Close()
-	return compiled{private.ColumnNames(stmt), a.functions}, nil
+	return compiled{private.ColumnNames(stmt), a.functions, a.reads}, nil
 }

@@ -26,8 +26,9 @@ type snapshot struct {
 	version int
 	schema  check.Schema
 
-	isExact      bool // the listed tables are just as the check's copies have them
-	parsesTimes  bool // the driver takes text for a time, even with no declared type
+	isExact      bool                // the listed tables are just as the check's copies have them
+	parsesTimes  bool                // the driver takes text for a time, even with no declared type
+	plainColumns map[check.Read]bool // those that no driver converts by their declared type
 	sharedTables []error
 	tenantViews  tenantViews
 
@@ -63,7 +64,7 @@ func (s *snapshots) set(db *sql.DB, latest *snapshot) {
 // snapshotOf returns the snapshot for a connection that is pinned at a version, and the names of
 // that connection's temporary tables.
 func (e *Engine) snapshotOf(ctx context.Context, db *sql.DB, conn *pool.Conn, version int) (_ *snapshot, temporary []string, err error) {
-	file, temporary, err := catalog.Files(ctx, conn)
+	file, temporary, err := catalog.Files(conn)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,6 +90,7 @@ func (e *Engine) snapshotOf(ctx context.Context, db *sql.DB, conn *pool.Conn, ve
 func (e *Engine) study(ctx context.Context, conn *pool.Conn, live *snapshot) error {
 	live.schema = check.Schema{Views: live.Views(), Has: live.Has, ModuleOf: live.ModuleOf, HasFullText: live.HasFullText}
 	live.isExact = len(live.Drift(e.listed.Tables)) == 0 && !slices.ContainsFunc(e.listed.Tables, live.differsFrom)
+	live.plainColumns = plainColumnsOf(live.Database, e.listed.Tables)
 
 	var err error
 	live.tenantViews, live.sharedTables, err = e.findTenantViews(live.Database)
@@ -97,6 +99,21 @@ func (e *Engine) study(ctx context.Context, conn *pool.Conn, live *snapshot) err
 	}
 	live.parsesTimes, err = conn.ParsesTimes(ctx)
 	return err
+}
+
+func plainColumnsOf(live *catalog.Database, tables []allowlist.Table) map[check.Read]bool {
+	plain := map[check.Read]bool{}
+	for _, table := range tables {
+		for column, declared := range live.DeclaredTypes(table.Name) {
+			plain[check.Read{Table: table.Name, Column: column}] = !pool.MayConvert(declared)
+		}
+	}
+	return plain
+}
+
+// mayConvert reports whether a driver could turn a value that a query reads into a time or a boolean.
+func (s *snapshot) mayConvert(query *check.Query) bool {
+	return s.parsesTimes || slices.ContainsFunc(query.Reads, func(read check.Read) bool { return !s.plainColumns[read] })
 }
 
 // differsFrom reports whether a listed table has its visible columns in another order or spelling

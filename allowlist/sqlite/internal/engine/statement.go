@@ -46,6 +46,10 @@ func (e *Engine) statementFor(query *check.Query, conn *pool.Conn, live *snapsho
 	if len(views) > 0 {
 		s.args = []string{r.Tenant}
 	}
+	isWrapped := len(views) > 0 || !runsAsItIs(query, conn, live)
+	if isWrapped {
+		text = text.WithoutAffinity(len(query.Columns))
+	}
 
 	bounds := sqltext.Bounds{ValueBytes: s.maxValueBytes, IsEnforced: conn.HasLimits(), HasClock: conn.IsNcruces()}
 	guarded, hasGuards, err := text.Guarded(bounds)
@@ -54,8 +58,11 @@ func (e *Engine) statementFor(query *check.Query, conn *pool.Conn, live *snapsho
 	}
 	s.sql = guarded
 	s.needsClock = hasGuards && bounds.HasClock
-	if !conn.GivesStoredValues() || len(views) > 0 {
-		s.sql = s.around(guarded, views, len(query.Columns), conn, r)
+	if !conn.InterruptsEveryRow() { // it will find all the rows at once
+		s.sql = withLimit(s.sql, text.TakesLimit(), r.MaxRows+1)
+	}
+	if isWrapped {
+		s.sql = s.around(s.sql, views, len(query.Columns), conn)
 	}
 
 	usesGuardFunctions := hasGuards || s.marksText || len(query.Columns) > maxUnmeasuredWidth
@@ -65,6 +72,23 @@ func (e *Engine) statementFor(query *check.Query, conn *pool.Conn, live *snapsho
 		}
 	}
 	return s, nil
+}
+
+// runsAsItIs reports whether a query needs no other around it.
+func runsAsItIs(query *check.Query, conn *pool.Conn, live *snapshot) bool {
+	if conn.GivesStoredValues() {
+		return true
+	}
+	isWide := len(query.Columns) > maxUnmeasuredWidth
+	return conn.JudgesStatements() && !isWide && !live.mayConvert(query)
+}
+
+// withLimit bounds the rows of a query. It adds no subquery if it need not, since that is slow to compile.
+func withLimit(query string, takesLimit bool, rows int) string {
+	if !takesLimit {
+		query = "SELECT * FROM (" + query + ")"
+	}
+	return query + " LIMIT " + strconv.Itoa(rows)
 }
 
 // valueLimit returns the size of the longest value that a query may read or make.
@@ -82,7 +106,7 @@ func valueLimit(query sqltext.Text, conn *pool.Conn, r allowlist.Run) int {
 //	WITH sinksafe_rows(c0, c1) AS (<query>) SELECT +c0, +c1 FROM sinksafe_rows
 //
 // With its plus a column has no declared type, by which drivers turn stored values into times and booleans.
-func (s statement) around(query string, ctes []string, width int, conn *pool.Conn, r allowlist.Run) string {
+func (s statement) around(query string, ctes []string, width int, conn *pool.Conn) string {
 	names := make([]string, width)
 	for i := range names {
 		names[i] = "c" + strconv.Itoa(i)
@@ -101,7 +125,7 @@ func (s statement) around(query string, ctes []string, width int, conn *pool.Con
 	if conn.InterruptsEveryRow() {
 		ctes = append(ctes, "sinksafe_rows"+list+" AS ("+query+")")
 	} else { // so all the work must come before the first row
-		ctes = append(ctes, fmt.Sprintf("sinksafe_rows%s AS MATERIALIZED (SELECT * FROM (%s) LIMIT %d)", list, query, r.MaxRows+1))
+		ctes = append(ctes, "sinksafe_rows"+list+" AS MATERIALIZED ("+query+")")
 	}
 
 	items := make([]string, width)

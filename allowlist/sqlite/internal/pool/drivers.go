@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"database/sql/driver"
+	"regexp"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -49,8 +50,8 @@ func abilitiesOf(outer driver.Conn) abilities {
 // isNcrucesOrMattn reports whether the driver is known to be one of those two.
 func (c *Conn) isNcrucesOrMattn() bool { return c.setLimit != nil }
 
-// tellsReadOnly reports whether statements say if they write.
-func (c *Conn) tellsReadOnly() bool { return c.isNcrucesOrMattn() && c.isDirect }
+// JudgesStatements reports whether the driver compiles only the first statement of a text, and says if it writes.
+func (c *Conn) JudgesStatements() bool { return c.isNcrucesOrMattn() && c.isDirect }
 
 // HasLimits reports whether [Conn.Limit] does anything.
 func (c *Conn) HasLimits() bool { return c.isNcrucesOrMattn() }
@@ -76,6 +77,11 @@ func (c *Conn) IsNcruces() bool { return c.ncruces != nil }
 
 // GivesStoredValues reports whether rows are read from SQLite itself, and not as a driver converts them.
 func (c *Conn) GivesStoredValues() bool { return c.IsNcruces() && c.isDirect }
+
+var convertedType = regexp.MustCompile(`(?i)date|time|bool`)
+
+// MayConvert reports whether some driver may change the values of a column that has a declared type.
+func MayConvert(declaredType string) bool { return convertedType.MatchString(declaredType) }
 
 // DefineClock gives an ncruces connection a function that fails once ctx has ended, for as long as it is held.
 func (c *Conn) DefineClock(ctx context.Context, name string) error {

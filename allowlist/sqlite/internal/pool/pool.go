@@ -53,7 +53,7 @@ func (c *Conn) clearInterrupt(ctx context.Context) {
 // ForbidWrites sets query_only, unless the driver can say whether a statement writes. It returns how to undo that.
 func (c *Conn) ForbidWrites() (undo func() error, err error) {
 	nothing := func() error { return nil }
-	if c.tellsReadOnly() {
+	if c.JudgesStatements() {
 		return nothing, nil
 	}
 	ctx := context.Background() // these take no lock, and must not be cut short
