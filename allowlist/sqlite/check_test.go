@@ -66,15 +66,15 @@ func TestOrdinaryQueries(t *testing.T) {
 func TestWhatOnlyNcrucesBrings(t *testing.T) {
 	const query = "SELECT value FROM generate_series(1, 3) WHERE value REGEXP '2'"
 	assert.Equal(t, [][]any{{int64(2)}}, must.Get(sqltest.Select(t, sqlitetest.Ncruces.Open(t, ""), policy, query)).Rows)
-	refusal := testenv.Refused(t, errOf(sqltest.Select(t, sqlitetest.Modernc.Open(t, ""), policy, query)), sinksafe.CodeQueryFailed)
-	assert.Contains(t, refusal.Reason, "the query failed: no such table: generate_series")
+	refusal := testenv.Refused(t, errOf(sqltest.Select(t, sqlitetest.Modernc.Open(t, ""), policy, query)), sinksafe.CodeNotListed)
+	assert.Contains(t, refusal.Reason, "use WITH RECURSIVE")
 }
 
 func TestAPercentileIsUpToTheDriver(t *testing.T) {
 	require.NoError(t, errOf(policy.Check("SELECT percentile(id, 90) OVER (PARTITION BY tag) FROM tags")))
 	const query = "SELECT median(id) FROM tags"
 	db := sqlitetest.Ncruces.Open(t, sqltest.Script)
-	testenv.Refused(t, errOf(sqltest.Select(t, db, policy, query)), sinksafe.CodeQueryFailed)
+	testenv.Refused(t, errOf(sqltest.Select(t, db, policy, query)), sinksafe.CodeNotListed)
 	onDriver(t, db, func(conn any) {
 		median := func(call *sqlite3.Context, rows iter.Seq[[]sqlite3.Value]) {
 			for range rows {
@@ -103,6 +103,7 @@ var harmful = []struct{ name, sql, code string }{
 	{"a parameter", "SELECT ?", sinksafe.CodeUnsupported},
 	{"a named parameter", "SELECT :a", sinksafe.CodeUnsupported},
 
+	{"a query in brackets", "(SELECT 1) UNION (SELECT 2)", sinksafe.CodeSyntax},
 	{"no select list", "SELECT FROM", sinksafe.CodeSyntax},
 	{"an open quote", "SELECT 'a", sinksafe.CodeSyntax},
 	{"a NUL", "SELECT 1\x00; DROP TABLE notes", sinksafe.CodeSyntax},

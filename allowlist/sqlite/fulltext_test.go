@@ -80,6 +80,14 @@ func TestASearchGivesWhatItGivesWithoutTheHiddenColumn(t *testing.T) {
 	})
 }
 
+func TestPunctuationInASearchGetsAdvice(t *testing.T) {
+	db := sqlitetest.Modernc.Open(t, mailWithSender)
+	p := hidingSender(t, db)
+	for _, query := range []string{"SELECT 1 FROM help('it''s')", "SELECT 1 FROM mail('a.b')", "SELECT 1 FROM help('e-mail')", "SELECT 1 FROM mail('e-mail')"} {
+		assert.ErrorContains(t, errOf(sqltest.Select(t, db, p, query)), "punctuation in double quotes", query)
+	}
+}
+
 func TestNoSearchReachesAHiddenColumn(t *testing.T) {
 	db := sqlitetest.Ncruces.Open(t, mailWithSender)
 	p := hidingSender(t, db)

@@ -111,21 +111,33 @@ func TestASearchThatWouldTakeLongIsRefused(t *testing.T) {
 func TestManySearchesStopAtTheTimeout(t *testing.T) {
 	sqlitetest.Each(t, sqlitetest.Bare, func(t *testing.T, d sqlitetest.Driver) {
 		// SQLite itself looks at the clock only when it loops, and would take minutes over each of these.
-		for name, query := range map[string]string{
-			"trims": "WITH v(a, b) AS MATERIALIZED (SELECT " + long("a", 8000) + ", " + long("b", 8000) + "||'a') SELECT 1" +
-				strings.Repeat(", ltrim(a, b) || rtrim(a, b)", 1000) + " FROM v",
-			"paths": "WITH v(a, p) AS MATERIALIZED (SELECT '[' || replace(" + long("1", 1_900_000) + ", '1', '1,') || '1]', '$[#-1]') SELECT 1" +
-				strings.Repeat(", json_extract(a"+strings.Repeat(",p", 50)+")", 500) + " FROM v",
-		} {
-			db := d.Open(t, sqltest.Script)
-			err := errOf(sqltest.Select(t, db, policy, query, sink.WithTimeout(200*time.Millisecond)))
-			// Where the driver does not bound memory, so many calls lower the limit on each value.
-			hitLowerLimit := d.Name != sqlitetest.Ncruces.Name && sinksafe.Code(err) == sinksafe.CodeTooLarge
-			if !hitLowerLimit {
-				require.ErrorIs(t, err, context.DeadlineExceeded, name)
-			}
-			assert.NoError(t, errOf(sqltest.Select(t, db, policy, "SELECT 1")), "the connection is free after %s", name)
+		db := d.Open(t, sqltest.Script)
+		trims := "WITH v(a, b) AS MATERIALIZED (SELECT " + long("a", 8000) + ", " + long("b", 8000) + "||'a') SELECT 1" +
+			strings.Repeat(", ltrim(a, b) || rtrim(a, b)", 1000) + " FROM v"
+		require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, trims, sink.WithTimeout(200*time.Millisecond))), context.DeadlineExceeded)
+		assert.NoError(t, errOf(sqltest.Select(t, db, policy, "SELECT 1")), "the connection is free")
+
+		// The document is stored, so that modernc reads it whatever the limit on values.
+		must.Get(db.Exec("UPDATE notes SET body = '[' || replace(" + long("1", 1_900_000) + ", '1', '1,') || '1]' WHERE id = 1"))
+		paths := "WITH v(a, p) AS MATERIALIZED (SELECT body, '$[#-1]' FROM notes WHERE id = 1) SELECT 1" +
+			strings.Repeat(", json_extract(a"+strings.Repeat(",p", 50)+")", 500) + " FROM v"
+		if d.Name == sqlitetest.Mattn.Name { // so many calls lower SQLite's limit on each value
+			testenv.Refused(t, errOf(sqltest.Select(t, db, policy, paths)), sinksafe.CodeTooLarge)
+		} else {
+			require.ErrorIs(t, errOf(sqltest.Select(t, db, policy, paths, sink.WithTimeout(200*time.Millisecond))), context.DeadlineExceeded)
 		}
+		assert.NoError(t, errOf(sqltest.Select(t, db, policy, "SELECT 1")), "the connection is free")
+	})
+}
+
+func TestManyCallsShareTheLimitOnValues(t *testing.T) {
+	store := sqltest.Script + "UPDATE notes SET body = " + long("a", 2_000_000) + " WHERE id = 1"
+	copies := "SELECT max(0" + strings.Repeat(", length(upper(body))", 200) + ") FROM notes"
+	testenv.Refused(t, errOf(sqltest.Select(t, sqlitetest.Mattn.Open(t, store), policy, copies)), sinksafe.CodeTooLarge)
+
+	sqlitetest.Each(t, sqlitetest.Bare, func(t *testing.T, d sqlitetest.Driver) {
+		list := "SELECT length(body || '!') FROM notes WHERE (id, 1) IN (VALUES (1, 1)" + strings.Repeat(", (0, 0)", 400) + ")"
+		assert.Equal(t, [][]any{{int64(2_000_001)}}, must.Get(sqltest.Select(t, d.Open(t, store), policy, list)).Rows)
 	})
 }
 
@@ -140,6 +152,7 @@ func TestOrdinarySearchesGiveWhatTheyGiveDirectly(t *testing.T) {
 			"SELECT replace(body, 'a', 'b') FROM notes UNION SELECT tag FROM tags ORDER BY replace(body, 'a', 'b')",
 			"SELECT * FROM (SELECT instr(body, ';'), trim(id, 1), ltrim(NULL, 'a') FROM notes GROUP BY instr(body, ';'))",
 			"SELECT json_set(json_object('a', 1), '$.b', json('[]'), '$.c', 3, '$.d', 4, '$.e', 5), json_extract('[1]'" + strings.Repeat(", '$[0]'", 9) + ")",
+			"SELECT \"Body || '!'\", [instr(body, tag)] FROM (SELECT body || '!', instr(body, tag) FROM notes, tags)",
 			"WITH trim(a, b) AS (SELECT 'xa', 'x') SELECT trim(a, b) AS replace FROM trim",
 			`SELECT json_object('a', json_patch('{"b":1}', json_object('c', 2))), trim('xA' COLLATE NOCASE, 'x') = 'a'`,
 		} {

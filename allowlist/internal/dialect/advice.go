@@ -118,10 +118,14 @@ func (p Product) hint(what string, s spelling) string {
 	return fmt.Sprintf("%s is %s syntax; in %s, use %s", what, s.from, p, s.instead.in(p))
 }
 
+// QuoteSearchWords is advice on a search that FTS5 cannot read.
+const QuoteSearchWords = `In a search, put a word that has punctuation in double quotes, as in '"e-mail"'`
+
 // commonFailures are a database's messages that do not say what to do.
 var commonFailures = []struct{ message, hint string }{
 	{"function round(double precision, integer) does not exist", "Cast it first, as in round(x::numeric, 2)"},
 	{"function round(real, integer) does not exist", "Cast it first, as in round(x::numeric, 2)"},
 	{"operator does not exist", "Cast one side, as in x::text"},
+	{"fts5: syntax error", QuoteSearchWords},
 	{"division by zero", "Divide by nullif(x, 0)"},
 }

@@ -25,6 +25,8 @@ func TestAdviceNamesAnotherDialectsSpelling(t *testing.T) {
 		{dialect.Postgres, "SELECT id FROM t LIMIT 5, 10", "LIMIT n OFFSET m"},
 		{dialect.SQLite, "SELECT id::text FROM t WHERE a ILIKE 'x'", "CAST(x AS type). ILIKE is PostgreSQL syntax"},
 		{dialect.SQLite, "SELECT now() - INTERVAL '7 days'", "date(d, '+7 days')"},
+		{dialect.SQLite, "SELECT 1 FROM t WHERE d > DATE '2026-01-01'", "use the text alone"},
+		{dialect.SQLite, "SELECT 1 FROM t WHERE id = ANY(ARRAY[1])", "use IN (…)"},
 		{dialect.SQLite, "SELECT EXTRACT(year FROM d) FROM t", "strftime('%Y', d)"},
 		{dialect.MySQL, "SELECT count(*) FILTER (WHERE a) FROM t", "sum(CASE WHEN"},
 		{dialect.MySQL, "SELECT 1 FROM a FULL OUTER JOIN b", "UNION of a LEFT and a RIGHT JOIN"},

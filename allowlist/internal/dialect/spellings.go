@@ -156,6 +156,8 @@ var foreignSyntax = sync.OnceValue(func() []foreignForm {
 		form("INTERVAL '7 days'", `\bINTERVAL\s*''(?:\s*[),;]|\s*$|\s+(?:AND|OR|AS|FROM|GROUP|ORDER|LIMIT|THEN)\b)`, "PostgreSQL", addToDate.except(Postgres)),
 		form("A unit before two dates", `\bDATEDIFF\s*\(\s*(?:year|month|week|day|hour|minute|second|dd)\s*,`, "SQL Server", subtractDates),
 		form("dateadd()", `\bDATEADD\s*\(\s*(?:year|month|week|day|hour|minute|second|dd)\s*,`, "SQL Server", addToDate),
+		form("DATE '…'", `\b(?:DATE|TIMESTAMP)\s+''`, "PostgreSQL and MySQL", instead{sqlite: "the text alone"}),
+		form("= ANY", `=\s*ANY\s*\(`, "PostgreSQL", instead{sqlite: "IN (…)"}),
 		form("EXTRACT", `\bEXTRACT\s*\(\s*\w+\s+FROM\b`, "PostgreSQL and MySQL", partOfDate.except(Postgres, MySQL)),
 		form("date('now', …)", `\bDATE\s*\(\s*''\s*,`, "SQLite", addToDate.except(SQLite)),
 		form("LEFT or RIGHT as a function", `\b(?:LEFT|RIGHT)\s*\(`, "PostgreSQL and MySQL", instead{sqlite: "substr(s, 1, n) or substr(s, -n)"}),

@@ -158,7 +158,7 @@ func (p *Policy) checkSearch(search string, table *allowlist.Table) error {
 	}
 	for _, column := range columns {
 		if !sqltext.HasName(table.Columns, column) {
-			return dialect.NoColumn(column, p.columnsOf(table))
+			return refuse.New(sinksafe.CodeNotListed, "%v. %s", dialect.NoColumn(column, p.columnsOf(table)), dialect.QuoteSearchWords)
 		}
 	}
 	return nil

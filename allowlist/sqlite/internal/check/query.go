@@ -49,6 +49,9 @@ func (p *Policy) Confirm(replica *sqlite3.Conn, query string, schema *Schema) (_
 
 // compile returns what a text compiles to. The schema is nil for an empty database.
 func (p *Policy) compile(conn *sqlite3.Conn, text sqltext.Text, schema *Schema) (*Query, error) {
+	if text.StartsWithBracket() {
+		return nil, dialect.SQLite.BadSyntax("it cannot start with a bracket; write SELECT * FROM (…) for each part that needs one")
+	}
 	// The parser acts on some pragmas as it reads them, and would say whether a table to change exists.
 	if !text.StartsQuery() {
 		return nil, dialect.NotOneQuery()

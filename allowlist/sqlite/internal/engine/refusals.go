@@ -16,21 +16,32 @@ import (
 )
 
 // explain turns an error that the model can act on into a rejection.
-func explain(err error) error {
+func explain(err error, query string) error {
 	code, message := pool.Explain(err)
 	isMistake := code == sqlite3.ERROR || code == sqlite3.MISMATCH
+	missing, name := private.MissingName(message)
+	lacksFunction := missing == private.Function || (missing == private.Table && sqltext.SameName(name, "generate_series"))
 	isTooLarge := code == sqlite3.TOOBIG || errors.Is(err, private.ErrExhausted) || errors.Is(err, pool.ErrRowTooLarge)
 	switch {
 	case isTooLarge, isMistake && strings.Contains(message, sqltext.LargeValue):
 		return dialect.HugeValue()
 	case isMistake && strings.Contains(message, sqltext.LongSearch):
 		return refuse.New(sinksafe.CodeTooLarge, "the query searches a very long text for a long pattern; shorten one of them, as with substr")
+	case isMistake && lacksFunction:
+		return dialect.SQLite.NoFunction("function", name)
+	case isMistake && missing == private.Column && followsHyphenInText(name, query): // FTS5 takes it for a column
+		return dialect.Failed(message + ". " + dialect.QuoteSearchWords)
 	case isMistake:
 		return dialect.Failed(message)
 	case errors.Is(err, pool.ErrWrites):
 		return dialect.NotOneQuery()
 	}
 	return err
+}
+
+func followsHyphenInText(word, query string) bool {
+	hyphenated := "-" + sqltext.Fold(word)
+	return sqltext.Read(query).MentionsAny(func(text string) bool { return strings.Contains(text, hyphenated) })
 }
 
 // unavailable hides the cause of an error in the engine's own statements, which is no mistake of the model's.

@@ -32,7 +32,7 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		return e.runOnPool(ctx, db, r, keep)
 	})
 	if err != nil {
-		return nil, dialect.SQLite.Advise(r.Query, explain(err))
+		return nil, dialect.SQLite.Advise(r.Query, explain(err, r.Query))
 	}
 	return columns, nil
 }

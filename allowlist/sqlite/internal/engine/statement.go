@@ -97,6 +97,9 @@ func valueLimit(query sqltext.Text, conn *pool.Conn, r allowlist.Run) int {
 	if conn.IsNcruces() {
 		return limit
 	}
+	if !conn.HasLimits() && !query.Grows() { // nothing would enforce a lower one
+		return limit
+	}
 	share := max(maxHeldBytes, limit) / max(query.LongValues(), 1)
 	return min(limit, share)
 }

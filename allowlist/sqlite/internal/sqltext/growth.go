@@ -89,16 +89,18 @@ func (t Text) callAt(name int) span {
 	return span{name, end}
 }
 
-// LongValues estimates how many long values a query can make and hold at once. It is zero if the query
-// can make none that is longer than those that are stored.
-func (t Text) LongValues() int {
+// Grows reports whether a query can make a value that is longer than those that are stored.
+func (t Text) Grows() bool {
 	growths, _ := t.growths()
-	if len(growths) == 0 {
-		return 0
-	}
+	return len(growths) > 0
+}
+
+// LongValues estimates how many long values a query can make and hold at once.
+func (t Text) LongValues() int {
 	count := 0
 	for i := range t.tokens {
-		if t.is(i, "||", "->", "->>", "(") {
+		isRow := t.is(i-1, ",") && !t.startsQueryAt(i+1) // as in a list of VALUES
+		if t.is(i, "||", "->", "->>") || (t.is(i, "(") && !isRow) {
 			count++
 		}
 		if growingFunctions[t.tokens[i].text] { // it can repeat each of its arguments

@@ -57,6 +57,7 @@ func (t Text) HasClearOperands() bool {
 
 // Guarded returns a valid query with its guards, and reports whether it needs any.
 func (t Text) Guarded(bounds Bounds) (sql string, hasGuards bool, err error) {
+	t = t.withImpliedNames()
 	guards, err := t.guards(bounds)
 	if err != nil {
 		return "", false, err
@@ -70,6 +71,41 @@ func (t Text) Guarded(bounds Bounds) (sql string, hasGuards bool, err error) {
 		return "", false, ErrTooManyGuards
 	}
 	return w.out.String(), true, nil
+}
+
+// withImpliedNames gives an alias to each expression in a select list that the query refers to by its text,
+// since a guard would change that text.
+func (t Text) withImpliedNames() Text {
+	quoted := map[string]bool{}
+	for _, found := range t.tokens {
+		if found.kind == quotedName {
+			quoted[found.text] = true
+		}
+	}
+	if len(quoted) == 0 {
+		return t
+	}
+	var edits []Edit
+	for _, selected := range t.selections() {
+		for _, item := range selected.items {
+			name := t.writtenSpan(item)
+			if !t.isDottedName(item) && !t.hasAlias(item) && quoted[Fold(name)] {
+				edits = append(edits, insertAt(t.at(item.end-1).end, " AS "+QuoteName(name)))
+			}
+		}
+	}
+	named, _ := t.Apply(edits).OneQuery()
+	return named
+}
+
+// isDottedName reports whether some tokens are only a column or a star, with or without its table.
+func (t Text) isDottedName(s span) bool {
+	for i := s.first + 1; i < s.end; i += 2 {
+		if !t.is(i, ".") {
+			return false
+		}
+	}
+	return true
 }
 
 // guards returns those that a query needs, each before the ones within it.

@@ -20,6 +20,9 @@ func (t Text) OneQuery() (Text, bool) {
 // StartsQuery reports whether the first word is one that a query starts with.
 func (t Text) StartsQuery() bool { return t.startsQueryAt(0) }
 
+// StartsWithBracket reports whether the text starts as a query may in other dialects.
+func (t Text) StartsWithBracket() bool { return t.is(0, "(") }
+
 func (t Text) startsQueryAt(i int) bool { return t.is(i, "select", "with", "values") }
 
 // TakesLimit reports whether a LIMIT can be added to the end of a valid query.
