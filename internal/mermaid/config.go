@@ -40,6 +40,7 @@ func (d *Diagram) frontMatterBound(text string) string {
 		d.section = inFrontMatter
 	case inFrontMatter:
 		d.section = inBody
+		d.settings = keys{}
 	default:
 		return d.asComment(text)
 	}
@@ -61,6 +62,7 @@ func (d *Diagram) judgeSettings(l *line) {
 	} else {
 		l.defuse(activeSetting)
 		defuseCSS(l, l.all())
+		d.settings.judge(l, span{0, len(l.text)}, knownSetting)
 	}
 	d.judgeLabels(l)
 	l.defuse(loadingFunction, importRule)
@@ -104,6 +106,7 @@ func (d *Diagram) directiveLine(policy Policy, text string) string {
 	}
 
 	d.section = inBody
+	d.settings = keys{}
 	if trimSpace(rest) == "" {
 		return l.String() + directiveCloser + rest
 	}

@@ -27,6 +27,7 @@ type Diagram struct {
 	kind    *kind // nil before the header
 
 	directiveHead string // what there is so far of an opening such as "%%{init: {"
+	settings      keys
 	metadata      metadata
 	tagMayBeOpen  bool
 	inC4Styles    bool

@@ -15,5 +15,5 @@
 //
 // Start at diagram.go. A line is judged by itself and the lines before it, so a diagram that is
 // cut short after any line is safe too. line.go has the means of approving and defusing. The
-// triggers are in statements.go, labels.go, styles.go, metadata.go and config.go.
+// triggers are in statements.go, labels.go, styles.go, metadata.go, config.go and keys.go.
 package mermaid

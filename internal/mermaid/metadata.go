@@ -13,6 +13,10 @@ type metadata struct {
 	inSingleQuotes bool
 	// endless is set once Mermaid's versions could differ on where it ends.
 	endless bool
+
+	keys keys
+	// pastLikelyEnd is set from a } outside double quotes, at which it stayed open, to the next @{.
+	pastLikelyEnd bool
 }
 
 const (
@@ -38,8 +42,10 @@ func (d *Diagram) judgeMetadata(l *line) {
 	if !d.metadata.open && !strings.Contains(l.text, metadataOpener) {
 		return
 	}
+	wasInDoubleQuotes := d.metadata.inDoubleQuotes
 	spans := d.metadata.read(l.text)
 	l.approveAll(harmlessKey)
+	l.approveAll(colourOpener)
 	for _, match := range listedImage.FindAllStringSubmatchIndex(l.written(), -1) {
 		key := group(match, 1)
 		if slices.ContainsFunc(spans, key.startsIn) && !l.approveListed(key, l.image(firstGroup(match[2:]))) {
@@ -47,8 +53,42 @@ func (d *Diagram) judgeMetadata(l *line) {
 			l.replace(key, unlistedKey)
 		}
 	}
+	d.metadata.judgeKeys(l, spans, wasInDoubleQuotes)
 	l.defuseWithin(spans, activeKey)
 	l.defuseAsWritten(spans, yamlReference)
+}
+
+// judgeKeys judges the keys in the spans that may be metadata. What is past its likely end is
+// more likely statements, which keep all but the marks that could name a host.
+func (m *metadata) judgeKeys(l *line, spans []span, inDoubleQuotes bool) {
+	for _, s := range spans {
+		start := s.start
+		for i := s.start; i < s.end; i++ {
+			switch {
+			case l.text[i] == '"':
+				inDoubleQuotes = !inDoubleQuotes
+			case inDoubleQuotes:
+			case strings.HasPrefix(l.text[i:], metadataOpener):
+				m.judgePart(l, span{start, i})
+				start = i + len(metadataOpener)
+				m.keys = keys{}
+				m.pastLikelyEnd = false
+			case l.text[i] == '}':
+				m.judgePart(l, span{start, i})
+				start = i
+				m.pastLikelyEnd = true
+			}
+		}
+		m.judgePart(l, span{start, s.end})
+	}
+}
+
+func (m *metadata) judgePart(l *line, part span) {
+	if m.pastLikelyEnd {
+		defuseMarks(l, part, hostMark)
+	} else {
+		m.keys.judge(l, part, knownMetadata)
+	}
 }
 
 // read returns the parts of a line that may be metadata.
