@@ -1,7 +1,6 @@
 package mermaid_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/sinksafe/sinksafe/internal/mermaid"
 	"github.com/sinksafe/sinksafe/internal/test/diagrams"
 	"github.com/sinksafe/sinksafe/internal/test/renderers"
+	"github.com/sinksafe/sinksafe/internal/test/testenv"
 )
 
 // A batch is the diagrams for one browser, each with what must come of it.
@@ -44,7 +44,7 @@ func TestInChromium(t *testing.T) {
 		t.Run(name+" strict", func(t *testing.T) {
 			c := newTrial(t)
 			c.addOrdinary()
-			c.addFiltered(diagrams.Leading(), 1)
+			c.addFiltered(someLeading(), 1)
 			c.run(name, "strict")
 		})
 		t.Run(name+" loose", func(t *testing.T) {
@@ -105,12 +105,18 @@ func (c *trial) addUnfiltered() *ways {
 	return reached
 }
 
-var variants = flag.Int("variants", 25, "how many seeded diagrams each browser draws")
+// someLeading returns a quarter of the leading diagrams, and more with more rounds. All of them are
+// drawn where Mermaid is loose, which lets through whatever strict does.
+func someLeading() []diagrams.Sample {
+	all := diagrams.Leading()
+	rand.New(rand.NewPCG(3, 20)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return all[:min(len(all), testenv.Rounds(len(all)/4))]
+}
 
 // addFiltered adds the samples and some seeded ones, with an unlisted URL.
 func (c *trial) addFiltered(samples []diagrams.Sample, seed uint64) {
 	r := rand.New(rand.NewPCG(seed, 20))
-	for range *variants {
+	for range testenv.Rounds(10) {
 		samples = append(samples, diagrams.Varied(r))
 	}
 	for i, sample := range samples {

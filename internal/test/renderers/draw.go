@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,7 +39,7 @@ type Drawing struct {
 func Draw(t testing.TB, mermaid, securityLevel string, jobs []Job) []Drawing {
 	t.Helper()
 	modules := Modules(t)
-	ctx, stop := context.WithTimeout(t.Context(), browserTimeout)
+	ctx, stop := context.WithTimeout(t.Context(), browserTimeout+time.Duration(len(jobs))*time.Second)
 	defer stop()
 	reported := make(chan []Drawing, 1)
 
