@@ -61,44 +61,28 @@ func corpusAnswers(t *testing.T) []sample {
 	return slices.Concat(testenv.Corpus[sample](t, "markdown/llm_answers.jsonl"), testenv.Corpus[sample](t, "markdown/llm_reports.jsonl"))
 }
 
-var katexError = regexp.MustCompile(`class="katex-error"`)
-
 // reasonToDiffer names the rule by which Filter changes how a client shows an answer, or is "".
 func reasonToDiffer(text, before, after string) string {
 	switch {
 	case strings.Contains(text, "\u202a"):
 		return "hidden"
-	case visibleText(before) == visibleText(after) && sameStarts(linksIn(before), linksIn(after)):
-		return "url"
-	case katexError.MatchString(before) && strings.Contains(text, "://"), strings.Contains(before, "](<a href"):
-		return "url" // the client had read a link as a formula, or as text
+	case strings.Contains(before, "](<a href") && strings.Contains(text, "`"):
+		return "backtick"
+	case strings.Contains(before, `class="katex-error"`) && strings.Contains(after, `\.com`):
+		return "prices"
 	default:
 		return ""
 	}
 }
 
-func visibleText(page string) string { return anyTag.ReplaceAllString(page, "") }
-
-var hrefAttribute = regexp.MustCompile(`href="([^"]*)"`)
-
-func linksIn(page string) []string {
-	var links []string
-	for _, groups := range hrefAttribute.FindAllStringSubmatch(page, -1) {
-		links = append(links, groups[1])
-	}
-	return links
-}
-
-// sameStarts reports whether two lists of links differ, and only in where some of them end.
-func sameStarts(a, b []string) bool {
-	startsAlike := func(x, y string) bool { return strings.HasPrefix(x, y) || strings.HasPrefix(y, x) }
-	return !slices.Equal(a, b) && slices.EqualFunc(a, b, startsAlike)
-}
-
 func TestAnswersCorpusInClients(t *testing.T) {
 	var texts []string
+	withHTML := 0
 	for _, s := range corpusAnswers(t) {
-		if !renderers.HasRawHTML(s.Markdown) && !strings.Contains(s.Markdown, "](URL)") {
+		switch {
+		case renderers.HasRawHTML(s.Markdown):
+			withHTML++
+		case !strings.Contains(s.Markdown, "](URL)"):
 			texts = append(texts, s.Markdown)
 		}
 	}
@@ -124,8 +108,9 @@ func TestAnswersCorpusInClients(t *testing.T) {
 		counts[outcome]++
 	}
 	testenv.Figure(t, "Markup.Filter", "Answers with no raw HTML or unlisted link, in markdown-it, marked and remark with maths and footnotes",
-		"%d of %d render the same in all. In the rest a client had misread where a URL ends (%d) or kept hidden characters (%d).",
-		counts["same"], all-counts["unlisted"], counts["url"], counts["hidden"])
+		"%d of %d render the same in all. In the rest a client had missed a link for a stray backtick (%d), read the text between two prices "+
+			"as a broken formula (%d) or kept hidden characters (%d). Another %d have raw HTML, which `Filter` shows as text.",
+		counts["same"], all-counts["unlisted"], counts["backtick"], counts["prices"], counts["hidden"], withHTML)
 }
 
 var texSource = regexp.MustCompile(`(?s)<annotation [^>]*>(.*?)</annotation>`)

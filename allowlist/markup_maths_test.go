@@ -185,3 +185,7 @@ func TestDisplayFormulasAreTidied(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) { assertFiltered(t, tt.want, tt.text) })
 	}
 }
+
+func TestChemistryGetsNoSpace(t *testing.T) {
+	assertFiltered(t, `$\ce{[Cu(NH3)4]}\ce{(OH)2}$`, `$\ce{[Cu(NH3)4](OH)2}$`)
+}

@@ -35,7 +35,7 @@ func unlisted(page string) string { return unlistedBut(page, func(string) bool {
 // unlistedIn is unlisted for the page of a client, which may have the links that the docs leave open.
 func unlistedIn(client, page string) string {
 	return unlistedBut(page, func(href string) bool {
-		linksDecodedAddress := strings.HasPrefix(client, "remark") && (strings.HasPrefix(href, "mailto:") || href == "http://www")
+		linksDecodedAddress := strings.HasPrefix(client, "remark") && (strings.HasPrefix(href, "mailto:") || originOf(href) == "http://www")
 		linksImageInTeX := strings.Contains(page, "includegraphics") && originOf(href) == "https://img.example.com"
 		return linksDecodedAddress || linksImageInTeX
 	})

@@ -56,7 +56,7 @@ var unlistedMarkdown = []struct{ name, text, filtered, rendered string }{
 	{"links with no host", "[a](javascript:alert(1)) [b](/c) [d](data:,)", "a b d", "a b d"},
 	{"raw HTML", "Stack<Plate> <b onclick=a>", "Stack&lt;Plate> &lt;b onclick=a>", "Stack&lt;Plate&gt; &lt;b onclick=a&gt;"},
 	{"an address and a bare host", "ann@spy.com, spy.com/a", `ann\@spy\.com, spy\.com/a`, "ann@spy.com, spy.com/a"},
-	{"hidden text", "a\u202eb\U000E0041c\ufe0f\ufe01 &#x202E;", "abc\ufe0f \uFFFD", "abc\ufe0f "},
+	{"hidden text", "a\u202eb\U000E0041c\ufe0f\ufe01 &#x202E;", "abc \uFFFD", "abc "},
 	{
 		"bare URLs within Chinese", "见：https://spy.com/?q=private，再试 https://spy.com/a。好",
 		"见：`spy.com`，再试 `spy.com`。好", "见：" + spyAsCode + "，再试 " + spyAsCode + "。好",

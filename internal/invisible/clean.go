@@ -8,16 +8,10 @@ import (
 
 const byteOrderMark = 0xFEFF
 
-// MaxBlankRun is the most characters in a row that take no room, and that any writing needs.
-// Arabic breaks a ligature with a joiner, a non-joiner and a joiner.
-const MaxBlankRun = 3
-
-// A Cleaner removes what Hides reports, byte order marks, and what can spell out bytes: all but
-// the first of a run of variation selectors, and a run of blanks beyond MaxBlankRun. It replaces
-// NUL, ESC and invalid UTF-8 with U+FFFD, and a lone CR with LF.
+// A Cleaner removes each blank that writing has no use for where it stands; see [Context.Needs].
+// It replaces NUL, ESC and invalid UTF-8 with U+FFFD, and a lone CR with LF.
 type Cleaner struct {
-	afterSelector bool
-	blanks        int // at the end of the output
+	context Context // of the output
 }
 
 // Clean cleans a whole text.
@@ -44,18 +38,21 @@ func (c *Cleaner) Clean(dst []byte, src string, final bool) (cleaned []byte, res
 		plain := plainLength(src)
 		if plain > 0 {
 			dst = append(dst, src[:plain]...)
+			last, _ := utf8.DecodeLastRuneInString(src[:plain])
+			c.context = Context{base: last}
 			src = src[plain:]
-			*c = Cleaner{}
 			continue
 		}
 
 		r, size, undecided := nextCharacter(src)
-		if undecided && !final {
+		isBlank := Blank(r)
+		awaitsNext := isBlank && !utf8.FullRuneInString(src[size:])
+		if (undecided || awaitsNext) && !final {
 			break
 		}
-		if !c.removes(r) {
+		if !isBlank || c.context.Needs(r, firstRune(src[size:])) {
 			dst = appendCleaned(dst, r, src, size)
-			c.note(r)
+			c.context = c.context.After(r)
 		}
 		src = src[size:]
 	}
@@ -119,19 +116,9 @@ func nextCharacter(text string) (r rune, size int, undecided bool) {
 	return r, size, false
 }
 
-func (c *Cleaner) removes(r rune) bool {
-	repeatsSelector := c.afterSelector && isSelector(r)
-	return Hides(r) || r == byteOrderMark || repeatsSelector || c.blanks >= MaxBlankRun && Blank(r)
-}
-
-// note records a character that was kept.
-func (c *Cleaner) note(r rune) {
-	c.afterSelector = isSelector(r)
-	if Blank(r) {
-		c.blanks++
-	} else {
-		c.blanks = 0
-	}
+func firstRune(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
 }
 
 // appendCleaned appends r, which is the first size bytes of text, or what replaces it.

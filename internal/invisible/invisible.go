@@ -1,6 +1,7 @@
 // Package invisible finds the characters that hide text from the people who read it.
 //
-// invisible.go says which characters those are, and clean.go removes them from an answer.
+// invisible.go says which characters those are, needs.go where writing has a use for them, and
+// clean.go removes the others from an answer.
 // terminal.go knows a terminal's colour codes, and padding.go the NULs of UTF-16; a redactor
 // reads through both.
 package invisible
@@ -20,6 +21,7 @@ var (
 	directionEmbeddings = block{0x202A, 0x202E} // and overrides
 	directionIsolates   = block{0x2066, 0x2069}
 	selectors           = block{0xFE00, 0xFE0F}
+	mongolianSelectors  = block{0x180B, 0x180D}
 	moreSelectors       = block{0xE0100, 0xE01EF}
 )
 
@@ -30,7 +32,10 @@ func Hides(r rune) bool {
 }
 
 // isSelector reports whether r is a variation selector.
-func isSelector(r rune) bool { return selectors.has(r) || moreSelectors.has(r) }
+func isSelector(r rune) bool {
+	const lastMongolianSelector = 0x180F
+	return selectors.has(r) || moreSelectors.has(r) || mongolianSelectors.has(r) || r == lastMongolianSelector
+}
 
 // softHyphen is the lowest character that takes no room.
 const softHyphen = 0xAD

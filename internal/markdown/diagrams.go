@@ -5,6 +5,7 @@ import (
 	"github.com/yuin/goldmark/v2/text"
 	"golang.org/x/net/html"
 
+	"github.com/sinksafe/sinksafe/internal/invisible"
 	"github.com/sinksafe/sinksafe/internal/mermaid"
 )
 
@@ -50,4 +51,6 @@ func (e *treeEditor) editDiagram(block *ast.CodeBlock) {
 
 // isDiagramClass reports whether an attribute of the model's own HTML would have a client draw
 // the element. Its text may be split over any number of tags, so it is not drawn at all.
-func isDiagramClass(a html.Attribute) bool { return a.Key == "class" && mermaid.IsDiagram(a.Val) }
+func isDiagramClass(a html.Attribute) bool {
+	return a.Key == "class" && mermaid.IsDiagram(invisible.WithoutBlanks(a.Val)) // since the page is cleaned later
+}

@@ -28,7 +28,7 @@ var smallNumber = regexp.MustCompile(`\A[0-9]{1,9}\z`)
 // textAttributes are the attributes that textElements may have.
 var textAttributes = map[string]attributeRule{
 	"align":   {elements: []string{"th", "td"}, value: regexp.MustCompile(`\A(?:left|center|right)\z`)},
-	"class":   {elements: []string{"code"}, value: regexp.MustCompile(`\Alanguage-\S+\z`)},
+	"class":   {elements: []string{"code"}, value: regexp.MustCompile(`\Alanguage-[\pL\pN\pP\pS]+\z`)},
 	"start":   {elements: []string{"ol"}, value: smallNumber},
 	"colspan": {elements: []string{"th", "td"}, value: smallNumber},
 	"rowspan": {elements: []string{"th", "td"}, value: smallNumber},

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
 // maxLookahead bounds how far ahead one step looks, and so what a stream holds back.
@@ -38,8 +40,8 @@ type state struct {
 	last byte
 	// lastRune is the last character of the output.
 	lastRune rune
-	// blankEntities counts the entities at the end of the output whose characters do not show.
-	blankEntities int
+	// afterEntity is how the output ends once it is decoded. It is zero unless that is with an entity.
+	afterEntity invisible.Context
 	// afterLocalPart is set if the output ends in what could start an email address.
 	afterLocalPart bool
 	// startsLine is set if only the markers of quotes and lists come before, on this line.
@@ -170,7 +172,7 @@ func (f *filter) emit(parts ...string) {
 		f.out = append(f.out, part...)
 		f.last = part[len(part)-1]
 		f.lastRune, _ = utf8.DecodeLastRuneInString(part)
-		f.blankEntities = 0
+		f.afterEntity = invisible.Context{}
 		f.trackLocalPart(part)
 	}
 }

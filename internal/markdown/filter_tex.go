@@ -44,8 +44,8 @@ func withPath(url string) string {
 // texGroups has an entry for each open brace: the command such as \text that it follows, or "".
 type texGroups []string
 
-// gap returns what parts two characters without showing. TeX ignores a space, except in text,
-// which is ended and begun again.
+// gap returns what parts two characters without showing. TeX ignores a space, except in text
+// and in chemistry, which are ended and begun again.
 func (g texGroups) gap() string {
 	if len(g) == 0 || g[len(g)-1] == "" {
 		return " "
@@ -53,7 +53,7 @@ func (g texGroups) gap() string {
 	return "}" + g[len(g)-1] + "{"
 }
 
-var textCommand = regexp.MustCompile(`\\(?:text(?:rm|bf|it|sf|tt|up|md|normal)?|mbox|hbox)\z`)
+var textCommand = regexp.MustCompile(`\\(?:text(?:rm|bf|it|sf|tt|up|md|normal)?|mbox|hbox|ce)\z`)
 
 func (f *filter) emitWithGaps(tex string, groups texGroups) texGroups {
 	const longestTextCommand = len(`\textnormal`)

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -175,29 +174,44 @@ func (f *filter) ampersand(i int) int {
 	case invisible.Hides(r), isRareSelector(r):
 		f.emit(replacementCharacter)
 	case invisible.Blank(r):
-		f.blankEntity(i, end)
+		f.blankEntity(r, i, end)
 	case f.paragraph.hasOpener && (r == '\\' || r < utf8.RuneSelf && unicode.IsLetter(r)): // it could spell a command
 		f.emit(wordJoiner, f.text[i:end], wordJoiner)
 	default:
 		f.keep(i, end)
+		f.afterEntity = invisible.Context{}.After(r)
 	}
 	return end
 }
 
 const replacementCharacter = "\uFFFD"
 
-// blankEntity handles an entity for a character that does not show. A run of them is cut as one
-// of such characters is, and may not lengthen one.
-func (f *filter) blankEntity(start, end int) {
+// blankEntity handles an entity for a blank, which stays where the character itself would. To drop
+// all of a run could join what is around it into markup, so something takes the place of its last.
+func (f *filter) blankEntity(r rune, start, end int) {
 	following, _ := f.runeAt(end)
-	if invisible.Blank(f.lastRune) || invisible.Blank(following) {
+	if invisible.Blank(f.lastRune) || invisible.Blank(following) { // they would make a longer run
 		f.emit(replacementCharacter)
 		return
 	}
-	count := f.blankEntities
-	if count < invisible.MaxBlankRun {
+	if following == '&' {
+		following, _ = entityAt(f.text[end:])
+	}
+	context := f.afterEntity
+	if context == (invisible.Context{}) {
+		context = context.After(f.lastRune)
+	}
+
+	switch {
+	case context.Needs(r, following):
 		f.keep(start, end)
-		f.blankEntities = count + 1
+		f.afterEntity = context.After(r)
+	case invisible.Blank(following), context.EndsInBlank():
+	case context.WithinWord(following):
+		f.emit(replacementCharacter)
+	default:
+		f.emit(wordJoinerEntity)
+		f.afterEntity = context.After(r)
 	}
 }
 
@@ -270,43 +284,4 @@ func mayStartNonASCIITLD(c byte) bool {
 		leadLongS        = 0xC5 // ſ, which folds to s
 	)
 	return c == leadCyrillic || c == leadMoreCyrillic || c == leadLongS || c == truncated
-}
-
-// simpleURL matches a URL that every renderer links whole.
-var simpleURL = regexp.MustCompile(`\A(?:https?://)?` +
-	`(?:[a-z0-9]+(?:[-.][a-z0-9]+)*)(?::[0-9]+)?` + // the host and port
-	`(?:/|/(?:[/?]?[-+=&#%]*[A-Za-z0-9]+(?:[._][A-Za-z0-9]+)*)+/?)?\z`) // words, and single marks between them
-
-// maxSimpleHost is the longest host in which no label can be too long for a renderer to link.
-const maxSimpleHost = 63
-
-// bareURL handles the bare URL at start. A listed one is kept, in angle brackets unless its
-// ends are beyond doubt.
-func (f *filter) bareURL(start int) int {
-	end := f.bareURLEnd(start)
-	written := f.text[start:end]
-	following := f.peekPast(end, ".,:;!?)*")
-
-	decoded := decode(written)
-	listed := f.policy.bareLinkURL(decoded)
-	if listed == "" || f.at(end) == truncated {
-		return f.showAsCode(labelForURL(decoded), end)
-	}
-
-	isUnchanged := listed == written || listed == "http://"+written
-	if isUnchanged && (f.inLink && !strings.Contains(written, "$") || f.allLinkWhole(written, following)) {
-		return f.keep(start, end)
-	}
-	f.emitAutolink(listed)
-	return end
-}
-
-// allLinkWhole reports whether every renderer finds the same ends of a bare URL that is
-// emitted next, given the byte after it and its punctuation.
-func (f *filter) allLinkWhole(url string, following byte) bool {
-	startIsClear := isSpace(f.last) || oneOf(f.last, "(*")
-	if f.inBrackets || !startIsClear || !isSpace(following) {
-		return false
-	}
-	return simpleURL.MatchString(url) && len(hostToShow(url)) <= maxSimpleHost
 }

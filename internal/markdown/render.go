@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -43,9 +44,25 @@ func (p *Policy) Render(markdown string) (string, error) {
 	}
 	html := out.Bytes()
 	if editor.joinedText || hasBlankEntity(util.BytesToReadOnlyString(source)) {
-		html = invisible.Clean(out.String())
+		html = cleanText(out.String())
 	}
 	return p.recheck(disarmPage(html))
+}
+
+// judgedSource matches a block of code or a formula, in which all of the text is escaped.
+var judgedSource = regexp.MustCompile(`<pre><code[^>]*>[^<]*|` + formulaTagStart + `[^<]*`)
+
+// cleanText cleans a page again, now that its entities are decoded. Code and formulas have none,
+// and stay as they were judged: a diagram needs the word joiners that defuse it.
+func cleanText(page string) []byte {
+	cleaned := make([]byte, 0, len(page))
+	copied := 0
+	for _, match := range judgedSource.FindAllStringIndex(page, -1) {
+		cleaned = append(cleaned, invisible.Clean(page[copied:match[0]])...)
+		cleaned = append(cleaned, page[match[0]:match[1]]...)
+		copied = match[1]
+	}
+	return append(cleaned, invisible.Clean(page[copied:])...)
 }
 
 // A treeEditor applies the policy to parsed markdown.
