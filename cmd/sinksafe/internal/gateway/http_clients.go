@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"sync"
@@ -38,6 +39,7 @@ func (c *clients) of(id tokenID) *client {
 func (c *clients) newSession(req *http.Request) *mcp.Server {
 	id := tokenOf(req)
 	opened := c.gateway.newSession(id.identity)
+	opened.afterEnd(func() { c.forget(id, opened) })
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -48,6 +50,31 @@ func (c *clients) newSession(req *http.Request) *mcp.Server {
 	}
 	owner.sessions = append(owner.sessions, opened)
 	return opened.server
+}
+
+// afterEnd calls do once the client, or anything else, has ended the session.
+func (s *session) afterEnd(do func()) {
+	s.server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		var once sync.Once
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if connection, ok := req.GetSession().(*mcp.ServerSession); ok {
+				once.Do(func() { go awaitEnd(connection, do) })
+			}
+			return next(ctx, method, req)
+		}
+	})
+}
+
+func awaitEnd(connection *mcp.ServerSession, do func()) {
+	_ = connection.Wait()
+	do()
+}
+
+func (c *clients) forget(id tokenID, ended *session) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	owner := c.of(id)
+	owner.sessions = slices.DeleteFunc(owner.sessions, func(s *session) bool { return s == ended })
 }
 
 // makeRoom forgets the oldest session that has ended, or else ends the one that has been idle longest.
@@ -65,7 +92,8 @@ func (c *client) makeRoom() {
 
 func (s *session) hasEnded() bool { return slices.Collect(s.server.Sessions()) == nil }
 
-// isForgettable waits a minute, since a session that has yet to connect looks as if it had ended.
+// isForgettable finds a session whose first request was turned away. It waits a minute, since one
+// that has yet to connect looks the same.
 func (s *session) isForgettable() bool {
 	return time.Since(time.Unix(0, s.lastUsed.Load())) > time.Minute && s.hasEnded()
 }
