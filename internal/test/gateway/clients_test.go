@@ -67,7 +67,7 @@ func TestOfficialClients(t *testing.T) {
 	}
 }
 
-func masksASecret(t *testing.T, s *stage, p *peer) {
+func masksASecret(t *testing.T, _ *stage, p *peer) {
 	p.send(callOf("fs__read_text_file", object("path", "settings.env")))
 	result := partsOf(t, p.result())
 	assert.False(t, result.IsError)

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -91,9 +92,7 @@ func (d directly) compareTools(t *testing.T, _ *stage, p *peer) {
 func hintsOf(tool map[string]any) map[string]any {
 	hints := map[string]any{"readOnlyHint": false, "destructiveHint": true, "idempotentHint": false, "openWorldHint": true}
 	given, _ := tool["annotations"].(map[string]any)
-	for name, value := range given {
-		hints[name] = value
-	}
+	maps.Copy(hints, given)
 	return hints
 }
 

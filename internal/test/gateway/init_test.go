@@ -30,13 +30,12 @@ func TestTheREADMEsCommandGivesAWorkingEntry(t *testing.T) {
 		"project/node_modules": "-> " + installed(t, "node_modules"),
 	})
 	project := filepath.Join(home, "project")
-	inTerminal := func(line string) string {
+	inTerminal := func(line string) {
 		cmd := exec.Command("sh", "-c", line)
 		cmd.Dir = project
 		cmd.Env = []string{"HOME=" + home, "PATH=" + filepath.Dir(gatewaytest.Sinksafe()) + ":" + os.Getenv("PATH")}
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", out)
-		return string(out)
 	}
 	inTerminal(line)
 	inTerminal("sinksafe pin --dry-run && sinksafe check")

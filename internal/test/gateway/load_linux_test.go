@@ -166,7 +166,7 @@ func (l *load) killFlaky() {
 func (l *load) reload() {
 	l.editions++
 	file := loadFile(l.store, l.editions)
-	l.rewrite(strings.Replace(file, "budgets:", "budgest:", 1), "the old policy stays")
+	l.rewrite(strings.Replace(file, "budgets:", "bad_key:", 1), "the old policy stays")
 	l.rewrite(file, "the file was reloaded")
 }
 

@@ -15,11 +15,14 @@ import (
 )
 
 const (
-	// Patience is how long a test waits for what must happen, and Tick is how often it looks.
+	// Patience is how long a test waits for what must happen.
 	Patience = time.Minute
-	Tick     = 20 * time.Millisecond
+	// Tick is how often it looks.
+	Tick = 20 * time.Millisecond
+)
 
-	// WithSessions and Sessionless are the two kinds of MCP.
+// These are the two kinds of MCP.
+const (
 	WithSessions = "2025-11-25"
 	Sessionless  = "2026-07-28"
 )
