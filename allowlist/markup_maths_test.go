@@ -187,5 +187,5 @@ func TestDisplayFormulasAreTidied(t *testing.T) {
 }
 
 func TestChemistryGetsNoSpace(t *testing.T) {
-	assertFiltered(t, `$\ce{[Cu(NH3)4]}\ce{(OH)2}$`, `$\ce{[Cu(NH3)4](OH)2}$`)
+	assertFiltered(t, `$\ce{[Cu(NH3)4]{}(OH)2}$`, `$\ce{[Cu(NH3)4](OH)2}$`)
 }

@@ -44,11 +44,14 @@ func withPath(url string) string {
 // texGroups has an entry for each open brace: the command such as \text that it follows, or "".
 type texGroups []string
 
-// gap returns what parts two characters without showing. TeX ignores a space, except in text
-// and in chemistry, which are ended and begun again.
+// gap returns what parts two characters without showing. TeX ignores a space, except in text,
+// which is ended and begun again, and in chemistry.
 func (g texGroups) gap() string {
 	if len(g) == 0 || g[len(g)-1] == "" {
 		return " "
+	}
+	if g[len(g)-1] == `\ce` {
+		return "{}"
 	}
 	return "}" + g[len(g)-1] + "{"
 }
