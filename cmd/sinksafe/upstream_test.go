@@ -25,6 +25,8 @@ func runUpstream(manner string) {
 	case "babbling":
 		fmt.Println("Listening on port 3000")
 		time.Sleep(time.Minute)
+	case "untidy":
+		runUntidy()
 	case "leaking":
 		leak()
 		_ = newShop().Run(context.Background(), &mcp.StdioTransport{})

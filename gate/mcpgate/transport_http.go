@@ -32,12 +32,19 @@ func (t tolerantTrips) RoundTrip(req *http.Request) (*http.Response, error) {
 	noteEnd := noteTrip(req)
 	response, err := t.next.RoundTrip(req)
 	noteEnd(response, err)
-	if err != nil || req.Context().Value(listingKey{}) == nil {
+	if err != nil {
 		return response, err
+	}
+	isStream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+	if !isStream { // the SDK bounds only events
+		response.Body = http.MaxBytesReader(nil, response.Body, mcp.DefaultMaxEventSize)
+	}
+	if req.Context().Value(listingKey{}) == nil {
+		return response, nil
 	}
 	pieces := bufio.NewScanner(response.Body)
 	pieces.Buffer(nil, mcp.DefaultMaxEventSize)
-	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+	if !isStream {
 		pieces.Split(scanAll)
 	}
 	response.Body = &mendedBody{Closer: response.Body, pieces: pieces}

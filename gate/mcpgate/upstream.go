@@ -239,6 +239,11 @@ func (u *Upstream) send(ctx context.Context, l *link, t target, arguments json.R
 		return reply, err
 	}
 	u.askForRecheck()
+	if fault := whyUnreadable(errors.Join(err, context.Cause(l.ctx))); fault != nil {
+		u.log.Warn("a result could not be read", "error", err)
+		const unread = "the call reached the server %s and may have run, but %s; do not repeat it as it is"
+		return Reply{}, errors.Join(gate.Failf(unread, u.name, fault.Error()), err)
+	}
 	const mayHaveRun = "the server %s did not answer, and the call may or may not have run; find out before you repeat it"
 	return Reply{}, errors.Join(gate.Failf(mayHaveRun, u.name), err)
 }

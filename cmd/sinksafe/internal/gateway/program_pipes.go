@@ -9,12 +9,15 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sinksafe/sinksafe/gate/mcpgate"
 )
 
 const (
@@ -70,6 +73,9 @@ func (p *pipes) Read(context.Context) (jsonrpc.Message, error) {
 		if err == nil {
 			return message, nil
 		}
+		if id, isAnswer := answeredID(endsOf(line)); isAnswer {
+			return &jsonrpc.Response{ID: id, Error: mcpgate.ErrMalformed}, nil
+		}
 		_, _ = p.stray.Write(line) // a log
 	}
 }
@@ -84,7 +90,7 @@ func readLine(from *bufio.Reader) (line []byte, isWhole bool, _ error) {
 			isWhole = false
 		}
 		if !isWhole {
-			line = append(line[:edgeBytes], line[len(line)-edgeBytes:]...)
+			line = endsOf(line)
 		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
@@ -96,6 +102,13 @@ func readLine(from *bufio.Reader) (line []byte, isWhole bool, _ error) {
 	}
 }
 
+func endsOf(line []byte) []byte {
+	if len(line) <= 2*edgeBytes {
+		return line
+	}
+	return slices.Concat(line[:edgeBytes], line[len(line)-edgeBytes:])
+}
+
 // resultID finds the id of an answer, which stands before its result or after it.
 var resultID = func() *regexp.Regexp {
 	const (
@@ -105,16 +118,22 @@ var resultID = func() *regexp.Regexp {
 	return regexp.MustCompile(`^\{` + version + `(?:` + id + version + `"result"|"result".*` + id + version + `\}\s*$)`)
 }()
 
-// inPlaceOf returns a failure for the one call whose result was too long, given the ends of that.
-func (p *pipes) inPlaceOf(ends []byte) (jsonrpc.Message, error) {
-	tooLong := fmt.Errorf("it sent a message of more than %d MiB", maxMessageMiB)
+// answeredID finds the call that a line answers, given the ends of that.
+func answeredID(ends []byte) (jsonrpc.ID, bool) {
 	found := resultID.FindSubmatch(ends)
-	if found == nil {
-		return nil, tooLong
+	if found == nil || !bytes.Contains(ends, []byte(`"jsonrpc"`)) { // a log may have an id and a result too
+		return jsonrpc.ID{}, false
 	}
 	number, _ := strconv.ParseFloat(string(found[1])+string(found[2]), 64) // they are digits
 	id, err := jsonrpc.MakeID(number)
-	if listing := p.listing.Load(); err != nil || listing == nil || *listing == id {
+	return id, err == nil
+}
+
+// inPlaceOf returns a failure for the one call whose result was too long, given the ends of that.
+func (p *pipes) inPlaceOf(ends []byte) (jsonrpc.Message, error) {
+	tooLong := fmt.Errorf("it sent a message of more than %d MiB", maxMessageMiB)
+	id, isAnswer := answeredID(ends)
+	if listing := p.listing.Load(); !isAnswer || listing == nil || *listing == id {
 		return nil, tooLong
 	}
 
