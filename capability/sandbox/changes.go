@@ -67,6 +67,9 @@ func (c Changes) Policy() allowlist.Dir { return c.from }
 // IsEmpty reports whether there is nothing to apply. Something may still have been left out.
 func (c Changes) IsEmpty() bool { return len(c.set().Changes) == 0 }
 
+// Equal reports whether applying c and applying other would do the same, to the same workspace's original.
+func (c Changes) Equal(other Changes) bool { return c.set().Equal(other.set()) }
+
 // Summary counts and lists the changes, and what was left out and why, for a person or a model.
 // A long list ends with how many more there are.
 func (c Changes) Summary() string { return c.set().Summary() }

@@ -85,9 +85,18 @@ func (t *changeTools) list(ctx context.Context, _ struct{}) (string, error) {
 	if changes.IsEmpty() {
 		return asLines(summary) + "There is nothing to apply.", nil
 	}
+	return fmt.Sprintf("%sThe id of these changes is %s.", asLines(summary), t.keep(changes).id), nil
+}
+
+// keep returns the latest snapshot if it has these very changes and can still be applied, or else a new one.
+func (t *changeTools) keep(changes sandbox.Changes) *snapshot {
+	latest := t.latest.Load()
+	if latest != nil && latest.changes.Equal(changes) && !latest.isUnshowable.Load() {
+		return latest
+	}
 	taken := &snapshot{id: rand.Text()[:idLength], changes: changes}
 	t.latest.Store(taken)
-	return fmt.Sprintf("%sThe id of these changes is %s.", asLines(summary), taken.id), nil
+	return taken
 }
 
 func (t *changeTools) find(id string) (*snapshot, error) {

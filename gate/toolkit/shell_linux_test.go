@@ -75,6 +75,17 @@ func TestTheShellAndTheFileToolsShareAWorkspace(t *testing.T) {
 	assert.False(t, toolkit.Code(w.bash)[0].IsReadOnly())
 }
 
+func TestAnIDLastsUntilTheChangesDiffer(t *testing.T) {
+	w := newWorkshop(t)
+	w.run(`printf 'a\0' > tea.bin`)
+	first := w.listedID()
+	assert.Equal(t, first, w.listedID())
+
+	w.run(`printf 'b\0' > tea.bin`) // which no diff shows
+	assert.NotEqual(t, first, w.listedID())
+	assert.Equal(t, sinksafe.CodeNotListed, w.call("apply_changes", "id", first).Code)
+}
+
 func TestExactlyWhatWasShownIsApplied(t *testing.T) {
 	w := newWorkshop(t)
 	assert.Contains(t, w.content("list_changes"), "nothing to apply")

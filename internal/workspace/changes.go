@@ -202,3 +202,11 @@ func removedByFoldedName(changes []*Change) map[string]string {
 	}
 	return removed
 }
+
+// Equal reports whether two sets of one workspace have the same changes and omissions.
+func (s *Set) Equal(other *Set) bool {
+	isSame := func(a, b *Change) bool {
+		return a.Name == b.Name && a.Old == b.Old && a.New == b.New && a.IsConflict == b.IsConflict
+	}
+	return s.workspace == other.workspace && slices.EqualFunc(s.Changes, other.Changes, isSame) && slices.Equal(s.LeftOut, other.LeftOut)
+}
