@@ -95,7 +95,7 @@ func TestAWaitEnds(t *testing.T) {
 		reply := s.serve().start("shop__refund", `{"cents":500}`)
 		call := s.waiting()
 		s.reload(shop + smallRefunds)
-		s.expect(0, "approve", call.ID, "--yes")
+		s.expect(3, "approve", call.ID, "--yes")
 		assert.Contains(t, <-reply, "no rule allows")
 	})
 }

@@ -37,6 +37,7 @@ type Desk struct {
 type waiter struct {
 	Call
 	answer chan gate.Answer // has room for the one answer
+	ruling ruling
 }
 
 // NewDesk returns a desk that has identify say who a person is, from the token that they give.
@@ -55,7 +56,7 @@ func (d *Desk) Wait(ctx context.Context, pending gate.Pending) (gate.Answer, err
 	call := Call{ID: strings.ToLower(rand.Text()[:idLength]), Question: pending.Question, Expires: pending.Expires}
 	answers := make(chan gate.Answer, 1)
 	d.mu.Lock()
-	d.waiting[call.ID] = waiter{call, answers}
+	d.waiting[call.ID] = waiter{call, answers, expectRuling(ctx)}
 	d.mu.Unlock()
 	d.logger.Info("a call waits; answer it with: sinksafe approve", "tool", call.Question.Tool, "principal", call.Question.Principal)
 
@@ -97,18 +98,27 @@ func mayDecline(person gate.Identity, q gate.Question) bool {
 // ErrNotWaiting says that there is no call with an ID.
 var ErrNotWaiting = errors.New("no such call waits; it has been answered, has expired, or its client has given up")
 
-// deliver ends a call's wait. An answer that the gate would not heed leaves it waiting.
+// deliver ends a call's wait, and returns an error unless the gate then does as the answer says.
 func (d *Desk) deliver(id string, answer gate.Answer) error {
+	w, err := d.take(id, answer)
+	if err != nil {
+		return err
+	}
+	w.answer <- answer
+	return w.ruling.await(answer.Approved)
+}
+
+// take returns the call that an answer is for. An answer that the gate would not heed leaves it waiting.
+func (d *Desk) take(id string, answer gate.Answer) (waiter, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	w, isWaiting := d.waiting[id]
 	if !isWaiting || !mayDecline(answer.By, w.Question) {
-		return ErrNotWaiting
+		return waiter{}, ErrNotWaiting
 	}
 	if answer.Approved && !w.Question.MayBeApprovedBy(answer.By) {
-		return fmt.Errorf("the call still waits, because it needs the approval of %s", w.Question.Approvers)
+		return waiter{}, fmt.Errorf("the call still waits, because it needs the approval of %s", w.Question.Approvers)
 	}
 	delete(d.waiting, id)
-	w.answer <- answer
-	return nil
+	return w, nil
 }

@@ -26,7 +26,7 @@ type approveCommand struct {
 func (*approveCommand) Help() string {
 	return `Run it on the gateway's machine, as the gateway's user. With no flag, it asks about each call in turn.
 If the file lists approvers, put your token in SINKSAFE_APPROVER_TOKEN.` +
-		exitCodes("the calls were shown, or an answer was taken", "3  no such call waits, or no answer was taken", "5  no gateway is running with this file")
+		exitCodes("the calls were shown, or an answer was taken", "3  no such call waits, no answer was taken, or the gateway now refuses the call", "5  no gateway is running with this file")
 }
 
 func (a *approveCommand) Validate() error {

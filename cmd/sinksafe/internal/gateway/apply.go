@@ -42,6 +42,7 @@ func (g *gateway) load(config *Config, all sources) error {
 		gate.WithApprovalTimeout(config.Approvals.Timeout),
 		gate.WithReviewer(reviewerFor(config, guard)),
 		gate.WithObserver(g.audit),
+		gate.WithObserver(g.desk),
 		gate.WithLogger(slog.New(errorsOnly{g.logger.Handler()})), // the audit log has the rest
 	}
 	if config.Screen != nil {

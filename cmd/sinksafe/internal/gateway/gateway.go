@@ -71,6 +71,8 @@ func serve(ctx context.Context, config *Config, version string, logger *slog.Log
 		started: make(chan struct{}),
 	}
 
+	g.desk = approval.NewDesk(g.identifyApprover, logger)
+
 	if err := os.MkdirAll(config.Paths.State, 0o700); err != nil {
 		return fmt.Errorf("%w; under state, name a directory that the gateway may write", err)
 	}
@@ -106,7 +108,6 @@ func serve(ctx context.Context, config *Config, version string, logger *slog.Log
 
 // run starts what goes on in the background, and serves the clients.
 func (g *gateway) run(ctx context.Context, config *Config) error {
-	g.desk = approval.NewDesk(g.identifyApprover, g.logger)
 	socket, err := g.desk.Listen(config.Paths.State)
 	if err != nil {
 		return fmt.Errorf("the socket for approvals: %w", err)

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/approval"
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/audit"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/mcpgate"
@@ -21,6 +22,7 @@ type session struct {
 	server  *mcp.Server
 	// identify is asked for each request, since a reload can change roles or take a token away.
 	identify     func(*loaded) gate.Identity
+	principal    string // who opened it
 	conversation string
 	trace        gate.Trace
 	lastUsed     atomic.Int64 // in Unix nanoseconds
@@ -28,6 +30,7 @@ type session struct {
 
 func (g *gateway) newSession(identify func(*loaded) gate.Identity) *session {
 	s := &session{gateway: g, identify: identify, conversation: rand.Text(), trace: g.newTrace()}
+	s.principal = identify(g.current.Load()).Principal
 	s.lastUsed.Store(time.Now().UnixNano())
 
 	opts := []mcpgate.ServerOption{mcpgate.WithWaiting(g.desk.Wait)}
@@ -41,6 +44,10 @@ func (g *gateway) newSession(identify func(*loaded) gate.Identity) *session {
 
 func (s *session) begin(g *gate.Gate, grant capability.Grant) gate.Conversation {
 	who := s.identify(s.gateway.configOf(g))
+	if who.Principal == "" { // its token has been taken away
+		who.Principal = s.principal
+		grant = capability.New()
+	}
 	who.Conversation = s.conversation
 	return g.Begin(who, grant).Traced(s.trace)
 }
@@ -76,7 +83,7 @@ func (s *session) call(ctx context.Context, params *mcp.CallToolParamsRaw, toGat
 	ctx, cancel := audit.Track(ctx, audit.Call{Roles: s.identify(config).Roles, Arguments: params.Arguments, Masker: config.masker})
 	defer cancel()
 
-	result, err := toGate(ctx)
+	result, err := toGate(approval.Track(ctx))
 	if reply, isReply := result.(*mcp.CallToolResult); isReply && reply != nil && config.Screen != nil && config.Screen.ChecksInput {
 		s.checkAsInput(ctx, config, params.Name, reply)
 	}
