@@ -140,8 +140,12 @@ func testsOf(conditions []Condition) []condition.Test {
 
 // fault names the rule that has an error, with its line if it comes from a file.
 func (r *Rule) fault(err error) error {
-	if r.line > 0 {
-		return fmt.Errorf("gate: line %d: rule %s: %w", r.line, r.id, err)
+	line := r.line
+	if part, isOfPart := errors.AsType[partError](err); isOfPart {
+		line = part.line
+	}
+	if line > 0 {
+		return fmt.Errorf("gate: line %d: rule %s: %w", line, r.id, err)
 	}
 	return fmt.Errorf("gate: rule %s: %w", r.id, err)
 }
@@ -151,8 +155,16 @@ func atLine(line int, err error) error {
 	if line == 0 {
 		return err
 	}
-	return fmt.Errorf("%w (line %d)", err, line)
+	return partError{err, line}
 }
+
+// A partError has a line for [Rule.fault] to give in place of the rule's first.
+type partError struct {
+	error
+	line int
+}
+
+func (e partError) Unwrap() error { return e.error }
 
 // lineOf returns 0 for a rule that comes from no file.
 func lineOf(lines []int, i int) int {

@@ -3,10 +3,12 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/data"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -33,7 +35,11 @@ func parseYAML(file []byte) (data.Value, error) {
 	if err != nil {
 		return data.Value{}, err
 	}
-	return limits.ParseYAML(text)
+	root, err := limits.ParseYAML(text)
+	if sinksafe.Code(err) == sinksafe.CodeTruncated { // whose own words are for a model
+		return root, errors.New("the file ends with a quote or bracket still open")
+	}
+	return root, err
 }
 
 // Fail records a fault at a value's line, unless there is one already.

@@ -3,6 +3,8 @@ package settings
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/internal/data"
@@ -27,10 +29,19 @@ func DefaultPaths(file string) Paths {
 	return Paths{File: file, Lock: stem + ".lock", State: stem + ".state"}
 }
 
-// ParsePaths reads only the paths of a file, so that a mistake in its rules stops no approval.
+// stateLine matches the key state of the top mapping, with its value.
+var stateLine = regexp.MustCompile(`(?m)^\x{FEFF}?["']?state["']?[ \t]*:.*`)
+
+// ParsePaths reads only the paths of a file, so that a mistake elsewhere in it stops no approval.
+// Of a file that is not YAML, it reads only the line that names the state.
 func ParsePaths(path string, content []byte) (Paths, error) {
 	r := newReader(path)
-	paths := r.paths(r.Parse(content))
+	root := r.Parse(content)
+	if r.Err != nil {
+		r = newReader(path)
+		root = r.Parse(append(slices.Clip(stateLine.Find(content)), "\nversion: 1\n"...))
+	}
+	paths := r.paths(root)
 	return paths, r.Err
 }
 
