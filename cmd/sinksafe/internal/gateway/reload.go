@@ -15,8 +15,11 @@ import (
 // that was replaced, is behind a symlink that was swapped, or is on another machine.
 const pollInterval = 250 * time.Millisecond
 
+// stillPolls is how many intervals a change must hold still for.
+const stillPolls = 2
+
 // watch reloads the config whenever its files change, until ctx ends. It waits until they have
-// held still for one interval, since the first half of a file may load, and lack a deny.
+// held still and been closed, since the first half of a file may load, and lack a deny.
 func (g *gateway) watch(ctx context.Context, first *Config) {
 	path := first.Paths.File
 	ticker := time.NewTicker(pollInterval)
@@ -24,6 +27,7 @@ func (g *gateway) watch(ctx context.Context, first *Config) {
 
 	tried := reading{contents: first.read}
 	previous := tried
+	still := 0 // the intervals for which previous has held
 	for {
 		select {
 		case <-ctx.Done():
@@ -34,13 +38,24 @@ func (g *gateway) watch(ctx context.Context, first *Config) {
 		case <-ticker.C:
 		}
 
+		// This is asked first, or a writer could finish between a reading of half the file and the question.
+		isBeingWritten := !previous.equal(tried) && isOpenForWriting(path)
 		var now reading
 		now.contents, now.err = readContents(path)
-		if now.equal(previous) && !now.equal(tried) {
-			tried = now
-			g.reportReload(g.reload(ctx, path, now))
+		still++
+		if !now.equal(previous) {
+			still = 0
 		}
 		previous = now
+
+		switch {
+		case now.equal(tried) || still < stillPolls:
+		case !isBeingWritten:
+			tried = now
+			g.reportReload(g.reload(ctx, path, now))
+		case still == stillPolls:
+			g.logger.Warn("the file has changed, but is still open for writing; it is reloaded once it is closed")
+		}
 	}
 }
 
