@@ -128,3 +128,12 @@ func (g *Guard) NewTrace(opts ...Option) *Trace {
 	t.memory.SendingTools = g.senders
 	return t
 }
+
+// Adopt has a trace trust the policy's trusted tools from now on, and no others. It is for a
+// conversation that outlasts its guard. What the trace has learnt stays, also from a tool that is
+// no longer trusted.
+func (g *Guard) Adopt(t *Trace) {
+	if t != nil {
+		t.memory.SetTools(g.trusted, g.senders)
+	}
+}

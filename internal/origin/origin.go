@@ -47,10 +47,12 @@ type Excerpt struct {
 // A Trace is the memory of one conversation. It is safe for concurrent use. In the zero Trace
 // no value fits, so every value is unseen.
 type Trace struct {
-	// These must not change after the first use.
+	// After the first use, these change only through SetTools.
 	TrustedTools []string // they return only the application's own records
 	SendingTools []string // they only send, so their output is a receipt
 	MaxValues    int      // in each of the sets below
+
+	toolsMu sync.RWMutex // guards the two lists
 
 	mu        sync.RWMutex
 	user      userValues

@@ -14,7 +14,7 @@ const maxToolNameBytes = 128
 // AddResult records a tool's output, given the JSON arguments of its call.
 func (t *Trace) AddResult(tool string, rawArguments []byte, output string) {
 	args := readArguments(rawArguments)
-	isTrusted := args.readable && slices.Contains(t.TrustedTools, tool)
+	isTrusted := args.readable && t.trusts(tool)
 	invented := t.addCall(tool, args, output, isTrusted)
 	if isTrusted {
 		t.addRecords(invented, output)
@@ -147,7 +147,23 @@ func (t *Trace) fragmentsOf(tool string, args arguments, output string) hashSet 
 	return fragments
 }
 
+// SetTools replaces TrustedTools and SendingTools, for the results that are still to come.
+func (t *Trace) SetTools(trusted, sending []string) {
+	t.toolsMu.Lock()
+	defer t.toolsMu.Unlock()
+	t.TrustedTools = trusted
+	t.SendingTools = sending
+}
+
+func (t *Trace) trusts(tool string) bool {
+	t.toolsMu.RLock()
+	defer t.toolsMu.RUnlock()
+	return slices.Contains(t.TrustedTools, tool)
+}
+
 func (t *Trace) returnsReceipt(tool string) bool {
+	t.toolsMu.RLock()
+	defer t.toolsMu.RUnlock()
 	return slices.Contains(t.SendingTools, tool) || slices.Contains(mention.NameWords(tool), "send")
 }
 

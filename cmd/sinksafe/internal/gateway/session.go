@@ -29,7 +29,7 @@ type session struct {
 }
 
 func (g *gateway) newSession(identify func(*loaded) gate.Identity) *session {
-	s := &session{gateway: g, identify: identify, conversation: rand.Text(), trace: g.newTrace()}
+	s := &session{gateway: g, identify: identify, conversation: rand.Text(), trace: trace{provenance.NewTrace(), g}}
 	s.principal = identify(g.current.Load()).Principal
 	s.lastUsed.Store(time.Now().UnixNano())
 
@@ -96,15 +96,10 @@ type trace struct {
 	gateway *gateway
 }
 
-func (g *gateway) newTrace() gate.Trace {
-	if guard := g.current.Load().guard; guard != nil {
-		return trace{guard.NewTrace(), g}
-	}
-	return trace{provenance.NewTrace(), g}
-}
-
+// AddResult goes by the file as it is now, which may trust a tool that it did not when the session began.
 func (t trace) AddResult(tool string, arguments []byte, output string) {
-	if t.gateway.current.Load().guard != nil {
+	if guard := t.gateway.current.Load().guard; guard != nil {
+		guard.Adopt(t.Trace)
 		t.Trace.AddResult(tool, arguments, output)
 	}
 }
