@@ -30,6 +30,7 @@ type Verdict struct {
 // A Judge decides on calls, one at a time, and runs none.
 type Judge struct {
 	*gateway.Rehearsal
+	screens bool // the file has a screen
 
 	// These are about the call in hand.
 	approves bool
@@ -39,7 +40,7 @@ type Judge struct {
 
 // NewJudge returns a judge for a config; see [gateway.Rehearse].
 func NewJudge(ctx context.Context, config *gateway.Config, withProvenance bool, logger *slog.Logger, opts ...gate.Option) (*Judge, error) {
-	j := new(Judge)
+	j := &Judge{screens: config.Screen != nil}
 	opts = append(opts, gate.WithAnswerer(j.answer), gate.WithObserver(j))
 	var err error
 	j.Rehearsal, err = gateway.Rehearse(ctx, config, withProvenance, logger, opts...)

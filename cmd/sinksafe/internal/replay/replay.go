@@ -13,6 +13,7 @@ import (
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/audit"
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/gateway"
 	"github.com/sinksafe/sinksafe/gate"
+	"github.com/sinksafe/sinksafe/internal/marker"
 )
 
 // A Call is one of the log, with what became of it and what would.
@@ -87,10 +88,20 @@ func (j *Judge) replay(ctx context.Context, call Call) Call {
 	if call.Skipped != "" {
 		return call
 	}
+	if j.screens && heldMarker(record) {
+		call.Now = Verdict{Effect: Refuse, Reason: "its arguments hold the marker of a masked secret"}
+		return call
+	}
 	wasDeclined := call.Was == Confirm && record.Ruling != string(sinksafe.RulingAllowed)
 	who := gate.Identity{Principal: record.Principal, Roles: record.Roles, Conversation: record.Conversation}
 	call.Now = j.Decide(ctx, who, gate.Call{Name: record.Tool, Arguments: record.Arguments}, !wasDeclined)
 	return call
+}
+
+// heldMarker reports whether a call was refused for a redactor's marker. The judge cannot tell,
+// since the log's own masking puts markers into arguments too.
+func heldMarker(record audit.Record) bool {
+	return record.Code == sinksafe.CodeSensitive && marker.First(string(record.Arguments)) != ""
 }
 
 func effectOf(record audit.Record) Effect {
