@@ -52,6 +52,8 @@ func (s *service) withdraw(ctx context.Context, pending gate.Pending, reason str
 
 const unanswered = "the call has not run, because it needs a person's approval and no answer came; ask the user before you repeat it"
 
+const dismissed = "the call has not run, because the request for approval was closed without an answer; ask the user before you repeat it"
+
 func (s *service) askDuringCall(ctx context.Context, session *mcp.ServerSession, pending gate.Pending) *mcp.CallToolResult {
 	response, err := whileWaiting(ctx, pending, func(ctx context.Context) (*mcp.ElicitResult, error) {
 		return session.Elicit(ctx, formFor(pending))
@@ -76,6 +78,9 @@ func (s *service) takeAnswer(ctx context.Context, req *mcp.CallToolRequest, call
 // answerAsPrincipal gives the gate what the client's user has said. The gate checks that the rules
 // still let the principal approve.
 func (s *service) answerAsPrincipal(ctx context.Context, pending gate.Pending, response *mcp.ElicitResult) *mcp.CallToolResult {
+	if response != nil && response.Action == "cancel" {
+		return s.withdraw(ctx, pending, dismissed)
+	}
 	now := s.current()
 	answer := gate.Answer{Approved: response != nil && response.Action == "accept", By: now.conv.Identity()}
 	return toMCP(now.gate.Answer(ctx, now.conv, pending, answer))
