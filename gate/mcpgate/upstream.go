@@ -57,6 +57,8 @@ type upstreamState struct {
 	next   chan struct{} // closed when this state is replaced
 }
 
+func (s *upstreamState) isConnected() bool { return s.link != nil && s.link.ctx.Err() == nil }
+
 // A Status says how an [Upstream] is.
 type Status struct {
 	// Err is nil while it is connected, and otherwise says why it is not.
@@ -154,6 +156,19 @@ func (u *Upstream) Ready(ctx context.Context) error {
 	return nil
 }
 
+// Available returns nil if a call could be sent now. Like a call, it waits while the server first
+// starts, and shortly after a loss. Ask it in a gate's reviewer, and a call that cannot be sent
+// spends no budget and troubles no person.
+func (u *Upstream) Available(ctx context.Context) error {
+	if state := u.state.Load(); state.isConnected() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, u.timeout)
+	defer cancel()
+	_, err := u.connected(ctx)
+	return err
+}
+
 // Tool returns the tool for a definition that has been pinned, and needs no connection. A call of
 // it is sent only while the server lists that very definition.
 func (u *Upstream) Tool(definition *mcp.Tool) (gate.Tool, error) {
@@ -202,7 +217,7 @@ func (u *Upstream) errUnavailable(cause error) error {
 func (u *Upstream) connected(ctx context.Context) (*upstreamState, error) {
 	for {
 		state := u.state.Load()
-		if state.link != nil && state.link.ctx.Err() == nil {
+		if state.isConnected() {
 			return state, nil
 		}
 		u.Start()

@@ -40,7 +40,7 @@ func (g *gateway) load(config *Config, all sources) error {
 		gate.WithStore(g.store),
 		gate.WithSuspension(),
 		gate.WithApprovalTimeout(config.Approvals.Timeout),
-		gate.WithReviewer(reviewerFor(config, guard)),
+		gate.WithReviewer(whileAvailable(reviewerFor(config, guard), all)),
 		gate.WithObserver(g.audit),
 		gate.WithObserver(g.desk),
 		gate.WithLogger(slog.New(errorsOnly{g.logger.Handler()})), // the audit log has the rest

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/sinksafe/sinksafe/cmd/sinksafe/internal/settings"
@@ -73,5 +74,25 @@ func reviewerFor(config *Config, guard *provenance.Guard) gate.Reviewer {
 			return verdict, nil
 		}
 		return guard.Review(ctx, req)
+	}
+}
+
+// RuleUnavailable stands in the audit log for the refusal of a call whose upstream was down.
+const RuleUnavailable = "gateway:unavailable"
+
+// whileAvailable adds to a reviewer the refusal of a call whose upstream is down. That comes
+// before the gate asks a person or charges a budget.
+func whileAvailable(review gate.Reviewer, all sources) gate.Reviewer {
+	upstreams := map[string]*mcpgate.Upstream{}
+	for _, s := range all {
+		upstreams[s.server.Name] = s.upstream
+	}
+	return func(ctx context.Context, req gate.Request) (gate.Verdict, error) {
+		name, _, _ := strings.Cut(req.Tool, "__")
+		if upstream := upstreams[name]; upstream != nil && upstream.Available(ctx) != nil {
+			message := fmt.Sprintf("the call did not run, because the server %s is not available; try again later", name)
+			return gate.Verdict{Effect: gate.Denied, Rule: RuleUnavailable, Message: message}, nil
+		}
+		return review(ctx, req)
 	}
 }

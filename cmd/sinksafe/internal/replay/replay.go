@@ -120,6 +120,8 @@ func whySkipped(record audit.Record) string {
 		return "the log lacks its arguments"
 	case strings.HasPrefix(record.Rule, "provenance:"):
 		return "provenance decided, by results that the log lacks"
+	case record.Rule == gateway.RuleUnavailable:
+		return "its upstream was down"
 	case record.Code == sinksafe.CodeUnavailable:
 		return "it could not be checked at the time"
 	}
