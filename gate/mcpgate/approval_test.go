@@ -46,7 +46,7 @@ func TestTheClientsUserIsThePrincipalToARulesApprovers(t *testing.T) {
 		{name: "anyone may approve", rule: send, action: "accept", want: "{}", approver: "alice"},
 		{name: "she has the role", rule: send.ApprovedBy("lead"), action: "accept", want: "{}", approver: "alice"},
 		{name: "she declines", rule: send.ApprovedBy("lead"), action: "decline", want: "said no", approver: "alice"},
-		{name: "she dismisses the form", rule: send, action: "cancel", want: "said no", approver: "alice"},
+		{name: "she dismisses the form", rule: send, action: "cancel", want: "closed without an answer"},
 		{name: "she lacks the role", rule: send.ApprovedBy("admin"), action: "accept", want: "waits for the approval of someone who has the role admin", waits: true},
 		{name: "it takes another", rule: send.ApprovedByAnother(), action: "accept", want: "waits for the approval of someone else", waits: true},
 		{name: "no forms, and a team", rule: send.ApprovedBy("lead"), want: "waits for the approval", waits: true},
