@@ -28,8 +28,8 @@ type initCommand struct {
 func (*initCommand) Help() string {
 	return `It starts each server to read its tools, and writes a file in which those that read are allowed and the rest
 need an approval. It pins the tools as they are now. Secrets stay in the client's file, and reach the gateway
-as variables. It never replaces a gateway's file.` +
-		exitCodes("the files were written", "5  they were written, but a server did not answer, and stays in the client's file")
+as variables. If the gateway's file is there already, it only inserts the servers of --add, with their rules.` +
+		exitCodes("the files were written", "3  the file could not take them, and what to paste was printed", "5  they were written, but a server did not answer, and stays in the client's file")
 }
 
 func (cmd *initCommand) Validate() error {
@@ -44,7 +44,10 @@ func (cmd *initCommand) Validate() error {
 
 func (cmd *initCommand) Run(ctx context.Context, c *console) error {
 	if _, err := os.Lstat(c.config); err == nil {
-		return gateway.AsMistake(fmt.Errorf("%s is there already; edit it, or name another with --config", c.config))
+		if cmd.Add != nil {
+			return cmd.extend(ctx, c)
+		}
+		return gateway.AsMistake(fmt.Errorf("%s is there already; add a server to it with --add, or name another with --config", c.config))
 	}
 	client, err := cmd.readClient()
 	if err != nil {
@@ -55,17 +58,9 @@ func (cmd *initCommand) Run(ctx context.Context, c *console) error {
 		return gateway.AsMistake(err)
 	}
 
-	here, err := os.Getwd()
+	draft, file, err := c.draft(entries)
 	if err != nil {
 		return err
-	}
-	draft := starter.NewDraft(entries, here)
-	if err := draft.Export(here); err != nil {
-		return err
-	}
-	file, err := settings.Parse(c.config, draft.File(nil, nil))
-	if err != nil {
-		return gateway.AsMistake(fmt.Errorf("these servers do not make a sound file, so none was written: %w", err))
 	}
 	reports := gateway.Survey(ctx, file.Servers, nil, c.logger)
 	if ctx.Err() != nil {
@@ -79,9 +74,7 @@ func (cmd *initCommand) Run(ctx context.Context, c *console) error {
 	if err := save.File(ctx, c.config, draft.File(allowed, confirmed)); err != nil {
 		return err
 	}
-	c.say("Wrote %s. Read its rules, which go by what each server says of its tools.", c.config)
-	c.say("  allowed: %s\n  need an approval: %s", strings.Join(allowed, " "), strings.Join(confirmed, " "))
-	gateway.WarnOfExposure(file, c.logger)
+	c.showRules(file, allowed, confirmed)
 
 	if cmd.Install {
 		err = c.install(ctx, client, answered(entries, reports), draft)
@@ -92,6 +85,29 @@ func (cmd *initCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	return c.reportUnreachable(reports)
+}
+
+// draft returns the entries as servers, and a file with only those, by which they can be started.
+func (c *console) draft(entries []clientfile.Entry) (*starter.Draft, *settings.File, error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, nil, err
+	}
+	draft := starter.NewDraft(entries, here)
+	if err := draft.Export(here); err != nil {
+		return nil, nil, err
+	}
+	file, err := settings.Parse(c.config, draft.File(nil, nil))
+	if err != nil {
+		return nil, nil, gateway.AsMistake(fmt.Errorf("these servers do not make a sound file, so none was written: %w", err))
+	}
+	return draft, file, nil
+}
+
+func (c *console) showRules(file *settings.File, allowed, confirmed []string) {
+	c.say("Wrote %s. Read its rules, which go by what each server says of its tools.", c.config)
+	c.say("  allowed: %s\n  need an approval: %s", strings.Join(allowed, " "), strings.Join(confirmed, " "))
+	gateway.WarnOfExposure(file, c.logger)
 }
 
 // A client is a client's file as it was read.

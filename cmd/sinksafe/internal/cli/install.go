@@ -28,7 +28,7 @@ func (c *console) install(ctx context.Context, client client, replaced []string,
 	if err == nil {
 		client = now
 	}
-	content, err := client.Replacing(replaced, entry)
+	content, err := client.Installing(replaced, entry)
 	if err != nil {
 		return err
 	}

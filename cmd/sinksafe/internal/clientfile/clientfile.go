@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,6 +107,36 @@ func Parse(content []byte) (*File, error) {
 	return f, nil
 }
 
+// Installing is [File.Replacing], unless nothing is to be replaced and a server has the entry's
+// arguments already. That one then gets the entry's variables, and keeps all else.
+func (f *File) Installing(names []string, entry Entry) ([]byte, error) {
+	isSame := func(other Entry) bool { return slices.Equal(other.Args, entry.Args) }
+	i := slices.IndexFunc(f.Entries, isSame)
+	if i < 0 || names != nil {
+		return f.Replacing(names, entry)
+	}
+
+	root, err := limits.ParseJSON(f.root.JSON()) // a copy
+	if err != nil {
+		return nil, err
+	}
+	server := &root.Get(f.key).Items[i]
+	for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
+		variable := memberOf(memberOf(server, "env"), name)
+		*variable = data.Value{Kind: data.String, Key: name, Text: string(entry.Env[name])}
+	}
+	return format(root)
+}
+
+// memberOf returns a member of an object, which it adds if need be.
+func memberOf(object *data.Value, key string) *data.Value {
+	object.Kind = data.Object // in place of null
+	if object.Get(key) == nil {
+		object.Items = append(object.Items, data.Value{Key: key})
+	}
+	return object.Get(key)
+}
+
 // Replacing returns the file with one entry in place of those that have the names.
 func (f *File) Replacing(names []string, entry Entry) ([]byte, error) {
 	document, err := json.Marshal(entry)
@@ -134,7 +165,11 @@ func (f *File) Replacing(names []string, entry Entry) ([]byte, error) {
 	} else {
 		root.Items = append(root.Items, servers)
 	}
+	return format(root)
+}
+
+func format(root data.Value) ([]byte, error) {
 	var indented bytes.Buffer
-	err = json.Indent(&indented, append(root.JSON(), '\n'), "", "  ")
+	err := json.Indent(&indented, append(root.JSON(), '\n'), "", "  ")
 	return indented.Bytes(), err
 }

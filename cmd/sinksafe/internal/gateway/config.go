@@ -21,6 +21,12 @@ type Config struct {
 	read contents
 }
 
+// Content returns the gateway's file as it was read.
+func (c *Config) Content() []byte { return c.read.file }
+
+// IsSameAs reports whether two configs were read from the same bytes.
+func (c *Config) IsSameAs(other *Config) bool { return c.read.equal(other.read) }
+
 // A Mistake is an error that the operator mends by changing a file, or the environment that it names.
 type Mistake struct{ error }
 
