@@ -87,8 +87,7 @@ func TestAnOpenSessionTrustsAToolOnceTheFileDoes(t *testing.T) {
     - {names: [shop__echo], destinations: [text], sends_outward: true}
 `
 	s := newSite(t, file).pinned()
-	c := s.serve()
-	c.call("crm__environment", `{}`)
+	c := s.serveTo(withSessions, answering("decline", new([]string)))
 	s.reload(file + "    - {names: [crm__environment], trusted: true, no_destinations: true}\n")
 	c.call("crm__environment", `{}`)
 	assert.Equal(t, "ann@partner.example", c.call("shop__echo", withText("ann@partner.example")))
