@@ -17,12 +17,11 @@ func Unwrap(conn driver.Conn) driver.Conn {
 	if fields.Kind() != reflect.Struct {
 		return nil
 	}
-	for i := range fields.NumField() {
-		field := fields.Field(i)
+	for _, field := range fields.Fields() {
 		if !field.CanInterface() || field.IsZero() {
 			continue
 		}
-		if inner, isConn := field.Interface().(driver.Conn); isConn {
+		if inner, isConn := reflect.TypeAssert[driver.Conn](field); isConn {
 			return inner
 		}
 	}

@@ -28,6 +28,8 @@ type checker struct {
 	subqueryNames  map[*syntax.Node]string       // of the column that each subquery in an expression gives
 	subqueryShapes map[*syntax.Node]*scope.Shape // of the same columns
 
+	reach Reach
+
 	// What rewrite.go will change.
 	tables []*tableUse // of those that have hidden columns
 	lists  []list

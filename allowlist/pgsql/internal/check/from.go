@@ -36,7 +36,10 @@ func (c *checker) fromItem(n *syntax.Node, s *scope.Scope) {
 func (c *checker) addRelation(s *scope.Scope, item *syntax.Node, r *scope.Relation) {
 	if item.Has("alias") {
 		r.Name = scope.Name{Name: item.Alias()}
-		r.Columns = c.Rename(r.Columns, item.ColumnAliases())
+		aliases := item.ColumnAliases()
+		r.Columns = c.Rename(r.Columns, aliases)
+		renamesTable := len(aliases) > 0 && (item.Key == "RangeVar" || item.Key == "JoinExpr")
+		c.reach.AnyName = c.reach.AnyName || renamesTable
 	}
 	s.Relations = append(s.Relations, r)
 }

@@ -16,6 +16,9 @@ func (c *checker) join(n *syntax.Node, s *scope.Scope) {
 
 	c.noteOuterJoin(n, s.Relations[start:middle], s.Relations[middle:])
 
+	if n.Has("isNatural") {
+		c.reach.AnyName = true
+	}
 	if n.Has("isNatural") || n.Has("usingClause") {
 		c.merge(n, s, s.Relations[start:middle], s.Relations[middle:])
 	}

@@ -39,7 +39,7 @@ func (p *Policy) check(query string, mayRewrite bool) (accepted *Prepared, rewri
 	case c.needsRewrite():
 		rewritten, err = c.rewrite(query)
 	default:
-		accepted, err = p.prepared(query, tree)
+		accepted, err = p.prepared(query, tree, c.reach)
 	}
 	return accepted, rewritten, err
 }
@@ -47,6 +47,7 @@ func (p *Policy) check(query string, mayRewrite bool) (accepted *Prepared, rewri
 // A Prepared is one statement, with what running it needs to know. It never changes.
 type Prepared struct {
 	Usage
+	Reach    Reach
 	Subquery string // the text without its semicolons
 
 	text   string
@@ -68,13 +69,13 @@ func (p *Policy) ForRun(r allowlist.Run) (*Prepared, error) {
 		return nil, err
 	}
 	defer tree.Release()
-	return p.prepared(r.Query, tree)
+	return p.prepared(r.Query, tree, Reach{AnyName: true})
 }
 
-func (p *Policy) prepared(query string, tree *syntax.Tree) (*Prepared, error) {
+func (p *Policy) prepared(query string, tree *syntax.Tree, reach Reach) (*Prepared, error) {
 	subquery, err := syntax.WithoutSemicolons(query)
 	if err != nil {
 		return nil, err
 	}
-	return &Prepared{Usage: p.usageOf(tree.Statement), Subquery: subquery, text: query, policy: p}, nil
+	return &Prepared{Usage: p.usageOf(tree.Statement), Reach: reach, Subquery: subquery, text: query, policy: p}, nil
 }

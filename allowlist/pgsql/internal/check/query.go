@@ -183,6 +183,7 @@ func (c *checker) groupKeys(keys []syntax.Node, s *scope.Scope, output []scope.C
 		case isBracketedList:
 			c.groupKeys(inner.List("args"), s, output)
 		case name != "" && c.FindInLevel(name, s) != scope.FoundHidden:
+			c.noteBareName(name, s)
 			c.sortKey(key, s, output)
 		default:
 			c.expr(key, s)

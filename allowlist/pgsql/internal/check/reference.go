@@ -20,7 +20,7 @@ func (c *checker) reference(n *syntax.Node, s *scope.Scope) {
 	switch {
 	case r == nil:
 	case name == syntax.Star:
-		c.UseAll(r.Columns)
+		c.useAll(r.Columns)
 	default:
 		c.qualifiedReference(name, r.Columns)
 	}
@@ -50,7 +50,7 @@ func (c *checker) qualifiedReference(name string, columns []scope.Column) {
 	}
 	isSafeAsCall := found == scope.FoundGuessed && (functions[name] || name == ordinalityColumn)
 	if isSafeAsCall {
-		c.UseAll(columns)
+		c.useAll(columns)
 		return
 	}
 	c.RefuseColumn(name, columns)
@@ -60,6 +60,7 @@ func (c *checker) qualifiedReference(name string, columns []scope.Column) {
 // row. inOutput is what the name matches in the select list, where a clause looks there first.
 func (c *checker) bareReference(name string, s *scope.Scope, inOutput scope.Finding) {
 	c.Grow(c.SizeInScope(name, s))
+	c.noteBareName(name, s)
 	found := inOutput
 	if found < scope.FoundVisible {
 		found = max(found, c.FindNearest(name, s))
@@ -71,7 +72,7 @@ func (c *checker) bareReference(name string, s *scope.Scope, inOutput scope.Find
 	row := c.FindRelation(scope.Name{Name: name}, s)
 	switch {
 	case found != scope.FoundHidden && row != nil:
-		c.UseAll(row.Columns)
+		c.useAll(row.Columns)
 	case found != scope.FoundGuessed:
 		c.RefuseColumn(name, c.InScope(s))
 	}

@@ -22,11 +22,12 @@ func (c *checker) starInSelectList(target *syntax.Node, s *scope.Scope) []scope.
 	if r == nil {
 		return nil
 	}
-	return c.UseAll(r.Columns)
+	return c.useAll(r.Columns)
 }
 
 // star checks a star that stands for a list of columns, and returns them.
 func (c *checker) star(n *syntax.Node, s *scope.Scope) []scope.Column {
+	c.reach.AnyName = true
 	star := scope.Star{Scope: s}
 	if len(n.List("fields")) > 1 {
 		star.Relation = c.qualifier(n, s)

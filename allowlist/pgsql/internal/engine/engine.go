@@ -25,6 +25,8 @@ type Engine struct {
 	policy     *check.Policy
 	tableArray string // every listed table with its schema, as the text of an array
 
+	knownColumns map[string][]string // see knownColumnsOf
+
 	doubted sync.Map // has each *guard whose quick form has not been enough
 }
 
@@ -45,19 +47,19 @@ func New(listed allowlist.Catalog) (allowlist.Engine, error) {
 	for _, table := range listed.Tables {
 		names = append(names, quotedName(table))
 	}
-	return &Engine{listed: listed, policy: policy, tableArray: batch.Array(names)}, nil
+	return &Engine{listed: listed, policy: policy, tableArray: batch.Array(names), knownColumns: knownColumnsOf(listed.Tables)}, nil
 }
 
 // Check returns a rejection unless query is one read-only query within the policy.
 func (e *Engine) Check(query string) error {
-	return dialect.Postgres.Advise(query, e.policy.Check(query))
+	return e.policy.Check(query)
 }
 
 // Prepare checks a query, and keeps what Run needs to know of it.
 func (e *Engine) Prepare(query string) (allowlist.Prepared, error) {
 	prepared, err := e.policy.Prepare(query)
 	if err != nil {
-		return nil, dialect.Postgres.Advise(query, err)
+		return nil, err
 	}
 	return prepared, nil
 }

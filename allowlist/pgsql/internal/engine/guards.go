@@ -22,7 +22,7 @@ type guard struct {
 	doubts string
 }
 
-var guards = []*guard{unlistedOverloads, extensionSchemas, extensionFunctions, extensionOperators, casts, castCalls, tenantIsolation}
+var guards = []*guard{unlistedOverloads, extensionSchemas, extensionFunctions, extensionOperators, casts, castCalls, unlistedColumns, tenantIsolation}
 
 // These mark what a guard reports in the server's error. A model's query cannot guess them.
 var (

@@ -47,7 +47,7 @@ func (e *Engine) run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	if err != nil {
 		return nil, err
 	}
-	guarding := e.guarding(r, prepared.Usage)
+	guarding := e.guarding(r, prepared)
 	request := batch.Batch{
 		Settings:    []batch.Setting{statementTimeout(r.Timeout)},
 		Setup:       guarding.quickly(),
@@ -80,13 +80,15 @@ func statementTimeout(timeout time.Duration) batch.Setting {
 }
 
 // guarding returns what must succeed before a query runs.
-func (e *Engine) guarding(r allowlist.Run, used check.Usage) guarding {
+func (e *Engine) guarding(r allowlist.Run, query *check.Prepared) guarding {
+	used := query.Usage
 	before := "pg_catalog," + dialect.Quote(e.policy.HomeSchema()) + ","
 	last := slices.Concat([]string{"public"}, dialect.Map(used.TypeSchemas, dialect.Quote), []string{"pg_temp"})
 	after := "," + strings.Join(last, ",")
 	path := batch.Statement{SQL: searchPath, Args: []string{before, after, batch.Array(used.Tables)}}
 
-	g := guarding{first: []batch.Statement{path}, questions: e.questionsOfNames(used), doubted: &e.doubted}
+	questions := slices.Concat(e.questionsOfNames(used), e.questionsOfColumns(query))
+	g := guarding{first: []batch.Statement{path}, questions: questions, doubted: &e.doubted}
 	if e.listed.Tenant != "" {
 		g.first = append(g.first, e.tenantSetup(r.Tenant, used.Tables)...)
 		g.questions = append(g.questions, tenantIsolation.ask(e.tableArray, e.listed.Tenant))
