@@ -43,7 +43,8 @@ func isMediaType(mimeType string) bool {
 
 // blob returns text as it is, unless it is base64, or a data URL, that holds a secret.
 func (s *screener) blob(text string, isMedia bool) string {
-	header, encoded := "", text
+	header := ""
+	encoded := text
 	if rest, isURL := strings.CutPrefix(text, "data:"); isURL {
 		_, encoded, _ = strings.Cut(rest, ";base64,")
 		header = strings.TrimSuffix(text, encoded)
