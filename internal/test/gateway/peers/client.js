@@ -45,7 +45,9 @@ async function connectVersion2() {
 }
 
 const { client, call } = await (options.sessionless ? connectVersion2() : connectVersion1());
-client.onerror = (error) => console.error("the client reports:", error.message);
+// The Go SDK answers a call that was cancelled, and the client passes over that answer.
+const harmless = /^Received a response for an unknown message ID/;
+client.onerror = (error) => harmless.test(error.message) || console.error("the client reports:", error.message);
 
 let running; // aborts the latest call
 function perform(request) {
@@ -70,4 +72,5 @@ for await (const line of createInterface({ input: process.stdin })) {
     );
   }
 }
+client.onerror = undefined; // closing aborts its own streams
 await client.close();

@@ -35,7 +35,7 @@ async def on_progress(progress, total, message):
 def transport():
     if "url" in options:
         http = httpx2.AsyncClient(headers={"Authorization": "Bearer " + options["token"]}, timeout=300, trust_env=False)
-        return streamable_http_client(options["url"], http_client=http)
+        return streamable_http_client(options["url"], http_client=http, max_sse_event_size=16 << 20)
     program, *arguments = options["command"]
     return StdioServerParameters(command=program, args=arguments, env=options.get("env"))
 
