@@ -46,7 +46,8 @@ async function connectVersion2() {
 
 const { client, call } = await (options.sessionless ? connectVersion2() : connectVersion1());
 // The Go SDK answers a call that was cancelled, and the client passes over that answer.
-const harmless = /^Received a response for an unknown message ID/;
+// So it does over a last report of progress that it reads together with the result.
+const harmless = /^Received a (response for an unknown message ID|progress notification for an unknown token)/;
 client.onerror = (error) => harmless.test(error.message) || console.error("the client reports:", error.message);
 
 let running; // aborts the latest call
