@@ -89,10 +89,15 @@ func whileAvailable(review gate.Reviewer, all sources) gate.Reviewer {
 	}
 	return func(ctx context.Context, req gate.Request) (gate.Verdict, error) {
 		name, _, _ := strings.Cut(req.Tool, "__")
-		if upstream := upstreams[name]; upstream != nil && upstream.Available(ctx) != nil {
+		if isDown(ctx, upstreams[name]) {
 			message := fmt.Sprintf("the call did not run, because the server %s is not available; try again later", name)
 			return gate.Verdict{Effect: gate.Denied, Rule: RuleUnavailable, Message: message}, nil
 		}
 		return review(ctx, req)
 	}
+}
+
+// isDown takes nil for the gateway's own tools.
+func isDown(ctx context.Context, upstream *mcpgate.Upstream) bool {
+	return upstream != nil && upstream.Available(ctx) != nil
 }

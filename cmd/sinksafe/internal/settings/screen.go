@@ -52,7 +52,7 @@ func masksFor(rule string, secrets []secret) []screen.Setting {
 	const maxValueBytes = 2048
 	var masks []screen.Setting
 	for _, s := range secrets {
-		for _, word := range strings.Fields(s.value) { // such as the one after "Bearer"
+		for word := range strings.FieldsSeq(s.value) { // such as the one after "Bearer"
 			if len(word) >= minTokenLength && len(word) <= maxValueBytes && utf8.ValidString(word) {
 				masks = append(masks, screen.WithValue(rule, word, screen.Mask))
 			}
