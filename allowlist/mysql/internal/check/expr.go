@@ -143,10 +143,3 @@ func (c *checker) like(n *ast.PatternLikeOrIlikeExpr, s *scope.Scope) {
 	}
 	c.exprs(s, n.Expr, n.Pattern)
 }
-
-func (c *checker) match(n *ast.MatchAgainst, s *scope.Scope) {
-	for _, name := range n.ColumnNames {
-		c.reference(name, s)
-	}
-	c.expr(n.Against, s)
-}

@@ -6,6 +6,7 @@
 //
 //	query.go      the clauses of a SELECT; selectlist.go, from.go and with.go go on from it
 //	expr.go       expressions; call.go has the calls, of what functions.go lists
+//	match.go      full-text search, which must not reach an index on a hidden column
 //	reference.go  what a column's name means, in the scopes of package scope
 //	doubt.go      names that a server might read otherwise
 //	spelling.go   what only the tokens show, such as a call that would reach a stored function
