@@ -67,6 +67,25 @@ func TestNoRowCrossesBetweenTenants(t *testing.T) {
 	})
 }
 
+func TestEachExactComparisonKeepsTenantsApart(t *testing.T) {
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		db := server.New(t, tenantScript+"ALTER TABLE orders ADD KEY (tenant)")
+		for _, condition := range []string{
+			"tenant = BINARY current_tenant()",
+			"CONVERT(" + db.Name + ".current_tenant(), BINARY) = tenant",
+			"id IN (SELECT id FROM orders WHERE tenant = CAST(current_tenant() AS BINARY))",
+			"CAST(current_tenant() AS BINARY) IN (tenant, 'auditor')",
+			"CAST(current_tenant() AS BINARY) IN (SELECT o.tenant FROM orders o WHERE o.id = orders.id)",
+			"current_tenant() IS NOT NULL AND id = 3",
+		} {
+			mysqltest.Exec(t, db.DB, "CREATE OR REPLACE VIEW mine AS SELECT id, current_tenant() AS cents FROM orders WHERE "+condition+barrier)
+			result, err := selectAs(t, db.DB, tenantPolicy(mysql.Dialect()), "A", "SELECT id FROM mine")
+			assert.NoError(t, err, condition)
+			assert.Equal(t, [][]any{{int64(3)}}, result.Rows, condition)
+		}
+	})
+}
+
 func TestACachedResultDoesNotCrossBetweenTenants(t *testing.T) {
 	db := mysqltest.MariaDB.New(t, tenantScript+"SET GLOBAL query_cache_type = ON")
 	defer mysqltest.Exec(t, db.DB, "SET GLOBAL query_cache_type = OFF")
@@ -119,6 +138,15 @@ func TestNoQueryRunsWhereTenantsWouldMix(t *testing.T) {
 			{"the name in a string", replace + " FROM orders WHERE tenant <> '`current_tenant`()'" + barrier, "does not choose its rows"},
 			{"only a column", replace + " + length(current_tenant()) AS cents FROM orders" + barrier, "does not choose its rows"},
 			{"one side of a union", replace + ownRows + " UNION SELECT id, cents FROM orders" + barrier, "does not choose its rows"},
+			{"no cast", replace + " FROM orders WHERE tenant = current_tenant()" + barrier, "CAST(current_tenant() AS BINARY)"},
+			{"one use with no cast", replace + ownRows + " OR tenant = current_tenant()" + barrier, "for one tenant"},
+			{"a cast to text", replace + " FROM orders WHERE tenant = CONVERT(current_tenant() USING ascii)" + barrier, "for one tenant"},
+			{"a cast that cuts", replace + " FROM orders WHERE tenant = CAST(current_tenant() AS BINARY(1))" + barrier, "for one tenant"},
+			{"a cast that is undone", replace + " FROM orders WHERE tenant = CONVERT(CAST(current_tenant() AS BINARY) USING ascii)" + barrier, "for one tenant"},
+			{"a pattern", replace + " FROM orders WHERE tenant LIKE CAST(current_tenant() AS BINARY)" + barrier, "for one tenant"},
+			{"a range", replace + " FROM orders WHERE tenant >= CAST(current_tenant() AS BINARY)" + barrier, "for one tenant"},
+			{"no cast in a subquery", replace + " FROM orders JOIN (SELECT current_tenant() AS t) d ON tenant = t" + barrier, "for one tenant"},
+			{"a collation", replace + " FROM orders WHERE CONVERT(tenant USING utf8mb4) COLLATE utf8mb4_general_ci = CAST(current_tenant() AS BINARY)" + barrier, "COLLATE"},
 			{"no limit", replace + ownRows, "end it with LIMIT"},
 			{"a limit within", replace + ownRows + " AND id >= (SELECT 1 FROM orders LIMIT 1)", "end it with LIMIT"},
 			{"a constant function", function + "text DETERMINISTIC RETURN 'A'", "does not return"},

@@ -89,7 +89,7 @@ func (e *Engine) lockingQuery(function allowlist.TableName) string {
 	return strings.Join(parts, " UNION ALL ")
 }
 
-// isolationProblem returns nil if a view chooses its rows with the tenant's function, and ends in a LIMIT.
+// isolationProblem returns nil if a view chooses its rows with the tenant's exact value, and ends in a LIMIT.
 //
 // Without a LIMIT, a server merges the view into the query, or pushes the query's conditions into it. It
 // may then try them on other tenants' rows, and tell of those rows by an error or by the time that it takes.
@@ -104,6 +104,9 @@ func (e *Engine) isolationProblem(view catalog.View, function allowlist.TableNam
 	}
 	if !filtersEachBranch(tokens, isCall) {
 		return fmt.Errorf("does not choose its rows with %s(), so every tenant sees all of it", function.Name)
+	}
+	if !comparesExactly(tokens, isCall) {
+		return fmt.Errorf("could take acme and ACME for one tenant; compare with = CAST(%s() AS BINARY), and use no COLLATE", function.Name)
 	}
 	if !endsInLimit(tokens) {
 		return errors.New("lets a query's conditions run on other tenants' rows; end it with LIMIT 18446744073709551615")

@@ -63,6 +63,16 @@ func (ts Tokens) At(i int) Token {
 	return ts[i]
 }
 
+// HasAt reports whether some symbols or words follow each other, from an index on.
+func (ts Tokens) HasAt(first int, texts ...string) bool {
+	for i, text := range texts {
+		if !ts.At(first + i).Is(text) {
+			return false
+		}
+	}
+	return true
+}
+
 // Index returns the index of the first token that starts at or after an offset, or else len(ts).
 func (ts Tokens) Index(offset int) int {
 	return sort.Search(len(ts), func(i int) bool { return ts[i].Start >= offset })
