@@ -37,6 +37,8 @@ var ordinary = []struct{ name, sql, only string }{
 	{name: "a CTE with its table's name", sql: "WITH Tags AS (SELECT id FROM tags) SELECT id FROM Tags"},
 	{name: "a recursive CTE", sql: "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT r.n + 1 FROM r WHERE n < 3), s AS (SELECT n FROM r) SELECT * FROM s"},
 	{name: "a CTE in a subquery", sql: "SELECT * FROM (WITH w AS (SELECT 1 a) SELECT a FROM w UNION SELECT 2) d"},
+	{name: "a WITH in a CTE", sql: "WITH drafts AS (SELECT id FROM notes), c AS (WITH b AS (SELECT id FROM drafts) SELECT b.id FROM b, drafts) SELECT * FROM c, drafts"},
+	{name: "an outer CTE beside a subquery's own", sql: "WITH drafts AS (SELECT id FROM notes) SELECT (WITH b AS (SELECT 1 n) SELECT max(id) FROM drafts, b) FROM drafts"},
 	{name: "a name that the server makes", sql: "SELECT d.`count(*)`, d.id, x FROM (SELECT count(*), (id), 'x' FROM notes GROUP BY id) d"},
 	{name: "joins", sql: "SELECT id, tag FROM notes NATURAL LEFT JOIN tags STRAIGHT_JOIN (hints a, hints b) ON a.hint = body"},
 	{name: "windows", sql: "SELECT rank() OVER w, sum(id) OVER (w ROWS BETWEEN 1 PRECEDING AND CURRENT ROW), lag(id, 1) OVER (ORDER BY id) FROM notes WINDOW w AS (PARTITION BY body ORDER BY id)"},
@@ -46,6 +48,14 @@ var ordinary = []struct{ name, sql, only string }{
 	{name: "a space before a bracket", sql: "SELECT ROUND (AVG (id), 2), IF (1, 2, 3), COALESCE (1) FROM notes"},
 	{name: "conditions", sql: "SELECT CASE WHEN id IN (1, 2) THEN nullif(id, 1) ELSE -id DIV 2 END, CAST(id AS DECIMAL(9, 2)) FROM notes WHERE body NOT LIKE 'a!%' ESCAPE '!' OR body REGEXP 'a' XOR id <=> 1 OR (id, 1) IN (SELECT 1, 1) OR id > ALL (SELECT 1) OR id BETWEEN 1 AND 2 IS TRUE OR NOT EXISTS (SELECT 1)"},
 	{name: "JSON", sql: `SELECT j->>'$.a', 1 MEMBER OF ('[1]'), any_value(1) FROM (SELECT CAST('{"a":1}' AS JSON) j) d`, only: "mysql"},
+	{name: "JSON_TABLE", sql: "SELECT * FROM notes, JSON_TABLE(json_array(body, id), '$[*]' COLUMNS (n FOR ORDINALITY, `a b` VARCHAR(9) CHARACTER SET utf8mb4 PATH '$' DEFAULT '1' ON EMPTY NULL ON ERROR, e INT EXISTS PATH '$.a', NESTED PATH '$.b[*]' COLUMNS (d DECIMAL(5, 2) PATH '$'))) AS j WHERE j.n > 0 ORDER BY d"},
+	{name: "one JSON_TABLE after another", sql: "SELECT b.v FROM JSON_TABLE('[[1]]', '$[*]' COLUMNS (v JSON PATH '$')) a LEFT JOIN json_table (a.v, '$[*]' COLUMNS (v INT PATH '$')) b ON TRUE"},
+	{name: "JSON_TABLE with a hidden name", sql: "SELECT secret FROM notes n JOIN JSON_TABLE(json_array(n.body), '$[*]' COLUMNS (secret TEXT PATH '$')) j"},
+	{name: "JSON_TABLE of a CTE", sql: "WITH w AS (SELECT json_arrayagg(id) AS doc FROM notes) SELECT v FROM w, JSON_TABLE(doc, '$[*]' COLUMNS (v INT PATH '$')) j"},
+	{name: "LATERAL", sql: "SELECT * FROM notes n JOIN LATERAL (SELECT tag FROM tags WHERE id = n.id LIMIT 1) t ON TRUE, LATERAL ((SELECT DISTINCT tag AS u) UNION SELECT body) u, LATERAL (WITH w AS (SELECT 1) SELECT u.u AS v FROM w) v", only: "mysql"},
+	{name: "JSON_VALUE with options", sql: "SELECT JSON_VALUE('[1]', '$[0]' RETURNING DECIMAL(4, 2) DEFAULT -1 ON EMPTY ERROR ON ERROR), json_value(json_array(id), '$[0]' RETURNING UNSIGNED) FROM notes", only: "mysql"},
+	{name: "SOUNDS LIKE", sql: "SELECT body SOUNDS LIKE 'a', lower(body) sounds like n.body, sounds LIKE 'a', NOT sounds LIKE 'a' FROM notes n, (SELECT 'a' AS sounds) s"},
+	{name: "an INTERVAL in brackets", sql: "SELECT update_at + INTERVAL (id - 1) * 2 DAY AS a, INTERVAL(id) MONTH + update_at AS b, date_add(update_at, INTERVAL (id) DAY), now() - INTERVAL (SELECT max(n.id) FROM notes n, hints) DAY AS c, INTERVAL (id, 1, 2) FROM tags"},
 	{name: "TABLE and VALUES", sql: "SELECT column_0, id FROM (VALUES ROW(1, 2)) v, (TABLE notes) n", only: "mysql"},
 	{name: "MariaDB's own functions", sql: "SELECT nvl(body, ''), natural_sort_key(body) FROM notes", only: "mariadb"},
 }
@@ -96,13 +106,25 @@ var harmful = map[string][]struct{ name, sql string }{
 		{"a subquery after a UNION", "WITH drafts AS (SELECT 1), b AS (SELECT 1 UNION SELECT 2 ORDER BY (SELECT 1 FROM drafts)) SELECT * FROM b"},
 		{"a window after brackets", "(SELECT 1 a ORDER BY a) ORDER BY max(a) OVER (ORDER BY a)"},
 		{"a CTE that MariaDB loses", "WITH drafts AS (SELECT 1) (SELECT 1 FROM (WITH b AS (SELECT * FROM drafts) (SELECT * FROM b) LIMIT 1) d)"},
+		{"the same in a subquery's CTE", "WITH drafts AS (SELECT 1) SELECT 1 ORDER BY EXISTS (WITH b AS (SELECT * FROM drafts) SELECT * FROM drafts)"},
+		{"an outer CTE and an inner one in another case", "WITH a AS (SELECT 1), c AS (WITH A AS (SELECT 2) SELECT * FROM a) SELECT * FROM c"},
 		{"a CTE that MySQL loses", "WITH drafts AS (SELECT 1) (WITH b AS (SELECT 1) SELECT * FROM drafts) LIMIT 1"},
 		{"a table with an inner CTE's name", "(WITH hints AS (SELECT 1) SELECT 1) UNION SELECT secret FROM hints"},
+		{"LATERAL as a stored function", "SELECT lateral((SELECT a FROM (SELECT 1 a) d))"},
+		{"JSON_TABLE after NATURAL, which can crash MariaDB", "SELECT (SELECT 1 FROM tags NATURAL JOIN JSON_TABLE(hint, '$' COLUMNS (hint TEXT PATH '$')) j) FROM hints"},
+		{"a window in JSON_TABLE, likewise", "SELECT 1 FROM tags, JSON_TABLE(max(id) OVER (), '$' COLUMNS (a INT PATH '$')) j"},
+		{"a subquery in JSON_TABLE", "SELECT 1 FROM JSON_TABLE((SELECT 1), '$' COLUMNS (a INT PATH '$')) j"},
+		{"JSON_TABLE before USING", "SELECT 1 FROM JSON_TABLE('1', '$' COLUMNS (id INT PATH '$')) j JOIN tags USING (id)"},
+		{"JSON_TABLE as a value", "SELECT JSON_TABLE('1', '$' COLUMNS (a INT PATH '$'))"},
 		{"one name for two relations", "SELECT notes.* FROM (SELECT 1) notes, notes"},
 	},
 	sinksafe.CodeSyntax: {
 		{"a typo", "SELEC 1"},
 		{"an aggregate before a space", "SELECT sum (id) FROM notes"},
+		{"a column as a path of JSON_TABLE", "SELECT 1 FROM notes, JSON_TABLE('1', secret COLUMNS (a INT PATH '$')) j"},
+		{"a column as its default", "SELECT 1 FROM notes, JSON_TABLE('1', '$' COLUMNS (a INT PATH '$' DEFAULT secret ON EMPTY)) j"},
+		{"a JSON_TABLE that does not end", "SELECT 1 FROM JSON_TABLE('1', '$' COLUMNS (NESTED '$' COLUMNS ("},
+		{"a column as the default of JSON_VALUE", "SELECT JSON_VALUE('1', '$' DEFAULT secret ON EMPTY) FROM notes"},
 		{"ILIKE", "SELECT 1 FROM notes WHERE body ILIKE 'a'"},
 		{"FULL JOIN, which would run as an inner one", "SELECT id FROM notes FULL JOIN tags USING (id)"},
 	},
@@ -142,6 +164,14 @@ var harmful = map[string][]struct{ name, sql string }{
 		{"a window past an alias", "SELECT 1 AS secret, rank() OVER w FROM notes WINDOW w AS (ORDER BY secret)"},
 		{"the order of an aggregate", "SELECT group_concat(id ORDER BY secret) FROM notes"},
 		{"a full-text search", "SELECT id FROM notes WHERE MATCH (secret) AGAINST ('a')"},
+		{"JSON_TABLE", "SELECT a FROM notes, JSON_TABLE(secret, '$' COLUMNS (a INT PATH '$')) j"},
+		{"a function in JSON_TABLE", "SELECT a FROM JSON_TABLE(sleep(0), '$' COLUMNS (a INT PATH '$')) j"},
+		{"the document of JSON_TABLE as its column", "SELECT j.body FROM notes, JSON_TABLE(body, '$' COLUMNS (a INT PATH '$')) j"},
+		{"LATERAL", "SELECT a FROM notes, LATERAL (SELECT secret AS a) d"},
+		{"an earlier item without LATERAL", "SELECT 1 FROM notes, LATERAL (SELECT 1) c, (SELECT body) d"},
+		{"JSON_VALUE", "SELECT JSON_VALUE(secret, '$' RETURNING CHAR) FROM notes"},
+		{"SOUNDS LIKE", "SELECT 1 FROM notes WHERE secret SOUNDS LIKE 'a'"},
+		{"an INTERVAL", "SELECT now() + INTERVAL(secret) DAY FROM notes"},
 		{"a JSON path", "SELECT secret->>'$.a' FROM notes"},
 		{"USING", "SELECT hint FROM notes JOIN hints USING (secret)"},
 		{"an outer name after brackets", "SELECT (SELECT a FROM ((SELECT 1 a) ORDER BY hint) d) FROM hints"},
@@ -178,6 +208,16 @@ func TestARefusalSaysWhatMayBeUsedAndNoMore(t *testing.T) {
 		assert.Contains(t, said("absent"), want)
 		assert.Equal(t, said("absent"), said("secret"))
 		assert.Equal(t, said("absent"), said("drafts"))
+	}
+}
+
+func TestASyntaxErrorQuotesTheQueryAsItWasWritten(t *testing.T) {
+	for query, want := range map[string]string{
+		"SELECT 1,\n, body SOUNDS LIKE 'a' FROM notes": `line 2, near ", body SOUNDS LIKE 'a' FROM notes"`,
+		"SELECT id AS rank FROM notes":                 "If rank is meant as a name, put it in backticks",
+		"SELECT id FROM":                               "it ends too soon",
+	} {
+		assert.ErrorContains(t, errOf(policy.Check(query)), want)
 	}
 }
 

@@ -34,14 +34,16 @@ func newRules(lowerCaseTableNames bool) *scope.Rules {
 // and each of them soon returns.
 type checker struct {
 	scope.Resolver
-	policy *Policy
-	tokens syntax.Tokens
+	policy   *Policy
+	tokens   syntax.Tokens
+	standIns syntax.StandIns // less the laterals that were found in FROM
 
-	clause    clause     // of the innermost query
-	ctes      []string   // the names that a server might see here
-	innerCTEs []string   // the names so far, but for those of a WITH that starts the statement
-	tables    []tableUse // so far
-	doubts    []doubt    // see doubt.go
+	clause    clause       // of the innermost query
+	ctes      []string     // the names that a server might see here
+	barrier   *scope.Scope // the WITH beyond which no CTE is seen; see with.go
+	innerCTEs []string     // the names so far, but for those of a WITH that starts the statement
+	tables    []tableUse   // so far
+	doubts    []doubt      // see doubt.go
 
 	// How many were checked. Queries are SELECTs, TABLEs and VALUES, and aggregates include window functions.
 	queries, selects, withs, aggregates int
@@ -65,6 +67,7 @@ type tableUse struct {
 func (c *checker) statement(n ast.StmtNode) {
 	c.query(n, nil, nil)
 	c.requireNoTableNamedAsCTE()
+	c.settleStandIns()
 	if !c.Refused() {
 		c.requireSpelling()
 	}

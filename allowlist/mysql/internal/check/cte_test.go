@@ -13,7 +13,13 @@ import (
 
 // cteGrammar nests WITH in every way, under names that an unlisted table has too.
 var cteGrammar = sqltest.Grammar{
-	"query":     {"WITH <recursive>drafts AS (<part>) <body>", "WITH <recursive>drafts AS (<part>), <name> AS (<part>) <body>"},
+	"query": {
+		"WITH <recursive>drafts AS (<part>) <body>", "WITH <recursive>drafts AS (<part>), <name> AS (<part>) <body>",
+		"WITH <recursive>drafts AS (SELECT 1 id), a AS (WITH <recursive>b AS (<part>) <body>) <body>",
+		"WITH <recursive>drafts AS (SELECT 1 id), a AS (WITH b AS (<select>) SELECT b.id FROM b, drafts) SELECT x.id FROM a x, a y, <table>",
+		"WITH <recursive>drafts AS (SELECT 1 id), a AS (SELECT id FROM (WITH b AS (SELECT 1 id) <body>) d) SELECT x.id FROM a x, a y, <table>",
+		"WITH <recursive>drafts AS (SELECT 1 id) SELECT 1 id FROM <table> ORDER BY EXISTS (WITH b AS (SELECT 1 id) <body>)",
+	},
 	"recursive": {"", "", "RECURSIVE "},
 	"name":      {"a", "b", "drafts"},
 	"table":     {"drafts", "drafts", "a", "b", "tags"},

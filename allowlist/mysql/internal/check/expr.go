@@ -70,6 +70,8 @@ func (c *checker) expr(n ast.ExprNode, s *scope.Scope) {
 		for _, when := range n.WhenClauses {
 			c.exprs(s, when.Expr, when.Result)
 		}
+	case *ast.DefaultExpr, *ast.ValuesExpr:
+		c.RefuseUnsupported("DEFAULT() or VALUES() of a column")
 	default:
 		c.refuseNode(n)
 	}

@@ -5,8 +5,10 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // A fromClause is what the check learns of one FROM, beyond its relations.
@@ -14,6 +16,8 @@ type fromClause struct {
 	query   *ast.SelectStmt
 	tables  []tableUse
 	derived int // how many subqueries and CTEs it has
+
+	jsonTables int
 
 	isNatural         bool // one of its joins is
 	hasUncertainOrder bool // the parser can swap the sides of a join in brackets
@@ -60,8 +64,8 @@ func (c *checker) source(n *ast.TableSource, from *fromClause, s *scope.Scope) {
 	var r *scope.Relation
 	if name, isName := n.Source.(*ast.TableName); isName {
 		r = c.table(name, from, s)
-	} else { // it sees no other item of this FROM
-		r = &scope.Relation{Columns: c.query(n.Source, s.Outer, nil)}
+	} else {
+		r = &scope.Relation{Columns: c.derived(n.Source, from, s)}
 	}
 	if !r.IsTable {
 		from.derived++
@@ -109,6 +113,7 @@ func (c *checker) join(n *ast.Join, from *fromClause, s *scope.Scope) {
 	from.isNatural = from.isNatural || n.NaturalJoin
 
 	start := len(s.Relations)
+	jsonTablesBefore := from.jsonTables
 	c.fromItem(n.Left, from, s)
 	middle := len(s.Relations)
 	if n.Right != nil {
@@ -120,6 +125,9 @@ func (c *checker) join(n *ast.Join, from *fromClause, s *scope.Scope) {
 	}
 	if !n.NaturalJoin && len(n.Using) == 0 {
 		return
+	}
+	if from.jsonTables > jsonTablesBefore { // it can crash MariaDB
+		c.Refuse(refuse.New(sinksafe.CodeUnsupported, "a JSON_TABLE cannot be on either side of NATURAL or USING; join with ON"))
 	}
 
 	join := scope.Join{First: s.Relations[start:middle], Second: s.Relations[middle:]}

@@ -170,14 +170,43 @@ var grammar = sqltest.Scopes(sqltest.Grammar{
 // withPlainCasts spells the grammar's cast as MySQL does.
 func withPlainCasts(query string) string { return strings.ReplaceAll(query, "AS text)", "AS char)") }
 
-func TestRandomScopesAgainstGrantsAndViews(t *testing.T) {
+// lateralGrammar has the forms for which the parser reads a stand-in.
+var lateralGrammar = sqltest.Scopes(sqltest.Grammar{
+	"value":   {"(<value> SOUNDS LIKE <name>)", "(now() + INTERVAL (length(<value>)) DAY)", "(SELECT <name>)", "max(<name>)", "max(<name>) OVER ()"},
+	"lateral": {"<json>", "<json>", "LATERAL (SELECT <item>) <alias>", "LATERAL (<query>) <alias>"},
+	"json":    {"JSON_TABLE(json_array(<value>), '$[*]' COLUMNS (<name> TEXT PATH '$')) <alias>"},
+	"from": {
+		"<table>, <lateral>", "<source>, <lateral>", "<lateral>, <source>", "<source> <join> <lateral> ON <value> = <value>", "<table>, <lateral>, <lateral>",
+		"<table>, (<table> <alias> <join> <lateral> ON TRUE)", "<table> NATURAL <join> <table>, <lateral>", "<table> NATURAL <join> <lateral>",
+		"<table> JOIN (<lateral>, <table> <alias>)",
+	},
+	"query": {
+		"SELECT <item> FROM <from>", "SELECT <item> FROM <from>", "SELECT * FROM <from>", "SELECT 1 FROM <from>", "SELECT <item> FROM <from> <tail>",
+		"SELECT (SELECT 1 FROM <from> LIMIT 1) FROM notes", "SELECT (SELECT 1 FROM <from> LIMIT 1) FROM hints",
+		"SELECT 1 FROM hints WHERE hint IN (SELECT <value> FROM <from>)", "WITH w AS (SELECT <item> FROM <from>) SELECT * FROM w, w v",
+	},
+})
+
+func TestRandomScopesAgainstGrantsAndViews(t *testing.T) { compareRandomQueries(t, grammar, 20_000) }
+
+func TestRandomLateralsAgainstGrantsAndViews(t *testing.T) {
+	compareRandomQueries(t, lateralGrammar, 10_000)
+}
+
+// Some of the servers' numbers for errors.
+const (
+	unknownColumn uint16 = 1054
+	unevenUnion   uint16 = 1222
+)
+
+func compareRandomQueries(t *testing.T, grammar sqltest.Grammar, rounds int) {
 	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
 		db := server.New(t, sqltest.Script)
 		pool := reader(t, db, sqltest.Tables())
 		views := viewsOf(t, server, db, sqltest.Tables())
 		random := rand.New(rand.NewPCG(1, 2))
 		var valid, rewritten int
-		for range testenv.Rounds(20_000) {
+		for range testenv.Rounds(rounds) {
 			query := withPlainCasts(grammar.Query(random))
 			proof, err := policy.Check(query)
 			if err != nil {
@@ -190,7 +219,11 @@ func TestRandomScopesAgainstGrantsAndViews(t *testing.T) {
 			if number == 0 {
 				valid++
 			}
+			if number == 0 && strings.Contains(query, "JSON_TABLE") { // in case its argument escapes the grants
+				assert.NotEqual(t, unknownColumn, errorOf(t, views, proof.String()), "it needs a hidden column: %s", proof)
+			}
 			isComparable := proof.String() != query && !strings.Contains(query, "HAVING") // which sees more of a view than of a table
+			isComparable = isComparable && number != unevenUnion                          // which MySQL overlooks for a star in EXISTS
 			if isComparable && errorOf(t, views, query) == 0 && assert.Zero(t, number, "%s\n%s", query, proof) {
 				assert.Len(t, sqltest.Direct(t, pool, proof.String()).Rows, len(sqltest.Direct(t, views, query).Rows), query)
 				rewritten++

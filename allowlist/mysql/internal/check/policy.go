@@ -4,7 +4,7 @@
 // It walks the parser's tree and resolves each name as MySQL would. What it does not know, it
 // refuses. Start at [Policy.Prepare], and then read in this order:
 //
-//	query.go      the clauses of a SELECT; selectlist.go, from.go and with.go go on from it
+//	query.go      the clauses of a SELECT; selectlist.go, from.go, lateral.go and with.go go on from it
 //	expr.go       expressions; call.go has the calls, of what functions.go lists
 //	match.go      full-text search, which must not reach an index on a hidden column
 //	reference.go  what a column's name means, in the scopes of package scope
@@ -161,13 +161,13 @@ func (p *Policy) Prepare(query string) (string, error) {
 // check returns nothing for a query that is accepted as it stands. Otherwise it returns a rewritten
 // one that is yet to be checked, or a rejection.
 func (p *Policy) check(query string, mayRewrite bool) (rewritten string, err error) {
-	tree, err := syntax.Parse(query)
+	tree, err := syntax.ParseWithStandIns(query)
 	if err != nil {
 		return "", err
 	}
 	defer tree.Release()
 
-	c := &checker{Resolver: scope.Resolver{Rules: p.rules, MayRewrite: mayRewrite}, policy: p, tokens: tree.Tokens}
+	c := &checker{Resolver: scope.Resolver{Rules: p.rules, MayRewrite: mayRewrite}, policy: p, tokens: tree.Tokens, standIns: tree.StandIns}
 	c.statement(tree.Statement)
 	if c.Refused() || !c.needsRewrite() {
 		return "", c.Refusal()

@@ -23,13 +23,13 @@ func (c *checker) query(n ast.Node, outer *scope.Scope, self *cte) []scope.Colum
 	var output []scope.Column
 	switch n := n.(type) {
 	case *ast.SelectStmt:
-		output = c.selectStatement(n, c.with(n.With, outer))
+		output = c.selectStatement(n, c.with(n.With, outer, self))
 	case *ast.SetOprStmt:
 		c.requireKnownFields(n.SelectList)
-		output = c.setOperation(n.SelectList.Selects, n.OrderBy, c.with(n.With, outer), self)
+		output = c.setOperation(n.SelectList.Selects, n.OrderBy, c.with(n.With, outer, self), self)
 		c.limit(n.Limit)
 	case *ast.SetOprSelectList:
-		output = c.setOperation(n.Selects, n.OrderBy, c.with(ownWith(n), outer), self)
+		output = c.setOperation(n.Selects, n.OrderBy, c.with(ownWith(n), outer, self), self)
 		c.limit(n.Limit)
 	default:
 		c.Refuse(dialect.NotOneQuery())

@@ -14,8 +14,9 @@ type cte struct {
 	node *ast.CommonTableExpression
 }
 
-// with checks a WITH clause, if there is one, and returns the scope that has its names.
-func (c *checker) with(n *ast.WithClause, outer *scope.Scope) *scope.Scope {
+// with checks a WITH clause, if there is one, and returns the scope that has its names. If its
+// query is the body of a CTE, that is self.
+func (c *checker) with(n *ast.WithClause, outer *scope.Scope, self *cte) *scope.Scope {
 	if n == nil {
 		return outer
 	}
@@ -23,6 +24,11 @@ func (c *checker) with(n *ast.WithClause, outer *scope.Scope) *scope.Scope {
 	isInner := c.withs > 0 || !c.tokens.At(0).Is("with")
 	c.withs++
 	s := &scope.Scope{Outer: outer, IsWith: true}
+	if self == nil { // the CTEs of a WITH in a subquery are where MariaDB loses the outer ones
+		outside := c.barrier
+		c.barrier = s
+		defer func() { c.barrier = outside }()
+	}
 	if n.IsRecursive { // MariaDB then sees the later ones too, and MySQL does not
 		for _, node := range n.CTEs {
 			c.ctes = append(c.ctes, node.Name.O)
@@ -76,20 +82,43 @@ func (c *checker) defineCTE(query *cte, output []scope.Column) {
 }
 
 // Where a server does not see a CTE, it reads the table of that name, which may be unlisted. Both
-// servers lose sight of a WITH from within another, MariaDB ignores the case of a CTE's name, and
+// servers can lose sight of a WITH from within another, MariaDB ignores the case of a CTE's name, and
 // under RECURSIVE it also sees later ones. So a name must mean one thing on all of these readings.
 
-// findCTE returns the CTE of the nearest WITH that a name means, or nil.
+// findCTE returns the CTE that a name means, or nil.
 func (c *checker) findCTE(name scope.Name, s *scope.Scope) *scope.CTE {
 	if name.Schema != "" || len(c.ctes) == 0 {
 		return nil
 	}
 	c.Spend(len(c.ctes))
 	found := c.FindCTE(name, s.NearestWith())
-	if found == nil && c.Rules.SameColumn.In(c.ctes, name.Name) {
+	if found != nil || !c.Rules.SameColumn.In(c.ctes, name.Name) {
+		return found
+	}
+	found = c.findOuterCTE(name, s)
+	if found == nil {
 		c.refuseUnclearCTE(name.Name)
 	}
 	return found
+}
+
+// findOuterCTE looks beyond the nearest WITH, as far as both servers do. It returns nil if they might not see the name.
+func (c *checker) findOuterCTE(name scope.Name, s *scope.Scope) *scope.CTE {
+	c.Spend(len(c.tokens))
+	namesakes := len(c.ctes) - len(c.Rules.SameColumn.Without(c.ctes, []string{name.Name}))
+	if namesakes > 1 || c.tokens.HasWithBeforeBracket() {
+		return nil
+	}
+	for level := s; level != nil && !c.Refused(); level = level.Outer {
+		if !level.IsWith {
+			continue
+		}
+		found := c.FindCTE(name, level.NearestWith())
+		if found != nil || level == c.barrier {
+			return found
+		}
+	}
+	return nil
 }
 
 // requireNoWithInBrackets checks a part of a set operation, whose WITH MySQL can put in place of an outer one.

@@ -82,7 +82,7 @@ func onlyQuery(query string) (string, syntax.Tokens, error) {
 
 // requireSelect refuses every other statement, since a read-only transaction allows SET, KILL and more.
 func requireSelect(query string) error {
-	tree, err := syntax.Parse(query)
+	tree, err := syntax.ParseWithStandIns(query)
 	if err != nil {
 		return err
 	}

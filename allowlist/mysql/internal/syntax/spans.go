@@ -127,3 +127,13 @@ func (ts Tokens) after(i int) int {
 	}
 	return len(ts)
 }
+
+// HasWithBeforeBracket reports whether some WITH is for a query in brackets: nothing else has one bracket right after another.
+func (ts Tokens) HasWithBeforeBracket() bool {
+	for i := range ts {
+		if ts.HasAt(i, ")", "(") {
+			return true
+		}
+	}
+	return false
+}
