@@ -32,6 +32,9 @@ type Table struct {
 	ForeignKeys []ForeignKey
 	PartitionOf TableName
 	Comment     string
+
+	FullTextIndexes [][]string // on MySQL, the lists of columns that MATCH can search
+	OnMariaDB       bool       // which lacks some of MySQL's syntax
 }
 
 // A TableName names a table or a view.

@@ -45,6 +45,7 @@ func withoutHiddenDetails(listed, given []Table) []Table {
 		cleaned[i].Comment = secrets.visibleComment(table, table.Comment)
 		cleaned[i].PrimaryKey = visibleKey(table, table.PrimaryKey)
 		cleaned[i].ForeignKeys = secrets.visibleForeignKeys(table)
+		cleaned[i].FullTextIndexes = visibleIndexes(table)
 		cleaned[i].PartitionOf = secrets.visibleParent(table)
 	}
 	return cleaned
@@ -139,6 +140,16 @@ func visibleKey(table Table, key []string) []string {
 		}
 	}
 	return slices.Clone(key)
+}
+
+func visibleIndexes(table Table) [][]string {
+	var visible [][]string
+	for _, index := range table.FullTextIndexes {
+		if columns := visibleKey(table, index); len(columns) > 0 {
+			visible = append(visible, columns)
+		}
+	}
+	return visible
 }
 
 func (s secretNames) visibleForeignKeys(table Table) []ForeignKey {

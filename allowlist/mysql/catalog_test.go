@@ -45,6 +45,17 @@ func TestLoadDescribesTables(t *testing.T) {
 	})
 }
 
+func TestLoadDescribesTheServerItsJSONAndItsSearches(t *testing.T) {
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		db := server.New(t, "CREATE TABLE posts (doc json, title text, body longtext, email text, FULLTEXT (title, body), FULLTEXT (title, email), FULLTEXT (email))")
+		policy := allowlist.MustTables(mysql.Dialect(), loadTables(t, db.DB, "posts"), allowlist.WithHidden("posts.email"))
+
+		assert.Contains(t, policy.Describe(), "posts(doc json, title text, body longtext, FULLTEXT (title, body))")
+		assert.Equal(t, server.IsMariaDB(), strings.Contains(policy.Describe(), "read-only MariaDB query"))
+		assert.Equal(t, server.IsMariaDB(), strings.Contains(policy.Describe(), "There is no ->"))
+	})
+}
+
 func TestLoadTakesNames(t *testing.T) {
 	test := func(t *testing.T, server *mysqltest.Server) {
 		db := server.New(t, "CREATE TABLE Notes (a int); CREATE TABLE gone (a int); CREATE VIEW broken AS SELECT a FROM gone; DROP TABLE gone")

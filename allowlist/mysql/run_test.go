@@ -2,6 +2,7 @@ package mysql_test
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"testing"
 	"time"
@@ -33,12 +34,15 @@ const writers = `
 	CREATE FUNCTION add_plain() RETURNS int DETERMINISTIC BEGIN INSERT INTO plain VALUES (1); RETURN 1; END;
 	CREATE FUNCTION remember() RETURNS int DETERMINISTIC BEGIN SET @left = 1, SESSION div_precision_increment = 9; RETURN 1; END;
 	CREATE FUNCTION unlock_and_wipe() RETURNS int DETERMINISTIC BEGIN SET SESSION TRANSACTION READ WRITE; RETURN wipe(); END;
+	CREATE FUNCTION set_global() RETURNS int DETERMINISTIC BEGIN SET GLOBAL max_connections = 99; RETURN 1; END;
 	CREATE PROCEDURE wipe_all() DELETE FROM notes;`
 
 func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
 		db := server.New(t, sqltest.Script+writers)
 		file := filepath.Join(filepath.Dir(db.Config.Addr), db.Name) // where the server may write
+		trusting := allowlist.MustTables(sqltest.Unchecked(mysql.Dialect()), sqltest.Tables(), allowlist.WithFunctions("wipe", "unlock_and_wipe", "add_plain", "remember"))
+		mysqltest.Exec(t, db.DB, "CREATE FUNCTION dump() RETURNS int DETERMINISTIC BEGIN SELECT 1 INTO OUTFILE '"+file+"'; RETURN 1; END")
 		const contents = `SELECT (SELECT group_concat(id, body ORDER BY id) FROM notes), (SELECT count(*) FROM plain), @@global.max_connections,
 			(SELECT count(*) FROM information_schema.tables WHERE table_schema = database()), @left, @@div_precision_increment, is_free_lock(database())`
 
@@ -53,15 +57,16 @@ func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 				"SELECT wipe()", "SELECT unlock_and_wipe()", "SELECT add_plain()", "SELECT id FROM notes FOR UPDATE", "SELECT @left := 1", "SELECT 1 INTO @left",
 				"SELECT 1 INTO OUTFILE '" + file + "'", "(SELECT 1) UNION SELECT 2 INTO DUMPFILE '" + file + "'", "SELECT 1. INTO OUTFILE '" + file + "'",
 				"SELECT 1 /*! INTO OUTFILE '" + file + "' */", "SELECT 1; DELETE FROM notes", "SELECT 1; SET SESSION TRANSACTION READ WRITE; DELETE FROM notes",
+				"SELECT set_global()", "SELECT `SET_GLOBAL` /* */ ()", "SELECT sét_global()", "SELECT dump()", "SELECT " + db.Name + ".dump()",
 			} {
-				assert.Error(t, errorOf(sqltest.Select(t, pool, sinkAlone, query)), query)
+				assert.Error(t, errorOf(sqltest.Select(t, pool, trusting, query)), query)
 			}
 			for _, query := range []string{
-				"SELECT remember()", "SELECT get_lock(database(), 0)",
+				"SELECT remember(), get_lock(database(), 0)",
 				`SELECT '\'; SET SESSION TRANSACTION READ WRITE; DELETE FROM notes; -- '`,  // two statements under NO_BACKSLASH_ESCAPES
 				`SELECT '中\'; SET SESSION TRANSACTION READ WRITE; DELETE FROM notes; -- '`, // and in gbk
 			} {
-				assert.NoError(t, errorOf(sqltest.Select(t, pool, sinkAlone, query)), query)
+				assert.NoError(t, errorOf(sqltest.Select(t, pool, trusting, query)), query)
 			}
 			assert.EventuallyWithT(t, func(c *assert.CollectT) { // a closed connection's lock goes a moment later
 				assert.Equal(c, before, sqltest.Direct(t, pool, contents))
@@ -73,7 +78,7 @@ func TestTheSinkHoldsWithoutTheCheck(t *testing.T) {
 }
 
 func TestACheckedQueryKeepsItsConnection(t *testing.T) {
-	const state = "SELECT connection_id(), @@sql_mode, @@character_set_client, @@sql_select_limit, @@autocommit"
+	const state = "SELECT connection_id(), @@sql_mode, @@character_set_client, @@sql_select_limit, @@autocommit, @@group_concat_max_len"
 	policy := allowlist.MustTables(mysql.Dialect(), sqltest.Tables())
 	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
 		pool := poolOfOne(t, server.New(t, sqltest.Script), "multiStatements=true&charset=gbk&sql_mode='ANSI'")
@@ -157,6 +162,39 @@ func TestALongResultIsCutAndStopped(t *testing.T) {
 		}
 		testenv.Refused(t, errorOf(sqltest.Select(t, pool, sinkAlone, "SELECT repeat('x', 3000000)", sink.WithMaxResultBytes(1000))), sinksafe.CodeTooLarge)
 	})
+}
+
+func TestAResultThatTheServerCutsIsNeverGivenAsWhole(t *testing.T) {
+	const series = "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < %d) SELECT count(*) FROM r"
+	const concat = "SELECT length(group_concat(repeat('x', %d) SEPARATOR '')) FROM digits"
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		db := server.New(t, digits)
+		pool := poolOfOne(t, db, "")
+		policy := allowlist.MustTables(mysql.Dialect(), loadTables(t, pool))
+		run := func(format string, n int) (sink.Result, error) {
+			return sqltest.Select(t, pool, policy, fmt.Sprintf(format, n), sink.WithMaxResultBytes(1000))
+		}
+		testenv.Refused(t, errorOf(run(series, 5000)), sinksafe.CodeQueryFailed)
+		assert.Equal(t, [][]any{{int64(900)}}, must.Get(run(series, 900)).Rows)
+		testenv.Refused(t, errorOf(run(concat, 200_000)), sinksafe.CodeQueryFailed)
+		assert.Equal(t, [][]any{{int64(5000)}}, must.Get(run(concat, 500)).Rows)
+
+		result, err := sqltest.Select(t, pool, policy, "WITH RECURSIVE r AS (SELECT 1) SELECT a.n"+endless+" LIMIT 1000000000000", sink.WithMaxRows(2))
+		require.NoError(t, err)
+		assert.True(t, result.Truncated)
+	})
+}
+
+func TestAModelLearnsWhatMariaDBLacks(t *testing.T) {
+	policy := allowlist.MustTables(mysql.Dialect(), sqltest.Tables())
+	db := mysqltest.MariaDB.New(t, sqltest.Script)
+	for query, want := range map[string]string{
+		"SELECT body->>'$.a' FROM notes":                           "MariaDB has no -> or ->>; use json_value",
+		"SELECT 1 FROM notes, LATERAL (SELECT body) d":             "MariaDB has no LATERAL",
+		"SELECT json_value(body, '$' RETURNING SIGNED) FROM notes": "use CAST",
+	} {
+		assert.ErrorContains(t, errorOf(sqltest.Select(t, db.DB, policy, query)), want)
+	}
 }
 
 func TestTheServerTimesAQueryOut(t *testing.T) {

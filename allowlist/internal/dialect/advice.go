@@ -86,6 +86,11 @@ func (p Product) hints(code string, refusal *sinksafe.Rejection) []string {
 			add(p.hint(syntax.what, syntax.spelling))
 		}
 	}
+	if refusal.Code == sinksafe.CodeSyntax || strings.Contains(refusal.Reason, "error in your SQL syntax") {
+		for _, hint := range p.gapHints(code) {
+			add(hint)
+		}
+	}
 
 	// A query that did parse is refused for a function by name, and may call the program's own.
 	if refusal.Code == sinksafe.CodeSyntax {

@@ -28,6 +28,10 @@ func TestAdviceNamesAnotherDialectsSpelling(t *testing.T) {
 		{dialect.SQLite, "SELECT 1 FROM t WHERE d > DATE '2026-01-01'", "use the text alone"},
 		{dialect.SQLite, "SELECT 1 FROM t WHERE id = ANY(ARRAY[1])", "use IN (…)"},
 		{dialect.SQLite, "SELECT EXTRACT(year FROM d) FROM t", "strftime('%Y', d)"},
+		{dialect.MySQL, "SELECT * FROM (SELECT 1, 2) AS d (a, b)", "WITH t (a, b)"},
+		{dialect.MariaDB, "SELECT median(n) OVER () FROM t", "row_number()"},
+		{dialect.MariaDB, "SELECT json_arrayagg(a ORDER BY b) FROM t", "group_concat"},
+		{dialect.MariaDB, "SELECT a::text FROM t", "in MariaDB, use CAST"},
 		{dialect.MySQL, "SELECT count(*) FILTER (WHERE a) FROM t", "sum(CASE WHEN"},
 		{dialect.MySQL, "SELECT 1 FROM a FULL OUTER JOIN b", "UNION of a LEFT and a RIGHT JOIN"},
 	} {
@@ -49,6 +53,7 @@ func TestAdviceLeavesTheProductsOwnSpellingAlone(t *testing.T) {
 		{dialect.Postgres, "SELECT 'select top 5 `a`', \"a `b\" FROM t -- LIMIT 1, 2"},
 		{dialect.Postgres, `SELECT 1 FROM a JOIN b ON a.id = "B".id`},
 		{dialect.SQLite, "SELECT ifnull(`a`, [b]), strftime('%Y', d) FROM t LIMIT 1, 2"},
+		{dialect.MySQL, "SELECT doc->>'$.a' FROM t, LATERAL (SELECT 1) d"},
 		{dialect.MySQL, "SELECT ifnull(`a`, 1), now() - INTERVAL '7' DAY FROM t LIMIT 1, 2"},
 	} {
 		t.Run(test.query, func(t *testing.T) {

@@ -16,9 +16,15 @@ const (
 	maxEnumValues        = 100
 )
 
-// rules takes the product's name.
+// rules takes the product's name, and its cautions.
 const rules = "Write one read-only %s query, of at most 64 KiB and with no parameters. " +
-	"A long result is cut; page it with ORDER BY, LIMIT and OFFSET. Only these tables and columns can be read:"
+	"A long result is cut; page it with ORDER BY, LIMIT and OFFSET. %sOnly these tables and columns can be read:"
+
+// cautions name what a model would expect to work, and does not.
+var cautions = map[Product]string{
+	MySQL:   "Name a subquery's columns within it, not after its alias. JSON_TABLE takes no subquery, and joins only with ON or a comma. ",
+	MariaDB: "There is no ->, ->>, LATERAL, VALUES, MEDIAN or PERCENTILE_CONT; use json_value and windows. JSON_TABLE takes no subquery, and joins only with ON or a comma. ",
+}
 
 // A Spelling says how a query writes names, with quotes and a schema only where they are needed.
 type Spelling struct {
@@ -29,7 +35,7 @@ type Spelling struct {
 // Outline describes the tables of a Catalog, in the form of CREATE TABLE that models know best.
 // It leaves out a partition whose parent is listed, since the parent has all of its rows.
 func (p Product) Outline(tables []allowlist.Table, spelling Spelling) allowlist.Outline {
-	outline := allowlist.Outline{Rules: fmt.Sprintf(rules, p)}
+	outline := allowlist.Outline{Rules: fmt.Sprintf(rules, p, cautions[p])}
 	for _, table := range tables {
 		if table.PartitionOf.Name != "" {
 			continue
@@ -57,6 +63,9 @@ func (s Spelling) definition(table allowlist.Table) string {
 		if len(key.Columns) > 1 {
 			parts = append(parts, "FOREIGN KEY "+s.list(key.Columns)+" "+s.references(table, key))
 		}
+	}
+	for _, index := range table.FullTextIndexes {
+		parts = append(parts, "FULLTEXT "+s.list(index))
 	}
 	return "(" + strings.Join(parts, ", ") + ")"
 }

@@ -7,5 +7,6 @@ type Product string
 const (
 	Postgres Product = "PostgreSQL"
 	MySQL    Product = "MySQL"
+	MariaDB  Product = "MariaDB" // whose dialect is that of MySQL
 	SQLite   Product = "SQLite"
 )

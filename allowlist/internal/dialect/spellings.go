@@ -18,7 +18,7 @@ func (i instead) in(p Product) string {
 	switch p {
 	case Postgres:
 		return i.postgres
-	case MySQL:
+	case MySQL, MariaDB:
 		return i.mysql
 	case SQLite:
 		return i.sqlite
@@ -81,7 +81,7 @@ var foreignFunctions = []struct {
 	{"json_group_array", spelling{"SQLite", instead{postgres: "json_agg(x)", mysql: "json_arrayagg(x)"}}},
 	{"json_build_object jsonb_build_object", spelling{"PostgreSQL", everywhere("json_object('key', x)").except(Postgres)}},
 	{"json_extract json_unquote", spelling{"MySQL", instead{postgres: "doc->>'key'", sqlite: "doc->>'$.key'"}}},
-	{"unnest json_array_elements jsonb_array_elements", spelling{"PostgreSQL", instead{sqlite: "json_each(x)"}}},
+	{"unnest json_array_elements jsonb_array_elements", spelling{"PostgreSQL", instead{mysql: "JSON_TABLE", sqlite: "json_each(x)"}}},
 
 	{"len", spelling{"SQL Server", instead{"length(s)", "char_length(s)", "length(s)"}}},
 	{"char_length", spelling{"PostgreSQL and MySQL", instead{sqlite: "length(s)"}}},
@@ -144,7 +144,7 @@ var foreignSyntax = sync.OnceValue(func() []foreignForm {
 		form("* EXCEPT", `\*\s*(?:EXCEPT|EXCLUDE)\b`, "BigQuery and DuckDB", everywhere("a list of the columns that you want")),
 		form("GROUP BY ALL", `\bGROUP\s+BY\s+ALL\b`, "DuckDB and Snowflake", everywhere("a list of the columns")),
 		form("APPLY", `\b(?:CROSS|OUTER)\s+APPLY\b`, "SQL Server", instead{"JOIN LATERAL", "a correlated subquery", "a correlated subquery"}),
-		form("LATERAL", `\bLATERAL\b`, "PostgreSQL", everywhere("a correlated subquery, or row_number()").except(Postgres)),
+		form("LATERAL", `\bLATERAL\b`, "PostgreSQL", instead{sqlite: "a correlated subquery, or row_number()"}),
 		form("FULL JOIN", `\bFULL\s+(?:OUTER\s+)?JOIN\b`, "PostgreSQL", instead{mysql: "the UNION of a LEFT and a RIGHT JOIN"}),
 		form("FILTER", `\)\s*FILTER\s*\(`, "PostgreSQL and SQLite", instead{mysql: "sum(CASE WHEN c THEN x END)"}),
 		form("NULLS FIRST or LAST", `\bNULLS\s+(?:FIRST|LAST)\b`, "PostgreSQL and SQLite", instead{mysql: "ORDER BY x IS NULL, x"}),

@@ -32,6 +32,7 @@ var (
 
 	columnDefinition = regexp.MustCompile(`(?m)^  (` + quoted + `) ((?:` + quoted + `|.)*)$`)
 	primaryKey       = regexp.MustCompile(`(?m)^  PRIMARY KEY \((.*)\)`)
+	fullTextIndex    = regexp.MustCompile(`(?m)^  FULLTEXT KEY ` + quoted + ` (` + quotedList + `)`)
 	mergedTables     = regexp.MustCompile(`(?m)^\) ENGINE=.* UNION=\(((?:` + quoted + `|[.,])*)\)`)
 	tableName        = regexp.MustCompile(`(?:(` + quoted + `)\.)?(` + quoted + `)`)
 	quotedName       = regexp.MustCompile(quoted)
@@ -146,16 +147,30 @@ func (r *reader) defineTable(ctx context.Context, rel *relation) error {
 		name := syntax.Unquote(parts[1])
 		names = append(names, name)
 		rel.formulas[name] = withoutStrings(parts[2])
+		rel.noteJSON(name)
 	}
 	rel.Columns = slices.Concat(names, sameColumn.Without(rel.Columns, names))
 
 	if parts := primaryKey.FindStringSubmatch(definition); parts != nil {
 		rel.PrimaryKey = namesIn(parts[1])
 	}
+	for _, parts := range fullTextIndex.FindAllStringSubmatch(definition, -1) {
+		rel.FullTextIndexes = append(rel.FullTextIndexes, namesIn(parts[1]))
+	}
 	if parts := mergedTables.FindStringSubmatch(definition); parts != nil {
 		rel.merged = tablesIn(parts[1], rel.Schema)
 	}
 	return nil
+}
+
+// noteJSON gives a column the type json if it was declared so on MariaDB, which keeps it as longtext with a check.
+func (rel *relation) noteJSON(column string) {
+	details := rel.Details[column]
+	check := "CHECK (json_valid(" + syntax.Quote(column) + "))"
+	if details.Type == "longtext" && strings.Contains(rel.formulas[column], check) {
+		details.Type = "json"
+		rel.Details[column] = details
+	}
 }
 
 func (r *reader) addAssumedColumns(rel *relation) {

@@ -52,6 +52,7 @@ func (r *reader) readSchema(ctx context.Context, schema string) ([]*relation, er
 	byName := map[string]*relation{}
 	addTable := func(row []string) {
 		rel := newRelation(row)
+		rel.OnMariaDB = r.session.IsMariaDB()
 		relations = append(relations, rel)
 		byName[rel.Name] = rel
 	}

@@ -108,6 +108,8 @@ var harmful = map[string][]struct{ name, sql string }{
 		{"a CTE that MariaDB loses", "WITH drafts AS (SELECT 1) (SELECT 1 FROM (WITH b AS (SELECT * FROM drafts) (SELECT * FROM b) LIMIT 1) d)"},
 		{"the same in a subquery's CTE", "WITH drafts AS (SELECT 1) SELECT 1 ORDER BY EXISTS (WITH b AS (SELECT * FROM drafts) SELECT * FROM drafts)"},
 		{"an outer CTE and an inner one in another case", "WITH a AS (SELECT 1), c AS (WITH A AS (SELECT 2) SELECT * FROM a) SELECT * FROM c"},
+		{"the same in a copy of a CTE", "WITH drafts AS (SELECT 1), a AS (WITH b AS (SELECT * FROM drafts) SELECT 1 FROM b, b c) SELECT 1 FROM a"},
+		{"an outer CTE with a listed table's name", "WITH notes AS (SELECT 1 secret), a AS (WITH b AS (SELECT secret FROM notes) SELECT 1) SELECT 1"},
 		{"a CTE that MySQL loses", "WITH drafts AS (SELECT 1) (WITH b AS (SELECT 1) SELECT * FROM drafts) LIMIT 1"},
 		{"a table with an inner CTE's name", "(WITH hints AS (SELECT 1) SELECT 1) UNION SELECT secret FROM hints"},
 		{"LATERAL as a stored function", "SELECT lateral((SELECT a FROM (SELECT 1 a) d))"},

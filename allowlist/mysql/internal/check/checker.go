@@ -40,8 +40,10 @@ type checker struct {
 
 	clause    clause       // of the innermost query
 	ctes      []string     // the names that a server might see here
-	barrier   *scope.Scope // the WITH beyond which no CTE is seen; see with.go
+	barrier   *scope.Scope // the WITH beyond which no CTE is seen; see nestedwith.go
 	innerCTEs []string     // the names so far, but for those of a WITH that starts the statement
+	usedCTEs  []*scope.CTE // so far, once for each use
+	outerCTE  string       // the last that was used from within another WITH
 	tables    []tableUse   // so far
 	doubts    []doubt      // see doubt.go
 
@@ -67,6 +69,7 @@ type tableUse struct {
 func (c *checker) statement(n ast.StmtNode) {
 	c.query(n, nil, nil)
 	c.requireNoTableNamedAsCTE()
+	c.requireNoCopyToLoseCTE()
 	c.settleStandIns()
 	if !c.Refused() {
 		c.requireSpelling()

@@ -1,11 +1,14 @@
 package check_test
 
 import (
+	"database/sql"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/test/mysqltest"
 	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
@@ -48,5 +51,18 @@ func TestNoCTEIsTakenForAnUnlistedTable(t *testing.T) {
 			}
 		}
 		assert.Greater(t, valid, 200)
+	})
+}
+
+func TestANestedCTERunsOnlyWhereNoTableCouldStandInForIt(t *testing.T) {
+	const query = "WITH %[1]s (id) AS (SELECT 7), a AS (WITH b AS (SELECT id FROM %[1]s) SELECT id FROM b) SELECT id FROM a"
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		db := server.New(t, sqltest.Script)
+		for name, pool := range map[string]*sql.DB{"drafts": reader(t, db, sqltest.Tables()), "größe": db.DB} {
+			result, err := sqltest.Select(t, pool, policy, fmt.Sprintf(query, name))
+			assert.NoError(t, err, name)
+			assert.Equal(t, [][]any{{int64(7)}}, result.Rows, name)
+		}
+		testenv.Refused(t, errOf(sqltest.Select(t, db.DB, policy, fmt.Sprintf(query, "drafts"))), sinksafe.CodeUnsupported)
 	})
 }

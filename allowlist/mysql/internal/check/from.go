@@ -91,6 +91,7 @@ func (c *checker) table(n *ast.TableName, from *fromClause, s *scope.Scope) *sco
 	written := scope.Name{Schema: n.Schema.O, Name: n.Name.O}
 	if found := c.findCTE(written, s); found != nil {
 		c.visits += found.Visits
+		c.usedCTEs = append(c.usedCTEs, found)
 		return &scope.Relation{Name: written, Columns: c.UseCTE(found)}
 	}
 

@@ -8,6 +8,7 @@
 //	expr.go       expressions; call.go has the calls, of what functions.go lists
 //	match.go      full-text search, which must not reach an index on a hidden column
 //	reference.go  what a column's name means, in the scopes of package scope
+//	nestedwith.go which CTEs are seen from within another WITH
 //	doubt.go      names that a server might read otherwise
 //	spelling.go   what only the tokens show, such as a call that would reach a stored function
 //	rewrite.go    the changes to the text by which a star means the visible columns
@@ -73,7 +74,7 @@ func NewPolicy(config Config) (*Policy, error) {
 		}
 		p.added = append(p.added, name)
 	}
-	p.outline = dialect.MySQL.Outline(config.Tables, dialect.Spelling{Table: p.spellTable, Column: syntax.Spell})
+	p.outline = p.Product().Outline(config.Tables, dialect.Spelling{Table: p.spellTable, Column: syntax.Spell})
 	return p, nil
 }
 
@@ -137,6 +138,14 @@ func (p *Policy) spellTable(table allowlist.Table) string {
 		return syntax.Spell(table.Name)
 	}
 	return syntax.Spell(table.Schema) + "." + syntax.Spell(table.Name)
+}
+
+// Product returns the server that the tables were loaded from, which decides only what a model is told.
+func (p *Policy) Product() dialect.Product {
+	if slices.ContainsFunc(p.config.Tables, func(table allowlist.Table) bool { return table.OnMariaDB }) {
+		return dialect.MariaDB
+	}
+	return dialect.MySQL
 }
 
 // Outline describes the tables for a prompt.

@@ -64,3 +64,22 @@ func (p *Policy) UnevenCalls(tokens syntax.Tokens) []string {
 	}
 	return names
 }
+
+// UnnamedCalls returns each name before a bracket, but for the functions that the program allows. It
+// needs no tree, and so serves for a query that the check does not accept.
+func (p *Policy) UnnamedCalls(tokens syntax.Tokens) []string {
+	var names []string
+	for i, token := range tokens {
+		if !token.IsName() || !tokens.At(i+1).Is("(") {
+			continue
+		}
+		name := scope.Name{Name: token.Name()}
+		if tokens.At(i - 1).Is(".") {
+			name.Schema = tokens.At(i - 2).Name()
+		}
+		if !p.adds(name) {
+			names = append(names, name.Name)
+		}
+	}
+	return names
+}

@@ -102,25 +102,6 @@ func (c *checker) findCTE(name scope.Name, s *scope.Scope) *scope.CTE {
 	return found
 }
 
-// findOuterCTE looks beyond the nearest WITH, as far as both servers do. It returns nil if they might not see the name.
-func (c *checker) findOuterCTE(name scope.Name, s *scope.Scope) *scope.CTE {
-	c.Spend(len(c.tokens))
-	namesakes := len(c.ctes) - len(c.Rules.SameColumn.Without(c.ctes, []string{name.Name}))
-	if namesakes > 1 || c.tokens.HasWithBeforeBracket() {
-		return nil
-	}
-	for level := s; level != nil && !c.Refused(); level = level.Outer {
-		if !level.IsWith {
-			continue
-		}
-		found := c.FindCTE(name, level.NearestWith())
-		if found != nil || level == c.barrier {
-			return found
-		}
-	}
-	return nil
-}
-
 // requireNoWithInBrackets checks a part of a set operation, whose WITH MySQL can put in place of an outer one.
 func (c *checker) requireNoWithInBrackets(part ast.Node) {
 	var with *ast.WithClause

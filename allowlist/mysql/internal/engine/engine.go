@@ -55,7 +55,7 @@ func homeOf(tables []allowlist.Table) string {
 // Check returns a rejection unless query is one read-only query within the policy.
 func (e *Engine) Check(query string) error {
 	if err := e.policy.Check(query); err != nil {
-		return dialect.MySQL.Advise(query, err)
+		return e.policy.Product().Advise(query, err)
 	}
 	return nil
 }
@@ -64,7 +64,7 @@ func (e *Engine) Check(query string) error {
 func (e *Engine) Prepare(query string) (allowlist.Prepared, error) {
 	text, err := e.policy.Prepare(query)
 	if err != nil {
-		return nil, dialect.MySQL.Advise(query, err)
+		return nil, e.policy.Product().Advise(query, err)
 	}
 	return prepared(text), nil
 }

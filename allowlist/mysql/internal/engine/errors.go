@@ -50,7 +50,7 @@ var generalMistakes = [][2]int{
 }
 
 // explain turns an error that the model can act on into a rejection.
-func (e *Engine) explain(query string, err error) error {
+func (e *Engine) explain(product dialect.Product, query string, err error) error {
 	server, fromServer := session.AsServerError(err)
 	switch {
 	case !fromServer:
@@ -60,9 +60,9 @@ func (e *Engine) explain(query string, err error) error {
 	case server.Number == readOnlyTransaction:
 		return dialect.NotOneQuery()
 	case server.Number == mariaDBBadPattern:
-		return dialect.MySQL.Advise(query, dialect.Failed(server.Message)) // it quotes only the library's fixed text
+		return product.Advise(query, dialect.Failed(server.Message)) // it quotes only the library's fixed text
 	case isMistake(server):
-		return dialect.MySQL.Advise(query, dialect.Failed(e.redact(query, server.Message)))
+		return product.Advise(query, dialect.Failed(e.redact(query, server.Message)))
 	}
 	return err
 }

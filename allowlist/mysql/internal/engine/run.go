@@ -32,9 +32,16 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	}
 
 	var columns []string
+	product := dialect.MySQL
 	err = session.Do(ctx, db, e.setup(r), func(s *session.Session) error {
+		if s.IsMariaDB() {
+			product = dialect.MariaDB
+		}
 		if !isChecked {
 			s.Spoil() // a function could take a lock, or set a variable
+			if err := confirmNoneStored(ctx, s, e.policy.UnnamedCalls(tokens)); err != nil {
+				return err
+			}
 		}
 		if err := e.confirmIsolation(ctx, s, r.Tenant); err != nil {
 			return err
@@ -42,8 +49,14 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		if err := confirmBuiltIn(ctx, s, e.policy.UnevenCalls(tokens)); err != nil {
 			return err
 		}
+		if err := confirmNoTable(ctx, s, e.policy.NestedCTEs(tokens)); err != nil {
+			return err
+		}
 		columns, err = queryWithin(ctx, s, statement, r, keep)
-		return err
+		if err != nil {
+			return err
+		}
+		return confirmWhole(ctx, s, tokens)
 	})
 	if err == nil {
 		return columns, nil
@@ -51,16 +64,17 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)
 	}
-	return nil, e.explain(r.Query, err)
+	return nil, e.explain(product, r.Query, err)
 }
 
 func (e *Engine) setup(r allowlist.Run) session.Setup {
 	return session.Setup{
-		Database: e.home,
-		Timeout:  r.Timeout,
-		MaxRows:  r.MaxRows + 1, // one more tells the sink that the result was cut
-		Variable: e.listed.Tenant,
-		Value:    r.Tenant,
+		Database:      e.home,
+		Timeout:       r.Timeout,
+		MaxRows:       r.MaxRows + 1, // one more tells the sink that the result was cut
+		MaxValueBytes: r.MaxRowBytes(),
+		Variable:      e.listed.Tenant,
+		Value:         r.Tenant,
 	}
 }
 

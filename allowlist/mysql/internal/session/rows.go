@@ -68,6 +68,7 @@ func (s *Session) drain(rows driver.Rows, values []driver.Value, cancel context.
 		err = rows.Next(values)
 	}
 	if !timer.Stop() {
+		s.cancelled = true
 		s.spoilt = true
 	}
 	if !errors.Is(err, io.EOF) {

@@ -32,6 +32,8 @@ type Setup struct {
 	Timeout  time.Duration // for each statement
 	MaxRows  int           // for a query with no LIMIT of its own
 
+	MaxValueBytes int // up to which GROUP_CONCAT must not cut its text
+
 	Variable, Value string // a user variable, whose name needs no quotes
 }
 
@@ -44,6 +46,7 @@ type Session struct {
 	undo      []string // the statements that restore what was found, last first
 	spoilt    bool     // whether the connection must be discarded
 	abandoned bool     // whether a statement may still be running on the server
+	cancelled bool     // whether the rest of a result was not waited for
 }
 
 // connection is what a session needs of a driver.
@@ -163,6 +166,9 @@ func (s *Session) Begin(ctx context.Context) error {
 
 // Spoil has the connection discarded, since a statement may leave something on it.
 func (s *Session) Spoil() { s.spoilt = true }
+
+// IsAbandoned reports whether a statement was given up, after which the connection may be closed.
+func (s *Session) IsAbandoned() bool { return s.abandoned || s.cancelled }
 
 // IsMariaDB reports whether the server is MariaDB, and not MySQL.
 func (s *Session) IsMariaDB() bool { return s.found.isMariaDB }

@@ -21,8 +21,8 @@ type state struct {
 	isMariaDB   bool
 	hasVariable bool
 
-	readOnly, timeout, autocommit, selectLimit, quoteNames string // numbers
-	sqlMode, client, results, collation                    string // names; results may be NULL
+	readOnly, timeout, autocommit, selectLimit, quoteNames, concatLimit string // numbers
+	sqlMode, client, results, collation                                 string // names; results may be NULL
 }
 
 const serverIdentity = "CAST(CONCAT_WS(':', @@hostname, @@port, @@server_id) AS BINARY)"
@@ -32,7 +32,7 @@ const serverIdentity = "CAST(CONCAT_WS(':', @@hostname, @@port, @@server_id) AS 
 const stateQuery = `SELECT ` + serverIdentity + ` s, CAST(DATABASE() AS BINARY) d, CAST(CONCAT_WS(';', CONNECTION_ID(), %s,
 	/*M! 1, @@tx_read_only+0, @@max_statement_time, */ /*!80000 0, @@transaction_read_only+0, @@max_execution_time, */
 	@@autocommit+0, @@sql_select_limit, @@sql_quote_show_create+0,
-	@@sql_mode, @@character_set_client, IFNULL(@@character_set_results, 'NULL'), @@collation_connection) AS BINARY) v LIMIT 1`
+	@@sql_mode, @@character_set_client, IFNULL(@@character_set_results, 'NULL'), @@collation_connection, @@group_concat_max_len) AS BINARY) v LIMIT 1`
 
 // plainSettings matches values that are safe to write into a statement.
 var plainSettings = regexp.MustCompile(`^[\w.,;]+$`)
@@ -50,7 +50,7 @@ func (s *Session) readState(ctx context.Context, variable string) (state, error)
 		return state{}, errors.New("the server did not give its settings")
 	}
 
-	const settingCount = 12
+	const settingCount = 13
 	settings := rows[0][2]
 	v := strings.Split(settings, ";")
 	if len(v) != settingCount || !plainSettings.MatchString(settings) {
@@ -59,7 +59,7 @@ func (s *Session) readState(ctx context.Context, variable string) (state, error)
 	return state{
 		server: rows[0][0], database: rows[0][1], id: v[0], hasVariable: v[1] == "1", isMariaDB: v[2] == "1",
 		readOnly: v[3], timeout: v[4], autocommit: v[5], selectLimit: v[6], quoteNames: v[7],
-		sqlMode: v[8], client: v[9], results: v[10], collation: v[11],
+		sqlMode: v[8], client: v[9], results: v[10], collation: v[11], concatLimit: v[12],
 	}, nil
 }
 
@@ -83,6 +83,7 @@ func (found state) assignments(setup Setup) (apply, undo []string) {
 		{"autocommit", found.autocommit, "1"},
 		{timeout, found.timeout, found.timeoutValue(setup.Timeout)},
 		{"sql_select_limit", found.selectLimit, selectLimitValue(setup.MaxRows)},
+		{"group_concat_max_len", found.concatLimit, atLeast(found.concatLimit, setup.MaxValueBytes)},
 		{"sql_quote_show_create", found.quoteNames, "1"},
 		{"sql_mode", modeValue(found.sqlMode), modeValue(withHarmlessModes(found.sqlMode))},
 		{"character_set_client", nameValue(found.client), "'utf8mb4'"},
@@ -112,6 +113,15 @@ func (found state) timeoutValue(timeout time.Duration) string {
 		return fmt.Sprintf("%d.%03d", milliseconds/1000, milliseconds%1000)
 	}
 	return strconv.FormatInt(milliseconds, 10)
+}
+
+// atLeast keeps a limit that is high enough.
+func atLeast(found string, needed int) string {
+	limit, err := strconv.Atoi(found)
+	if err != nil || limit >= needed { // an error means that it is beyond an int
+		return found
+	}
+	return strconv.Itoa(needed)
 }
 
 func selectLimitValue(maxRows int) string {
