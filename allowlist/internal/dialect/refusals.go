@@ -92,6 +92,13 @@ func HugeValue() error {
 	return refuse.New(sinksafe.CodeTooLarge, "the query makes or reads a value that is too large, even in passing; leave it out")
 }
 
+// NewColumn refuses a query that could reach a column which a table has gained since the policy was made.
+func NewColumn(table string) error {
+	refusal := refuse.New(sinksafe.CodeNotListed, "a table has changed since it was described; name each column with its table, and avoid * and NATURAL")
+	refusal.Detail = table + " has a column that the policy neither lists nor hides; load the tables again"
+	return refusal
+}
+
 // NoIsolation refuses every query of a policy with tenants, on a database that would mix them.
 func NoIsolation(problem string) error {
 	refusal := refuse.New(sinksafe.CodeUnavailable, "the database is not set up to run queries safely; do not retry")

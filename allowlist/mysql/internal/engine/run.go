@@ -52,6 +52,9 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		if err := confirmNoTable(ctx, s, e.policy.NestedCTEs(tokens)); err != nil {
 			return err
 		}
+		if err := confirmColumns(ctx, s, e.policy.StarredTables(tokens)); err != nil {
+			return err
+		}
 		columns, err = queryWithin(ctx, s, statement, r, keep)
 		if err != nil {
 			return err

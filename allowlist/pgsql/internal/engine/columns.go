@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/batch"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql/internal/check"
-	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // unlistedColumns finds a column that the policy neither lists nor hides, and that a query could
@@ -20,11 +19,7 @@ var unlistedColumns = &guard{
 		WHERE a.attrelid = ANY ($1::regclass[]::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
 			AND pg_catalog.concat(pg_catalog.array_position($1::regclass[]::oid[], a.attrelid), '.', a.attname) <> ALL ($2::text[])
 			AND ($3::boolean OR a.attname = ANY ($4::name[]))`,
-	refuse: func(table string) error {
-		refusal := refuse.New(sinksafe.CodeNotListed, "a table has changed since it was described; name each column with its table, and avoid * and NATURAL")
-		refusal.Detail = table + " has a column that the policy neither lists nor hides; load the tables again"
-		return refusal
-	},
+	refuse: dialect.NewColumn,
 }
 
 // questionsOfColumns returns what the server must confirm, for a query to reach only the columns that the check saw.
