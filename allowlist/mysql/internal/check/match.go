@@ -1,9 +1,12 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -15,20 +18,41 @@ import (
 // name different columns, in a way that no alias can stand in for.
 func (c *checker) match(n *ast.MatchAgainst, s *scope.Scope) {
 	var earlier []string
+	var earlierSources []allowlist.Column
 	for _, name := range n.ColumnNames {
 		c.reference(name, s)
 		if c.Refused() {
 			return
 		}
 		c.Spend(len(earlier))
-		isRepeated := c.Rules.SameColumn.In(earlier, name.Name.O)
+		sources := c.sourcesOf(name.Name.O, s)
+		isEarlier := func(source allowlist.Column) bool { return slices.Contains(earlierSources, source) }
+		isRepeated := c.Rules.SameColumn.In(earlier, name.Name.O) || slices.ContainsFunc(sources, isEarlier)
 		if len(n.ColumnNames) > 1 && (isRepeated || !c.isTablesOwn(name, s)) {
 			c.Refuse(refuse.New(sinksafe.CodeUnsupported,
 				"MATCH must list each column once, as table.column, in the SELECT that has the table itself in FROM, and outside HAVING"))
 		}
 		earlier = append(earlier, name.Name.O)
+		earlierSources = append(earlierSources, sources...)
 	}
 	c.expr(n.Against, s)
+}
+
+// sourcesOf returns what the columns of a name in the nearest FROM copy, since a view can give one column two names.
+func (c *checker) sourcesOf(name string, s *scope.Scope) []allowlist.Column {
+	var found []allowlist.Column
+	for _, use := range c.tables {
+		c.Spend(len(s.Relations) + len(use.listed.sources))
+		if c.Refused() || !slices.Contains(s.Relations, use.Relation) {
+			continue
+		}
+		for column, sources := range use.listed.sources {
+			if c.Rules.SameColumn(column, name) {
+				found = append(found, sources...)
+			}
+		}
+	}
+	return found
 }
 
 // isTablesOwn reports whether a name can only be a column of a listed table in the nearest FROM.

@@ -8,6 +8,7 @@ import (
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/mysql"
+	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/mysqltest"
 	"github.com/sinksafe/sinksafe/internal/test/sqltest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
@@ -53,5 +54,17 @@ func TestASearchNeverUsesAnIndexOnAHiddenColumn(t *testing.T) {
 				assert.Equal(t, int64(1), result.Rows[0][0], "an alias must not stand in for the column: %s", query)
 			}
 		}
+	})
+}
+
+func TestAViewsTwoNamesForOneColumnAreNotSearchedTogether(t *testing.T) {
+	const script = `
+		CREATE TABLE posts (title text, body text, secret text, FULLTEXT (title, secret), FULLTEXT (title, body));
+		CREATE VIEW cards AS SELECT title, title AS heading, body FROM posts`
+	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
+		tables := must.Get(mysql.Load(t.Context(), server.New(t, script).DB, "cards"))
+		p := allowlist.MustTables(mysql.Dialect(), tables)
+		testenv.Refused(t, errOf(p.Check("SELECT 1 FROM cards WHERE MATCH (title, heading) AGAINST ('plums')")), sinksafe.CodeUnsupported)
+		assert.NoError(t, errOf(p.Check("SELECT 1 FROM cards WHERE MATCH (heading, body) AGAINST ('plums')")))
 	})
 }

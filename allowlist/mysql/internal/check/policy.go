@@ -55,8 +55,9 @@ type Policy struct {
 // A table is a listed one.
 type table struct {
 	columns []scope.Column
-	starred []string // the columns that * means
-	hidden  []string // with the system columns that it could have
+	sources map[string][]allowlist.Column // see allowlist.Table
+	starred []string                      // the columns that * means
+	hidden  []string                      // with the system columns that it could have
 }
 
 // NewPolicy returns the policy for a Config, which it keeps.
@@ -92,6 +93,7 @@ func (p *Policy) addTable(listed allowlist.Table) error {
 
 	t := &table{
 		columns: scope.TableColumns(listed.Columns, listed.Hidden),
+		sources: listed.Sources,
 		hidden:  slices.Concat(listed.Hidden, same.Without(systemColumns, listed.Columns)),
 	}
 	for i, name := range listed.Columns {
