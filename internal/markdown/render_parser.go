@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -16,21 +17,45 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// Looking for bare URLs slows the parser at every space, and footnotes cost the renderer a walk
-// of the tree, so a text with none is spared that.
+// Looking for bare URLs slows the parser at every space, tables at every paragraph, and footnotes at
+// every bracket and by a walk of the tree, so a text with none is spared that.
 var (
-	linkifyingParser = newParser(extension.NewLinkifyParser())
-	plainParser      = newParser()
+	parsers sync.Map // a parser.Parser for each features so far
 
 	plainRenderer    = newRenderer()
 	footnoteRenderer = newRenderer(extension.NewFootnoteHTMLRenderer(extension.WithIDPrefixFunction(idPrefixOf)))
 )
 
+// features are what a text may have, beyond what every parser reads.
+type features struct{ bareURLs, tables, footnotes bool }
+
 func parse(source []byte) ast.Node {
-	if mayHaveBareURL(util.BytesToReadOnlyString(source)) {
-		return linkifyingParser.Parse(source)
+	written := util.BytesToReadOnlyString(source)
+	needed := features{bareURLs: mayHaveBareURL(written), tables: mayHaveTable(written), footnotes: mayHaveFootnotes(source)}
+	found, isMade := parsers.Load(needed)
+	if !isMade {
+		found, _ = parsers.LoadOrStore(needed, newParser(needed.extensions()...))
 	}
-	return plainParser.Parse(source)
+	return found.(parser.Parser).Parse(source)
+}
+
+func (f features) extensions() []parser.Extension {
+	var extensions []parser.Extension
+	if f.bareURLs {
+		extensions = append(extensions, extension.NewLinkifyParser())
+	}
+	if f.tables {
+		extensions = append(extensions, extension.NewTableParser())
+	}
+	if f.footnotes {
+		extensions = append(extensions, extension.NewFootnoteParser())
+	}
+	return extensions
+}
+
+// mayHaveTable reports whether source has a mark that a table's second row needs.
+func mayHaveTable(source string) bool {
+	return strings.Contains(source, "|") || strings.Contains(source, ":-") || strings.Contains(source, "-:")
 }
 
 // mayHaveBareURL reports whether source has a URL other than the destination of an inline link.
@@ -48,10 +73,10 @@ func writeHTML(out io.Writer, source []byte, document ast.Node) error {
 	return footnoteRenderer.Render(out, source, document)
 }
 
-// newParser returns goldmark's default parser for GFM, at its default priorities, with footnotes
+// newParser returns goldmark's default parser for GFM, at its default priorities, with task lists
 // and maths, but with no HTML blocks and no inline HTML except bare tags. All other HTML is therefore text.
 func newParser(extensions ...parser.Extension) parser.Parser {
-	extensions = append(extensions, extension.NewTableParser(), extension.NewTaskListItemParser(), extension.NewFootnoteParser())
+	extensions = append(extensions, extension.NewTaskListItemParser())
 	return parser.New(
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(

@@ -225,7 +225,14 @@ func skip(text string, start int, isOfClass func(byte) bool) int {
 func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func isWordByte(c byte) bool {
-	isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-	return isLetter || isDigit(c) || c == '_' || c == '$' || c >= utf8.RuneSelf
-}
+func isWordByte(c byte) bool { return wordBytes[c] }
+
+// wordBytes is a table, since the lexer asks of nearly every byte of a query.
+var wordBytes = func() (table [256]bool) {
+	for i := range table {
+		c := byte(i)
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		table[c] = isLetter || isDigit(c) || c == '_' || c == '$' || c >= utf8.RuneSelf
+	}
+	return table
+}()
