@@ -1,7 +1,7 @@
 package check
 
 import (
-	"github.com/sinksafe/sinksafe/allowlist/internal/dialect"
+	"github.com/sinksafe/sinksafe/allowlist/internal/scope"
 	"github.com/sinksafe/sinksafe/allowlist/mysql/internal/syntax"
 )
 
@@ -17,20 +17,23 @@ func (p *Policy) StarredTables(tokens syntax.Tokens) []Starred {
 	if !usesUnnamedColumns(tokens) {
 		return nil
 	}
-	var names []string
+	isNamed := map[string]bool{}
 	for _, token := range tokens {
 		if token.IsName() {
-			names = dialect.AppendNew(names, token.Name())
+			isNamed[p.tableKey(token.Name())] = true
 		}
 	}
 	var starred []Starred
 	for _, table := range p.config.Tables {
-		if len(table.Hidden) == 0 && p.rules.SameRelation.In(names, table.Name) {
+		if len(table.Hidden) == 0 && isNamed[p.tableKey(table.Name)] {
 			starred = append(starred, Starred{Name: p.spellTable(table), Columns: table.Columns})
 		}
 	}
 	return starred
 }
+
+// tableKey returns one spelling for the names of a table, whatever its database.
+func (p *Policy) tableKey(name string) string { return p.key(scope.Name{Name: name}).Name }
 
 func usesUnnamedColumns(tokens syntax.Tokens) bool {
 	for i, token := range tokens {

@@ -43,16 +43,7 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 				return err
 			}
 		}
-		if err := e.confirmIsolation(ctx, s, r.Tenant); err != nil {
-			return err
-		}
-		if err := confirmBuiltIn(ctx, s, e.policy.UnevenCalls(tokens)); err != nil {
-			return err
-		}
-		if err := confirmNoTable(ctx, s, e.policy.NestedCTEs(tokens)); err != nil {
-			return err
-		}
-		if err := confirmColumns(ctx, s, e.policy.StarredTables(tokens)); err != nil {
+		if err := e.confirmAssumptions(ctx, s, r.Tenant, tokens); err != nil {
 			return err
 		}
 		columns, err = queryWithin(ctx, s, statement, r, keep)
@@ -68,6 +59,20 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		return nil, fmt.Errorf("%w: %w", ctx.Err(), err)
 	}
 	return nil, e.explain(product, r.Query, err)
+}
+
+// confirmAssumptions asks the server what the check had to take on trust.
+func (e *Engine) confirmAssumptions(ctx context.Context, s *session.Session, tenant string, tokens syntax.Tokens) error {
+	if err := e.confirmIsolation(ctx, s, tenant); err != nil {
+		return err
+	}
+	if err := confirmBuiltIn(ctx, s, e.policy.UnevenCalls(tokens)); err != nil {
+		return err
+	}
+	if err := confirmNoTable(ctx, s, e.policy.NestedCTEs(tokens)); err != nil {
+		return err
+	}
+	return confirmColumns(ctx, s, e.policy.StarredTables(tokens))
 }
 
 func (e *Engine) setup(r allowlist.Run) session.Setup {
