@@ -158,7 +158,7 @@ func TestARefusalSaysWhatIsWanted(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			_, err := schema.MustCompile([]byte(fieldA(c.subschema))).Parse([]byte(`{"a":` + c.value + `}`))
-			assert.EqualError(t, err, "correct these fields: "+c.says)
+			assert.EqualError(t, err, "correct this field: "+c.says)
 		})
 	}
 }

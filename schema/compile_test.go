@@ -53,7 +53,7 @@ func TestABoundIsStatedExactly(t *testing.T) {
 		`{"exclusiveMinimum": 1}`: "more than 1", `{"exclusiveMaximum": 1e-2}`: "less than 0.01",
 	} {
 		_, err := schema.MustCompile([]byte(document)).Parse([]byte("1"))
-		assert.EqualError(t, err, "correct these fields: $: must be "+want)
+		assert.EqualError(t, err, "correct this field: $: must be "+want)
 	}
 }
 
@@ -181,7 +181,7 @@ func TestRetry(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 2, must.Get(s.Retry(t.Context(), 3, answering("{}", `{"N":2}`), nil)).Value().N)
-	assert.Equal(t, "|correct these fields: N: is required", strings.Join(heard, "|"))
+	assert.Equal(t, "|correct this field: N: is required", strings.Join(heard, "|"))
 	assert.Equal(t, 7, must.Get(s.Retry(t.Context(), 2, answering("{", "{"), []byte(`{"N":7}`))).Value().N)
 	_, err := s.Retry(t.Context(), 1, answering("{"), nil)
 	testenv.Refused(t, err, sinksafe.CodeTruncated)

@@ -34,8 +34,8 @@ func ExampleFor() {
 	}
 	// Output:
 	// {Order:ORD-1001 Cents:400 Reason:late}
-	// refused: correct these fields: cents: must be at most 5000
-	// refused: correct these fields: approved: is not a known field (the fields are order, cents, reason)
+	// refused: correct this field: cents: must be at most 5000
+	// refused: correct this field: approved: is not a known field (the fields are order, cents, reason)
 }
 
 func ExampleCompile() {
@@ -92,6 +92,6 @@ func ExampleSchema_Retry() {
 	}
 	fmt.Println(valid.Value().Stars, "stars")
 	// Output:
-	// feedback: correct these fields: stars: must be at most 5
+	// feedback: correct this field: stars: must be at most 5
 	// 5 stars
 }

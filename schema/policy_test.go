@@ -161,7 +161,7 @@ func TestOnlyARefusalOfAPolicyReachesTheModel(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			_, err := schema.MustFor[struct{ T ticket }](schema.WithPolicy(tickets{test.err})).Parse([]byte(`{"T": "7"}`))
 			refusal := testenv.Refused(t, err, sinksafe.CodeInvalidValue)
-			assert.Equal(t, "correct these fields: "+test.says, refusal.Error())
+			assert.Equal(t, "correct this field: "+test.says, refusal.Error())
 			assert.Contains(t, refusal.Detail, "/srv/db")
 		})
 	}

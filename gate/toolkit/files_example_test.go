@@ -36,5 +36,5 @@ func ExampleFiles() {
 	// Wrote 8 bytes to "notes/todo.md".
 	// Edited "notes/todo.md" at line 1.
 	// Buy tea
-	// correct these fields: path: ".env" is not available; use another file
+	// correct this field: path: ".env" is not available; use another file
 }

@@ -1,6 +1,8 @@
 package data
 
 import (
+	"slices"
+
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
@@ -10,7 +12,12 @@ const MaxFaults = 1000
 
 // InvalidFields returns the refusal of a document that has faults.
 func InvalidFields(faults []sinksafe.FieldError) *sinksafe.Rejection {
-	return &sinksafe.Rejection{Code: sinksafe.CodeInvalidFields, Reason: "correct these fields", Fields: faults}
+	reason := "correct this field"
+	isOfAnother := func(fault sinksafe.FieldError) bool { return fault.Path != faults[0].Path }
+	if slices.ContainsFunc(faults, isOfAnother) {
+		reason = "correct these fields"
+	}
+	return &sinksafe.Rejection{Code: sinksafe.CodeInvalidFields, Reason: reason, Fields: faults}
 }
 
 // UnknownField returns the reason for refusing a key that is none of an object's fields.
