@@ -16,6 +16,7 @@
 //	resolve.go           the check of a name
 //	rules.go             what is allowed, denied and read-only; it uses glob.go, hardlinks.go
 //	                     and the default names in package wellknown
+//	repository.go        what would make git run a program from a directory of any name
 //	contains.go          whether a name is inside the root, for a gate's rules
 //	open.go              opening without following symlinks
 //	read.go, fsfile.go   reading

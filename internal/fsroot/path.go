@@ -86,7 +86,7 @@ func (p Path) Writable() error {
 	if p.root == nil {
 		return refuse.Zero()
 	}
-	if p.hasReadOnlyLink || p.anyName(p.root.rules.protects) {
+	if p.hasReadOnlyLink || p.anyName(p.root.rules.protects) || p.anyName(p.root.isRepositorySetting) {
 		return p.refuse(sinksafe.CodePathDenied,
 			"can be read but not changed, since other programs run it without being asked; tell the user what to change")
 	}
@@ -100,10 +100,10 @@ func (p Path) WritableByProgram() error {
 	if err != nil {
 		return err
 	}
-	if p.anyName(p.root.rules.leadsToGuarded) {
+	if p.anyName(p.root.rules.leadsToGuarded) || p.leadsToRepositorySettings() {
 		return p.refuse(sinksafe.CodePathDenied, "cannot be given to a program as a whole; name something inside it")
 	}
-	return nil
+	return p.checkNotNamedHead()
 }
 
 // anyName reports whether a rule holds for any of p's three names.

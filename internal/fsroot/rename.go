@@ -65,6 +65,9 @@ func (r Rename) Do() error {
 	case existing != nil && r.Replace && !changesOnlyCase:
 		err = r.checkReplacement()
 	}
+	if err == nil && !moving.IsDir() {
+		err = r.To.checkNotNamedHead() // the content could change before the move
+	}
 	if err != nil {
 		return err
 	}

@@ -93,6 +93,10 @@ func (at location) write(ctx context.Context, p Path, content []byte, mode fs.Fi
 	if p.isDir {
 		return p.wrongType("is a folder's name")
 	}
+	err = p.checkNotHead(content)
+	if err != nil {
+		return err
+	}
 
 	write := atomicfs.Write{Directory: at.parent, Name: at.name, Content: content, Mode: mode, LastCheck: lastCheck}
 	if existing == nil {
