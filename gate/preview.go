@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/sinksafe/sinksafe/capability"
@@ -44,7 +45,9 @@ func (g *Gate) previewOf(ctx context.Context, call *parsedCall, followsChange bo
 	if call.tool.preview == nil || g.isDryRun {
 		return "", nil
 	}
-	text, err := runPreview(g.lendRedactor(ctx), call)
+	var isFinal atomic.Bool
+	ctx = prescreen.NewPreviewContext(g.lendRedactor(ctx), &isFinal)
+	text, err := runPreview(ctx, call)
 	if panicIn(err) != nil {
 		return "", unavailable("the preview", err)
 	}
@@ -55,9 +58,8 @@ func (g *Gate) previewOf(ctx context.Context, call *parsedCall, followsChange bo
 		text = "There is no preview: " + describe(nil, err).Content
 	}
 
-	text, err = contain.Call(func() (string, error) { return g.screen(text) })
-	if err != nil {
-		text = "The preview is withheld, because it did not pass screening."
+	if err != nil || !isFinal.Load() {
+		text = g.screenPreview(text)
 	}
 	if len(text) > prescreen.MaxPreviewBytes {
 		text = fmt.Sprintf("%s\nThe preview is cut here; it has %d bytes.", refuse.Clip(text, prescreen.MaxPreviewBytes), len(text))
@@ -66,6 +68,14 @@ func (g *Gate) previewOf(ctx context.Context, call *parsedCall, followsChange bo
 		text = caveat + "\n" + text
 	}
 	return invisible.Escape(text), nil
+}
+
+func (g *Gate) screenPreview(text string) string {
+	screened, err := contain.Call(func() (string, error) { return g.screen(text) })
+	if err != nil {
+		return "The preview is withheld, because it did not pass screening."
+	}
+	return screened
 }
 
 func runPreview(ctx context.Context, call *parsedCall) (string, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/internal/prescreen"
 	"github.com/sinksafe/sinksafe/internal/refuse"
+	"github.com/sinksafe/sinksafe/internal/textfile"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/sink"
 )
@@ -125,10 +126,17 @@ func (t *changeTools) show(ctx context.Context, changes sandbox.Changes) (string
 		return "", err
 	}
 	diff, isWhole := changes.Diff()
-	text, err := prescreen.Text(ctx, asLines(changes.Summary())+"\n"+diff)
+	diff, err = textfile.MaskForReview(diff, maskerOf(ctx))
 	if err != nil {
 		return "", err
 	}
+	summary, err := prescreen.Text(ctx, changes.Summary())
+	if err != nil {
+		return "", err
+	}
+	prescreen.MarkFinal(ctx)
+
+	text := asLines(summary) + "\n" + diff
 	fits := isWhole && len(text) <= prescreen.MaxPreviewBytes
 	if !fits && !t.allowsCutDiffs {
 		const format = "the diff is over the %d bytes that the user can be shown, so nothing was applied; " +

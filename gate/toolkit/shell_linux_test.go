@@ -107,6 +107,28 @@ func TestExactlyWhatWasShownIsApplied(t *testing.T) {
 	assert.Equal(t, sinksafe.CodeNotListed, w.call("apply_changes", "id", id).Code)
 }
 
+func TestAMaskHidesNoCodeFromTheApprover(t *testing.T) {
+	const code = "DB_PASSWORD=Xk29a;touch${IFS}proof"
+	for _, row := range []struct{ name, line, want string }{
+		{"a command after a password", "echo '" + code + "' >run.sh", "+" + code + "\n"},
+		{"a substitution", "echo 'API_TOKEN=Xk29a`id`' >run.sh", "+API_TOKEN=Xk29a`id`\n"},
+		{"a new password", "echo 'DB_PASSWORD=Tr0ut-Kettle-91!' >run.sh", "+DB_PASSWORD=[REDACTED:password]\n"},
+		{"a copy of a secret", "cp settings copy", "+password = [REDACTED:password]"},
+		{"an old secret that is indented", "sed -i 's/^/ /' old.sh", "-DB_PASSWORD=[REDACTED:password]\n+ DB_PASSWORD=[REDACTED:password]\n"},
+		{"an old secret as context", "echo true >>old.sh", " DB_PASSWORD=[REDACTED:password]\n+true\n"},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			w := newWorkshop(t)
+			w.run("echo 'DB_PASSWORD=Tr0ut&Kettle|91' >old.sh")
+			w.content("apply_changes", "id", w.listedID())
+
+			w.run(row.line)
+			w.content("apply_changes", "id", w.listedID())
+			assert.Contains(t, w.previews[1], row.want)
+		})
+	}
+}
+
 func TestNothingIsAppliedIfItIsNoLongerWhatWasShown(t *testing.T) {
 	for _, test := range []struct {
 		name, code, tea string
