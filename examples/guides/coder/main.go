@@ -5,6 +5,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"log/slog"
@@ -73,12 +74,13 @@ func work(ctx context.Context, root string) error {
 	return nil
 }
 
-// ask shows the diff in the terminal. Anything but y is a no.
+var terminal = bufio.NewReader(os.Stdin)
+
+// ask shows the diff in the terminal. Any line but y is a no.
 func ask(_ context.Context, question gate.Question) (bool, error) {
 	fmt.Printf("%s\nType y to apply it:\n", question.Preview)
-	var answer string
-	_, _ = fmt.Scanln(&answer)
-	return answer == "y", nil
+	line, _ := terminal.ReadString('\n')
+	return strings.TrimSpace(line) == "y", nil
 }
 
 // playModel makes the calls that a model might, and prints what it would read.
