@@ -116,6 +116,8 @@ func (t Tables) Grants(role string) (string, error) {
 // missing, whose columns differ from the policy's, that shows a hidden column's data or
 // that does not keep tenants apart, and on Postgres and MySQL a role that is a superuser, bypasses
 // row security, can write, or can read more or less than t lists.
+//
+// What a listed view computes from a hidden column is trusted, so that it can offer a masked value.
 func (t Tables) Verify(ctx context.Context, db *sql.DB) error {
 	if t.r == nil {
 		return refuse.Zero()

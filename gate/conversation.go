@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"slices"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/capability"
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // An Identity says whose conversation it is. It comes from the login, never from the model.
@@ -50,6 +52,12 @@ func (c Conversation) Identity() Identity {
 }
 
 func (c Conversation) hasPrincipal() bool { return c.c != nil && c.c.Principal != "" }
+
+func noPrincipal() error {
+	refusal := refuse.New(sinksafe.CodeNoProof, "the application has not said who this conversation is for, so no tool can be used")
+	refusal.Detail = "give Gate.Begin an Identity with a Principal"
+	return refusal
+}
 
 type principalKey struct{}
 

@@ -118,7 +118,7 @@ func firstRunClaim(call *parsedCall) claim {
 func (g *Gate) refuseTool(d decision) decision {
 	conv := d.call.conv
 	if !conv.hasPrincipal() {
-		return d.refused(refuse.Zero())
+		return d.refused(noPrincipal())
 	}
 	if err := g.checkGrantIsLive(conv); err != nil {
 		return d.refused(err)

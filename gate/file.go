@@ -104,7 +104,7 @@ func (r *reader) budget(written *data.Value) Rule {
 	}
 	window, err := time.ParseDuration(strings.ToLower(r.Text(written.Get("window"))))
 	if err != nil {
-		r.Fail(cmp.Or(written.Get("window"), written), "window must be a duration such as 10m or 24h")
+		r.Fail(cmp.Or(written.Get("window"), written), "window must be a duration in hours, minutes or seconds, such as 10m, or 24h for a day")
 	}
 	rule := Limit(Budget{
 		Name:   r.Text(written.Get("id")),

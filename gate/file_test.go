@@ -203,6 +203,7 @@ func TestASyntaxErrorNamesWhatCannotBeSeen(t *testing.T) {
 	for _, test := range []struct{ name, file, says string }{
 		{"a tab", "rules:\n\t- {effect: allow, tools: a}\n", "indented with a tab"},
 		{"a no-break space after a key", "version:\u00a01\nrules: []\n", "line 1 has a no-break or wide space"},
+		{"an unquoted package name", "rules:\n- {effect: allow, tools: [a, @scope/b]}\n", "quote text that starts with @"},
 		{"a wide space after a dash", "rules:\n- effect: allow\n-\u3000effect: deny\n  tools: a\n", "line 3 has a no-break or wide space"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

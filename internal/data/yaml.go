@@ -142,6 +142,8 @@ var (
 	tabIndent = regexp.MustCompile(`\A *\t`)
 	// oddSeparator matches a space that YAML does not count as one, where it needs one.
 	oddSeparator = regexp.MustCompile(`(?:\A *-?|:)[\x{A0}\x{2007}\x{202F}\x{3000}]`)
+	// reservedStart matches a value that starts with a character which YAML keeps for itself.
+	reservedStart = regexp.MustCompile("(?:[-:] |[\\[{,]) *[@`%]")
 )
 
 // likelyCause names what a person cannot see of a syntax error, or returns "". The parser can
@@ -155,6 +157,9 @@ func likelyCause(src []byte, number int) string {
 		if oddSeparator.Match(lineOf(src, suspect)) {
 			return fmt.Sprintf("; line %d has a no-break or wide space, so type a plain one", suspect)
 		}
+	}
+	if reservedStart.Match(line) {
+		return "; quote text that starts with @, ` or %"
 	}
 	if oddAnchor.Match(line) {
 		return "; quote text that starts with & or *, and name anchors with letters, digits, - and _"

@@ -50,7 +50,7 @@ func (r *reader) checkToolName(name *data.Value, servers []Server, restricts boo
 	server, _, namesServer := strings.Cut(start, "__")
 	switch {
 	case !namesServer:
-		r.Fail(name, "%s fits no tool; a tool's name starts with its server's, as in %s%s", refuse.Quote(name.Text), servers[0].Prefix(), name.Text)
+		r.Fail(name, "%s fits no tool; a tool's name starts with its server's, as in %s", refuse.Quote(name.Text), withPrefix(name.Text, servers))
 	case restricts:
 		r.Fail(name, "%s fits no tool, since there is no server %s; there is %s", refuse.Quote(name.Text), refuse.Quote(server), refuse.List(names))
 	}
@@ -67,4 +67,15 @@ func (r *reader) refuseVariables(v *data.Value) {
 	for i := range v.Items {
 		r.refuseVariables(&v.Items[i])
 	}
+}
+
+// withPrefix returns what may have been meant by a tool's name that lacks a server's prefix.
+func withPrefix(name string, servers []Server) string {
+	for _, server := range servers {
+		tool, isMistyped := strings.CutPrefix(name, server.Name+"_")
+		if isMistyped {
+			return server.Prefix() + tool
+		}
+	}
+	return servers[0].Prefix() + name
 }

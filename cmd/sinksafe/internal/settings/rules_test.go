@@ -12,7 +12,7 @@ func TestARuleThatCanNeverApplyIsAnError(t *testing.T) {
 	for name, test := range map[string]struct{ file, says string }{
 		"a glob with no server":     {rule(`{effect: deny, tools: ["write*"]}`), "as in fs__write*"},
 		"a name with no server":     {rule(`{effect: allow, tools: echo}`), "as in fs__echo"},
-		"one underscore":            {rule(`{effect: confirm, tools: ["fs_write*"]}`), "fits no tool"},
+		"one underscore":            {rule(`{effect: confirm, tools: ["fs_write*"]}`), "as in fs__write*"},
 		"a typo in the server":      {rule(`{effect: deny, tools: ["fss__*"]}`), `no server "fss"; there is fs, shop`},
 		"the server's letter case":  {rule(`{effect: deny, tools: [FS__write]}`), `no server "FS"`},
 		"a requirement":             {rule(`{effect: allow, tools: [shp__refund], require: {path: cents, max: 5}}`), `no server "shp"`},
