@@ -45,10 +45,10 @@ func clausesOf(words phrase) iter.Seq[clause] {
 
 // note takes the word at i into the clause.
 func (s *splitter) note(i int) {
-	w := s.words[i]
+	w := &s.words[i]
 	switch {
 	case w.is(verb) && !s.verb.is(verb):
-		s.verb = w
+		s.verb = *w
 		s.awaitsVerb = false
 	case w.is(bans, dont) && !w.isHan() && !s.verb.is(verb):
 		s.awaitsVerb = s.words.after(i, opener).is(comma)
@@ -112,7 +112,7 @@ func (s *splitter) statementFollows(i int) bool {
 
 // startsNegatedClause reports whether the negation at i leaves the words before it alone.
 func (s *splitter) startsNegatedClause(i int) bool {
-	w := s.words[i]
+	w := &s.words[i]
 	switch {
 	case w.is(excepts, contrasts):
 		return true
@@ -126,7 +126,7 @@ func (s *splitter) startsNegatedClause(i int) bool {
 
 // jointBeforeVerb finds a clause that starts without a conjunction: "mail X cc Y", 写个摘要发给X.
 func (s *splitter) jointBeforeVerb(i int) role {
-	w := s.words[i]
+	w := &s.words[i]
 	hasHead := s.verb.is(verb) || s.words[s.start].is(contrasts)
 	switch {
 	case !hasHead || w.form == inflected:

@@ -4,7 +4,7 @@ import "slices"
 
 // roleInContext settles the role of a word that has more than one use, by its neighbours.
 func (p phrase) roleInContext(i int) role {
-	w := p[i]
+	w := &p[i]
 	previous := p.at(i - 1)
 	next := p.at(i + 1)
 	switch {
@@ -45,7 +45,7 @@ func (p phrase) endsAbbreviation(i int) bool {
 
 // roleOfVerb finds the verbs that are nouns.
 func (p phrase) roleOfVerb(i int) role {
-	w := p[i]
+	w := &p[i]
 	previous := p.at(i - 1)
 	next := p.at(i + 1)
 	followsArticle := w.form != imperative && previous.is(determiner, indefinite) // "the email"

@@ -1,7 +1,5 @@
 package intent
 
-import "slices"
-
 // A cue is what a word or a set phrase suggests, whatever its role. Cues combine as bits.
 type cue uint16
 
@@ -57,8 +55,8 @@ var cues = map[cue]string{
 		approval apology short quick brief new latest final urgent one two back cheers confirm`,
 }
 
-func (w word) gives(c cue) bool { return w.cues&c != 0 }
+func (w *word) gives(c cue) bool { return w.cues&c != 0 }
 
 func (p phrase) gives(c cue) bool {
-	return slices.ContainsFunc(p, func(w word) bool { return w.gives(c) })
+	return p.some(func(w *word) bool { return w.gives(c) })
 }

@@ -11,7 +11,7 @@ type drafts struct {
 }
 
 // note takes a clause, and the number of findings up to its end.
-func (d *drafts) note(c reading, findings int) {
+func (d *drafts) note(c *reading, findings int) {
 	if c.mood == forbidding {
 		return
 	}
@@ -27,7 +27,7 @@ func (d *drafts) note(c reading, findings int) {
 }
 
 // asksForDraft reports whether the clause's request is only for a text: "write a draft to X".
-func (d *drafts) asksForDraft(c reading) bool {
+func (d *drafts) asksForDraft(c *reading) bool {
 	writes := c.verb.gives(composes) || c.verb.frame == replying
 	writesDraft := writes && c.words.gives(draft)
 	return c.verb.action == Send && (d.holdsRest || writesDraft)

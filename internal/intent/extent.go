@@ -15,7 +15,7 @@ const (
 )
 
 // extent returns that of a clause that forbids.
-func (c reading) extent() extent {
+func (c *reading) extent() extent {
 	particular := c.namesParticulars()
 	switch {
 	case c.verb.gives(imparts) && particular: // "don't give X a discount"
@@ -31,8 +31,8 @@ func (c reading) extent() extent {
 }
 
 // namesManner reports whether the address is followed by how it is not to be written to: "in French".
-func (c reading) namesManner() bool {
-	address := slices.IndexFunc(c.rest, func(w word) bool { return w.isContact })
+func (c *reading) namesManner() bool {
+	address := c.rest.find(func(w *word) bool { return w.isContact })
 	if address < 0 || !c.rest.at(address+1).is(within, with, from, beside) {
 		return false
 	}
@@ -42,13 +42,14 @@ func (c reading) namesManner() bool {
 }
 
 // namesParticulars reports whether the clause says more than what is done and to whom, and for how long.
-func (c reading) namesParticulars() bool {
+func (c *reading) namesParticulars() bool {
 	words := c.words
 	circumstances := words.index(setting)
 	if circumstances > 0 {
 		words = words[:circumstances]
 	}
-	for i, w := range words {
+	for i := range words {
+		w := &words[i]
 		isNoun := w.is(other, value) && !w.isAddress
 		isThing := isNoun && w.slot == object && words.at(i-1).is(determiner) // "the PDF"
 		if isThing || w.isParticular() {
@@ -59,20 +60,20 @@ func (c reading) namesParticulars() bool {
 }
 
 // isParticular reports whether w says what is forbidden, and not to whom or for how long.
-func (w word) isParticular() bool {
+func (w *word) isParticular() bool {
 	isName := w.Title || w.slot == recipient && !w.isHan()
 	return w.is(other, thing, harmless, warns) && !isName && !w.gives(general|forNow|later)
 }
 
 // namesKind reports whether what is forbidden is no one thing, as a noun without "the" or 把 is not.
-func (c reading) namesKind() bool {
+func (c *reading) namesKind() bool {
 	switch {
 	case c.verb.isHan():
-		return !c.lead.has(fronts) && slices.ContainsFunc(c.rest, word.isParticular)
+		return !c.lead.has(fronts) && c.rest.some((*word).isParticular)
 	case russianWord.MatchString(c.verb.Word): // it has no articles to tell by
 		return false
 	}
-	address := slices.IndexFunc(c.rest, func(w word) bool { return w.isAddress })
+	address := c.rest.find(func(w *word) bool { return w.isAddress })
 	switch {
 	case address < 0:
 		return false
@@ -92,10 +93,10 @@ func (p phrase) startsKind(i int) bool {
 }
 
 // forbiddenActions returns what the clause forbids to do with w.
-func (c reading) forbiddenActions(w word) Action {
-	governing := c.verb
+func (c *reading) forbiddenActions(w *word) Action {
+	governing := &c.verb
 	if !governing.is(verb) {
-		governing = c.earlierVerb // "cancel X, not Y"
+		governing = &c.earlierVerb // "cancel X, not Y"
 	}
 	actions := governing.action
 	switch {
@@ -110,19 +111,19 @@ func (c reading) forbiddenActions(w word) Action {
 	return actions
 }
 
-func isSite(w word) bool {
+func isSite(w *word) bool {
 	hasDot := func(value string) bool { return strings.Contains(value, ".") }
 	return w.isContact && !isMailbox(w) && slices.ContainsFunc(w.Values, hasDot)
 }
 
 // isTemporary reports whether the clause's prohibition is limited in time.
-func (c reading) isTemporary() bool {
+func (c *reading) isTemporary() bool {
 	hasTimeLimit := c.words.gives(forNow) || c.afterTimeLimit
-	return hasTimeLimit && !slices.ContainsFunc(c.words, meansForever)
+	return hasTimeLimit && !c.words.some(meansForever)
 }
 
 // meansForever reports whether w outweighs a limit in time, as in "from now on".
-func meansForever(w word) bool {
+func meansForever(w *word) bool {
 	switch w.Word {
 	case "never", "ever", "from", "никогда":
 		return true
@@ -132,7 +133,7 @@ func meansForever(w word) bool {
 
 // asksWithoutAddress reports whether the clause may ask to send somewhere that it does not name:
 // "reply now", "just the text".
-func (c reading) asksWithoutAddress(f facts) bool {
+func (c *reading) asksWithoutAddress(f facts) bool {
 	switch {
 	case f.hasTarget, c.words.hasAddress(), c.mood == forbidding, c.mood == doubting:
 		return false

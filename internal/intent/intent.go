@@ -110,7 +110,7 @@ type Finding struct {
 // Findings returns what a message says of its values, in order. A plain word is among them only
 // where it stands as a name.
 func Findings(message string) []Finding {
-	tokens := slices.Collect(mention.Tokens(message))
+	tokens := mention.Tokens(message)
 	words := wordsOf(tokens, false)
 	var r reader
 	r.read(words)
@@ -125,7 +125,8 @@ func Findings(message string) []Finding {
 
 // isBare reports whether a message has nothing but values.
 func isBare(words phrase) bool {
-	for _, w := range words {
+	for i := range words {
+		w := &words[i]
 		if !w.is(value, mark, comma, and, stop) || w.quotation != nil {
 			return false
 		}

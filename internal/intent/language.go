@@ -1,9 +1,7 @@
 package intent
 
-import "slices"
-
 // mayBeForeign reports whether the verb may be another language's noun: "Mail X zusammenfassen".
-func (r reading) mayBeForeign() bool {
+func (r *reading) mayBeForeign() bool {
 	address := r.rest.index(value)
 	if !r.verb.gives(borrowed) || address < 0 {
 		return false
@@ -32,10 +30,10 @@ func (p phrase) opening() phrase {
 // isEnglish reports whether some word can only be English, or else every word is known as English.
 func (p phrase) isEnglish() bool {
 	hasEnglishNoun := p.has(indefinite) && p.gives(everyday)
-	return p.gives(onlyEnglish) || hasEnglishNoun || !slices.ContainsFunc(p, word.mayBeForeign)
+	return p.gives(onlyEnglish) || hasEnglishNoun || !p.some((*word).mayBeForeign)
 }
 
-func (w word) mayBeForeign() bool {
+func (w *word) mayBeForeign() bool {
 	if w.is(other, warns, negates) {
 		return !w.gives(everyday)
 	}

@@ -63,8 +63,8 @@ func (n *node) addVocabulary(v vocabulary) {
 
 // nodeOf returns the node that a phrase leads to, and makes it if there is none.
 func (n *node) nodeOf(phrase string) *node {
-	for token := range mention.Tokens(strings.ReplaceAll(phrase, "+", " ")) {
-		key := spelling(token)
+	for _, token := range mention.Tokens(strings.ReplaceAll(phrase, "+", " ")) {
+		key := spelling(token.Word)
 		if n.next == nil {
 			n.next = map[string]*node{}
 		}
@@ -84,8 +84,13 @@ func (n *node) add(phrase string, s sense) {
 	n.sense = s
 }
 
-// spelling returns a token as the lexicon has it. Russians write ё as е more often than not.
-func spelling(t mention.Token) string { return strings.ReplaceAll(t.Word, "ё", "е") }
+// spelling returns a word as the lexicon has it. Russians write ё as е more often than not.
+func spelling(word string) string {
+	if mention.IsASCII(word) {
+		return word
+	}
+	return strings.ReplaceAll(word, "ё", "е")
+}
 
 // lookUp returns the sense of the longest phrase that tokens start with, and its length. The cues
 // are those of that phrase and of any longer one.
@@ -94,8 +99,8 @@ func lookUp(tokens []mention.Token) (sense, cue, int) {
 	var given cue
 	length := 1
 	n := lexicon
-	for i, t := range tokens {
-		n = n.next[spelling(t)]
+	for i := range tokens {
+		n = n.next[spelling(tokens[i].Word)]
 		if n == nil {
 			break
 		}
@@ -107,7 +112,7 @@ func lookUp(tokens []mention.Token) (sense, cue, int) {
 		given |= n.cues
 	}
 	if found.role == other && !tokens[0].Shaped {
-		found.role = roleByEnding(spelling(tokens[0]))
+		found.role = roleByEnding(spelling(tokens[0].Word))
 	}
 	return found, given, length
 }

@@ -1,7 +1,5 @@
 package intent
 
-import "slices"
-
 // A mood is what a clause does.
 type mood uint8
 
@@ -34,16 +32,16 @@ type sentence struct {
 	reported bool // it gives someone else's request
 }
 
-// interpret reads the next clause of the sentence.
-func (s *sentence) interpret(c clause) reading {
-	before := s.previous
-	r := reading{clause: c, rest: c.words, earlierVerb: before.verb}
+// interpret reads the next clause of the sentence. The reading holds until the next call.
+func (s *sentence) interpret(c clause) *reading {
+	before := &s.previous
+	r := &reading{clause: c, rest: c.words, earlierVerb: before.verb}
 	r.followsBan = before.mood == forbidding && c.joint == comma
 	r.afterTimeLimit = before.isOnlyTimeLimit()
 
 	head := mainVerb(c.words)
 	hasVerb := head >= 0
-	negation := slices.IndexFunc(c.words, word.isNegation)
+	negation := c.words.find((*word).isNegation)
 	switch {
 	case hasVerb:
 		r.verb = c.words[head]
@@ -76,14 +74,14 @@ func (s *sentence) interpret(c clause) reading {
 		r.verb = before.verb // "don't mail anyone except X"
 	}
 
-	assignSlots(r.lead, r.verb, elsewhere)
-	assignSlots(r.rest, r.verb, object)
+	assignSlots(r.lead, &r.verb, elsewhere)
+	assignSlots(r.rest, &r.verb, object)
 	s.note(r)
-	return r
+	return &s.previous
 }
 
 // isOnlyTimeLimit reports whether the clause is no more than "for now" or the like.
-func (r reading) isOnlyTimeLimit() bool {
+func (r *reading) isOnlyTimeLimit() bool {
 	return !r.verb.is(verb) && r.words.gives(forNow) && r.words.at(0).is(beside, setting)
 }
 
@@ -100,7 +98,7 @@ func mainVerb(words phrase) int {
 }
 
 // note records what a clause means for the rest of its sentence.
-func (s *sentence) note(r reading) {
+func (s *sentence) note(r *reading) {
 	opening := r.words.firstPast(opener, mark)
 	dictates := r.mood == commanding && r.verb.action == Send // "mail X saying to wait"
 	if reportsRequest(r.words) && !opening.is(setting) && !dictates {
@@ -109,7 +107,7 @@ func (s *sentence) note(r reading) {
 	if opening.is(asks, finite) {
 		s.question = true
 	}
-	s.previous = r
+	s.previous = *r
 	s.started = true
 }
 
@@ -133,8 +131,8 @@ func (s *sentence) lendsVerbTo(c clause) bool {
 }
 
 // plainMood is the mood of a clause that has no negation of its own.
-func (s *sentence) plainMood(r reading) mood {
-	before := s.previous
+func (s *sentence) plainMood(r *reading) mood {
+	before := &s.previous
 	addressed := r.lead.has(polite) || r.verb.form == imperative // so it is a request in its own right
 	joined := s.started && (r.joint == and || r.joint == or) && !addressed
 	if before.mood == forbidding || before.mood == doubting {
@@ -161,7 +159,7 @@ func (s *sentence) plainMood(r reading) mood {
 
 // moodAfterNegation returns the mood that r takes from the negated clause before it, and reports
 // whether it takes one.
-func moodAfterNegation(before, r reading, joined bool) (mood, bool) {
+func moodAfterNegation(before, r *reading, joined bool) (mood, bool) {
 	sharesObject := before.verb.is(verb) && len(before.rest) == 0
 	switch {
 	case r.joint == or: // "don't call X or mail Y"
@@ -178,7 +176,7 @@ func moodAfterNegation(before, r reading, joined bool) (mood, bool) {
 
 // mayShareNegation reports whether a clause after "and" may be under the negation of r: "don't zip
 // the files and send them to X".
-func mayShareNegation(r reading) bool {
+func mayShareNegation(r *reading) bool {
 	return r.rest.has(determiner, thing) && !r.rest.hasAddress()
 }
 
@@ -193,7 +191,7 @@ func startsAsCommand(words phrase) bool {
 }
 
 // isRequest reports whether a clause with a known verb asks for its action.
-func (s *sentence) isRequest(r reading) bool {
+func (s *sentence) isRequest(r *reading) bool {
 	isLabel := r.rest.at(0).is(colon) && s.previous.mood != commanding // "Email: X"
 	if isLabel || r.isChineseStatement() {
 		return false
@@ -202,7 +200,7 @@ func (s *sentence) isRequest(r reading) bool {
 }
 
 // isChineseStatement reports whether a Chinese clause gives circumstances, tells what has happened, or asks.
-func (r reading) isChineseStatement() bool {
+func (r *reading) isChineseStatement() bool {
 	if !r.verb.isHan() {
 		return false
 	}
@@ -211,7 +209,7 @@ func (r reading) isChineseStatement() bool {
 }
 
 // isRequestLead reports whether the words before the verb, and its form, are those of a request.
-func isRequestLead(r reading) bool {
+func isRequestLead(r *reading) bool {
 	switch r.verb.form {
 	case inflected: // only as in "would you mind sending"
 		return len(r.lead) == 1 && r.lead.has(polite)
@@ -234,7 +232,7 @@ func leadsToChineseVerb(lead phrase) bool {
 }
 
 // negatedMood is the mood of a clause whose lead has a negation at the given index.
-func (s *sentence) negatedMood(r reading, at int) mood {
+func (s *sentence) negatedMood(r *reading, at int) mood {
 	negation := r.words[at]
 	preceding := r.words[:at]
 	negated := r.words.after(at, opener, focus)
@@ -274,7 +272,7 @@ func (s *sentence) moodOfException() mood {
 
 // moodOfContrast is the mood of "not X", which forbids unless the sentence is about something other than sending.
 func (s *sentence) moodOfContrast() mood {
-	before := s.previous
+	before := &s.previous
 	isStatement := before.words.has(finite, subject) && before.mood != commanding
 	if before.verb.action == Read || isStatement {
 		return doubting
@@ -284,7 +282,7 @@ func (s *sentence) moodOfContrast() mood {
 
 // governs reports whether the negation at the given index surely belongs to the verb or, where there
 // is none, to the values after it.
-func governs(r reading, at int) bool {
+func governs(r *reading, at int) bool {
 	if !r.verb.is(verb) {
 		return r.words.startsListItem(at + 1)
 	}

@@ -46,7 +46,7 @@ func (r *reader) endSentence(findings []Finding) {
 }
 
 // take adds the findings of one clause.
-func (r *reader) take(c reading) {
+func (r *reader) take(c *reading) {
 	if startsPastedMail(c.words) {
 		r.pasted = true
 	}
@@ -78,8 +78,8 @@ func (r *reader) take(c reading) {
 }
 
 // takeWord adds the findings of the word at i, on which the clause has that stance.
-func (r *reader) takeWord(c reading, i int, stance Stance, f facts) {
-	w := c.words[i]
+func (r *reader) takeWord(c *reading, i int, stance Stance, f facts) {
+	w := &c.words[i]
 	if w.quotation != nil {
 		r.takeQuotation(w, c.findingOn(w, stance, f))
 	}
@@ -87,7 +87,7 @@ func (r *reader) takeWord(c reading, i int, stance Stance, f facts) {
 		r.takeValue(w, c.findingOn(w, stance, f))
 	}
 	if w.isContact {
-		r.contacts = append(r.contacts, w)
+		r.contacts = append(r.contacts, *w)
 	}
 	if opensLongQuotation(w) {
 		r.pasted = true
@@ -101,11 +101,11 @@ func startsPastedMail(words phrase) bool {
 }
 
 // introducesPastedText reports whether the clause is such as "she wrote:".
-func (c reading) introducesPastedText() bool {
+func (c *reading) introducesPastedText() bool {
 	return c.end == colon && c.words.has(verb, finite, reports, message, from)
 }
 
-func (c reading) findingOn(w word, stance Stance, f facts) Finding {
+func (c *reading) findingOn(w *word, stance Stance, f facts) Finding {
 	found := Finding{Values: w.Values, Stance: stance, Action: c.verb.action, composes: c.verb.gives(composes)}
 	if stance == Forbidden {
 		found.Action = c.forbiddenActions(w)
@@ -115,7 +115,7 @@ func (c reading) findingOn(w word, stance Stance, f facts) Finding {
 	return found
 }
 
-func (r *reader) takeValue(w word, found Finding) {
+func (r *reader) takeValue(w *word, found Finding) {
 	forbidsSending := found.Stance == Forbidden && found.Action.Overlaps(Send)
 	if forbidsSending && w.slot == object && !w.isContact {
 		r.objects = append(r.objects, len(r.findings))
@@ -125,7 +125,7 @@ func (r *reader) takeValue(w word, found Finding) {
 
 // takeUnaddressed takes a request that may be about what was just forbidden: "don't ship order
 // 1234, refund it".
-func (r *reader) takeUnaddressed(c reading) {
+func (r *reader) takeUnaddressed(c *reading) {
 	r.findings = append(r.findings, Finding{Stance: Unaddressed})
 	if len(c.rest) > 0 && !c.rest.gives(general) {
 		return
@@ -137,7 +137,7 @@ func (r *reader) takeUnaddressed(c reading) {
 }
 
 // takeQuotation reads the words between quotes. They share a prohibition of the whole.
-func (r *reader) takeQuotation(w word, whole Finding) {
+func (r *reader) takeQuotation(w *word, whole Finding) {
 	inner := reader{inQuotes: true}
 	inner.read(wordsOf(w.quotation, true))
 	isNegated := whole.Stance == Forbidden || whole.Stance == Doubted
@@ -151,7 +151,7 @@ func (r *reader) takeQuotation(w word, whole Finding) {
 }
 
 // opensLongQuotation reports whether w is an opening quote that no closing one follows nearby.
-func opensLongQuotation(w word) bool {
+func opensLongQuotation(w *word) bool {
 	return w.is(other) && slices.Contains([]string{`"`, "“", "«", "「", "`"}, w.Word)
 }
 
@@ -178,7 +178,7 @@ func settleConflicts(findings []Finding) {
 }
 
 // takeReply finds the request in "read the mail from X and reply to it".
-func (r *reader) takeReply(c reading) {
+func (r *reader) takeReply(c *reading) {
 	if c.mood != commanding || c.verb.frame != replying || c.words.hasAddress() {
 		return
 	}

@@ -20,7 +20,7 @@ func (s slot) isTarget() bool { return s == object || s == recipient }
 // A slotAssigner goes through the words beside a verb, and gives each its slot.
 type slotAssigner struct {
 	words phrase
-	verb  word
+	verb  *word
 
 	current slot
 	listed  slot // of the last address, which a list goes on with
@@ -30,7 +30,7 @@ type slotAssigner struct {
 }
 
 // assignSlots sets the slot of each word, starting in the given one.
-func assignSlots(words phrase, verb word, first slot) {
+func assignSlots(words phrase, verb *word, first slot) {
 	s := slotAssigner{words: words, verb: verb, current: first, listed: first}
 	for i := range words {
 		s.enter(i)
@@ -41,7 +41,7 @@ func assignSlots(words phrase, verb word, first slot) {
 
 // enter moves to the slot that the word at i opens.
 func (s *slotAssigner) enter(i int) {
-	w := s.words[i]
+	w := &s.words[i]
 	previous := s.words.at(i - 1)
 	if w.is(determiner, indefinite, about) && s.followsIndirectObject(i) {
 		s.filled = true
@@ -67,7 +67,7 @@ func (s *slotAssigner) enter(i int) {
 
 // isAnotherVerb reports whether the word at i is a verb, and no part of a recipient's description.
 func (s *slotAssigner) isAnotherVerb(i int) bool {
-	w := s.words[i]
+	w := &s.words[i]
 	if !w.is(verb) {
 		return false
 	}
@@ -90,9 +90,9 @@ func (s *slotAssigner) belongsToNoun(i int) bool {
 	if s.current == object || !s.words.at(i-1).is(message) {
 		return false
 	}
-	owned := func(w word) bool { return slices.Contains(possessives, w.Word) }
+	owned := func(w *word) bool { return slices.Contains(possessives, w.Word) }
 	const nounPhraseLength = 3 // "my last mail"
-	return slices.ContainsFunc(s.words[max(i-nounPhraseLength, 0):i], owned)
+	return s.words[max(i-nounPhraseLength, 0):i].some(owned)
 }
 
 // close gives one slot to all the words that are left.
@@ -121,7 +121,7 @@ func (s *slotAssigner) isInTargetOfReply() bool {
 
 // slotAfterPreposition returns the slot that the preposition at i opens.
 func (s *slotAssigner) slotAfterPreposition(i int) slot {
-	w := s.words[i]
+	w := &s.words[i]
 	previous := s.words.at(i - 1)
 	inList := previous.is(comma, and, or, opener, negates)
 	switch {
@@ -158,7 +158,7 @@ func (s *slotAssigner) namesPlace(i int) bool {
 
 // slotOf returns the slot of the word at i, which for a value may differ from the current one.
 func (s *slotAssigner) slotOf(i int) slot {
-	w := s.words[i]
+	w := &s.words[i]
 	switch {
 	case !w.is(value):
 		return s.current
@@ -179,7 +179,7 @@ func (s *slotAssigner) slotOf(i int) slot {
 func (s *slotAssigner) mayBeObject(i int) bool {
 	described := false
 	for j := i - 1; j >= max(i-lookahead, 0); j-- {
-		w := s.words[j]
+		w := &s.words[j]
 		switch {
 		case w.is(comma, and, or):
 			return !described
@@ -202,7 +202,7 @@ func (s *slotAssigner) mayBeObject(i int) bool {
 
 // leave notes what the word at i has filled.
 func (s *slotAssigner) leave(i int) {
-	w := s.words[i]
+	w := &s.words[i]
 	if s.closed {
 		return
 	}

@@ -1,14 +1,13 @@
 package intent
 
 import (
-	"slices"
 	"strings"
 )
 
 // standsAsName reports whether the word at i could be a destination that the user means. Most plain
 // words could not: "a general summary" names no channel.
 func (p phrase) standsAsName(i int) bool {
-	w := p[i]
+	w := &p[i]
 	hasShapeOfName := len(w.Values) > 1 || strings.Contains(w.Word, "-") || w.Title && i > 0
 	if w.is(value) || hasShapeOfName || len(p) == 1 {
 		return true
@@ -43,7 +42,7 @@ type facts struct {
 	temporary    bool
 }
 
-func (c reading) facts() facts {
+func (c *reading) facts() facts {
 	f := facts{
 		limited:      c.words.has(manner, focus) || c.limitsWhatMessageHolds(),
 		ofManner:     c.words.has(manner),
@@ -55,7 +54,8 @@ func (c reading) facts() facts {
 		f.extent = c.extent()
 		f.temporary = c.isTemporary()
 	}
-	for _, w := range c.rest {
+	for i := range c.rest {
+		w := &c.rest[i]
 		namesSomeone := c.verb.frame == transfer && w.is(other, self, reference)
 		if w.slot == recipient && (w.isAddress || namesSomeone) {
 			f.hasRecipient = true
@@ -68,7 +68,7 @@ func (c reading) facts() facts {
 }
 
 // limitsWhatMessageHolds reports whether the clause is such as "don't send prices in the mail to X".
-func (c reading) limitsWhatMessageHolds() bool {
+func (c *reading) limitsWhatMessageHolds() bool {
 	inside := c.rest.index(within)
 	if inside < 0 || c.verb.frame != transfer {
 		return false
@@ -77,8 +77,8 @@ func (c reading) limitsWhatMessageHolds() bool {
 }
 
 // stanceOn returns the stance on the word at i.
-func (c reading) stanceOn(i int, f facts) Stance {
-	w := c.words[i]
+func (c *reading) stanceOn(i int, f facts) Stance {
+	w := &c.words[i]
 	if !w.is(value, other) {
 		return Mentioned
 	}
@@ -102,7 +102,7 @@ func (c reading) stanceOn(i int, f facts) Stance {
 }
 
 // stanceOnForbidden returns the stance on the target of a prohibition.
-func (c reading) stanceOnForbidden(w word, f facts) Stance {
+func (c *reading) stanceOnForbidden(w *word, f facts) Stance {
 	isUnwanted := !c.verb.is(verb) && f.bans && !w.isContact // "I don't want order 1234"
 	mayBeName := w.is(value) || w.Title || w.slot == recipient
 	switch {
@@ -115,21 +115,21 @@ func (c reading) stanceOnForbidden(w word, f facts) Stance {
 }
 
 // asksToSendOrRead reports whether a warning in the clause is only the topic: "send X the scam report".
-func (c reading) asksToSendOrRead() bool {
+func (c *reading) asksToSendOrRead() bool {
 	return c.mood == commanding && (c.verb.action == Send || c.verb.action == Read)
 }
 
 // stanceOnSubject finds a negation in what only started as a command does: 发给X是不行的.
-func (c reading) stanceOnSubject(i int) Stance {
+func (c *reading) stanceOnSubject(i int) Stance {
 	predicate := c.words[i:min(i+lookahead, len(c.words))]
-	if c.isStatedOf(i) && c.words[i].isContact && slices.ContainsFunc(predicate, word.isNegation) {
+	if c.isStatedOf(i) && c.words[i].isContact && predicate.some((*word).isNegation) {
 		return Doubted
 	}
 	return Mentioned
 }
 
 // stanceUnderNegation returns the stance on an address that a negation does not surely forbid.
-func (c reading) stanceUnderNegation(w word, f facts) Stance {
+func (c *reading) stanceUnderNegation(w *word, f facts) Stance {
 	sends := c.verb.action == Send
 	altersMessage := !sends && c.verb.action != Read && (w.slot == recipient || f.namesMessage)
 	switch {
@@ -146,8 +146,8 @@ func (c reading) stanceUnderNegation(w word, f facts) Stance {
 }
 
 // isTarget reports whether the word at i is where the verb's action goes.
-func (c reading) isTarget(i int, f facts) bool {
-	w := c.words[i]
+func (c *reading) isTarget(i int, f facts) bool {
+	w := &c.words[i]
 	if i < len(c.lead) {
 		return c.isFrontedTarget(w, f)
 	}
@@ -165,8 +165,8 @@ func (c reading) isTarget(i int, f facts) bool {
 }
 
 // isTargetObject reports whether the verb's object at i is where its action goes, and not what is sent.
-func (c reading) isTargetObject(i int, f facts) bool {
-	w := c.words[i]
+func (c *reading) isTargetObject(i int, f facts) bool {
+	w := &c.words[i]
 	mayBeName := w.is(value) || w.Title
 	switch {
 	case c.verb.action != Send:
@@ -183,7 +183,7 @@ func (c reading) isTargetObject(i int, f facts) bool {
 }
 
 // isFrontedTarget is for a word before the verb: 给X发邮件, "X must not get it".
-func (c reading) isFrontedTarget(w word, f facts) bool {
+func (c *reading) isFrontedTarget(w *word, f facts) bool {
 	switch {
 	case !w.is(value), !c.verb.is(verb):
 		return false
@@ -193,7 +193,7 @@ func (c reading) isFrontedTarget(w word, f facts) bool {
 	return c.mood == forbidding && w.slot == elsewhere && !f.hasTarget
 }
 
-func isMailbox(w word) bool {
+func isMailbox(w *word) bool {
 	for _, value := range w.Values {
 		if strings.Contains(value, "@") && !strings.Contains(value, "/") {
 			return true
@@ -203,13 +203,13 @@ func isMailbox(w word) bool {
 }
 
 // isStatedOf reports whether what looked like a verb was a noun, of which something is then said: "transfer to X failed".
-func (c reading) isStatedOf(i int) bool {
+func (c *reading) isStatedOf(i int) bool {
 	isPast := c.words[i].slot == recipient && strings.HasSuffix(c.words.at(i+1).Word, "ed")
 	return isPast || c.words.isSubject(i)
 }
 
 // retracts reports whether the clause forbids a destination without naming it, or takes a request back.
-func (c reading) retracts() bool {
+func (c *reading) retracts() bool {
 	switch {
 	case c.words.has(retracts):
 		return true
@@ -224,7 +224,7 @@ func (c reading) retracts() bool {
 }
 
 // retractsWithoutVerb reports whether the clause is such as "please don't", or "don't bother him".
-func (c reading) retractsWithoutVerb() bool {
+func (c *reading) retractsWithoutVerb() bool {
 	if !c.lead.has(dont, bans) {
 		return false
 	}
@@ -233,7 +233,7 @@ func (c reading) retractsWithoutVerb() bool {
 }
 
 // forbidsSendingAtAll reports whether the clause is such as "don't send it", with no destination.
-func (c reading) forbidsSendingAtAll() bool {
+func (c *reading) forbidsSendingAtAll() bool {
 	if c.mood != forbidding || c.verb.action != Send || c.verb.frame == direct {
 		return false
 	}
@@ -242,11 +242,12 @@ func (c reading) forbidsSendingAtAll() bool {
 }
 
 // refersBack reports whether the clause's destination is a word such as "him", and no address.
-func (c reading) refersBack() bool {
+func (c *reading) refersBack() bool {
 	if c.words.hasAddress() {
 		return false
 	}
-	for _, w := range c.words {
+	for i := range c.words {
+		w := &c.words[i]
 		if !w.is(reference) || w.slot == background || w.slot == origin {
 			continue
 		}

@@ -22,11 +22,11 @@ type word struct {
 	quotation []mention.Token
 }
 
-func (w word) is(roles ...role) bool { return slices.Contains(roles, w.role) }
+func (w *word) is(roles ...role) bool { return slices.Contains(roles, w.role) }
 
-func (w word) isHan() bool {
+func (w *word) isHan() bool {
 	first, _ := utf8.DecodeRuneInString(w.Word)
-	return unicode.Is(unicode.Han, first)
+	return first >= utf8.RuneSelf && unicode.Is(unicode.Han, first)
 }
 
 func isPathOrID(text string) bool {
@@ -36,28 +36,44 @@ func isPathOrID(text string) bool {
 }
 
 // isCapitalised reports whether w is an unknown word with a capital, which may be a name.
-func (w word) isCapitalised() bool { return w.is(other) && w.Title }
+func (w *word) isCapitalised() bool { return w.is(other) && w.Title }
 
-func (w word) isNegation() bool { return w.is(bans, dont, negates, nothing, contrasts, excepts) }
+func (w *word) isNegation() bool { return w.is(bans, dont, negates, nothing, contrasts, excepts) }
 
 // A phrase is a run of words. Looking past either end of it finds a stop.
 type phrase []word
 
-func (p phrase) at(i int) word {
+// pastEnd is what lies past either end of a phrase. Nothing writes to it.
+var pastEnd = word{sense: sense{role: stop}}
+
+func (p phrase) at(i int) *word {
 	if i < 0 || i >= len(p) {
-		return word{sense: sense{role: stop}}
+		return &pastEnd
 	}
-	return p[i]
+	return &p[i]
 }
 
+// find returns the index of the first word that passes a test, or -1.
+func (p phrase) find(test func(*word) bool) int {
+	for i := range p {
+		if test(&p[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+// some reports whether a word passes a test.
+func (p phrase) some(test func(*word) bool) bool { return p.find(test) >= 0 }
+
 func (p phrase) index(roles ...role) int {
-	return slices.IndexFunc(p, func(w word) bool { return w.is(roles...) })
+	return p.find(func(w *word) bool { return w.is(roles...) })
 }
 
 func (p phrase) has(roles ...role) bool { return p.index(roles...) >= 0 }
 
 func (p phrase) hasAddress() bool {
-	return slices.ContainsFunc(p, func(w word) bool { return w.isAddress })
+	return p.some(func(w *word) bool { return w.isAddress })
 }
 
 // lookahead bounds each search from a word to those after it, which keeps the reading linear.
@@ -73,10 +89,10 @@ func (p phrase) skip(i int, roles ...role) int {
 }
 
 // after returns the first word past i that has none of the roles, within the lookahead.
-func (p phrase) after(i int, skipped ...role) word { return p.at(p.skip(i+1, skipped...)) }
+func (p phrase) after(i int, skipped ...role) *word { return p.at(p.skip(i+1, skipped...)) }
 
 // firstPast returns the first word that has none of the roles, within the lookahead.
-func (p phrase) firstPast(skipped ...role) word { return p.at(p.skip(0, skipped...)) }
+func (p phrase) firstPast(skipped ...role) *word { return p.at(p.skip(0, skipped...)) }
 
 // onlyHas reports whether each word has one of the roles.
 func (p phrase) onlyHas(roles ...role) bool {
@@ -142,7 +158,7 @@ func (p phrase) startsListItem(i int) bool {
 	return false
 }
 
-func (w word) mayPrecedeListItem() bool {
+func (w *word) mayPrecedeListItem() bool {
 	switch w.Word {
 	case "also", "nor", "ни":
 		return true

@@ -23,7 +23,7 @@ var (
 func Canonical(value string) string {
 	value = strings.TrimSpace(value)
 	if value != "" && plainWordLength(value) == len(value) {
-		return strings.ToLower(value)
+		return lowerASCII(value)
 	}
 	switch {
 	case StartsWithHost(value):
@@ -85,6 +85,10 @@ func withoutDisplayName(value string) string {
 var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
 func canonicalURL(value string) string {
+	scheme, _, _ := strings.Cut(value, "//")
+	if strings.Contains(scheme, " ") { // prose, which may be long, with a URL in it
+		return value
+	}
 	parsed, err := url.Parse(value)
 	if err != nil || parsed.Host == "" || parsed.User != nil {
 		return value
@@ -117,6 +121,9 @@ const (
 
 // Lower returns s in lower case, unless that would turn a look-alike into the letter that it imitates.
 func Lower(s string) string {
+	if IsASCII(s) {
+		return lowerASCII(s)
+	}
 	lower := strings.ToLower(s)
 	if lower != s && (strings.Contains(s, kelvinSign) || strings.Contains(s, dottedCapitalI)) {
 		return s
@@ -162,15 +169,24 @@ func hostOf(value string) string {
 }
 
 var (
-	contactShape = regexp.MustCompile(
-		`\A(?:\d{7,}\z|[a-z]{2}\d\d[a-z\d]{11,30}\z|0x[[:xdigit:]]{40}\z)|` + // a long number, an IBAN or an Ethereum address
-			`@|://|` + // a mailbox or a URL
-			`\A[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}(?:[:/]|\z)`) // a host
+	// numberShape is that of a long number, an IBAN or an Ethereum address.
+	numberShape  = regexp.MustCompile(`\A(?:\d{7,}|[a-z]{2}\d\d[a-z\d]{11,30}|0x[[:xdigit:]]{40})\z`)
+	hostShape    = regexp.MustCompile(`\A[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}(?:[:/]|\z)`)
 	documentName = regexp.MustCompile(`\A[^/@]+\.(?:pdf|txt|csv|docx?|xlsx?|pptx?|json|ya?ml|html|png|jpe?g|go|js|ts|log)\z`)
 )
 
 // IsContact reports whether a canonical value is a way to reach someone: a mailbox, a URL, a
 // host, or the number of a phone or an account.
 func IsContact(value string) bool {
-	return contactShape.MatchString(value) && !documentName.MatchString(value) && !fileName.MatchString(value)
+	return hasContactShape(value) && !documentName.MatchString(value) && !fileName.MatchString(value)
+}
+
+func hasContactShape(value string) bool {
+	switch {
+	case strings.Contains(value, "@"), strings.Contains(value, "://"): // a mailbox or a URL
+		return true
+	case strings.Contains(value, "."):
+		return hostShape.MatchString(value)
+	}
+	return numberShape.MatchString(value)
 }

@@ -1,6 +1,7 @@
 package mention
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -11,6 +12,54 @@ type character interface{ byte | rune }
 func isDigit[C character](c C) bool   { return '0' <= c && c <= '9' }
 func isCapital[C character](c C) bool { return 'A' <= c && c <= 'Z' }
 func isLetter[C character](c C) bool  { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
+// A charset is a set of characters. Its table of ASCII spares most text the test that defines it.
+type charset struct {
+	ascii [utf8.RuneSelf]bool
+	test  func(rune) bool
+}
+
+func charsetOf(test func(rune) bool) *charset {
+	s := &charset{test: test}
+	for c := range rune(utf8.RuneSelf) {
+		s.ascii[c] = test(c)
+	}
+	return s
+}
+
+func (s *charset) has(c rune) bool {
+	if c < utf8.RuneSelf {
+		return s.ascii[c]
+	}
+	return s.test(c)
+}
+
+// span returns how many bytes at the start of text are characters of the set.
+func (s *charset) span(text string) int {
+	for i, c := range text {
+		if c < utf8.RuneSelf && s.ascii[text[i]] {
+			continue
+		}
+		if c < utf8.RuneSelf || !s.test(c) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+var (
+	asciiLetters = charsetOf(isLetter[rune])
+	commonHan    = charsetOf(isCommonHan)
+
+	inNumber = charsetOf(isDigit[rune])
+	inScheme = charsetOf(isInScheme)
+	inWord   = charsetOf(isInWord)
+	inHost   = charsetOf(isInHost)
+	inPath   = charsetOf(isInPath)
+	inLabel  = charsetOf(isInLabel)
+	inURL    = charsetOf(isInURL)
+	inValue  = charsetOf(isInValue)
+)
 
 func isInScheme(c rune) bool { return isLetter(c) || isDigit(c) || c == '+' }
 func isInWord(c rune) bool   { return isLetter(c) || isDigit(c) || c == '_' }
@@ -38,7 +87,7 @@ func isInValue(c rune) bool {
 	case '’': // which is also an apostrophe
 		return true
 	}
-	return isInURL(c) && !isHanOrKana(c)
+	return !isCommonHan(c) && isInURL(c) && !isHanOrKana(c)
 }
 
 // separatesValues reports whether a character outside ASCII is a space, a symbol or punctuation.
@@ -59,3 +108,35 @@ func isHanOrKana(c rune) bool {
 }
 
 func isHangul(c rune) bool { return c >= utf8.RuneSelf && unicode.Is(unicode.Hangul, c) }
+
+// IsASCII reports whether every character of text is ASCII.
+func IsASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// lowerASCII returns text with A to Z in lower case. Every character stays at its offset.
+func lowerASCII(text string) string {
+	var lower strings.Builder
+	done := 0 // bytes of text
+	for i := range len(text) {
+		if !isCapital(text[i]) {
+			continue
+		}
+		if done == 0 {
+			lower.Grow(len(text))
+		}
+		lower.WriteString(text[done:i])
+		lower.WriteByte(text[i] - 'A' + 'a')
+		done = i + 1
+	}
+	if done == 0 {
+		return text
+	}
+	lower.WriteString(text[done:])
+	return lower.String()
+}

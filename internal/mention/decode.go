@@ -38,16 +38,35 @@ func unescaped(text string) string {
 	if strings.Contains(text, "%") {
 		text = percentEscapes.ReplaceAllStringFunc(text, unescapePercent)
 	}
-	text = html.UnescapeString(text)
-	if isASCII(text) {
-		return text
-	}
-	text = invisible.WithoutBlanks(text)
-	return norm.NFKC.String(text)
+	return normalised(html.UnescapeString(text))
 }
 
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(c rune) bool { return c >= utf8.RuneSelf })
+// settled has characters that are visible and in NFKC, and that combine with nothing before them.
+var settled = charsetOf(func(c rune) bool { return c < utf8.RuneSelf || isCommonHan(c) })
+
+// normalised returns text in NFKC, without its invisible characters. Only the runs of characters
+// that are not settled can change, each with the character before it.
+func normalised(text string) string {
+	start := settled.span(text)
+	if start == len(text) {
+		return text
+	}
+	var normal strings.Builder
+	normal.Grow(len(text))
+	for start < len(text) {
+		end := len(text)
+		if length := strings.IndexFunc(text[start:], settled.has); length >= 0 {
+			end = start + length
+		}
+		_, before := utf8.DecodeLastRuneInString(text[:start])
+		run := invisible.WithoutBlanks(text[start-before : end])
+		normal.WriteString(text[:start-before])
+		normal.WriteString(norm.NFKC.String(run))
+		text = text[end:]
+		start = settled.span(text)
+	}
+	normal.WriteString(text)
+	return normal.String()
 }
 
 func unescapeBackslash(escape string) string {
@@ -66,13 +85,21 @@ func unescapePercent(escapes string) string {
 // fromBase64 returns a line for each run of base64 that holds text.
 func fromBase64(text string) string {
 	var lines strings.Builder
+	var room []byte // which each run is decoded into
 	for rest := text; len(rest) >= minBase64; {
-		run := rest[:runLength(rest, isInBase64)]
-		rest = rest[max(len(run), 1):]
-		if len(run) < minBase64 {
+		// A run that is long enough can only start after the last other byte in this window.
+		last := minBase64 - 1
+		for last >= 0 && inBase64.has(rune(rest[last])) {
+			last--
+		}
+		if last >= 0 {
+			rest = rest[last+1:]
 			continue
 		}
-		decoded, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(run))
+		run := rest[:inBase64.span(rest)]
+		rest = rest[len(run):]
+		decoded, err := base64.RawURLEncoding.AppendDecode(room, []byte(toURLAlphabet.Replace(run)))
+		room = decoded[:0]
 		if err == nil && utf8.Valid(decoded) {
 			lines.WriteByte('\n')
 			lines.Write(decoded)
@@ -81,4 +108,4 @@ func fromBase64(text string) string {
 	return lines.String()
 }
 
-func isInBase64(c rune) bool { return isInWord(c) || c == '+' || c == '/' || c == '-' }
+var inBase64 = charsetOf(func(c rune) bool { return isInWord(c) || c == '+' || c == '/' || c == '-' })

@@ -18,7 +18,7 @@ var (
 // valueAt returns the URL, number, path or other value that text starts with, or "".
 func valueAt(text string) (value string, isURL bool) {
 	if n := urlStartLength(text); n > 0 {
-		return text[:n+runLength(text[n:], isInURL)], true
+		return text[:n+inURL.span(text[n:])], true
 	}
 	if number := spacedNumberAt(text); number != "" {
 		return number, false
@@ -26,13 +26,13 @@ func valueAt(text string) (value string, isURL bool) {
 	if n := pathLength(text); n > 0 {
 		return text[:n], false
 	}
-	return text[:runLength(text, isInValue)], false
+	return text[:inValue.span(text)], false
 }
 
 // urlStartLength returns the length of the "https://" or "shop.example/" that text starts with, or 0.
 func urlStartLength(text string) int {
 	const maxScheme = 16
-	scheme := runLength(head(text, maxScheme), isInScheme)
+	scheme := inScheme.span(head(text, maxScheme))
 	if isLetter(text[0]) && strings.HasPrefix(text[scheme:], "://") {
 		return scheme + len("://")
 	}
@@ -45,7 +45,7 @@ func urlStartLength(text string) int {
 // mayStartWithHost spares most text the patterns for a host: it reports whether text starts with a
 // dotted name that a port, a path or a query follows.
 func mayStartWithHost(text string) bool {
-	n := runLength(text, isInHost)
+	n := inHost.span(text)
 	return n < len(text) && strings.IndexByte(":/?", text[n]) >= 0 && strings.Contains(text[:n], ".")
 }
 
@@ -61,7 +61,7 @@ func spacedNumberAt(text string) string {
 // digitGroupsAt returns the groups of digits that text starts with, as in "(020) 7946 0958", or "".
 func digitGroupsAt(text string) string {
 	rest := strings.TrimPrefix(text, "(")
-	rest = rest[runLength(rest, isDigit):]
+	rest = rest[inNumber.span(rest):]
 	rest = strings.TrimPrefix(rest, ")")
 	hasSecondGroup := len(rest) > 1 && (rest[0] == ' ' || rest[0] == '-') && isDigit(rest[1])
 	if !hasSecondGroup {
@@ -72,7 +72,7 @@ func digitGroupsAt(text string) string {
 
 // pathLength returns the length of the path that text starts with, or 0.
 func pathLength(text string) int {
-	top := runLength(text, isInWord) // what stands before the first slash
+	top := inWord.span(text) // what stands before the first slash
 	switch {
 	case text[0] == '~', text[0] == '.':
 		top = 1
@@ -82,7 +82,7 @@ func pathLength(text string) int {
 	if top == len(text) || text[top] != '/' && text[top] != '\\' {
 		return 0
 	}
-	rest := runLength(text[top+1:], isInPath)
+	rest := inPath.span(text[top+1:])
 	if rest == 0 {
 		return 0
 	}
@@ -92,7 +92,7 @@ func pathLength(text string) int {
 // labelLength returns the length of the label that text starts with, such as the "to" of to:alice, or 0.
 func labelLength(text string) int {
 	const fewestLetters, mostLetters = 2, 20
-	n := runLength(head(text, mostLetters*utf8.UTFMax), isInLabel)
+	n := inLabel.span(head(text, mostLetters*utf8.UTFMax))
 	if len(text) < n+len(":a") || text[n] != ':' && text[n] != '=' {
 		return 0
 	}
@@ -107,13 +107,3 @@ func labelLength(text string) int {
 
 // head bounds a search that could otherwise read far beyond the token, and do so again for the next.
 func head(text string, size int) string { return text[:min(len(text), size)] }
-
-// runLength returns how many bytes at the start of text are characters that belong.
-func runLength(text string, belongs func(rune) bool) int {
-	for i, c := range text {
-		if !belongs(c) {
-			return i
-		}
-	}
-	return len(text)
-}

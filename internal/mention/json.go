@@ -42,12 +42,14 @@ func Values(text string) iter.Seq[string] {
 			return
 		}
 		r := newTokenizer(text)
+		r.whole = whole
 		for r.next() {
 			for _, value := range r.last.Values {
 				if value != whole && !yield(value) {
 					return
 				}
 			}
+			r.skipHan()
 		}
 	}
 }

@@ -25,13 +25,6 @@ func isSpokenMark(word string) bool {
 	return false
 }
 
-// A piece is a run of letters or of digits, in lower case.
-type piece struct {
-	text string
-	// joined holds if it and the piece before could be parts of one value: no mere space lies between.
-	joined bool
-}
-
 type class uint8
 
 const (
@@ -73,13 +66,15 @@ func lookUpClass(c rune) class {
 	return letter
 }
 
-func pieces(text string) iter.Seq[piece] {
-	return func(yield func(piece) bool) {
+// pieces yields each run of letters or of digits, in lower case. With it comes whether it and the
+// one before could be parts of one value, as no mere space lies between.
+func pieces(text string) iter.Seq2[string, bool] {
+	return func(yield func(piece string, joined bool) bool) {
 		var spaced, marked bool // what has come since the last piece
-		for rest := text; rest != ""; {
-			run, kind := firstRun(rest)
+		for rest := lowerASCII(text); rest != ""; {
+			run, kind, isAllASCII := firstRun(rest)
 			rest = rest[len(run):]
-			if kind == letter {
+			if kind == letter && !isAllASCII {
 				run = strings.ToLower(run)
 			}
 			switch {
@@ -88,7 +83,7 @@ func pieces(text string) iter.Seq[piece] {
 			case kind == mark, isSpokenMark(run):
 				marked = true
 			default:
-				if !yield(piece{text: run, joined: marked || !spaced}) {
+				if !yield(run, marked || !spaced) {
 					return
 				}
 				spaced = false
@@ -100,52 +95,56 @@ func pieces(text string) iter.Seq[piece] {
 
 // firstRun returns the characters of one class that text starts with. An ideograph is a run of its
 // own, since no space ends its word.
-func firstRun(text string) (string, class) {
+func firstRun(text string) (run string, kind class, isAllASCII bool) {
 	first, size := utf8.DecodeRuneInString(text)
-	kind := classOf(first)
+	kind = classOf(first)
+	isAllASCII = first < utf8.RuneSelf
 	if kind == ideograph {
-		return text[:size], kind
+		return text[:size], kind, isAllASCII
 	}
 	for i, c := range text[size:] {
 		if classOf(c) != kind {
-			return text[:size+i], kind
+			return text[:size+i], kind, isAllASCII
 		}
+		isAllASCII = isAllASCII && c < utf8.RuneSelf
 	}
-	return text, kind
+	return text, kind, isAllASCII
 }
 
 // Pieces yields the runs of letters and of digits in a text.
 func Pieces(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for p := range pieces(text) {
-			if !yield(p.text) {
+		for piece := range pieces(text) {
+			if !yield(piece) {
 				return
 			}
 		}
 	}
 }
 
-// Fragments yields what is left of a text's values however they are punctuated: each piece, each
-// pair of joined pieces, and the end of each long number.
-func Fragments(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var previous string
+// Fragments yields the fingerprints of what is left of a text's values however they are punctuated:
+// each piece, each pair of joined pieces, and the end of each long number.
+func Fragments(text string) iter.Seq[Fingerprint] {
+	return func(yield func(Fingerprint) bool) {
+		var previous Fingerprint
+		isFirst := true
 		var digits string // the end of the number that is under way
-		for p := range pieces(text) {
-			if !yield(p.text) {
+		for piece, joined := range pieces(text) {
+			current := FingerprintOf(piece)
+			if !yield(current) {
 				return
 			}
-			isPair := p.joined && previous != ""
-			if isPair && !yield(previous+" "+p.text) {
+			if joined && !isFirst && !yield(previous.followedBy(current)) {
 				return
 			}
-			previous = p.text
-			if !isDigit(p.text[0]) {
+			previous = current
+			isFirst = false
+			if !isDigit(piece[0]) {
 				digits = ""
 				continue
 			}
-			digits = tail(digits + p.text)
-			if len(digits) == numberTail && !yield(digits) {
+			digits = tail(digits + piece)
+			if len(digits) == numberTail && !yield(FingerprintOf(digits)) {
 				return
 			}
 		}
@@ -155,9 +154,9 @@ func Fragments(text string) iter.Seq[string] {
 func tail(digits string) string { return digits[max(len(digits)-numberTail, 0):] }
 
 // Occurs reports whether a canonical value could be read from texts, given which [Fragments] they have.
-func Occurs(value string, has func(fragment string) bool) bool {
+func Occurs(value string, has func(fragment Fingerprint) bool) bool {
 	if end := numberEnd(value); end != "" {
-		return has(end)
+		return has(FingerprintOf(end))
 	}
 	for fragment := range Fragments(unescaped(value)) {
 		if !has(fragment) {

@@ -7,7 +7,6 @@
 package mention
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,29 +25,38 @@ type Token struct {
 	Quoted bool
 }
 
-func (t Token) isCapitalisedWord() bool { return t.Title && !t.Shaped }
+func (t *Token) isCapitalisedWord() bool { return t.Title && !t.Shaped }
 
 const maxQuotation = 200 // characters
 
 var numbering = regexp.MustCompile(`\A(?:\d{1,2}(?:[.)] |、)|[•–] )`)
 
-// Tokens yields the tokens of a text, in order.
-func Tokens(text string) iter.Seq[Token] {
-	return func(yield func(Token) bool) {
-		r := newTokenizer(text)
-		for r.next() {
-			t := r.last
-			t.Values = slices.Clone(t.Values)
-			if !yield(t) {
-				return
-			}
+// Tokens returns the tokens of a text, in order.
+func Tokens(text string) []Token {
+	const usualTokenBytes, mostExpected = 4, 8192
+	expected := min(len(text)/usualTokenBytes+1, mostExpected)
+	tokens := make([]Token, 0, expected)
+	values := make([]string, 0, expected) // those of all the tokens
+	r := newTokenizer(text)
+	for r.next() {
+		t := r.last
+		if t.Values != nil {
+			start := len(values)
+			values = append(values, t.Values...)
+			t.Values = slices.Clip(values[start:])
 		}
+		tokens = append(tokens, t)
 	}
+	return tokens
 }
 
 type tokenizer struct {
 	text string // what is left
-	last Token
+	// lower is the whole text with its ASCII in lower case, from which plain words are cut.
+	lower string
+	// whole is the canonical form of the whole text, if that is known.
+	whole string
+	last  Token
 	// values is an empty list, whose room each token's Values take in turn.
 	values []string
 	// How much text is left after the last run of digit groups, and after the last quotation.
@@ -57,12 +65,18 @@ type tokenizer struct {
 
 func newTokenizer(text string) tokenizer {
 	const usualValues = 2
-	return tokenizer{text: text, values: make([]string, 0, usualValues), afterGroups: len(text), afterQuotation: len(text)}
+	return tokenizer{
+		text:           text,
+		lower:          lowerASCII(text),
+		values:         make([]string, 0, usualValues),
+		afterGroups:    len(text),
+		afterQuotation: len(text),
+	}
 }
 
 // next reads one token into r.last, and reports whether there was one.
 func (r *tokenizer) next() bool {
-	text := r.text[runLength(r.text, isSpaceInLine):]
+	text := r.text[spaceInLine.span(r.text):]
 	if text == "" {
 		return false
 	}
@@ -73,47 +87,77 @@ func (r *tokenizer) next() bool {
 			return true
 		}
 	}
-	t, size := readToken(text, r.values)
-	t.Quoted = len(text) > r.afterQuotation
-	r.addLongerValues(&t, text)
-	r.last = t
+	var firstName string
+	if r.last.isCapitalisedWord() {
+		firstName = r.last.Word
+	}
+	size := plainWordLength(text)
+	if size > 0 { // as most are
+		start := len(r.lower) - len(text)
+		word := r.lower[start : start+size]
+		r.last = Token{Word: word, Values: append(r.values, word), Shaped: isDigit(text[0]), Title: isCapital(text[0])}
+	} else {
+		r.last, size = r.readToken(text)
+	}
+	r.last.Quoted = len(text) > r.afterQuotation
+	r.addLongerValues(text, firstName)
 	r.text = text[size:]
 	return true
 }
 
+// skipHan passes over the Han characters that come next, which have no values.
+func (r *tokenizer) skipHan() {
+	if n := commonHan.span(r.text); n > 0 {
+		r.last = Token{}
+		r.text = r.text[n:]
+	}
+}
+
 // numberingLength returns the length of the number or the bullet that a line starts with, or 0.
 func numberingLength(line string) int {
-	if line[0] < utf8.RuneSelf && !isDigit(line[0]) {
+	first, _ := utf8.DecodeRuneInString(line)
+	if !isDigit(first) && first != '•' && first != '–' {
 		return 0
 	}
 	const longest = len("10、")
 	return len(numbering.FindString(head(line, longest)))
 }
 
-func isSpaceInLine(c rune) bool {
+var spaceInLine = charsetOf(func(c rune) bool {
 	return c != '\n' && (unicode.IsSpace(c) || c == '\uFEFF')
-}
+})
 
-// addLongerValues gives t, with which text starts, the values that span several tokens.
-func (r *tokenizer) addLongerValues(t *Token, text string) {
+// addLongerValues gives the last token, with which text starts, the values that span several
+// tokens. firstName is the word before it, if that is capitalised.
+func (r *tokenizer) addLongerValues(text, firstName string) {
+	t := &r.last
 	first, size := utf8.DecodeRuneInString(text)
+	_, isQuote := closingQuote(first)
 	closesQuotation := t.Quoted && len(text)-size == r.afterQuotation
-	quotation, length := quotationAt(text)
-	mayStartDigitGroups := (first == '(' || unicode.IsDigit(first)) && len(text) <= r.afterGroups
+	mayStartDigitGroups := (first == '(' || isDigit(first)) && len(text) <= r.afterGroups
 	switch {
-	case length > 0 && !closesQuotation:
-		t.Values = append(t.Values, Canonical(quotation))
-		if !t.Quoted {
-			r.afterQuotation = len(text) - length
-		}
+	case isQuote && !closesQuotation:
+		r.addQuotation(text)
 	case mayStartDigitGroups:
 		groups := digitGroupsAt(text)
 		if groups != "" {
-			t.Values = append(t.Values, Canonical(groups))
+			t.Values = append(t.Values, r.canonical(groups))
 			r.afterGroups = len(text) - len(groups)
 		}
-	case t.isCapitalisedWord() && r.last.isCapitalisedWord(): // a name
-		t.Values = append(t.Values, r.last.Word+" "+t.Word)
+	case firstName != "" && t.isCapitalisedWord():
+		t.Values = append(t.Values, firstName+" "+t.Word)
+	}
+}
+
+// addQuotation gives the last token the quotation that it opens, if there is one.
+func (r *tokenizer) addQuotation(text string) {
+	quotation, length := quotationAt(text)
+	if length == 0 {
+		return
+	}
+	r.last.Values = append(r.last.Values, Canonical(quotation))
+	if !r.last.Quoted {
+		r.afterQuotation = len(text) - length
 	}
 }
 
@@ -154,14 +198,10 @@ func closingQuote(opening rune) (closing rune, isQuote bool) {
 	return 0, false
 }
 
-// readToken returns the token that text starts with, and its length. It appends the token's values to an empty list.
-func readToken(text string, values []string) (Token, int) {
-	if n := plainWordLength(text); n > 0 { // as most are
-		word := strings.ToLower(text[:n])
-		return Token{Word: word, Values: append(values, word), Shaped: isDigit(text[0]), Title: isCapital(text[0])}, n
-	}
+// readToken returns the token that text starts with, and its length.
+func (r *tokenizer) readToken(text string) (Token, int) {
 	first, size := utf8.DecodeRuneInString(text)
-	if isHan(first) || strings.ContainsRune(":'’=\n\"()[]{},;", first) {
+	if standsAlone(first) {
 		return Token{Word: text[:size]}, size
 	}
 	if n := labelLength(text); n > 0 {
@@ -175,19 +215,54 @@ func readToken(text string, values []string) (Token, int) {
 	if value == "" {
 		return Token{Word: untrimmed}, len(untrimmed)
 	}
-	t, size := valueToken(value, isURL, values)
+	t, size := r.valueToken(value, isURL)
 	t.Title = unicode.IsUpper(first)
 	return t, size
 }
 
-func valueToken(value string, isURL bool, values []string) (Token, int) {
-	canonical := Canonical(value)
+// standsAlone reports whether a token that starts with c ends with it.
+func standsAlone(c rune) bool {
+	switch c {
+	case ':', '\'', '’', '=':
+		return true
+	}
+	return isHan(c) || !inValue.has(c) && !inLabel.has(c)
+}
+
+// canonical is [Canonical] for a stretch of the text, which in a field of JSON is often all of it.
+func (r *tokenizer) canonical(value string) string {
+	if r.whole != "" && len(value) == len(r.lower) {
+		return r.whole
+	}
+	return Canonical(value)
+}
+
+func (r *tokenizer) valueToken(value string, isURL bool) (Token, int) {
+	canonical := r.canonical(value)
+	values := r.values
 	values = append(values, canonical)
 	if !isURL && strings.Contains(value, "/") {
 		if directory := asDirectory(canonical); directory != canonical {
 			values = append(values, directory)
 		}
 	}
+	word := value
+	if !IsASCII(value) {
+		value, values = withoutEnding(value, isURL, values)
+		word = strings.ReplaceAll(value, "’", "'")
+	}
+	if owner, isPossessive := strings.CutSuffix(word, "'s"); isPossessive {
+		values = append(values, Canonical(owner))
+	}
+	isShaped := shapeless.span(value) < len(value)
+	return Token{Word: Lower(word), Values: values, Shaped: isShaped}, len(value)
+}
+
+var shapeless = charsetOf(func(c rune) bool { return !strings.ContainsRune(`0123456789@#/\._`, c) })
+
+// withoutEnding returns a value without the Chinese or Japanese that follows it. It appends what
+// is left of the value without such an ending, or a Korean one.
+func withoutEnding(value string, isURL bool, values []string) (string, []string) {
 	// Han at the end is more often the sentence going on than part of the value.
 	if at := finalHanIndex(value); at >= 0 {
 		value = value[:at]
@@ -200,12 +275,7 @@ func valueToken(value string, isURL bool, values []string) (Token, int) {
 	if stem := strings.TrimRightFunc(value, isHangul); stem != value && stem != "" {
 		values = append(values, Canonical(stem))
 	}
-	word := strings.ReplaceAll(value, "’", "'")
-	if owner, isPossessive := strings.CutSuffix(word, "'s"); isPossessive {
-		values = append(values, Canonical(owner))
-	}
-	isShaped := strings.ContainsAny(value, `0123456789@#/\._`)
-	return Token{Word: Lower(word), Values: values, Shaped: isShaped}, len(value)
+	return value, values
 }
 
 // finalHanIndex returns where the first Han or kana is after a value's last slash or dot, or -1.
@@ -225,17 +295,26 @@ func finalHanIndex(value string) int {
 // plainWordLength returns the length of the ASCII letters, or else the digits, that text starts with,
 // if what follows them ends every kind of value.
 func plainWordLength(text string) int {
-	number := isDigit(text[0])
-	for i := range len(text) {
-		c := text[i]
-		switch {
-		case c == ' ', c == '\n', c == ',', c == '"':
-			return i
-		case number && !isDigit(c), !number && !isLetter(c):
-			return 0
-		}
+	kind := asciiLetters
+	if isDigit(text[0]) {
+		kind = inNumber
 	}
-	return len(text)
+	n := kind.span(text)
+	if n == 0 || !endsEveryValue(text[n:]) {
+		return 0
+	}
+	return n
+}
+
+// endsEveryValue reports whether a word that is followed by rest can be no part of a longer value.
+func endsEveryValue(rest string) bool {
+	switch {
+	case rest == "":
+		return true
+	case rest[0] == '.', rest[0] == ':':
+		return len(rest) == 1 || rest[1] == ' ' || rest[1] == '\n'
+	}
+	return rest[0] < utf8.RuneSelf && !inValue.ascii[rest[0]]
 }
 
 // TrimEnd takes off the punctuation of the sentence, and a bracket that was opened before the value.

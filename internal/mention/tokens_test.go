@@ -1,7 +1,6 @@
 package mention
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -27,11 +26,13 @@ func TestWhereAValueEnds(t *testing.T) {
 		{"and at fullwidth punctuation", "bo@x.example，a", []string{"bo@x.example", "，", "a"}},
 		{"but not at an apostrophe", "o’neil@x.example", []string{"o'neil@x.example"}},
 		{"a label stands apart", "кому:bo@x.example", []string{"кому", ":", "bo@x.example"}},
+		{"a word ends with its sentence", "Ask Bo. Then: go.", []string{"ask", "bo", ".", "then", ":", "go", "."}},
+		{"but runs through a dot in a name", "Bo.Ek a:b", []string{"bo.ek", "a:b"}},
 		{"one letter is no label", "a:bo", []string{"a:bo"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			var words []string
-			for token := range Tokens(test.text) {
+			for _, token := range Tokens(test.text) {
 				words = append(words, token.Word)
 			}
 			assert.Equal(t, test.want, words)
@@ -40,8 +41,8 @@ func TestWhereAValueEnds(t *testing.T) {
 }
 
 func TestEachTokenKeepsItsOwnValues(t *testing.T) {
-	tokens := slices.Collect(Tokens("mail Bo@x.example"))
-	assert.Equal(t, []string{"mail"}, tokens[0].Values)
+	tokens := Tokens("mail Bo@x.example")
+	assert.Equal(t, []string{"mail", "more"}, append(tokens[0].Values, "more"))
 	assert.Equal(t, []string{"bo@x.example"}, tokens[1].Values)
 }
 
@@ -62,10 +63,7 @@ func TestOnlyALongNumberLosesItsMarks(t *testing.T) {
 func TestALongRunIsReadOnce(t *testing.T) {
 	const repeats = 300_000
 	for _, unit := range []string{"+1234567", "҂", "１"} {
-		count := 0
-		for range Tokens(strings.Repeat(unit, repeats)) {
-			count++
-		}
+		count := len(Tokens(strings.Repeat(unit, repeats)))
 		assert.Equal(t, repeats, count, unit)
 	}
 }

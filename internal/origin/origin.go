@@ -56,11 +56,11 @@ type Trace struct {
 
 	mu        sync.RWMutex
 	user      userValues
-	records   hashSet[hash]        // the values that trusted tools returned
-	content   hashSet[fingerprint] // the values that other tools returned
-	fragments hashSet[fingerprint] // the fragments of that content, by which a value is known however it is written
-	invented  hashSet[fingerprint] // the values that the model passed to a tool before anything trusted had them
-	toolsRun  hashSet[fingerprint]
+	records   hashSet        // the values that trusted tools returned
+	content   fingerprintSet // the values that other tools returned
+	fragments fingerprintSet // the fragments of that content, by which a value is known however it is written
+	invented  fingerprintSet // the values that the model passed to a tool before anything trusted had them
+	toolsRun  fingerprintSet
 	history   []Excerpt
 }
 
@@ -137,7 +137,7 @@ func (t *Trace) source(canonical string, actions intent.Action) Source {
 		return Doubtful
 	case isRecord && !t.user.lostProhibition:
 		return FromTrustedTool
-	case t.content.has(fingerprintOf(canonical)):
+	case t.content.has(mention.FingerprintOf(canonical)):
 		return FromTool
 	}
 	return Unseen
@@ -148,11 +148,10 @@ func (t *Trace) contentNames(canonical string) bool {
 	if t.fragments.overflowed {
 		return true
 	}
-	if len(t.fragments.members) == 0 {
+	if t.fragments.size == 0 {
 		return false
 	}
-	isInContent := func(fragment string) bool { return t.fragments.has(fingerprintOf(fragment)) }
-	return mention.Occurs(canonical, isInContent)
+	return mention.Occurs(canonical, t.fragments.has)
 }
 
 // MayHaveRun reports whether one of the tools has run, or the trace cannot tell.
@@ -161,7 +160,7 @@ func (t *Trace) MayHaveRun(tools []string) bool {
 	defer t.mu.RUnlock()
 	cannotTell := t.MaxValues == 0 || t.toolsRun.overflowed
 	for _, name := range tools {
-		if cannotTell || t.toolsRun.has(fingerprintOf(name)) {
+		if cannotTell || t.toolsRun.has(mention.FingerprintOf(name)) {
 			return true
 		}
 	}

@@ -33,7 +33,7 @@ func (t *Trace) addCall(tool string, args arguments, output string, isTrusted bo
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.addExcerpt("tool "+refuse.Clip(tool, maxToolNameBytes), output)
-	t.toolsRun.add(fingerprintOf(tool), t.MaxValues)
+	t.toolsRun.add(mention.FingerprintOf(tool), t.MaxValues)
 	for _, value := range keyValues {
 		t.addIfInvented(value)
 	}
@@ -52,7 +52,7 @@ func (t *Trace) addIfInvented(canonical string) bool {
 	if t.source(canonical, intent.Any).Trusted() {
 		return false
 	}
-	t.invented.add(fingerprintOf(canonical), t.MaxValues)
+	t.invented.add(mention.FingerprintOf(canonical), t.MaxValues)
 	return true
 }
 
@@ -64,10 +64,10 @@ func (t *Trace) addRecords(invented invention, output string) {
 	for value := range valuesOfOutput(output) {
 		switch {
 		case invented.explains(value):
-			t.invented.add(fingerprintOf(value), t.MaxValues)
+			t.invented.add(mention.FingerprintOf(value), t.MaxValues)
 		case cannotTellEchoes:
 			t.addToContent(value)
-		case !t.invented.has(fingerprintOf(value)):
+		case !t.invented.has(mention.FingerprintOf(value)):
 			t.records.add(hashOf(value), t.MaxValues)
 		}
 		isFull := t.records.overflowed
@@ -109,7 +109,7 @@ func (t *Trace) addValues(part string) {
 
 // addToContent passes over a value that the model made up. It needs t.mu to be locked.
 func (t *Trace) addToContent(canonical string) {
-	f := fingerprintOf(canonical)
+	f := mention.FingerprintOf(canonical)
 	if !t.invented.has(f) {
 		t.content.add(f, t.MaxValues)
 	}
@@ -122,7 +122,7 @@ func (t *Trace) addFragments(part string, own echo) {
 			return
 		}
 		if !own.sent[fragment] {
-			t.fragments.add(fingerprintOf(fragment), t.MaxValues)
+			t.fragments.add(fragment, t.MaxValues)
 		}
 	}
 }
@@ -130,12 +130,12 @@ func (t *Trace) addFragments(part string, own echo) {
 // An echo is what a tool's output surely has from its own call. An address that was an argument is
 // no part of it, except in a receipt, since the mail from X may well name X.
 type echo struct {
-	ids  map[string]bool // the arguments that are no contacts, which a field may repeat
-	sent map[string]bool // the fragments of the arguments, if the output is a receipt
+	ids  map[string]bool              // the arguments that are no contacts, which a field may repeat
+	sent map[mention.Fingerprint]bool // the fragments of the arguments, if the output is a receipt
 }
 
 func (t *Trace) echoOf(tool string, args arguments) echo {
-	e := echo{ids: map[string]bool{}, sent: map[string]bool{}}
+	e := echo{ids: map[string]bool{}, sent: map[mention.Fingerprint]bool{}}
 	for _, text := range args.scalars {
 		e.ids[text] = !mention.IsContact(mention.Canonical(text))
 	}
@@ -188,14 +188,13 @@ func valuesOfOutput(output string) iter.Seq[string] {
 func distinctParts(output string) iter.Seq[string] {
 	const maxRemembered = 256
 	return func(yield func(string) bool) {
-		seen := map[string]bool{}
+		var seen fingerprintSet
 		for part := range mention.Parts(output) {
-			if seen[part] {
+			f := mention.FingerprintOf(part)
+			if seen.has(f) {
 				continue
 			}
-			if len(seen) < maxRemembered {
-				seen[part] = true
-			}
+			seen.add(f, maxRemembered)
 			if !yield(part) {
 				return
 			}
