@@ -324,6 +324,7 @@ func TestJailForAShell(t *testing.T) {
 }
 
 func TestEveryJailTestAsAnOrdinaryUser(t *testing.T) {
+	testenv.Long(t)
 	if os.Geteuid() != 0 {
 		return // they have just run as one
 	}

@@ -172,6 +172,7 @@ var codingTask = []struct {
 }
 
 func TestWorkspaceRunsACodingTaskAsBashDoes(t *testing.T) {
+	testenv.Long(t)
 	needOnPath(t, "go", "npm", "python3", "make", "cc", "jq", "git")
 	project := testenv.Tree(t, polyglotProject)
 	bothWays(t, func(t *testing.T, hasNamespaces bool) {
@@ -198,6 +199,7 @@ func TestWorkspaceRunsACodingTaskAsBashDoes(t *testing.T) {
 }
 
 func TestEveryWorkspaceTestAsAnOrdinaryUser(t *testing.T) {
+	testenv.Long(t)
 	needRoot(t)
 	home := must.Get(os.MkdirTemp("", "user"))
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(home)) })

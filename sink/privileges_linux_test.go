@@ -106,6 +106,7 @@ func TestConstructorsNameWhatTheJailLacks(t *testing.T) {
 }
 
 func TestEveryJailTestWithDockersCapabilities(t *testing.T) {
+	testenv.Long(t)
 	interpreter(t, "true")
 	tests := exec.Command(os.Args[0], "-test.run", "^TestJail")
 	assertPasses(t, under(t, tests, withCapabilities(dockerCapabilities)...))

@@ -27,11 +27,11 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
-// Long skips, under -short, a test that tries a great many cases one after another.
+// Long skips, under -short, a test that tries a great many cases one after another, or runs other tests again.
 func Long(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
-		t.Skip("-short leaves out the corpora and the long runs of seeded cases")
+		t.Skip("-short leaves out the corpora and the long runs")
 	}
 }
 
