@@ -48,6 +48,8 @@ var allowed = []struct {
 	{"a sum past int64", "9223372036854775807 + 1", 1 << 63},
 	{"a power past int64", "2 ** 64", 1 << 64},
 	{"a number past int64", "602000000000000000000000", 6.02e23},
+	{"several numbers past int64", "цена*100000000000000000000/100000000000000000000", 3},
+	{"the largest float64", "1.7976931348623157e308", math.MaxFloat64},
 	{"min and max", "min(3, 1, 2) + max(1, 2)", 3},
 	{"sqrt, abs and sign", "sqrt(16) + abs(-1) + sign(-5)", 4},
 	{"floor and ceil", "floor(-1.5) + ceil(1.2)", 0},
@@ -111,7 +113,7 @@ func TestArithIsExactOnDecimals(t *testing.T) {
 }
 
 func TestAThousandsSeparatorIsNotTakenForAComma(t *testing.T) {
-	for _, source := range []string{"max(1,000, 250)", "min(1,500, 900)", "max(1,050)", "max(900, 12,500.75)", "max(1,234,567,\n5)", "min(2 * 1,500, abs(9))", "round(1,05)", "010"} {
+	for _, source := range []string{"max(1,000, 250)", "min(1,500, 900)", "max(1,050)", "max(900, 12,500.75)", "max(1,234,567,\n5)", "min(2 * 1,500, abs(9))", "round(1,05)", "010", "0_1", "e-05"} {
 		_, err := eval(source)
 		assert.Contains(t, testenv.Refused(t, err, sinksafe.CodeSyntax, source).Error(), "thousands separator", source)
 	}
@@ -150,7 +152,7 @@ var refused = []struct {
 	{"a number past float64", sinksafe.CodeSyntax, []string{"1e999"}},
 	{"percentages", sinksafe.CodeSyntax, []string{"50%", "200 * 15% + 1", "80-25%-5", "80 - 25 % - 5"}},
 	{"division by zero", sinksafe.CodeNotFinite, []string{"1 / 0", "0 / 0", "1 % 0", "0 ** -1", "1 / (1 / 0)"}},
-	{"overflow", sinksafe.CodeNotFinite, []string{"1e308 * 10 / 10", "9 ** 9 ** 9"}},
+	{"overflow", sinksafe.CodeNotFinite, []string{"1e308 * 10 / 10", "2 ** 1023 - 1 + 2 ** 1023", "9 ** 9 ** 9"}},
 	{"arguments out of range", sinksafe.CodeNotFinite, []string{"sqrt(-1)", "ln(0)", "log(2, 0)", "round(1, 0.5)", "round(1, 1e9)"}},
 	{"a variable that is NaN", sinksafe.CodeNotFinite, []string{"nan ** 0"}},
 	{"a variable with no value", sinksafe.CodeInvalidValue, []string{"unset"}},

@@ -29,12 +29,18 @@ func bits(x *big.Rat) int { return x.Num().BitLen() + x.Denom().BitLen() }
 // bounded returns x within maxBits, or nil if it is nil or too large for a float64.
 func bounded(x *big.Rat) *big.Rat {
 	switch {
-	case x == nil, math.IsInf(toFloat(x), 0):
+	case x == nil, overflows(x):
 		return nil
 	case bits(x) > maxBits:
 		return fromFloat(toFloat(x))
 	}
 	return x
+}
+
+// overflows reports whether x is too large for a float64. A fraction is no larger than its numerator.
+func overflows(x *big.Rat) bool {
+	const surelyFiniteBits = 1023
+	return x.Num().BitLen() > surelyFiniteBits && math.IsInf(toFloat(x), 0)
 }
 
 func negate(x *big.Rat) *big.Rat { return new(big.Rat).Neg(x) }

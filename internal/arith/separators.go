@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	signedExponent = regexp.MustCompile(`([0-9.])[eE][-+][0-9]`)
-	leadingZero    = regexp.MustCompile(`(^|[^\pL\pM0-9_.])0[0-9_]`)
+	// The text before the digits of an exponent that has a sign.
+	beforeExponent = regexp.MustCompile(`[0-9.][eE][-+]$`)
 
 	// The text on each side of a comma that could be a thousands separator.
 	beforeSeparator = regexp.MustCompile(`(^|[^\pL\pM0-9_.])[1-9][0-9]{0,2}$`)
@@ -21,14 +21,26 @@ var (
 // Two things give one away: the zeros of max(1,000), and the spacing of min(1,500, 900).
 func checkSeparators(source string) error {
 	const advice = "write numbers with no thousands separator and a point for decimals, as in 1000.05, and a space after each comma between arguments"
-	plainExponents := signedExponent.ReplaceAllString(source, "${1}e1") // the zero of 1e-05 starts no number
 	switch {
-	case leadingZero.MatchString(plainExponents):
+	case hasLeadingZero(source):
 		return refuse.New(sinksafe.CodeSyntax, "a number starts with a zero; %s", advice)
 	case mixesCommas(source):
 		return refuse.New(sinksafe.CodeSyntax, "a comma seems to be inside a number; %s", advice)
 	}
 	return nil
+}
+
+// hasLeadingZero reports whether a number starts with a zero that has more digits after it.
+func hasLeadingZero(source string) bool {
+	const reach = len("1e-")
+	for start, word := range words(source) {
+		startsWithZero := len(word) > 1 && word[0] == '0' && (isDigit(rune(word[1])) || word[1] == '_')
+		before := source[max(start-reach, 0):start]
+		if startsWithZero && !beforeExponent.MatchString(before) { // the zero of 1e-05 starts no number
+			return true
+		}
+	}
+	return false
 }
 
 // mixesCommas reports whether one call has both a comma with a space after it, and one

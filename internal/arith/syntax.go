@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
@@ -23,21 +24,14 @@ const (
 	grammar = "use only numbers, variables, + - * / % ** ^, parentheses and maths functions"
 )
 
-var (
-	// The parser's language is larger than arithmetic, and some of the rest
-	// leaves no trace in its tree: it would read 7 // 2 as 7 and a comment.
-	notArithmetic = regexp.MustCompile(`//|/\*|[^\pL\pM0-9_.,+\-*/%^() \t\r\n]`)
-	// 15% + 1 would otherwise be the remainder of 15 by +1.
-	percentage   = regexp.MustCompile(`\S%\s*[-+*/)]|%\s*(?:[+*/)]|-\s|$)`)
-	numberOrName = regexp.MustCompile(`[\pL\pM0-9_.]+`)
-)
+// 15% + 1 would otherwise be the remainder of 15 by +1.
+var percentage = regexp.MustCompile(`\S%\s*[-+*/)]|%\s*(?:[+*/)]|-\s|$)`)
 
 func parseSyntax(source string) (*parser.Tree, error) {
 	if err := checkText(source); err != nil {
 		return nil, err
 	}
-	source = numberOrName.ReplaceAllStringFunc(source, longIntegerAsDecimal)
-	tree, err := parser.Parse(source)
+	tree, err := parser.Parse(longIntegersAsDecimals(source))
 	if err == nil {
 		return tree, nil
 	}
@@ -53,16 +47,34 @@ func checkText(source string) error {
 	if len(source) > maxFormulaBytes {
 		return refuse.TooLarge("the formula", maxFormulaBytes)
 	}
-	if found := notArithmetic.FindString(source); found != "" {
+	if found := firstNotArithmetic(source); found != "" {
 		return refuse.New(sinksafe.CodeUnsupported, "%s is not arithmetic; %s", refuse.Quote(found), grammar)
 	}
-	if percentage.MatchString(source) {
+	if strings.Contains(source, "%") && percentage.MatchString(source) {
 		return refuse.New(sinksafe.CodeSyntax, "%% is the remainder, as in 7 %% (-2); write a percentage as 15/100")
 	}
 	if err := checkSeparators(source); err != nil {
 		return err
 	}
 	return checkDepth(source)
+}
+
+// firstNotArithmetic returns the first text that has no place in a formula, or "". The parser's
+// language is larger than arithmetic, and some of the rest leaves no trace in its tree: it would
+// read 7 // 2 as 7 and a comment.
+func firstNotArithmetic(source string) string {
+	const punctuation = ",+-*/%^() \t\r\n"
+	for i, c := range source {
+		rest := source[i:]
+		if strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
+			return rest[:len("//")]
+		}
+		if !isOfWord(c) && !strings.ContainsRune(punctuation, c) {
+			_, size := utf8.DecodeRuneInString(rest)
+			return rest[:size]
+		}
+	}
+	return ""
 }
 
 func checkDepth(source string) error {
@@ -81,11 +93,17 @@ func checkDepth(source string) error {
 	return nil
 }
 
-// longIntegerAsDecimal adds ".0" to a long integer, since the parser refuses one that does not fit an int.
-func longIntegerAsDecimal(word string) string {
-	isInteger := strings.Trim(word, "0123456789") == ""
-	if isInteger && len(word) > maxIntDigits {
-		return word + ".0"
+// longIntegersAsDecimals adds ".0" to each long integer, since the parser refuses one that does not fit an int.
+func longIntegersAsDecimals(source string) string {
+	var rewritten strings.Builder
+	copied := 0
+	for start, word := range words(source) {
+		if len(word) > maxIntDigits && strings.TrimFunc(word, isDigit) == "" {
+			end := start + len(word)
+			rewritten.WriteString(source[copied:end])
+			rewritten.WriteString(".0")
+			copied = end
+		}
 	}
-	return word
+	return rewritten.String() + source[copied:]
 }
