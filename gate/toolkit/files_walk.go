@@ -73,6 +73,12 @@ func (g fileGlob) matches(name string) bool {
 	return doublestar.MatchUnvalidated(bracketEscaper.Replace(string(g)), name)
 }
 
+// plainEnding returns text that every match ends in, such as .go. To test for it is much quicker than a match.
+func (g fileGlob) plainEnding() string {
+	lastSpecial := strings.LastIndexAny(string(g), `*?[]{}\/`)
+	return string(g[lastSpecial+1:])
+}
+
 // mayMatchBelow reports false only if nothing in a directory can match.
 func (g fileGlob) mayMatchBelow(directory string) bool {
 	segments := strings.Split(string(g), "/")
@@ -111,13 +117,15 @@ type search struct {
 // visit can end it with [fs.SkipAll].
 func (t *fileTools) walk(ctx context.Context, s *search, top allowlist.Path, visit func(allowlist.Path) error) error {
 	hasVisited := false
+	prefix := top.String() + "/"
+	ending := s.glob.plainEnding()
 	err := t.files.Walk(ctx, capability.FromContext(ctx), top, func(p allowlist.Path, entry fs.DirEntry) error {
 		hasVisited = true
-		name := strings.TrimPrefix(p.String(), top.String()+"/")
+		name := strings.TrimPrefix(p.String(), prefix)
 		switch {
 		case entry.IsDir():
 			return s.enter(name, entry.Name())
-		case !p.IsDir() && s.glob.matches(name):
+		case strings.HasSuffix(name, ending) && !p.IsDir() && s.glob.matches(name):
 			s.hasMatchedFile = true
 			return visit(p)
 		}
