@@ -62,9 +62,9 @@ type operand struct {
 	path fsroot.Path // zero for a Text and for the standard input
 }
 
-func (a Arg) check(dir workDir, value string) (operand, error) {
+func (a Arg) check(in *invocation, value string) (operand, error) {
 	if a.Kind != Text {
-		return checkName(dir, a.Kind, value)
+		return checkName(in, a.Kind, value)
 	}
 	if a.Accept == nil {
 		return operand{kind: Text, text: value}, nil
@@ -77,12 +77,12 @@ func (a Arg) check(dir workDir, value string) (operand, error) {
 }
 
 // checkName leaves a name as the model spelt it, since programs print it.
-func checkName(dir workDir, kind Kind, name string) (operand, error) {
+func checkName(in *invocation, kind Kind, name string) (operand, error) {
 	// If a file is called -, some programs would open it, so it is then checked as any other.
-	if name == standardInput && kind != Writable && !dir.root.Has(dir.fromRoot(name)) {
+	if name == standardInput && kind != Writable && !in.dir.root.Has(in.dir.fromRoot(name)) {
 		return operand{kind: kind, text: name}, nil
 	}
-	path, err := dir.check(name)
+	path, err := in.pathOf(name)
 	if err != nil {
 		return operand{}, err
 	}

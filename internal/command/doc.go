@@ -10,7 +10,7 @@
 //  3. Read (getopt.go, arg.go): the arguments are held to the program's declaration
 //     (program.go). The result is an invocation. sed.go reads a script, and predicate.go a test.
 //  4. Plan (plan.go): the invocation becomes the runs of a [Stage]. grep.go, rg.go, find.go, ls.go
-//     and du.go keep the programs that recurse away from denied names.
+//     and du.go keep the programs that recurse away from denied names, which walk.go finds.
 //
 // A check does the first three, in each directory that a cd may have led to (flow.go, cd.go).
 // Just before each pipe starts, [Steps] does the last three for it, in the one that it did lead to.

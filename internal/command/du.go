@@ -10,7 +10,7 @@ import (
 // planDu excludes the hidden paths. du also excludes whatever ends in one, so where that would
 // lose a file, the paths get a ./ in front, which only the start of a path has.
 func planDu(disk *scanner, in invocation) ([][]string, error) {
-	paths, err := listBelow(disk, in.startingPoints(), unlimitedDepth)
+	paths, err := listBelow(disk, in.startingPoints(), unlimitedDepth, passOverNothing)
 	if err != nil {
 		return nil, err
 	}

@@ -11,16 +11,16 @@ import (
 // Matching takes up to the pattern's length times the name's. This much is one more unit of work.
 const comparisonsPerUnit = 512
 
-// expand returns the arguments that some words stand for.
-func expand(disk *scanner, dir workDir, words []word) ([]string, error) {
-	x := expansion{disk: disk, dir: dir}
+// expand returns the arguments that some words stand for, and the Paths that its globs have found.
+func expand(disk *scanner, dir workDir, words []word) ([]string, map[string]fsroot.Path, error) {
+	x := expansion{disk: disk, dir: dir, matched: map[string]fsroot.Path{}}
 	for _, word := range words {
 		err := x.addWord(word)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return x.args, nil
+	return x.args, x.matched, nil
 }
 
 // An expansion gathers the arguments of one command.
@@ -29,6 +29,8 @@ type expansion struct {
 	dir  workDir
 	args []string
 	size int // of args, in bytes
+
+	matched map[string]fsroot.Path // see the field of invocation
 }
 
 // addWord adds a glob's matches in order. As in bash, a glob with none stays as it is written.
@@ -98,6 +100,7 @@ func (x *expansion) addMatches(directory fsroot.Path, parts []globPart, prefix [
 		}
 		switch {
 		case isLastPart:
+			x.keepPath(parts[0], match.path)
 			err = x.addMatch(string(name), lookups+match.lookups)
 		case match.path.IsDir():
 			name = append(name, '/')
@@ -110,7 +113,17 @@ func (x *expansion) addMatches(directory fsroot.Path, parts []globPart, prefix [
 	return nil
 }
 
-// addMatch pays ahead for the check that the name will get as an argument.
+// keepPath keeps the Path of a match if a check of its name would give the same. That holds for
+// what a wildcard has found, whose name is its way from the root, unless it is a symlink, which
+// counts toward the limits of the whole name, or starts with ~, which a check refuses.
+func (x *expansion) keepPath(part globPart, path fsroot.Path) {
+	isFromWildcard := part.matches != nil
+	if isFromWildcard && !path.IsSymlink() && !strings.HasPrefix(path.Name(), "~") {
+		x.matched[path.Name()] = path
+	}
+}
+
+// addMatch pays ahead for the check that the name may get as an argument.
 func (x *expansion) addMatch(name string, lookups int) error {
 	err := x.disk.spend(lookups)
 	if err != nil {
@@ -150,12 +163,12 @@ func (s *scanner) matchPart(directory fsroot.Path, part globPart) ([]globMatch, 
 	if part.matches == nil {
 		match = s.matchLiteral
 	}
-	spentBefore := s.spent
+	spentBefore := s.spent.Load()
 	matches, err := match(directory.Canonical(), part) // what is cached must not depend on the way here
 	if err != nil {
 		return nil, err
 	}
-	cost := max(s.spent-spentBefore, 1)
+	cost := max(int(s.spent.Load()-spentBefore), 1)
 	s.globs[key] = cachedMatches{matches: matches, cost: cost}
 	return matches, nil
 }
@@ -177,20 +190,29 @@ func (s *scanner) matchLiteral(directory fsroot.Path, part globPart) ([]globMatc
 }
 
 func (s *scanner) matchWildcard(directory fsroot.Path, part globPart) ([]globMatch, error) {
-	var matches []globMatch
-	err := s.lister().Walk(directory, "", func(found fsroot.Entry) (enter fsroot.Path, err error) {
-		isMatch, err := s.matchName(part, found.Name())
-		if err != nil || !isMatch {
-			return fsroot.Path{}, err
-		}
-		entry, err := s.check(found)
-		if entry.refusal == nil {
-			matches = append(matches, globMatch{name: found.Name(), path: entry.path, lookups: entry.lookups})
-		}
-		return fsroot.Path{}, err
-	})
+	entries, err := s.lister().Entries(directory, "", 1)
 	if err != nil {
 		return nil, err
+	}
+	var candidates []fsroot.Entry
+	for _, entry := range entries {
+		isMatch, err := s.matchName(part, entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		if isMatch {
+			candidates = append(candidates, entry)
+		}
+	}
+	checked, err := s.checkAll(candidates)
+	if err != nil {
+		return nil, err
+	}
+	matches := make([]globMatch, 0, len(checked))
+	for _, entry := range checked {
+		if entry.refusal == nil {
+			matches = append(matches, globMatch{name: entry.Name(), path: entry.path, lookups: entry.lookups})
+		}
 	}
 	return matches, nil
 }

@@ -84,7 +84,7 @@ func planFind(disk *scanner, in invocation) ([][]string, error) {
 		}
 	}
 	startingPoints := in.startingPoints()
-	paths, err := listBelow(disk, startingPoints, maxDepth)
+	paths, err := listBelow(disk, startingPoints, maxDepth, findFilter(in))
 	if err != nil {
 		return nil, err
 	}

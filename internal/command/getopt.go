@@ -177,7 +177,7 @@ const (
 
 // addValue checks an option's value, and adds the option.
 func (in *invocation) addValue(name, value string, form valueForm) error {
-	checked, err := in.program.options[name].check(in.dir, value)
+	checked, err := in.program.options[name].check(in, value)
 	if err != nil {
 		return err
 	}
@@ -222,7 +222,7 @@ func (in *invocation) readOperands(args []string, required []Arg) error {
 		if i < len(required) {
 			rule = required[i]
 		}
-		checked, err := rule.check(in.dir, arg)
+		checked, err := rule.check(in, arg)
 		if err != nil {
 			return err
 		}

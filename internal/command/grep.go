@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sinksafe/sinksafe"
+	"github.com/sinksafe/sinksafe/internal/fsroot"
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -101,34 +102,38 @@ func (s grepSearch) files(disk *scanner, top operand) ([]string, error) {
 	}
 
 	var files []string
-	ancestors := []string{top.path.Target()}
-	err := disk.walk(top, func(entry checkedEntry) bool {
-		if !s.visits(entry) {
-			return false
+	err := disk.walk(top, route{passesOver: s.passesOver, enters: s.enters}, func(entry checkedEntry) {
+		if s.visits(entry) && (!entry.path.IsDir() || isUnreadable(entry.entered)) {
+			files = append(files, asFileName(entry.FullName()))
 		}
-		if !entry.path.IsDir() || !entry.path.IsListable() {
-			files = append(files, asFileName(entry.FullName))
-			return false
-		}
-		ancestors = ancestors[:entry.Depth]
-		if slices.Contains(ancestors, entry.path.Target()) { // a symlink leads back up
-			return false
-		}
-		ancestors = append(ancestors, entry.path.Target())
-		return true
 	})
 	return files, err
 }
 
-// visits reports whether the search reads or enters an entry.
+// isUnreadable reports whether the walk came to a directory that grep could not open.
+func isUnreadable(d *walkedDirectory) bool {
+	return d != nil && len(d.entries) == 0 && !d.path.IsListable()
+}
+
+// enters reports false for a symlink that leads back up.
+func (s grepSearch) enters(entry checkedEntry, parent *walkedDirectory) bool {
+	return s.visits(entry) && !parent.cameThrough(entry.path)
+}
+
+// passesOver is the search's [entryFilter]. Only its check tells which filters apply to a symlink.
+func (s grepSearch) passesOver(entry fsroot.Entry) bool {
+	if isSymlink(entry) {
+		return !s.followsSymlinks
+	}
+	return !s.wants(entry.Name(), entry.IsDir())
+}
+
+// visits reports whether the search reads or enters an entry that it has not passed over.
 func (s grepSearch) visits(entry checkedEntry) bool {
 	if entry.refusal != nil {
 		return false
 	}
-	if entry.isSymlink() && !s.followsSymlinks {
-		return false
-	}
-	return s.wants(entry.Name(), entry.path.IsDir())
+	return !isSymlink(entry.Entry) || s.wants(entry.Name(), entry.path.IsDir())
 }
 
 // wants has grep's rule: the last filter that matches decides, and if none does, the name is

@@ -17,22 +17,25 @@ type listing struct {
 }
 
 // listBelow reads the directories below the starting points, down to a depth.
-func listBelow(disk *scanner, startingPoints []operand, maxDepth int) (listing, error) {
+func listBelow(disk *scanner, startingPoints []operand, maxDepth int, passesOver entryFilter) (listing, error) {
+	way := route{
+		passesOver: passesOver,
+		enters:     func(entry checkedEntry, _ *walkedDirectory) bool { return entry.IsDir() && entry.Depth < maxDepth },
+	}
 	var paths listing
-	visit := func(entry checkedEntry) bool {
+	visit := func(entry checkedEntry) {
 		if entry.isHidden() {
-			paths.hidden = append(paths.hidden, entry.FullName)
+			paths.hidden = append(paths.hidden, entry.FullName())
 		} else {
-			paths.shown = append(paths.shown, entry.FullName)
+			paths.shown = append(paths.shown, entry.FullName())
 		}
-		return entry.IsDir() && entry.Depth < maxDepth
 	}
 	for _, top := range startingPoints {
 		paths.shown = append(paths.shown, top.text)
 		if !top.path.IsDir() || maxDepth == 0 {
 			continue
 		}
-		err := disk.walk(top, visit)
+		err := disk.walk(top, way, visit)
 		if err != nil {
 			return listing{}, err
 		}

@@ -2,6 +2,8 @@ package command
 
 import (
 	"slices"
+
+	"github.com/sinksafe/sinksafe/internal/fsroot"
 )
 
 // endOfOptions is the argument after which a program takes everything as an operand.
@@ -17,6 +19,10 @@ type invocation struct {
 	isPiped bool     // it reads what the command before it writes
 	program *program // or the last subcommand
 	head    []string // the program, and any subcommands with the options before them
+
+	// matched holds what the root has just accepted for the command's globs, by each Path's own name.
+	// Only an argument that is spelt exactly so is spared a second check.
+	matched map[string]fsroot.Path
 
 	options        []option
 	operands       []operand
@@ -34,6 +40,15 @@ func flag(name string) option { return option{name: name, args: []string{name}} 
 
 // is reports whether the option has one of the names.
 func (o option) is(names ...string) bool { return slices.Contains(names, o.name) }
+
+// pathOf checks a name as the program would open it.
+func (in *invocation) pathOf(name string) (fsroot.Path, error) {
+	path, isMatched := in.matched[in.dir.fromRoot(name)]
+	if isMatched {
+		return path, nil
+	}
+	return in.dir.check(name)
+}
 
 // has reports whether an option with one of the names is given.
 func (in *invocation) has(names ...string) bool { return in.count(names...) > 0 }

@@ -81,31 +81,35 @@ func readForLs(disk *scanner, in invocation, top operand) (*lsDirectory, error) 
 	ignores := lsOwnIgnores(in)
 	namesSymlink := top.path.IsSymlink() && !fsroot.HasDirectorySuffix(top.text)
 
+	recursesInto := func(entry checkedEntry) bool { return isRecursive && entry.IsDir() }
+	way := route{
+		passesOver: func(entry fsroot.Entry) bool { return isDotName(entry.Name()) && !showsDotNames },
+		enters: func(entry checkedEntry, _ *walkedDirectory) bool {
+			return recursesInto(entry) && !ignores.match(entry.Name())
+		},
+	}
+
 	topDirectory := &lsDirectory{name: top.text, asSymlink: namesSymlink && in.has(lsNoFollow...)}
 	ancestors := []*lsDirectory{topDirectory}
-	err := disk.walk(top, func(entry checkedEntry) bool {
+	err := disk.walk(top, way, func(entry checkedEntry) {
 		name := entry.Name()
 		parent := ancestors[entry.Depth-1]
-		enters := isRecursive && entry.IsDir()
 		switch {
-		case isDotName(name) && !showsDotNames:
-			return false
 		case entry.isHidden():
 			parent.hidden = append(parent.hidden, name)
-			return false
+			return
 		case ignores.match(name):
-			if enters { // it is not read here, so ls must skip it even if it reads the pattern otherwise
+			if recursesInto(entry) { // it is not read here, so ls must skip it even if it reads the pattern otherwise
 				parent.hidden = append(parent.hidden, name)
 			}
-			return false
+			return
 		}
 		parent.shown = append(parent.shown, name)
-		if enters {
-			subdirectory := &lsDirectory{name: entry.FullName}
+		if recursesInto(entry) {
+			subdirectory := &lsDirectory{name: entry.FullName()}
 			parent.subdirectories = append(parent.subdirectories, subdirectory)
 			ancestors = append(ancestors[:entry.Depth], subdirectory)
 		}
-		return enters
 	})
 	return topDirectory, err
 }

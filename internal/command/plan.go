@@ -104,12 +104,15 @@ func filesInTree(disk *scanner, top operand) ([]string, error) {
 	if !top.path.IsDir() {
 		return []string{top.text}, nil
 	}
+	way := route{
+		passesOver: passOverNothing,
+		enters:     func(entry checkedEntry, _ *walkedDirectory) bool { return entry.IsDir() },
+	}
 	var files []string
-	err := disk.walk(top, func(entry checkedEntry) bool {
+	err := disk.walk(top, way, func(entry checkedEntry) {
 		if entry.refusal == nil && entry.Type().IsRegular() {
-			files = append(files, entry.FullName)
+			files = append(files, entry.FullName())
 		}
-		return entry.IsDir()
 	})
 	return files, err
 }

@@ -45,11 +45,11 @@ func (p *Policy) checkCommand(disk *scanner, dir workDir, command simpleCommand)
 	if err != nil {
 		return invocation{}, err
 	}
-	args, err := expand(disk, dir, command.words[1:])
+	args, matched, err := expand(disk, dir, command.words[1:])
 	if err != nil {
 		return invocation{}, err
 	}
-	in := invocation{dir: dir, isPiped: command.isPiped, endOfOptionsAt: notGiven}
+	in := invocation{dir: dir, matched: matched, isPiped: command.isPiped, endOfOptionsAt: notGiven}
 	err = in.read(program, args)
 	if err != nil {
 		return invocation{}, err

@@ -5,9 +5,7 @@ import (
 	"context"
 	"io"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/sinksafe/sinksafe/internal/fsroot"
 )
@@ -15,24 +13,21 @@ import (
 // rgBufferBytes is how much of a file rg reads before it searches any.
 const rgBufferBytes = 64 << 10
 
-// minFilesPerWorker keeps a small search in one goroutine.
-const minFilesPerWorker = 256
+// filesPerChunk keeps a small search in one goroutine.
+const filesPerChunk = 256
 
 // searchableFiles returns the full names of the files that the root accepts, without the binary
 // ones if those are skipped. This is most of a search's cost, so like rg it uses every processor.
-func searchableFiles(ctx context.Context, candidates []fsroot.Entry, skipsBinary bool) []string {
-	share := max(len(candidates)/runtime.GOMAXPROCS(0)+1, minFilesPerWorker)
-	shares := slices.Collect(slices.Chunk(candidates, share))
-	found := make([][]string, len(shares))
-	var workers sync.WaitGroup
-	for i, entries := range shares {
-		workers.Go(func() { found[i] = searchableIn(ctx, entries, skipsBinary) })
-	}
-	workers.Wait()
-	return slices.Concat(found...)
+func searchableFiles(ctx context.Context, candidates []fsroot.Entry, skipsBinary bool) ([]string, error) {
+	found := make([][]string, len(candidates)/filesPerChunk+1)
+	err := inParallel(len(candidates), filesPerChunk, func(start, end int) error {
+		found[start/filesPerChunk] = searchableIn(ctx, candidates[start:end], skipsBinary)
+		return ctx.Err()
+	})
+	return slices.Concat(found...), err
 }
 
-// searchableIn does one worker's share, and stops early if ctx ends.
+// searchableIn does one chunk, and stops early if ctx ends.
 func searchableIn(ctx context.Context, entries []fsroot.Entry, skipsBinary bool) []string {
 	var names []string
 	buffer := make([]byte, rgBufferBytes)
@@ -44,7 +39,7 @@ func searchableIn(ctx context.Context, entries []fsroot.Entry, skipsBinary bool)
 		if refusal != nil || skipsBinary && isBinary(ctx, file, buffer) {
 			continue
 		}
-		names = append(names, asFileName(entry.FullName))
+		names = append(names, asFileName(entry.FullName()))
 	}
 	return names
 }

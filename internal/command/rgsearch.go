@@ -93,7 +93,7 @@ func (s rgSearch) files(top operand) ([]string, error) {
 	err = s.disk.lister().Walk(top.path, top.text, func(entry fsroot.Entry) (fsroot.Path, error) {
 		scopes = scopes[:entry.Depth]
 		scope := scopes[entry.Depth-1]
-		err := s.disk.spend((s.cost + scope.cost) * len(entry.FullName) / ruleComparisonsPerUnit)
+		err := s.disk.spend((s.cost + scope.cost) * len(entry.FullName()) / ruleComparisonsPerUnit)
 		if err != nil || !s.wants(entry, scope) {
 			return fsroot.Path{}, err
 		}
@@ -112,9 +112,12 @@ func (s rgSearch) files(top operand) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := searchableFiles(s.disk.ctx, candidates, s.skipsBinary)
+	files, err := searchableFiles(s.disk.ctx, candidates, s.skipsBinary)
+	if err != nil {
+		return nil, err
+	}
 	slices.SortFunc(files, compareByParts)
-	return files, s.disk.ctx.Err()
+	return files, nil
 }
 
 // wants reports whether rg would read or enter an entry. It follows no symlink.
@@ -127,7 +130,7 @@ func (s rgSearch) wants(entry fsroot.Entry, scope ignoreScope) bool {
 // name, and a hidden one is skipped unless one of those has asked for it.
 func (s rgSearch) passesFilters(entry fsroot.Entry, scope ignoreScope) bool {
 	isDir := entry.IsDir()
-	fromWorkDir := strings.TrimPrefix(strings.TrimPrefix(entry.FullName, "./"), s.workDir)
+	fromWorkDir := strings.TrimPrefix(strings.TrimPrefix(entry.FullName(), "./"), s.workDir)
 	byGlobs := s.globs.Match(fromWorkDir, isDir)
 	if byGlobs != ignore.Unmatched {
 		return byGlobs == ignore.Matched

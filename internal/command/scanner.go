@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"io/fs"
+	"sync/atomic"
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/internal/fsroot"
@@ -13,12 +14,16 @@ import (
 // name that is looked up.
 const maxWork = 500_000
 
+// entriesPerChunk is how many entries one processor checks at a time. Fewer are not worth waking another.
+const entriesPerChunk = 64
+
 // A scanner reads directories for the check of one line or the plan of one pipe, and bounds the
-// work that a model can cause by them.
+// work that a model can cause by them. Several goroutines may read and check at once, but only
+// one may expand globs.
 type scanner struct {
 	ctx   context.Context
 	root  *fsroot.Root
-	spent int
+	spent atomic.Int64
 	globs map[globKey]cachedMatches
 }
 
@@ -28,8 +33,8 @@ func newScanner(ctx context.Context, root *fsroot.Root) *scanner {
 
 // spend counts work, and returns an error once there has been too much or the context has ended.
 func (s *scanner) spend(units int) error {
-	s.spent += units
-	if s.spent > maxWork {
+	spent := s.spent.Add(int64(units))
+	if spent > maxWork {
 		return refuse.New(sinksafe.CodeTooLarge, "the command covers more than %d files; choose a smaller folder or a narrower glob", maxWork)
 	}
 	return s.ctx.Err()
@@ -45,6 +50,8 @@ type checkedEntry struct {
 	path    fsroot.Path
 	refusal error
 	lookups int // how many names its check looked up
+
+	entered *walkedDirectory // nil unless a walk has entered it
 }
 
 // isHidden reports whether even the entry's name must not show. That of a FIFO, say, may.
@@ -52,7 +59,7 @@ func (e checkedEntry) isHidden() bool {
 	return e.refusal != nil && sinksafe.Code(e.refusal) != sinksafe.CodeFileType
 }
 
-func (e checkedEntry) isSymlink() bool { return e.Type() == fs.ModeSymlink }
+func isSymlink(entry fsroot.Entry) bool { return entry.Type() == fs.ModeSymlink }
 
 // check checks an entry. Reading it has paid for one lookup, and a symlink can take more.
 func (s *scanner) check(entry fsroot.Entry) (checkedEntry, error) {
@@ -61,18 +68,18 @@ func (s *scanner) check(entry fsroot.Entry) (checkedEntry, error) {
 	return checkedEntry{Entry: entry, path: path, refusal: refusal, lookups: lookups}, err
 }
 
-// walk visits what is below a directory operand, depth first. Each entry's full name is as a
-// program would print it. It enters an accepted directory, or a symlink to one, if visit says so.
-func (s *scanner) walk(top operand, visit func(checkedEntry) (enter bool)) error {
-	return s.lister().Walk(top.path, top.text, func(found fsroot.Entry) (fsroot.Path, error) {
-		entry, err := s.check(found)
-		if err != nil {
-			return fsroot.Path{}, err
+// checkAll checks the entries, and keeps their order.
+func (s *scanner) checkAll(entries []fsroot.Entry) ([]checkedEntry, error) {
+	checked := make([]checkedEntry, len(entries))
+	err := inParallel(len(entries), entriesPerChunk, func(start, end int) error {
+		for i := start; i < end; i++ {
+			entry, err := s.check(entries[i])
+			if err != nil {
+				return err
+			}
+			checked[i] = entry
 		}
-		enter := visit(entry)
-		if enter && entry.refusal == nil && entry.path.IsDir() {
-			return entry.path, nil
-		}
-		return fsroot.Path{}, nil
+		return nil
 	})
+	return checked, err
 }

@@ -51,12 +51,20 @@ func CountUpTo(limit int) func(entries int) error {
 // An Entry is something in a directory. It has not been checked, and may be denied.
 type Entry struct {
 	fs.DirEntry
-	Parent   Path
-	FullName string // the walk's prefix, and the way from its top to the entry
-	Depth    int    // 1 directly below the top
-
-	inParent *resolver // shared by the entries of one directory
+	*place
 }
+
+// A place is what the entries of one directory share.
+type place struct {
+	Parent Path
+	Depth  int // 1 directly below the top
+
+	prefix   string // of each full name
+	inParent *resolver
+}
+
+// FullName returns the walk's prefix, and the way from its top to the entry.
+func (e Entry) FullName() string { return joinAsPrinted(e.prefix, e.Name()) }
 
 // Check is like [Path.Child] of the parent, but takes the entry's FileInfo for what is there.
 // Several entries may be checked at once.
@@ -76,23 +84,35 @@ type Visitor func(Entry) (enter Path, err error)
 
 // Walk visits what is below the directory top, depth first. Each full name starts with prefix.
 func (l Lister) Walk(top Path, prefix string, visit Visitor) error {
-	entries, err := l.list(top)
+	entries, err := l.Entries(top, prefix, 1)
 	if err != nil {
 		return err
 	}
-	return l.visitEach(entries, top, prefix, 1, visit)
+	return l.visitEach(entries, visit)
 }
 
-func (l Lister) visitEach(entries []fs.DirEntry, parent Path, prefix string, depth int, visit Visitor) error {
-	inParent := parent.resolverAtTarget()
-	for _, found := range entries {
+// Entries is one step of a walk: it returns what is in a directory, at a depth below the top.
+func (l Lister) Entries(directory Path, prefix string, depth int) ([]Entry, error) {
+	found, err := l.list(directory)
+	if err != nil {
+		return nil, err
+	}
+	shared := &place{Parent: directory, Depth: depth, prefix: prefix, inParent: directory.resolverAtTarget()}
+	entries := make([]Entry, len(found))
+	for i := range found {
+		entries[i] = Entry{DirEntry: found[i], place: shared}
+	}
+	return entries, nil
+}
+
+func (l Lister) visitEach(entries []Entry, visit Visitor) error {
+	for _, entry := range entries {
 		if l.Admit != nil {
 			err := l.Admit()
 			if err != nil {
 				return err
 			}
 		}
-		entry := Entry{DirEntry: found, Parent: parent, FullName: joinAsPrinted(prefix, found.Name()), Depth: depth, inParent: inParent}
 		directory, err := visit(entry)
 		if errors.Is(err, fs.SkipDir) {
 			return nil
@@ -103,14 +123,14 @@ func (l Lister) visitEach(entries []fs.DirEntry, parent Path, prefix string, dep
 		if directory == (Path{}) {
 			continue
 		}
-		below, err := l.list(directory)
+		below, err := l.Entries(directory, entry.FullName(), entry.Depth+1)
 		if isUnreadable(err) {
 			err = l.errUnreadable
 		}
 		if err != nil {
 			return err
 		}
-		err = l.visitEach(below, directory, entry.FullName, depth+1, visit)
+		err = l.visitEach(below, visit)
 		if err != nil {
 			return err
 		}
@@ -221,7 +241,7 @@ func byName(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }
 
 // openToList opens the directory at p's target, and follows no symlink.
 func (p Path) openToList() (*os.File, error) {
-	file := openWithoutSymlinks(p.root.onHost(p.target) + "/.") // the suffix keeps it from opening anything else
+	file := openDirectoryWithoutSymlinks(p.root.onHost(p.target) + "/.") // the suffix requires permission to search it, as lstat will
 	if file != nil {
 		return file, nil
 	}

@@ -10,17 +10,25 @@ import (
 )
 
 // openat2 opens an absolute path for reading, and has the kernel refuse any symlink on the way.
-func openat2(hostPath string) (fd int, err error) {
+func openat2(hostPath string, flags uint64) (fd int, err error) {
 	how := unix.OpenHow{
-		Flags:   uint64(readFlags | unix.O_CLOEXEC),
+		Flags:   flags | unix.O_CLOEXEC,
 		Resolve: unix.RESOLVE_NO_SYMLINKS,
 	}
 	return unix.Openat2(unix.AT_FDCWD, hostPath, &how)
 }
 
 // openWithoutSymlinks returns nil if openat2 fails for any reason, such as a kernel before 5.6.
-func openWithoutSymlinks(hostPath string) *os.File {
-	fd, err := openat2(hostPath)
+func openWithoutSymlinks(hostPath string) *os.File { return fileFromOpenat2(hostPath, readFlags) }
+
+// openDirectoryWithoutSymlinks is like openWithoutSymlinks, and also returns nil for anything but
+// a directory. Opening one never blocks, and without O_NONBLOCK package os does not try to poll it.
+func openDirectoryWithoutSymlinks(hostPath string) *os.File {
+	return fileFromOpenat2(hostPath, unix.O_RDONLY|unix.O_DIRECTORY)
+}
+
+func fileFromOpenat2(hostPath string, flags uint64) *os.File {
+	fd, err := openat2(hostPath, flags)
 	if err != nil {
 		return nil
 	}
@@ -30,7 +38,7 @@ func openWithoutSymlinks(hostPath string) *os.File {
 // openRegularWithoutSymlinks is like openWithoutSymlinks, and also returns nil for anything but a
 // regular file.
 func openRegularWithoutSymlinks(hostPath string) (file readableFile, size int64) {
-	fd, err := openat2(hostPath)
+	fd, err := openat2(hostPath, readFlags)
 	if err != nil {
 		return nil, 0
 	}

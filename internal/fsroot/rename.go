@@ -151,7 +151,7 @@ func (r Rename) mayMove(entry Entry, current Path) bool {
 	if entry.Type() == fs.ModeSymlink && !symlinkStaysWithin(current, entry.Depth-1) {
 		return false
 	}
-	name := entry.FullName
+	name := entry.FullName()
 	if current.isDir {
 		name += "/"
 	}

@@ -228,6 +228,11 @@ func (r *resolver) descend(part string) error {
 
 // lookUp finds out what is at the position, and follows it if it is a symlink.
 func (r *resolver) lookUp() error {
+	if r.listed != nil && r.listed.IsDir() { // lstat would only say so again
+		r.listed = nil
+		r.kind = kindDirectory
+		return nil
+	}
 	info, err := r.lstat()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
