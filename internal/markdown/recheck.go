@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"net/url"
 	"regexp"
-	"strings"
+	"sync"
 
 	"github.com/microcosm-cc/bluemonday"
 )
@@ -46,12 +46,15 @@ func newRechecker(mayAppear func(rawURL string) bool) *bluemonday.Policy {
 	return p
 }
 
-// recheck passes the whole of html through the second layer.
-func (p *Policy) recheck(html []byte) (string, error) {
-	var out strings.Builder
-	out.Grow(len(html) + len(html)/16) // bluemonday escapes a little more than its input has
-	if err := p.rechecker.SanitizeReaderToWriter(bytes.NewReader(html), &out); err != nil {
+// uncheckedHTML has buffers for what the first layer writes, which recheck then copies.
+var uncheckedHTML = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// recheck passes page through the second layer. Its result shares no memory with page.
+func (p *Policy) recheck(page string) (string, error) {
+	feed := tagFeed{rest: page}
+	feed.out.Grow(len(page) + len(page)/16) // bluemonday escapes a little more than its input has
+	if err := p.rechecker.SanitizeReaderToWriter(&feed, &feed.out); err != nil {
 		return "", err
 	}
-	return out.String(), nil
+	return feed.out.String(), nil
 }

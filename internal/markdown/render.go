@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/text"
@@ -13,9 +12,6 @@ import (
 
 	"github.com/sinksafe/sinksafe/internal/invisible"
 )
-
-// uncheckedHTML has buffers for what goldmark writes, which recheck then copies.
-var uncheckedHTML = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Render returns HTML to which the policy has been applied.
 func (p *Policy) Render(markdown string) (string, error) {
@@ -42,9 +38,9 @@ func (p *Policy) Render(markdown string) (string, error) {
 	if err := p.checkOutput(out.Len()); err != nil {
 		return "", err
 	}
-	html := out.Bytes()
+	html := util.BytesToReadOnlyString(out.Bytes())
 	if editor.joinedText || hasBlankEntity(util.BytesToReadOnlyString(source)) {
-		html = cleanText(out.String())
+		html = cleanText(html)
 	}
 	return p.recheck(disarmPage(html))
 }
@@ -54,15 +50,17 @@ var judgedSource = regexp.MustCompile(`<pre><code[^>]*>[^<]*|` + formulaTagStart
 
 // cleanText cleans a page again, now that its entities are decoded. Code and formulas have none,
 // and stay as they were judged: a diagram needs the word joiners that defuse it.
-func cleanText(page string) []byte {
-	cleaned := make([]byte, 0, len(page))
+func cleanText(page string) string {
+	var cleaned strings.Builder
+	cleaned.Grow(len(page))
 	copied := 0
 	for _, match := range judgedSource.FindAllStringIndex(page, -1) {
-		cleaned = append(cleaned, invisible.Clean(page[copied:match[0]])...)
-		cleaned = append(cleaned, page[match[0]:match[1]]...)
+		cleaned.WriteString(invisible.CleanString(page[copied:match[0]]))
+		cleaned.WriteString(page[match[0]:match[1]])
 		copied = match[1]
 	}
-	return append(cleaned, invisible.Clean(page[copied:])...)
+	cleaned.WriteString(invisible.CleanString(page[copied:]))
+	return cleaned.String()
 }
 
 // A treeEditor applies the policy to parsed markdown.

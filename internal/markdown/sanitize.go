@@ -1,34 +1,53 @@
 package markdown
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/yuin/goldmark/v2/util"
 	"golang.org/x/net/html"
 
 	"github.com/sinksafe/sinksafe/internal/invisible"
 )
 
-var (
-	// wrapperElements become paragraphs. If they were kept, their end tags could close those
-	// of the page around.
-	wrapperElements = strings.Fields("div section article header footer main aside nav figure figcaption address center")
-	// droppedElements are left out with their content, which is not for reading.
-	droppedElements = strings.Fields("script style title template svg math iframe object noembed noframes noscript textarea select xmp")
-	// unnestedElements end an open element of the same name, as <li> ends the last <li>.
-	unnestedElements = strings.Fields("a p li dt dd tr th td")
-	voidElements     = strings.Fields("br hr")
+// A treatment is what the sanitizer does with an element.
+type treatment int
 
-	// endTags has an entry for each of textElements.
-	endTags = endTagsOf(textElements)
+const (
+	unwrapped   treatment = iota // only its content is kept
+	dropped                      // it is left out with its content, which is not for reading
+	kept                         // with the attributes that text may have
+	keptAsVoid                   // it has no content and no end tag
+	asParagraph                  // if it were kept, its end tag could close one of the page around
+	asLink
+	asImage
 )
 
-func endTagsOf(names []string) map[string]string {
-	tags := map[string]string{}
-	for _, name := range names {
-		tags[name] = "</" + name + ">"
+// An elementRule says what becomes of an element. The zero one is for those that are not known.
+type elementRule struct {
+	treatment treatment
+	endTag    string
+	unnested  bool // it ends an open element of the same name, as <li> ends the last <li>
+}
+
+var elementRules = newElementRules()
+
+func newElementRules() map[string]elementRule {
+	unnested := strings.Fields("a p li dt dd tr th td")
+	rules := map[string]elementRule{}
+	add := func(how treatment, names ...string) {
+		for _, name := range names {
+			rules[name] = elementRule{treatment: how, endTag: "</" + name + ">", unnested: slices.Contains(unnested, name)}
+		}
 	}
-	return tags
+	add(kept, textElements...)
+	add(keptAsVoid, "br", "hr") // these two of textElements
+	add(asParagraph, strings.Fields("div section article header footer main aside nav figure figcaption address center")...)
+	add(dropped, strings.Fields("script style title template svg math iframe object noembed noframes noscript textarea select xmp")...)
+	add(asLink, "a")
+	add(asImage, "img")
+	return rules
 }
 
 // Sanitize applies the policy to HTML, and closes what that leaves open. It reads tokens, since
@@ -37,27 +56,31 @@ func (p *Policy) Sanitize(source string) (string, error) {
 	if err := p.checkInput(len(source)); err != nil {
 		return "", err
 	}
-	s := sanitizer{policy: p}
-	s.out.Grow(len(source))
+	out := uncheckedHTML.Get().(*bytes.Buffer)
+	defer uncheckedHTML.Put(out)
+	out.Reset()
+
+	s := sanitizer{policy: p, out: out}
 	tokens := html.NewTokenizer(strings.NewReader(invisible.CleanString(source)))
-	for tokens.Next() != html.ErrorToken { // the text is in memory, so an error is its end
-		s.handle(tokens.Token())
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() { // the text is in memory, so an error is its end
+		s.handle(kind, tokens)
 		if len(s.open) > maxDepth {
 			return "", errTooDeep()
 		}
 	}
 	s.closeFrom(0)
-	if err := p.checkOutput(s.out.Len()); err != nil {
+	if err := p.checkOutput(out.Len()); err != nil {
 		return "", err
 	}
-	page := invisible.Clean(s.out.String()) // an entity can stand for a character that hides text
+	page := util.BytesToReadOnlyString(out.Bytes())
+	page = invisible.CleanString(page) // an entity can stand for a character that hides text
 	return p.recheck(disarmPage(page))
 }
 
 // A sanitizer writes new HTML from tokens. It copies no markup from its input.
 type sanitizer struct {
 	policy   *Policy
-	out      strings.Builder
+	out      *bytes.Buffer
 	open     []openElement
 	dropping string // the name of the element whose content is being left out
 }
@@ -67,49 +90,49 @@ type openElement struct {
 	closer string // what to write at its end
 }
 
-func (s *sanitizer) handle(token html.Token) {
-	if s.dropping != "" {
-		if token.Type == html.EndTagToken && token.Data == s.dropping {
-			s.dropping = ""
-		}
-		return
-	}
+// handle takes the token of that kind which the tokenizer has just read.
+func (s *sanitizer) handle(kind html.TokenType, tokens *html.Tokenizer) {
 	switch {
-	case token.Type == html.TextToken:
-		s.writeText(token.Data)
-	case token.Type == html.StartTagToken && slices.Contains(droppedElements, token.Data):
-		s.dropping = token.Data
-	case token.Type == html.StartTagToken, token.Type == html.SelfClosingTagToken:
-		s.startTag(token)
-	case token.Type == html.EndTagToken:
-		s.endTag(token.Data)
+	case kind == html.EndTagToken:
+		name, _ := tokens.TagName()
+		s.endTag(string(name))
+	case s.dropping != "":
+	case kind == html.TextToken:
+		s.writeText(util.BytesToReadOnlyString(tokens.Text()))
+	case kind == html.StartTagToken, kind == html.SelfClosingTagToken:
+		s.startTag(tokens.Token())
 	}
 }
 
 // startTag writes nothing for an element that it does not know, whose content is kept.
 func (s *sanitizer) startTag(tag html.Token) {
 	name := tag.Data
+	rule := elementRules[name]
 	if name == "tr" {
 		s.closeIfInnermost("td", "th")
 	}
-	if slices.Contains(unnestedElements, name) {
+	if rule.unnested {
 		s.closeIfInnermost(name)
 	}
 
-	switch {
-	case name == "img":
-		s.image(tag)
-	case name == "a":
-		s.link(tag)
-	case slices.Contains(voidElements, name):
-		s.writeTag(name)
-	case slices.Contains(wrapperElements, name):
-		s.writeTag("p")
-		s.push(name, "</p>")
-	case endTags[name] != "":
+	switch rule.treatment {
+	case dropped:
+		if tag.Type != html.SelfClosingTagToken {
+			s.dropping = name
+		}
+	case kept:
 		// The second layer checks their values, and that they are on the right element.
 		s.writeTag(name, slices.DeleteFunc(tag.Attr, isDroppedAttribute)...)
-		s.push(name, endTags[name])
+		s.push(name, rule.endTag)
+	case keptAsVoid:
+		s.writeTag(name)
+	case asParagraph:
+		s.writeTag("p")
+		s.push(name, "</p>")
+	case asLink:
+		s.link(tag)
+	case asImage:
+		s.image(tag)
 	}
 }
 
@@ -152,12 +175,7 @@ func attributeOf(tag html.Token, name string) html.Attribute {
 	return html.Attribute{Key: name}
 }
 
-// escaper replaces what [html.EscapeString] does, and needs no copy of the text.
-var escaper = strings.NewReplacer("&", "&amp;", "'", "&#39;", "<", "&lt;", ">", "&gt;", `"`, "&#34;", "\r", "&#13;")
-
-func (s *sanitizer) writeText(text string) {
-	_, _ = escaper.WriteString(&s.out, text) // a Builder never fails
-}
+func (s *sanitizer) writeText(text string) { writeEscaped(s.out, text) }
 
 // writeTag writes a start tag, without its empty attributes.
 func (s *sanitizer) writeTag(name string, attributes ...html.Attribute) {
@@ -167,7 +185,9 @@ func (s *sanitizer) writeTag(name string, attributes ...html.Attribute) {
 		if a.Val == "" {
 			continue
 		}
-		s.out.WriteString(" " + a.Key + `="`)
+		s.out.WriteByte(' ')
+		s.out.WriteString(a.Key)
+		s.out.WriteString(`="`)
 		s.writeText(a.Val)
 		s.out.WriteByte('"')
 	}
@@ -180,6 +200,12 @@ func (s *sanitizer) push(name, closer string) {
 
 // endTag closes the innermost open element of that name, if there is one.
 func (s *sanitizer) endTag(name string) {
+	if s.dropping != "" {
+		if name == s.dropping {
+			s.dropping = ""
+		}
+		return
+	}
 	for depth, element := range slices.Backward(s.open) {
 		if element.name == name {
 			s.closeFrom(depth)

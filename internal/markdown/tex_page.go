@@ -1,20 +1,16 @@
 package markdown
 
-import (
-	"bytes"
-	"strings"
-
-	"github.com/yuin/goldmark/v2/util"
-)
+import "strings"
 
 // disarmPage applies disarmTeX to the text of HTML that this package wrote, but for code and
 // judged formulas. MathJax and KaTeX's auto-render look for formulas in all of a page's text.
-func disarmPage(page []byte) []byte {
-	if bytes.IndexByte(page, '\\') < 0 || !mayBeTypeset(util.BytesToReadOnlyString(page)) {
+func disarmPage(page string) string {
+	if !strings.Contains(page, `\`) || !mayBeTypeset(page) {
 		return page
 	}
-	out := make([]byte, 0, len(page))
-	for rest := string(page); rest != ""; {
+	var out strings.Builder
+	out.Grow(len(page))
+	for rest := page; rest != ""; {
 		tagEnd := 0
 		if rest[0] == '<' {
 			tagEnd = strings.IndexByte(rest, '>') + 1
@@ -27,10 +23,10 @@ func disarmPage(page []byte) []byte {
 		if !isCode && !strings.HasPrefix(tag, formulaTagStart) {
 			content = disarmTeX(content)
 		}
-		out = append(out, tag...)
-		out = append(out, content...)
+		out.WriteString(tag)
+		out.WriteString(content)
 	}
-	return out
+	return out.String()
 }
 
 func mayBeTypeset(page string) bool { return hasMathOpener(page) || strings.Contains(page, mathClass) }
