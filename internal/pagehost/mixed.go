@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/html/atom"
 )
 
 // These bytes enclose data on its way through the tokenizer. They are not UTF-8, so no
@@ -14,6 +16,8 @@ const (
 	dataEnd   byte = 0xFF
 	standIn   byte = 0xFD // replaces either of them where the page itself has it
 )
+
+func isMark(b byte) bool { return b == dataStart || b == dataEnd }
 
 // marked returns the page with its data enclosed.
 func (p *Page) marked() []byte {
@@ -34,7 +38,7 @@ func appendUnmarked(to, text []byte) []byte {
 	start := len(to)
 	to = append(to, text...)
 	for i, b := range text {
-		if b == dataStart || b == dataEnd {
+		if isMark(b) {
 			to[start+i] = standIn
 		}
 	}
@@ -62,22 +66,23 @@ type mixed struct {
 }
 
 // unmark takes the text of a token of the marked page.
-func unmark(marked string) mixed {
-	if strings.IndexByte(marked, dataStart) < 0 && strings.IndexByte(marked, dataEnd) < 0 {
-		return mixed{text: marked}
+func unmark(marked []byte) mixed {
+	if !slices.ContainsFunc(marked, isMark) {
+		return mixed{text: atom.String(marked)} // which makes no copy of a name that HTML knows
 	}
-	text := make([]byte, 0, len(marked))
+	var text strings.Builder
+	text.Grow(len(marked))
 	isData := make([]bool, 0, len(marked))
 	inData := false
-	for _, b := range []byte(marked) {
-		if b == dataStart || b == dataEnd {
+	for _, b := range marked {
+		if isMark(b) {
 			inData = b == dataStart
 			continue
 		}
-		text = append(text, b)
+		text.WriteByte(b)
 		isData = append(isData, inData)
 	}
-	return mixed{string(text), isData}
+	return mixed{text.String(), isData}
 }
 
 // slice returns a part of m, which must have data.

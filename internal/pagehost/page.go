@@ -49,6 +49,7 @@ func (p *Page) Chosen() (Choice, string) {
 	tokens := html.NewTokenizer(bytes.NewReader(p.marked()))
 	afterStyleTag := false // the last token opened a <style>
 	afterSVGTag := false   // some earlier token opened an <svg>
+	var attributes []attribute
 	for {
 		kind := tokens.Next()
 		hasData := bytes.IndexByte(tokens.Raw(), dataStart) >= 0
@@ -59,7 +60,7 @@ func (p *Page) Chosen() (Choice, string) {
 			return Nothing, ""
 		}
 		if kind == html.TextToken && inStyle && hasData {
-			css := unmark(string(tokens.Raw()))
+			css := unmark(tokens.Raw())
 			if choice := p.chosenInStyleElement(css, afterSVGTag); choice != Nothing {
 				return choice, "a <style> element"
 			}
@@ -69,7 +70,7 @@ func (p *Page) Chosen() (Choice, string) {
 		}
 
 		markedName, _ := tokens.TagName()
-		name := unmark(string(markedName))
+		name := unmark(markedName)
 		if name.hasData() && slices.Contains(changesParsing, name.text) {
 			return Host, "the name of <" + name.text + ">"
 		}
@@ -85,7 +86,8 @@ func (p *Page) Chosen() (Choice, string) {
 		if !hasData {
 			continue
 		}
-		tag := element{name: name.text, attributes: readAttributes(tokens)}
+		attributes = appendAttributes(attributes[:0], tokens)
+		tag := element{name: name.text, attributes: attributes}
 		if choice, place := p.chosenInTag(tag); choice != Nothing {
 			return choice, place
 		}
@@ -117,13 +119,12 @@ type attribute struct {
 	value mixed
 }
 
-func readAttributes(tokens *html.Tokenizer) []attribute {
-	var attributes []attribute
+func appendAttributes(attributes []attribute, tokens *html.Tokenizer) []attribute {
 	for {
 		name, value, more := tokens.TagAttr()
 		attributes = append(attributes, attribute{
-			name:  unmark(string(name)).text,
-			value: unmark(string(value)),
+			name:  unmark(name).text,
+			value: unmark(value),
 		})
 		if !more {
 			return attributes

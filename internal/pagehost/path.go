@@ -50,6 +50,9 @@ func segmentsOf(url mixed) iter.Seq[segment] {
 // a proof prints does. There is then no telling how far it could safely climb, so it may not
 // climb at all.
 func leavesPath(url mixed, dataHoldsPath bool) bool {
+	if !strings.ContainsAny(url.text, ".%") { // each dot segment has one
+		return false
+	}
 	startsAtRoot := strings.HasPrefix(url.text, "/")
 	hasFixedPath := dataHoldsPath || !startsAtRoot // nothing is above the root
 	depth := 0                                     // below the author's last segment

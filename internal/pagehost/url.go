@@ -42,7 +42,10 @@ func (p *Page) chosenInURL(written mixed, kind placeKind) Choice {
 		return Nothing
 	}
 
-	afterHead := url.asAuthored(fixed).slice(len(head), len(url.text))
+	if fixed > authored {
+		url = url.asAuthored(fixed)
+	}
+	afterHead := url.slice(len(head), len(url.text))
 	dataHoldsPath := authored == 0 || fixed > authored
 	if leavesPath(afterHead, dataHoldsPath) {
 		return Path
@@ -99,8 +102,11 @@ var (
 
 // schemeOf returns a URL's scheme in lower case with its colon, or "".
 func schemeOf(url string) string {
-	throughColon := url[:strings.IndexByte(url, ':')+1]
-	return strings.ToLower(schemePrefix.FindString(throughColon))
+	colon := strings.IndexByte(url, ':')
+	if colon < 0 {
+		return ""
+	}
+	return strings.ToLower(schemePrefix.FindString(url[:colon+1]))
 }
 
 // headOf returns the "head" of a URL: the start of it that decides where it leads. That is

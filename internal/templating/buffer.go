@@ -3,6 +3,7 @@ package templating
 import (
 	"bytes"
 	"slices"
+	"sync"
 	"text/template/parse"
 	"unicode/utf8"
 
@@ -55,6 +56,14 @@ type pageBuffer struct {
 	dataInMarkup []pagehost.Span
 	turns        int
 	lastSignal   signal // that of the last Write
+}
+
+// pageBuffers spares each page the growing of a buffer.
+var pageBuffers = sync.Pool{New: func() any { return new(pageBuffer) }}
+
+// reset empties the buffer, and keeps its memory.
+func (b *pageBuffer) reset() {
+	*b = pageBuffer{text: b.text[:0], dataInMarkup: b.dataInMarkup[:0]}
 }
 
 func (b *pageBuffer) Write(p []byte) (int, error) {

@@ -112,11 +112,14 @@ func (t *Template) Render(data any) (Page, error) {
 	if found.hasHTML {
 		template = t.guarded
 	}
-	var out pageBuffer
-	if err := template.Execute(&out, data); err != nil {
+
+	out := pageBuffers.Get().(*pageBuffer)
+	defer pageBuffers.Put(out)
+	out.reset()
+	if err := template.Execute(out, data); err != nil {
 		return Page{}, executionRefusal(err)
 	}
-	if err := t.checkURLs(&out, found.proofs); err != nil {
+	if err := t.checkURLs(out, found.proofs); err != nil {
 		return Page{}, err
 	}
 	return Page{Text: string(out.text), Proofs: found.proofs}, nil
