@@ -2,6 +2,7 @@ package invisible
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -64,10 +65,9 @@ func plainLength(text string) int {
 	i := 0
 	for i < len(text) {
 		switch c := text[i]; {
-		case c < utf8.RuneSelf && startsWithEightPrintable(text[i:]):
-			i += 8
 		case c > ESC && c < utf8.RuneSelf, c == '\n', c == '\t':
 			i++
+			i += printableLength(text[i:])
 		case startsWithHan(text[i:]):
 			i += len("茶")
 		default:
@@ -77,16 +77,18 @@ func plainLength(text string) int {
 	return i
 }
 
-// startsWithEightPrintable reports whether text starts with eight bytes of ASCII, none of which
-// comes before the space.
-func startsWithEightPrintable(text string) bool {
-	const eachByte = 0x0101010101010101
-	if len(text) < 8 {
-		return false
+// printableLength passes over ASCII from the space on, a word at a time. It leaves the end of
+// text, if that is less than a word.
+func printableLength(text string) int {
+	i := 0
+	for ; i+WordBytes <= len(text); i += WordBytes {
+		word := binary.LittleEndian.Uint64([]byte(text[i : i+WordBytes]))
+		belowSpace := word - ' '*eachByte // such a byte borrows, which sets its high bit
+		if others := (word | belowSpace) & highBits; others != 0 {
+			return i + bits.TrailingZeros64(others)/bitsPerByte
+		}
 	}
-	word := binary.LittleEndian.Uint64([]byte(text[:8]))
-	belowSpace := word - ' '*eachByte // such a byte borrows, which sets its high bit
-	return (word|belowSpace)&(utf8.RuneSelf*eachByte) == 0
+	return i
 }
 
 // startsWithHan reports whether text starts with a character from U+4000 to U+9FFF.

@@ -31,3 +31,12 @@ func TestCleaningIsTheSameInPiecesAndTwice(t *testing.T) {
 		require.Equal(t, want, invisible.CleanString(want), "%+q", text)
 	}
 }
+
+func TestCleaningFindsAByteAtEachPlaceOfAWord(t *testing.T) {
+	for written, want := range map[string]string{"\x00": "\ufffd", "\x1b": "\ufffd", "\xff": "\ufffd", "\r": "\n", "\u200b": "", "\t": "\t"} {
+		for place := range 3 * invisible.WordBytes {
+			before := strings.Repeat("a", place)
+			require.Equal(t, before+want+"more of the text", invisible.CleanString(before+written+"more of the text"))
+		}
+	}
+}

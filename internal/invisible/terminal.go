@@ -107,58 +107,37 @@ func MayStartHidden(c byte) bool { return c >= utf8.RuneSelf || c == ESC || c ==
 
 // visibleBytes start no blank, whatever follows them.
 var visibleBytes = []block{
-	{0x00, 0xBF}, // ASCII, and the later bytes of any character
+	{0x00, 0x7F}, // ASCII
 	{0xC3, 0xCC}, // the first bytes of accented Latin
 	{0xCE, 0xD7}, // those of the scripts from Greek to Hebrew
 	{0xE4, 0xED}, // those of most Han, and of Hangul
 }
 
-// mayHide has 1 for the bytes that may start a blank or a colour code, and 0 for the others.
-var mayHide = func() [256]uint8 {
-	var table [256]uint8
-	for c := range rune(len(table)) {
-		isVisible := slices.ContainsFunc(visibleBytes, func(b block) bool { return b.has(c) })
-		if !isVisible || c == ESC || c == '\\' {
-			table[c] = 1
-		}
-	}
-	return table
-}()
-
 // StartsVisible reports whether a character that starts with c is surely seen.
-func StartsVisible(c byte) bool { return utf8.RuneStart(c) && mayHide[c] == 0 }
+func StartsVisible(c byte) bool {
+	if !utf8.RuneStart(c) || c == ESC || c == '\\' {
+		return false
+	}
+	return slices.ContainsFunc(visibleBytes, func(b block) bool { return b.has(rune(c)) })
+}
 
 // WordBytes is how many bytes [IsPlainWord] reads.
 const WordBytes = 8
 
+// These are for testing all the bytes of a word at once.
+const (
+	bitsPerByte = 8
+	eachByte    = 0x0101010101010101
+	highBits    = 0x80 * eachByte
+)
+
 // IsPlainWord reports whether [MayStartHidden] holds of none of the first bytes of text. It tests them all at once.
 func IsPlainWord(text []byte) bool {
-	const (
-		eachByte = 0x0101010101010101
-		highBits = 0x80 * eachByte
-	)
 	word := binary.LittleEndian.Uint64(text)
 	// Among ASCII, only a zero byte gets its high bit when 1 is taken from each.
 	escapes := (word ^ ESC*eachByte) - eachByte
 	backslashes := (word ^ '\\'*eachByte) - eachByte
 	return (word|escapes|backslashes)&highBits == 0
-}
-
-// VisibleLength passes quickly over the start of text, up to a character that needs a closer look.
-func VisibleLength(text []byte) int {
-	i := 0
-	for ; i+WordBytes <= len(text); i += WordBytes {
-		word := text[i : i+WordBytes : i+WordBytes]
-		first := mayHide[word[0]] | mayHide[word[1]] | mayHide[word[2]] | mayHide[word[3]]
-		second := mayHide[word[4]] | mayHide[word[5]] | mayHide[word[6]] | mayHide[word[7]]
-		if first|second != 0 {
-			break
-		}
-	}
-	for i < len(text) && mayHide[text[i]] == 0 {
-		i++
-	}
-	return i
 }
 
 // ShownText returns text without its blanks and colour codes.

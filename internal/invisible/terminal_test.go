@@ -31,10 +31,13 @@ func TestColourCode(t *testing.T) {
 }
 
 func TestNoShortcutPassesOverABlank(t *testing.T) {
+	for _, r := range "a茶я" {
+		assert.True(t, invisible.StartsVisible(string(r)[0]), "%U", r)
+	}
 	for r := range rune(unicode.MaxRune + 1) {
 		if invisible.Blank(r) || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) {
 			assert.True(t, invisible.Blank(r), "%U", r)
-			assert.Equal(t, len("a茶я"), invisible.VisibleLength([]byte("a茶я"+string(r))), "%U", r)
+			assert.False(t, invisible.StartsVisible(string(r)[0]), "%U", r)
 		}
 	}
 }

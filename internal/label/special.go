@@ -59,7 +59,7 @@ func (t *startTable) allow(group uint32, encoded string) {
 	}
 }
 
-// skip passes over the start of text, a word at a time, for as long as nothing special starts there.
+// skip passes over the start of text for as long as nothing special starts there.
 func (t *startTable) skip(text []byte) int {
 	const inView = invisible.WordBytes + len(t) - 1
 	i := 0
@@ -74,7 +74,18 @@ func (t *startTable) skip(text []byte) int {
 			break
 		}
 	}
+	for i < len(text) && !t.mayStart(text[i:]) {
+		i++
+	}
 	return i
+}
+
+// mayStart reports whether something special may start text. Near the end, it goes by the first byte.
+func (t *startTable) mayStart(text []byte) bool {
+	if t[0][text[0]] == 0 {
+		return false
+	}
+	return len(text) < len(t) || t.groupsAt(text) != 0
 }
 
 func (t *startTable) groupsAt(text []byte) uint32 {

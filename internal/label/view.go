@@ -70,7 +70,6 @@ func (v *view) makeRoom(n int) {
 func plainLength(text []byte) int {
 	for i := 0; ; {
 		i += specialStarts().skip(text[i:])
-		i += invisible.VisibleLength(text[i:])
 		if i == len(text) {
 			return i
 		}
