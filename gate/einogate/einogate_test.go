@@ -293,3 +293,49 @@ func TestAToolDoesNotInheritTheConversation(t *testing.T) {
 	require.NoError(t, outcome.Err)
 	assert.ErrorContains(t, nested, "there is no conversation")
 }
+
+func TestCallsThatFollowTextAreRun(t *testing.T) {
+	inEachWay(t, func(t *testing.T, build modelBuilder) {
+		shop := adaptertest.NewShop()
+		g := shop.Gate(adaptertest.Policy)
+		script := &adaptertest.Script{Turns: []adaptertest.Turn{{Text: "I will look.", Calls: []adaptertest.Call{adaptertest.Of("a", "look", 1)}}}}
+
+		outcome := build(t, g, scriptedModel{}).Start(script.In(t.Context()), shop.Begin(g, "alice"))
+
+		require.NoError(t, outcome.Err)
+		assert.Equal(t, "done", outcome.Text)
+		assert.Equal(t, []string{"alice look 1"}, shop.Runs())
+	})
+}
+
+// A pipedModel streams what the test sends it.
+type pipedModel struct {
+	scriptedModel
+	chunks *schema.StreamReader[*schema.Message]
+}
+
+func (m pipedModel) Stream(context.Context, messages, ...model.Option) (*schema.StreamReader[*schema.Message], error) {
+	return m.chunks, nil
+}
+
+func TestAReActAgentsTextCanBeReadBeforeItsTurnEnds(t *testing.T) {
+	shop := adaptertest.NewShop()
+	g := shop.Gate(adaptertest.Policy)
+	chunks, sender := schema.Pipe[*schema.Message](1)
+	reAct := must.Get(einogate.NewReActAgent(t.Context(), g, &react.AgentConfig{ToolCallingModel: pipedModel{chunks: chunks}}))
+	option, future := react.WithMessageFuture()
+	ended := make(chan error)
+	go func() {
+		_, err := reAct.Stream(einogate.WithConversation(t.Context(), shop.Begin(g, "alice")), question, option)
+		ended <- err
+	}()
+
+	sender.Send(schema.AssistantMessage("So far", nil), nil)
+	turn, _, err := future.GetMessageStreams().Next()
+	require.NoError(t, err)
+	assert.Equal(t, "So far", must.Get(turn.Recv()).Content)
+
+	sender.Send(nil, assert.AnError)
+	sender.Close()
+	assert.ErrorIs(t, <-ended, assert.AnError, "a stream that breaks is not taken for an answer")
+}

@@ -3,10 +3,12 @@ package einogate
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/flow/agent/react"
+	"github.com/cloudwego/eino/schema"
 
 	"github.com/sinksafe/sinksafe/gate"
 )
@@ -14,12 +16,18 @@ import (
 // NewReActAgent is react.NewAgent with the gate's tools. Give the config a ToolCallingModel, and
 // no ToolsConfig. The agent has no checkpoint store of its own: to resume it, add what its
 // ExportGraph returns to a graph that has one.
+//
+// Unless the config has a StreamToolCallChecker, a streamed turn counts as the answer only once it
+// has ended without a call. To show its text sooner, use react.WithMessageFuture.
 func NewReActAgent(ctx context.Context, g *gate.Gate, config *react.AgentConfig) (*react.Agent, error) {
 	if g == nil || config == nil || config.ToolCallingModel == nil {
 		return nil, errors.New("einogate: the agent needs a gate, and a config with a ToolCallingModel")
 	}
 	guarded := *config
 	guarded.ToolCallingModel = Model(g, config.ToolCallingModel)
+	if guarded.StreamToolCallChecker == nil {
+		guarded.StreamToolCallChecker = hasCalls
+	}
 
 	// NewAgent puts a middleware into the config, by which react.WithMessageFuture gets the results.
 	handle := func(ctx context.Context, name, arguments string) (string, error) {
@@ -32,6 +40,24 @@ func NewReActAgent(ctx context.Context, g *gate.Gate, config *react.AgentConfig)
 		return nil, err
 	}
 	return react.NewAgent(ctx, &guarded)
+}
+
+// hasCalls reads a turn up to its first call, or to its end. Eino's own check stops at the first
+// text, and so drops the calls of a model that says what it is about to do.
+func hasCalls(_ context.Context, chunks *schema.StreamReader[*schema.Message]) (bool, error) {
+	defer chunks.Close()
+	for {
+		chunk, err := chunks.Recv()
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
+		if len(chunk.ToolCalls) > 0 {
+			return true, nil
+		}
+	}
 }
 
 // replyThrough applies middlewares, which a tools node does only for tools that it knows.
