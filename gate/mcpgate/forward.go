@@ -53,6 +53,9 @@ func (t target) call(ctx context.Context, send sender, arguments json.RawMessage
 	if result.NeedsInput() || result.InputRequests != nil || result.RequestState != "" {
 		return Reply{}, errNeedsInput()
 	}
+	if err := checkComplete(resultTypeOf(result)); err != nil {
+		return Reply{}, err
+	}
 
 	reply := Reply{Content: result.Content, Structured: result.StructuredContent, hasOutputSchema: t.output != nil}
 	if result.IsError {

@@ -51,6 +51,15 @@ func (l *listing) add(name string, definition *mcp.Tool) {
 	}
 }
 
+// startsAgain reports whether a page is the first one once more.
+func (l listing) startsAgain(page *mcp.ListToolsResult, r recipe) bool {
+	if len(page.Tools) == 0 {
+		return page.NextCursor == emptyCursor
+	}
+	_, isListed := l.byName[r.nameOf(page.Tools[0])]
+	return isListed
+}
+
 // listTools reads every page of a server's tools.
 func listTools(ctx context.Context, session *mcp.ClientSession, r recipe) (listing, error) {
 	listed := listing{byName: map[string]entry{}}
@@ -64,7 +73,15 @@ func listTools(ctx context.Context, session *mcp.ClientSession, r recipe) (listi
 		if hasCode(err, jsonrpc.CodeMethodNotFound) && capabilitiesOf(session).Tools == nil {
 			return listed, nil
 		}
+		// Some servers write an empty cursor for none. Given it back, they refuse it or start again.
+		hasNoMore := hasCode(err, jsonrpc.CodeInvalidParams) || err == nil && listed.startsAgain(page, r)
+		if cursor == emptyCursor && hasNoMore {
+			return listed, nil
+		}
 		if err != nil {
+			return listing{}, err
+		}
+		if err := checkComplete(string(page.ResultType)); err != nil {
 			return listing{}, err
 		}
 

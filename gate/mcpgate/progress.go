@@ -3,6 +3,7 @@ package mcpgate
 import (
 	"context"
 	"crypto/rand"
+	"math"
 	"sync"
 	"time"
 
@@ -28,6 +29,9 @@ type reporter struct {
 	token   any
 	// offset is what was reported while the call waited for approval. Progress may only grow.
 	offset float64
+
+	mu    sync.Mutex // keeps reports in order
+	least float64    // the lowest progress that the next report may have
 }
 
 type reporterKey struct{}
@@ -47,8 +51,16 @@ func reporterOf(ctx context.Context) *reporter {
 }
 
 // send ignores an error, since a call does not depend on its progress.
+//
+// The protocol demands that progress increase. A report that repeats it or goes back is sent just
+// above the last, and not dropped: it has a message, and keeps the client from timing out.
 func (r *reporter) send(ctx context.Context, message string, progress, total float64) {
-	params := &mcp.ProgressNotificationParams{ProgressToken: r.token, Message: message, Progress: r.offset + progress}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	increased := max(r.offset+progress, r.least)
+	r.least = math.Nextafter(increased, math.Inf(1))
+
+	params := &mcp.ProgressNotificationParams{ProgressToken: r.token, Message: message, Progress: increased}
 	if total > 0 {
 		params.Total = r.offset + total
 	}

@@ -2,8 +2,11 @@ package mcpgate
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
 // lastWithHandshake is the last protocol that opens with initialize. Up to it, a server asks for an
@@ -17,6 +20,28 @@ const (
 	firstWithAudio = "2025-03-26"
 	firstWithLinks = "2025-06-18"
 )
+
+// checkComplete returns an error unless a result is the final one, as those of older protocols, which
+// have no type, always are. The SDK takes a type that it does not know, such as a task's, for complete.
+func checkComplete(resultType string) error {
+	if resultType == "" || resultType == "complete" {
+		return nil
+	}
+	return fmt.Errorf("%w: it has the resultType %s", ErrMalformed, refuse.Quote(resultType))
+}
+
+// resultTypeOf returns what the SDK shows only in a result's JSON.
+func resultTypeOf(result *mcp.CallToolResult) string {
+	bare := *result
+	bare.Meta = nil
+	bare.Content = nil
+	bare.StructuredContent = nil
+	document, _ := bare.MarshalJSON() // it has been decoded from JSON
+
+	var written struct{ ResultType string }
+	_ = json.Unmarshal(document, &written)
+	return written.ResultType
+}
 
 // forProtocol returns a result as a client can read it. To an older one, structured content that is
 // no object goes as text. So does a kind of content that its protocol lacks, which would fail the whole result.

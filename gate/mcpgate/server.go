@@ -114,6 +114,9 @@ func (s *service) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 // call lets the gate answer for any name, so that a hidden tool reads as one that does not exist.
+// Either is an error result, as from the official Python SDK. The specification suggests a
+// protocol error, but a client may keep that from the model, which has to learn what to use instead.
+//
 // A client on the newer protocol sends a confirmed call twice: to be asked, and with the answer.
 // Only the second reserves anything. One that comes back with no answer is asked about again.
 func (s *service) call(ctx context.Context, req *mcp.CallToolRequest) *mcp.CallToolResult {

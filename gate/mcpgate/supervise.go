@@ -125,7 +125,7 @@ func (u *Upstream) newClient() *mcp.Client {
 		ProgressNotificationHandler: RelayProgress,
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { u.askForRecheck() },
 	})
-	client.AddSendingMiddleware(u.keepListening, neverCached)
+	client.AddSendingMiddleware(u.keepListening, neverCached, restoreEmptyCursor)
 	client.AddReceivingMiddleware(u.catchUp)
 	return client
 }

@@ -38,7 +38,7 @@ func open(ctx context.Context, transport mcp.Transport) (mcp.Connection, error) 
 // minWriteTime keeps a call that is sent just before its deadline from being taken for stuck.
 const minWriteTime = time.Second
 
-// A tolerant connection passes each answer to tools/list through [withReadableTools].
+// A tolerant connection passes each answer to tools/list through [readablePage].
 type tolerant struct {
 	mcp.Connection
 	listings sync.Map // the ids of those that are awaited
@@ -68,9 +68,14 @@ func (t *tolerant) Read(ctx context.Context) (jsonrpc.Message, error) {
 		return message, err
 	}
 	if _, isListing := t.listings.LoadAndDelete(response.ID); isListing {
-		response.Result = withReadableTools(response.Result)
+		response.Result = readablePage(response.Result)
 	}
 	return response, err
+}
+
+// readablePage returns an answer to tools/list in a form of which the SDK loses nothing.
+func readablePage(result json.RawMessage) json.RawMessage {
+	return withReadableCursor(withReadableTools(result))
 }
 
 // unreadableKey marks the stand-in for a tool that could not be decoded. It holds the reason.

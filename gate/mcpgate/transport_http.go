@@ -16,7 +16,7 @@ import (
 type listingKey struct{}
 
 // tolerantClient returns a copy of a client, or of the default one, that passes each answer to
-// tools/list through [withReadableTools], and fills in each call's [receipt].
+// tools/list through [readablePage], and fills in each call's [receipt].
 func tolerantClient(client *http.Client) *http.Client {
 	tolerant := *cmp.Or(client, http.DefaultClient)
 	if tolerant.Transport == nil {
@@ -85,7 +85,7 @@ func mended(piece []byte) []byte {
 	if json.Unmarshal(document, &message) != nil || message["result"] == nil {
 		return piece
 	}
-	result := withReadableTools(message["result"])
+	result := readablePage(message["result"])
 	if bytes.Equal(result, message["result"]) {
 		return piece
 	}

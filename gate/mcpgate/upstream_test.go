@@ -171,18 +171,22 @@ func rawAnswer(request []byte, tools string) (answer string, isKnown bool) {
 
 // rawServer exits at a request that it does not know.
 func rawServer(tools string) (mcp.Transport, error) {
+	return pipeTo(func(request []byte) (string, bool) { return rawAnswer(request, tools) }), nil
+}
+
+func pipeTo(answerOf func(request []byte) (answer string, isKnown bool)) mcp.Transport {
 	near, far := net.Pipe()
 	go func() {
 		defer far.Close()
 		for lines := bufio.NewScanner(far); lines.Scan(); {
-			answer, isKnown := rawAnswer(lines.Bytes(), tools)
+			answer, isKnown := answerOf(lines.Bytes())
 			if !isKnown {
 				return
 			}
 			_, _ = io.WriteString(far, answer)
 		}
 	}()
-	return &mcp.IOTransport{Reader: near, Writer: near}, nil
+	return &mcp.IOTransport{Reader: near, Writer: near}
 }
 
 func TestABrokenToolWithholdsOnlyItself(t *testing.T) {
