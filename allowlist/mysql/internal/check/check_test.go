@@ -141,6 +141,7 @@ var harmful = map[string][]struct{ name, sql string }{
 		{"a CTE of the other side of a UNION", "(WITH drafts AS (SELECT 1) SELECT 1) UNION SELECT id FROM drafts"},
 
 		{"sleep", "SELECT sleep(0)"},
+		{"patterns with no limit on backtracking", "SELECT json_schema_valid('{}', '1')"},
 		{"a file", "SELECT load_file('a')"},
 		{"a lock", "SELECT get_lock('a', 0)"},
 		{"the user", "SELECT current_user"},

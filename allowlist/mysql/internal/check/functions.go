@@ -7,7 +7,8 @@ import (
 )
 
 // The listed functions compute a value from their arguments, the clock or chance. None reads a
-// table, a file, a setting or the session, changes anything, or waits.
+// table, a file, a setting or the session, changes anything, or waits. JSON_SCHEMA_VALID is left out because
+// MySQL matches its patterns with no limit on backtracking, and cannot be interrupted meanwhile.
 
 // A functionKind says what it takes for a listed name to mean the built-in function.
 type functionKind uint8
@@ -57,7 +58,7 @@ const windowFunctions = `cume_dist dense_rank first_value lag last_value lead nt
 const unevenFunctions = `
 	any_value bin_to_uuid grouping is_uuid regexp_like uuid_to_bin format_bytes
 	json_merge md5 sha sha1
-	json_arrayagg json_objectagg json_overlaps json_pretty json_schema_valid json_storage_size json_value
+	json_arrayagg json_objectagg json_overlaps json_pretty json_storage_size json_value
 	point st_distance_sphere st_geohash st_isvalid st_latitude st_longitude
 
 	add_months chr crc32c lengthb natural_sort_key nvl nvl2 sformat to_char

@@ -29,9 +29,12 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 		return nil, err
 	}
 
+	setup := e.setup(r)
+	setup.KeepsWarnings = isCuttable(tokens)
+
 	var columns []string
 	product := dialect.MySQL
-	err = session.Do(ctx, db, e.setup(r), func(s *session.Session) error {
+	err = session.Do(ctx, db, setup, func(s *session.Session) error {
 		if s.IsMariaDB() {
 			product = dialect.MariaDB
 		}
@@ -45,7 +48,7 @@ func (e *Engine) Run(ctx context.Context, db *sql.DB, r allowlist.Run, keep func
 			return err
 		}
 		columns, err = queryWithin(ctx, s, statement, r, keep)
-		if err != nil {
+		if err != nil || !setup.KeepsWarnings {
 			return err
 		}
 		return confirmWhole(ctx, s, tokens)

@@ -26,13 +26,17 @@ const (
 	killPatience = 250 * time.Millisecond
 )
 
+// MaxWarnings is the most that a server can keep of one statement's.
+const MaxWarnings = 65535
+
 // A Setup is what a session needs beyond the fixed settings. Each field may be zero.
 type Setup struct {
 	Database string        // to be the default one
 	Timeout  time.Duration // for each statement
 	MaxRows  int           // for a query with no LIMIT of its own
 
-	MaxValueBytes int // up to which GROUP_CONCAT must not cut its text
+	MaxValueBytes int  // up to which GROUP_CONCAT must not cut its text
+	KeepsWarnings bool // of this session alone, and as many as the server allows
 
 	Variable, Value string // a user variable, whose name needs no quotes
 }
@@ -132,8 +136,16 @@ func (s *Session) pin(ctx context.Context, setup Setup) error {
 	if found.hasVariable {
 		s.spoilt = true // its value and type cannot be put back
 	}
+	if setup.KeepsWarnings && found.isMariaDB {
+		if err := s.Exec(ctx, forgetWarnings); err != nil {
+			return err
+		}
+	}
 	return s.useDatabase(ctx, setup.Database)
 }
+
+// forgetWarnings uses a table. MariaDB keeps those of an earlier statement through any that uses none.
+const forgetWarnings = "DO (SELECT 1 FROM (SELECT 1) t)"
 
 func (s *Session) useDatabase(ctx context.Context, database string) error {
 	s.database = cmp.Or(database, s.found.database)

@@ -33,7 +33,7 @@ func TestTheConnectionIsLeftAsItWasFound(t *testing.T) {
 	mysqltest.Each(t, func(t *testing.T, server *mysqltest.Server) {
 		db := server.New(t, "CREATE TABLE t (n int); INSERT INTO t VALUES (1), (2), (3)")
 		other := server.New(t, "")
-		setup := session.Setup{Database: db.Name, Timeout: time.Minute, MaxRows: 100, Variable: "tenant", Value: "o'b"}
+		setup := session.Setup{Database: db.Name, Timeout: time.Minute, MaxRows: 100, KeepsWarnings: true, Variable: "tenant", Value: "o'b"}
 		works := map[string]func(*session.Session) error{
 			"a query":       func(s *session.Session) error { return s.Exec(t.Context(), "SELECT n FROM t") },
 			"a mistake":     func(s *session.Session) error { return s.Exec(t.Context(), "SELECT (SELECT n FROM t)") },
@@ -42,6 +42,7 @@ func TestTheConnectionIsLeftAsItWasFound(t *testing.T) {
 
 		for _, change := range []string{
 			"DO 0", "SET NAMES gbk", "SET NAMES utf8mb4 COLLATE utf8mb4_bin", "SET sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES'", "SET sql_mode = ''",
+			"SET sql_auto_is_null = 1, max_error_count = 3",
 			"SET character_set_results = NULL, autocommit = 0, sql_select_limit = 5000, completion_type = 'RELEASE'",
 			"SET /*M! max_statement_time = 100.5 */ /*!80000 max_execution_time = 100500 */", "USE " + other.Name,
 		} {

@@ -22,6 +22,7 @@ type state struct {
 	hasVariable bool
 
 	readOnly, timeout, autocommit, selectLimit, quoteNames, concatLimit string // numbers
+	autoIsNull, warningLimit                                            string // numbers
 	sqlMode, client, results, collation                                 string // names; results may be NULL
 }
 
@@ -32,7 +33,8 @@ const serverIdentity = "CAST(CONCAT_WS(':', @@hostname, @@port, @@server_id) AS 
 const stateQuery = `SELECT ` + serverIdentity + ` s, CAST(DATABASE() AS BINARY) d, CAST(CONCAT_WS(';', CONNECTION_ID(), %s,
 	/*M! 1, @@tx_read_only+0, @@max_statement_time, */ /*!80000 0, @@transaction_read_only+0, @@max_execution_time, */
 	@@autocommit+0, @@sql_select_limit, @@sql_quote_show_create+0,
-	@@sql_mode, @@character_set_client, IFNULL(@@character_set_results, 'NULL'), @@collation_connection, @@group_concat_max_len) AS BINARY) v LIMIT 1`
+	@@sql_mode, @@character_set_client, IFNULL(@@character_set_results, 'NULL'), @@collation_connection, @@group_concat_max_len,
+	@@sql_auto_is_null+0, @@max_error_count) AS BINARY) v LIMIT 1`
 
 // plainSettings matches values that are safe to write into a statement.
 var plainSettings = regexp.MustCompile(`^[\w.,;]+$`)
@@ -50,7 +52,7 @@ func (s *Session) readState(ctx context.Context, variable string) (state, error)
 		return state{}, errors.New("the server did not give its settings")
 	}
 
-	const settingCount = 13
+	const settingCount = 15
 	settings := rows[0][2]
 	v := strings.Split(settings, ";")
 	if len(v) != settingCount || !plainSettings.MatchString(settings) {
@@ -60,6 +62,7 @@ func (s *Session) readState(ctx context.Context, variable string) (state, error)
 		server: rows[0][0], database: rows[0][1], id: v[0], hasVariable: v[1] == "1", isMariaDB: v[2] == "1",
 		readOnly: v[3], timeout: v[4], autocommit: v[5], selectLimit: v[6], quoteNames: v[7],
 		sqlMode: v[8], client: v[9], results: v[10], collation: v[11], concatLimit: v[12],
+		autoIsNull: v[13], warningLimit: v[14],
 	}, nil
 }
 
@@ -84,6 +87,8 @@ func (found state) assignments(setup Setup) (apply, undo []string) {
 		{timeout, found.timeout, found.timeoutValue(setup.Timeout)},
 		{"sql_select_limit", found.selectLimit, selectLimitValue(setup.MaxRows)},
 		{"group_concat_max_len", found.concatLimit, atLeast(found.concatLimit, setup.MaxValueBytes)},
+		{"max_error_count", found.warningLimit, found.warningLimitValue(setup.KeepsWarnings)},
+		{"sql_auto_is_null", found.autoIsNull, "0"}, // or IS NULL finds the row that the connection last inserted
 		{"sql_quote_show_create", found.quoteNames, "1"},
 		{"sql_mode", modeValue(found.sqlMode), modeValue(withHarmlessModes(found.sqlMode))},
 		{"character_set_client", nameValue(found.client), "'utf8mb4'"},
@@ -122,6 +127,14 @@ func (found state) timeoutValue(timeout time.Duration) string {
 		return fmt.Sprintf("%d.%03d", milliseconds/1000, milliseconds%1000)
 	}
 	return strconv.FormatInt(milliseconds, 10)
+}
+
+// warningLimitValue leaves MySQL's as it is, since only an administrator may set it there.
+func (found state) warningLimitValue(keepsWarnings bool) string {
+	if !keepsWarnings || !found.isMariaDB {
+		return found.warningLimit
+	}
+	return strconv.Itoa(MaxWarnings)
 }
 
 // atLeast keeps a limit that is high enough.
