@@ -71,6 +71,10 @@ func TestAnExportMeansTheSame(t *testing.T) {
 		{"an allOf of objects", requiredA(`{"allOf":[{"$ref":"#/$defs/P"},{"properties":{"y":{"type":"string"}},"required":["y"]}]}`, defs), `{"x":1,"y":"s"}`, `{"x":1}`, ""},
 		{"const", requiredA(`{"const":"s"}`), `"s"`, `"t"`, ""},
 		{"an enum of several types", requiredA(`{"enum":["s",1,null]}`), `null`, `2`, ""},
+		{"an enum with a value that its type rules out", requiredA(`{"type":"integer","enum":[1,2.5,"s"]}`), `1`, `2`, ""},
+		{"OpenAPI's nullable enum", requiredA(`{"type":"string","nullable":true,"enum":["s",null]}`), `null`, `"t"`, ""},
+		{"a string's rules on a number", requiredA(`{"type":"integer","format":"duration","pattern":"^1$"}`), `1`, `"s"`, "duration"},
+		{"other types' rules on a string", requiredA(`{"type":"string","minItems":1,"minimum":1}`), `"s"`, `1`, "minItems"},
 		{"an unused definition", requiredA(`{"type":"string"}`, defs), `"s"`, `1`, ""},
 		{"a tuple of draft 7", requiredA(`{"type":"array","items":[{"type":"string"},{"type":"integer"}],"additionalItems":false}`, draft7), `["s",1]`, `[true]`, "prefixItems"},
 		{"a tuple of draft 2020", requiredA(`{"type":"array","prefixItems":[{"type":"number"},{"type":"number"}]}`), `[1,2]`, `["s"]`, "prefixItems"},
@@ -94,6 +98,13 @@ func TestAnExportMeansTheSame(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnEnumThatNothingOfItsTypeMeetsFailsNoRequest(t *testing.T) {
+	s := schema.MustCompile([]byte(fieldA(`{"type":"array","items":{"type":"string"},"enum":["red","blue"]}`)))
+	for p := range rulesOf {
+		assert.Contains(t, string(offered(t, s, p).Schema), "blue")
 	}
 }
 

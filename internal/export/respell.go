@@ -37,18 +37,22 @@ func allowsAtMost(limit *data.Value, most int) bool {
 }
 
 // typeEnum gives an enum the type of its values, since providers want one. An enum of several
-// types becomes a union, with one branch for each.
+// types becomes a union, with one branch for each. A value that the declared type rules out is dropped.
 func typeEnum(n *node) {
+	schema := (*data.Value)(n)
+	enum := n.get("enum")
+	if enum == nil || jsonschema.HasAny(schema, unions) {
+		return
+	}
 	declared := n.get("type")
 	hasOneType := declared != nil && declared.Kind == data.String
-	if n.get("enum") == nil || hasOneType || jsonschema.HasAny((*data.Value)(n), unions) {
+	if hasOneType && !isForAnotherType(schema, enum) {
 		return
 	}
 	byType := newNode()
-	for _, choice := range n.get("enum").Items {
-		name := typeName(&choice)
-		isInteger := name == "number" && data.ParseDecimal(choice.Text).IsInteger()
-		if declared == nil || jsonschema.HasType((*data.Value)(n), name) || isInteger && jsonschema.HasType((*data.Value)(n), "integer") {
+	for _, choice := range enum.Items {
+		if allowsTypeOf(schema, &choice) {
+			name := typeName(&choice)
 			byType.set(name, list(append(itemsOf(byType.get(name)), choice)...))
 		}
 	}

@@ -48,7 +48,7 @@ func (x *exporter) rewrite(schema *data.Value, outer []part) (data.Value, error)
 		case x.isDropped(keyword):
 		case keyword.Key == union:
 			err = x.rewriteUnion(n, keyword, outer)
-		case x.isMoved(keyword, isMerged, union != ""):
+		case x.provider.Strict && isForAnotherType(schema, keyword), x.isMoved(keyword, isMerged, union != ""):
 			moved = append(moved, keyword)
 		case isMerged && (keyword.Key == "properties" || keyword.Key == "additionalProperties" && x.provider.Strict):
 			n.set(keyword.Key, *keyword) // holds its place until mergeFields replaces it

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -76,6 +77,18 @@ func fieldsOf(s object) object {
 
 func isOfType(s object, name string) bool {
 	return s["type"] == name || slices.Contains(listOf(s["type"]), any(name))
+}
+
+func isOfItsType(s object, scalar any) bool {
+	switch scalar := scalar.(type) {
+	case string:
+		return isOfType(s, "string")
+	case bool:
+		return isOfType(s, "boolean")
+	case float64:
+		return isOfType(s, "number") || isOfType(s, "integer") && scalar == math.Trunc(scalar)
+	}
+	return isOfType(s, "null")
 }
 
 func isAmong(word any, words string) bool {
@@ -152,6 +165,13 @@ func (w *walk) strict(s object, at, formats string) {
 	for _, choice := range listOf(s["enum"]) {
 		_, isObject := choice.(object)
 		w.require(!isObject && listOf(choice) == nil, at, "an enum lists scalars")
+		w.require(isOfItsType(s, choice), at, "an enum lists values of its type")
+	}
+	for keyword := range s {
+		w.require(!isAmong(keyword, "pattern format") || isOfType(s, "string"), at, keyword+" is for a string")
+		w.require(!isAmong(keyword, "minItems maxItems") || isOfType(s, "array"), at, keyword+" is for an array")
+		isForNumber := isAmong(keyword, "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf")
+		w.require(!isForNumber || isOfType(s, "number") || isOfType(s, "integer"), at, keyword+" is for a number")
 	}
 	for _, field := range fieldsOf(s) {
 		_, isSchema := field.(object)
