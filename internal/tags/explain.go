@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-playground/validator/v10"
+
 	"github.com/sinksafe/sinksafe/internal/refuse"
 )
 
@@ -18,16 +20,9 @@ var comparisons = map[string]string{
 // maxParamBytes bounds what a refusal shows of a rule's parameter.
 const maxParamBytes = 200
 
-// A brokenRule is the rule that a value of some kind has not met.
-type brokenRule struct {
-	name  string // or the whole tag, if it has alternatives
-	param string
-	kind  reflect.Kind
-}
-
 // explain words a broken rule for the model. The parent is the struct that holds the value, if any.
-func explain(broken brokenRule, parent reflect.Value) string {
-	name := broken.name
+func explain(broken validator.FieldError, parent reflect.Value) string {
+	name := broken.Tag()
 	if strings.Contains(name, "|") {
 		return "must satisfy one of " + refuse.List(strings.Split(name, "|"))
 	}
@@ -62,9 +57,9 @@ func explain(broken brokenRule, parent reflect.Value) string {
 }
 
 // paramsForModel returns the words of a rule's parameter, with other fields under their JSON names.
-func paramsForModel(broken brokenRule, parent reflect.Value) []string {
-	params := SplitParam(broken.param)
-	for _, goName := range fieldsNamed(broken.name, broken.param) {
+func paramsForModel(broken validator.FieldError, parent reflect.Value) []string {
+	params := SplitParam(broken.Param())
+	for _, goName := range fieldsNamed(broken.Tag(), broken.Param()) {
 		field, _ := parent.Type().FieldByName(goName)
 		jsonName, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if jsonName != "" {
@@ -75,10 +70,10 @@ func paramsForModel(broken brokenRule, parent reflect.Value) []string {
 }
 
 // explainComparison says what is compared: a string's length, a collection's size, or the value.
-func explainComparison(broken brokenRule, relation, param string) string {
-	switch broken.kind {
+func explainComparison(broken validator.FieldError, relation, param string) string {
+	switch broken.Kind() {
 	case reflect.String:
-		if broken.name != "eq" && broken.name != "ne" {
+		if broken.Tag() != "eq" && broken.Tag() != "ne" {
 			return fmt.Sprintf("must have %s %s characters", relation, param)
 		}
 	case reflect.Slice, reflect.Array, reflect.Map:

@@ -2,8 +2,7 @@
 // a tool's arguments and for documents alike.
 //
 // Start at [Compile]. rules.go decides which rules apply to which value. validator.go runs one
-// value's rules with go-playground/validator, except for those in simple.go. explain.go words a
-// broken one for the model.
+// value's rules with go-playground/validator, and explain.go words a broken one for the model.
 package tags
 
 import (

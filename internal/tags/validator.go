@@ -71,41 +71,6 @@ func compileTags(tags []string, t, parent reflect.Type) (tagCheck, error) {
 			}
 		}
 	}
-
-	var checks []tagCheck
-	var waiting []string // neighbours that the validator can take in one call
-	for _, tag := range tags {
-		simple := compileSimple(tag, t)
-		if simple == nil {
-			waiting = append(waiting, tag)
-			continue
-		}
-		if waiting != nil {
-			checks = append(checks, byValidator(waiting, t))
-			waiting = nil
-		}
-		checks = append(checks, simple)
-	}
-	if waiting != nil {
-		checks = append(checks, byValidator(waiting, t))
-	}
-	return firstBroken(checks), nil
-}
-
-// firstBroken returns the check that runs the others in order, until one gives a reason.
-func firstBroken(checks []tagCheck) tagCheck {
-	return func(value, parent reflect.Value) string {
-		for _, check := range checks {
-			if reason := check(value, parent); reason != "" {
-				return reason
-			}
-		}
-		return ""
-	}
-}
-
-// byValidator returns the check that asks the validator about values of type t.
-func byValidator(tags []string, t reflect.Type) tagCheck {
 	all := strings.Join(tags, ",")
 	boundsOpenValue := t.Kind() == reflect.Interface && slices.ContainsFunc(tags, isBound)
 	return func(value, parent reflect.Value) string {
@@ -120,10 +85,10 @@ func byValidator(tags []string, t reflect.Type) tagCheck {
 		case err != nil: // such as "unique" on values that cannot be compared
 			return "cannot be checked against its rules"
 		case broken != nil:
-			return explain(brokenRule{name: broken.Tag(), param: broken.Param(), kind: broken.Kind()}, parent)
+			return explain(broken, parent)
 		}
 		return ""
-	}
+	}, nil
 }
 
 // isBound reports whether a rule limits a number, or the length of anything else.
