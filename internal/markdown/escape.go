@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"strings"
 )
 
 // escapes has the character references that html.EscapeString writes, and so bluemonday too.
@@ -29,30 +28,4 @@ func literalLength(text string) int {
 		}
 	}
 	return len(text)
-}
-
-// escapedLength counts the bytes at the start of page that writeEscaped could have written.
-func escapedLength(page string) int {
-	length := 0
-	for {
-		length += literalLength(page[length:])
-		escape := leadingEscape(page[length:])
-		if escape == "" {
-			return length
-		}
-		length += len(escape)
-	}
-}
-
-// leadingEscape returns the one of escapes with which page starts, or "".
-func leadingEscape(page string) string {
-	if !strings.HasPrefix(page, "&") {
-		return ""
-	}
-	for _, c := range []byte("\"'<>&\r") {
-		if strings.HasPrefix(page, escapes[c]) {
-			return escapes[c]
-		}
-	}
-	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/microcosm-cc/bluemonday"
@@ -49,12 +50,12 @@ func newRechecker(mayAppear func(rawURL string) bool) *bluemonday.Policy {
 // uncheckedHTML has buffers for what the first layer writes, which recheck then copies.
 var uncheckedHTML = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// recheck passes page through the second layer. Its result shares no memory with page.
+// recheck passes the whole of page through the second layer. Its result shares no memory with page.
 func (p *Policy) recheck(page string) (string, error) {
-	feed := tagFeed{rest: page}
-	feed.out.Grow(len(page) + len(page)/16) // bluemonday escapes a little more than its input has
-	if err := p.rechecker.SanitizeReaderToWriter(&feed, &feed.out); err != nil {
+	var out strings.Builder
+	out.Grow(len(page) + len(page)/16) // bluemonday escapes a little more than its input has
+	if err := p.rechecker.SanitizeReaderToWriter(strings.NewReader(page), &out); err != nil {
 		return "", err
 	}
-	return feed.out.String(), nil
+	return out.String(), nil
 }

@@ -2,8 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,34 +44,11 @@ func TestRecheckKeepsEveryTextElement(t *testing.T) {
 	}
 }
 
-func TestRecheckWritesWhatBluemondayWouldOfAnyPage(t *testing.T) {
-	policy := NewPolicy(Config{Links: must.Get(netname.NewOrigins([]string{"https://a.example"}))})
-	parts := []string{
-		"<p>", "</p>", "<br/>", `<a href="https://a.example/`, `<a href="https://spy.example/">`, `<a title="`, `">`, "</a>",
-		"<script>", "</script>", "<object>", "</object>", "<textarea>", "<!--", "-->", "<!>", "<", ">", `"`, "'",
-		"&", "&amp;", "&lt;", "&quot;", "&#13;", "lt;", "\r", "\n", "\x00", "a", "茶", " ", strings.Repeat("a", 4090),
-	}
-	r := rand.New(rand.NewPCG(1, 2))
-	for range 5000 {
-		page := "<p>"
-		for range r.IntN(12) {
-			page += parts[r.IntN(len(parts))]
-		}
-		require.Equal(t, policy.rechecker.Sanitize(page), must.Get(policy.recheck(page)), "%q", page)
-	}
-}
-
-func TestOnlyEscapedTextIsSparedTheRecheck(t *testing.T) {
+func TestTextIsEscapedAsByTheHTMLPackage(t *testing.T) {
 	for c := range 256 {
 		text := string([]byte{'a', byte(c), 'b'})
 		var out bytes.Buffer
 		writeEscaped(&out, text)
-		escaped := out.String()
-
-		assert.Equal(t, html.EscapeString(text), escaped)
-		assert.Equal(t, len(escaped), escapedLength(escaped+"<p>"), "%q", escaped)
-		if escaped != text {
-			assert.Equal(t, len("a"), escapedLength(text), "%q", text)
-		}
+		assert.Equal(t, html.EscapeString(text), out.String())
 	}
 }
