@@ -47,6 +47,9 @@ type Mode struct {
 
 // Compile compiles a document, by default of draft 2020-12. The document must not change afterwards.
 func Compile(document *data.Value) (*Schema, error) {
+	if err := checkSize(document); err != nil {
+		return nil, err
+	}
 	if err := lintRoot(document); err != nil {
 		return nil, err
 	}
