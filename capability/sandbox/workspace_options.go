@@ -8,14 +8,6 @@ import (
 	"github.com/sinksafe/sinksafe/internal/workspace"
 )
 
-var defaultWorkspace = workspace.Settings{
-	MaxBytes:   4 << 30,
-	MaxEntries: 500_000,
-
-	MaxChangedFileBytes: 16 << 20,
-	MaxChangeBytes:      256 << 20,
-}
-
 // A WorkspaceOption changes a [Workspace].
 type WorkspaceOption struct {
 	apply func(*workspaceSettings) error
@@ -27,7 +19,7 @@ type workspaceSettings struct {
 }
 
 func newWorkspaceSettings(opts []WorkspaceOption) (*workspaceSettings, error) {
-	s := &workspaceSettings{files: defaultWorkspace}
+	s := &workspaceSettings{files: workspace.DefaultSettings()}
 	for _, opt := range opts {
 		if opt.apply == nil {
 			return nil, errors.New("a WorkspaceOption is zero")

@@ -26,7 +26,7 @@ func (w *Workspace) addRepository(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(building)
-	repository, err := gitrepo.Build(ctx, w.original.HostPath(), building, w.describeCopy())
+	repository, err := gitrepo.Build(ctx, w.original.HostPath(), building, w.describeCopy(), w.settings.MaxCommits)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"path"
@@ -15,6 +16,10 @@ const (
 
 	// maxIgnoreBytes is how much of .gitignore files one scan reads. Any more ignore nothing.
 	maxIgnoreBytes = 1 << 20
+
+	// maxIgnoreLines is for one file, together with the patterns above it. Each takes some
+	// kilobytes once compiled, and is tried on every new name. A file past it ignores nothing.
+	maxIgnoreLines = 10_000
 )
 
 // buildOutput is what tools leave behind in projects that have no .gitignore. Nobody writes
@@ -40,7 +45,7 @@ func (s *scanner) withIgnoreFile(outer *gitignore.List, directory *os.Root, name
 		return outer
 	}
 	text, err := io.ReadAll(io.LimitReader(file, info.Size()))
-	if err != nil {
+	if err != nil || outer.Len()+bytes.Count(text, []byte("\n")) > maxIgnoreLines {
 		return outer
 	}
 	return outer.With(name, string(text))

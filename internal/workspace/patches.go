@@ -61,19 +61,20 @@ func (w *Workspace) Patches(ctx context.Context, run gitrepo.Jailed) ([]Patch, e
 
 // fetch gets the blobs that the patches may need.
 func (s *series) fetch(run gitrepo.Jailed, commits []gitrepo.Commit) error {
-	changed := changeCountQuota()
+	changed := changeCountQuota(s.settings.MaxChangedNames)
 	var ids []string
 	for _, commit := range commits {
 		for _, delta := range commit.Deltas {
-			if _, isLeftOut := s.byName(delta); !isLeftOut {
-				ids = append(ids, blobsOf(delta)...)
+			if _, isLeftOut := s.byName(delta); isLeftOut {
+				continue
 			}
+			if err := changed.take(1); err != nil {
+				return err
+			}
+			ids = append(ids, blobsOf(delta)...)
 		}
 	}
-	err := changed.take(int64(len(ids) / 2))
-	if err != nil {
-		return err
-	}
+	var err error
 	s.sizes, err = gitrepo.Sizes(run, ids)
 	if err != nil {
 		return err

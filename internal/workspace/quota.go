@@ -36,7 +36,6 @@ func changeQuota(limit int64) *quota {
 	return &quota{limit: limit, refusal: "the changed files are over the limit of %d bytes; remove those that are not wanted, or list them in .gitignore"}
 }
 
-// changeCountQuota is for the names that one Set changes.
-func changeCountQuota() *quota {
-	return &quota{limit: 100_000, refusal: "more than %d files have changed; remove those that are not wanted, or list them in .gitignore"}
+func changeCountQuota(limit int) *quota {
+	return &quota{limit: int64(limit), refusal: "more than %d files have changed; remove those that are not wanted, or list them in .gitignore"}
 }

@@ -72,7 +72,7 @@ func (w *Workspace) scan(ctx context.Context) (*draft, error) {
 			return withParents(gitrepo.Tracked(ctx, w.original.HostPath()))
 		}),
 		entries:     entryQuota(2 * min(w.settings.MaxEntries, math.MaxInt/2)),
-		changed:     changeCountQuota(),
+		changed:     changeCountQuota(w.settings.MaxChangedNames),
 		bytes:       changeQuota(w.settings.MaxChangeBytes),
 		ignoreBytes: byteQuota(maxIgnoreBytes),
 	}
@@ -112,13 +112,14 @@ func (s *scanner) directory(directory *os.Root, at place) error {
 	}
 	if at.base != nil {
 		for part := range at.base.children {
-			if !isPresent[part] {
-				err = errors.Join(err, s.removed(at.child(part)))
+			if isPresent[part] {
+				continue
+			}
+			err = s.removed(at.child(part))
+			if err != nil {
+				return err
 			}
 		}
-	}
-	if err != nil {
-		return err
 	}
 
 	var group sync.WaitGroup

@@ -18,12 +18,27 @@ const privateMode = 0o700
 // Settings are what the application chose.
 type Settings struct {
 	MaxBytes   int64 // of the files that are copied
-	MaxEntries int   // that are looked at, in the original or in the copy
+	MaxEntries int   // that are looked at in the original; the copy may have twice as many
+	MaxCommits int   // in the original's history
 
 	MaxChangedFileBytes int64    // of one file that comes back
 	MaxChangeBytes      int64    // of all that come back
+	MaxChangedNames     int      // in one Set, or in all the patches of a series
 	Kept                []string // patterns for what comes back even if it is ignored
 	Git                 bool
+}
+
+// DefaultSettings returns those that hold where the application chooses nothing.
+func DefaultSettings() Settings {
+	return Settings{
+		MaxBytes:   4 << 30,
+		MaxEntries: 500_000,
+		MaxCommits: 200_000,
+
+		MaxChangedFileBytes: 16 << 20,
+		MaxChangeBytes:      256 << 20,
+		MaxChangedNames:     100_000,
+	}
 }
 
 // A Workspace is a private directory, with a copy of the original in it. Its paths are absolute,

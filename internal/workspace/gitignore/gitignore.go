@@ -38,6 +38,14 @@ func (l *List) With(directory, text string) *List {
 	return inner
 }
 
+// Len returns the number of patterns, with those of the directories above.
+func (l *List) Len() int {
+	if l == nil {
+		return 0
+	}
+	return len(l.patterns) + l.outer.Len()
+}
+
 // Outermost returns the first of name's directories that is ignored, or else name if it is, or else "".
 func (l *List) Outermost(name string, isDir bool) string {
 	for i := range len(name) {

@@ -85,9 +85,13 @@ func translateClass(body string) string {
 			return nothing
 		}
 	}
+	isMatched := func(b int) bool { return b >= 0 && b < len(isListed) && isListed[b] != isNegated && b != '/' }
 	var class strings.Builder
-	for b, listed := range isListed {
-		if listed != isNegated && b != '/' {
+	for b := range isListed { // as ranges, to keep the expression short
+		if isMatched(b) && !isMatched(b-1) {
+			fmt.Fprintf(&class, `\x%02X-`, b)
+		}
+		if isMatched(b) && !isMatched(b+1) {
 			fmt.Fprintf(&class, `\x%02X`, b)
 		}
 	}

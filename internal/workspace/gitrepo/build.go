@@ -45,8 +45,8 @@ type Repository struct {
 // Build makes a repository under the empty directory scratch, from the one that original is in. It
 // gets the local branches, the tags and the index. Its objects are packed afresh from those, so it
 // has nothing that they do not reach.
-func Build(ctx context.Context, original, scratch string, tree Copy) (Repository, error) {
-	from, err := openSource(ctx, original)
+func Build(ctx context.Context, original, scratch string, tree Copy, maxCommits int) (Repository, error) {
+	from, err := openSource(ctx, original, maxCommits)
 	if err != nil {
 		return Repository{}, err
 	}

@@ -35,6 +35,8 @@ type store struct {
 	isSHA256 bool
 	written  string // the directory
 
+	compressor *zlib.Writer // one for all objects, since each takes most of a megabyte
+
 	process  *exec.Cmd
 	requests io.WriteCloser
 	answers  *bufio.Reader
@@ -51,6 +53,7 @@ func openStore(ctx context.Context, from *source, written string) (*store, error
 		return nil, err
 	}
 	s := &store{isSHA256: from.format == "sha256", written: written, process: process, requests: requests, answers: bufio.NewReader(answers)}
+	s.compressor, _ = zlib.NewWriterLevel(nil, zlib.NoCompression) // what it writes is packed right away
 	return s, process.Start()
 }
 
@@ -122,9 +125,9 @@ func (s *store) idOf(kind string, content []byte) string {
 func (s *store) write(kind string, content []byte) (string, error) {
 	id := s.idOf(kind, content)
 	var compressed bytes.Buffer
-	compressor, _ := zlib.NewWriterLevel(&compressed, zlib.NoCompression) // it is packed right away
-	_, _ = compressor.Write(withHeader(kind, content))                    // a Buffer does not fail
-	_ = compressor.Close()
+	s.compressor.Reset(&compressed)
+	_, _ = s.compressor.Write(withHeader(kind, content)) // a Buffer does not fail
+	_ = s.compressor.Close()
 	directory := filepath.Join(s.written, id[:2])
 	err := os.MkdirAll(directory, privateMode)
 	if err != nil {

@@ -16,8 +16,6 @@ import (
 	"github.com/sinksafe/sinksafe/internal/workspace/gitignore"
 )
 
-const maxCommits = 200_000
-
 // A source is the repository that the original is in.
 type source struct {
 	git
@@ -26,6 +24,7 @@ type source struct {
 	objects     string
 	excludeFile string
 	format      string // of its ids
+	maxCommits  int
 
 	branch  string // the full name of the current one, or "" if HEAD is detached
 	head    string // "" before the first commit
@@ -47,8 +46,8 @@ type indexEntry struct {
 	mode, id, stage, name string
 }
 
-func openSource(ctx context.Context, directory string) (*source, error) {
-	s := &source{git: git{directory: directory}}
+func openSource(ctx context.Context, directory string, maxCommits int) (*source, error) {
+	s := &source{git: git{directory: directory}, maxCommits: maxCommits}
 	for _, step := range []func(context.Context) error{s.locate, s.readRefs, s.readCommits, s.readIndex, s.readConfig} {
 		err := step(ctx)
 		if err != nil {
@@ -112,12 +111,12 @@ func (s *source) readCommits(ctx context.Context) error {
 	if len(tips) == 0 {
 		return nil
 	}
-	output, err := s.run(ctx, asLines(tips), "rev-list", "--topo-order", "--reverse", "--parents", "--max-count="+strconv.Itoa(maxCommits+1), "--stdin")
+	output, err := s.run(ctx, asLines(tips), "rev-list", "--topo-order", "--reverse", "--parents", "--max-count="+strconv.Itoa(s.maxCommits+1), "--stdin")
 	for line := range strings.Lines(output) {
 		s.commits = append(s.commits, strings.Fields(line))
 	}
-	if len(s.commits) > maxCommits {
-		return refuse.New(sinksafe.CodeTooLarge, "the history is over the limit of %d commits; use a shallow clone", maxCommits)
+	if len(s.commits) > s.maxCommits {
+		return refuse.New(sinksafe.CodeTooLarge, "the history is over the limit of %d commits; use a shallow clone", s.maxCommits)
 	}
 	return err
 }
