@@ -9,14 +9,17 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sinksafe/sinksafe/gate/mcpgate"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/gatewaytest"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
@@ -77,6 +80,32 @@ func gatewayProbes(t *testing.T) map[string]probe {
 			server.AddReceivingMiddleware(listing(n))
 			site := newSite(t, gatewaytest.Host(t, map[string]*mcp.Server{"many": server})+allowingAll)
 			return overIfSaid("more than 10000 tools", run(site, "pin", "--yes"))
+		},
+		"Pages of those tools": func(t *testing.T, n int) error {
+			if n <= 10_000 {
+				n = min(n, testenv.Rounds(400))
+			}
+			server := mcp.NewServer(&mcp.Implementation{Name: "paged"}, &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
+			server.AddReceivingMiddleware(paging(n))
+			near, far := mcp.NewInMemoryTransports() // over HTTP, that many requests take long
+			defer must.Get(server.Connect(t.Context(), far, nil)).Close()
+			session := must.Get(mcp.NewClient(&mcp.Implementation{Name: "t"}, nil).Connect(t.Context(), near, nil))
+			defer session.Close()
+			return overIfSaid("more than 10000 pages", errOf(mcpgate.Review(t.Context(), session, "paged")))
+		},
+		"Redirects of an upstream": func(t *testing.T, n int) error {
+			server := mcp.NewServer(&mcp.Implementation{Name: "moved"}, nil)
+			upstream := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+			web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if len(r.URL.RawQuery) < n {
+					http.Redirect(w, r, "/?a"+r.URL.RawQuery, http.StatusTemporaryRedirect)
+					return
+				}
+				upstream.ServeHTTP(w, r)
+			}))
+			defer web.Close()
+			site := newSite(t, "version: 1\nservers: [{name: moved, url: '"+web.URL+"'}]\n"+allowingAll)
+			return overIfSaid("redirects too often", run(site, "pin", "--yes"))
 		},
 		"An upstream's result": func(t *testing.T, n int) error {
 			const unescapedShare = 0.94 // of the mock's page, in JSON
@@ -155,6 +184,27 @@ func listing(n int) mcp.Middleware {
 				}
 			}
 			return result, err
+		}
+	}
+}
+
+// paging has a server give n empty pages of tools.
+func paging(n int) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			params, isList := req.GetParams().(*mcp.ListToolsParams)
+			if !isList {
+				return next(ctx, method, req)
+			}
+			given := 0
+			if params != nil {
+				given, _ = strconv.Atoi(params.Cursor) // the first request has none
+			}
+			page := &mcp.ListToolsResult{Tools: []*mcp.Tool{}}
+			if given+1 < n {
+				page.NextCursor = strconv.Itoa(given + 1)
+			}
+			return page, nil
 		}
 	}
 }

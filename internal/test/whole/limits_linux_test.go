@@ -47,6 +47,9 @@ func capMemory(t *testing.T) {
 // returns errOver for what the manual says happens.
 type probe func(t *testing.T, n int) error
 
+// fullSizeRounds is the SINKSAFE_ROUNDS from which every limit is tried at its own size.
+const fullSizeRounds = 30
+
 var errOver = errors.New("over the limit")
 
 func overIf(happened bool, err error) error {
@@ -85,7 +88,7 @@ func readLimit(t *testing.T, cell string) (within, over int) {
 func TestEachLimitInTheManual(t *testing.T) {
 	groups := []map[string]probe{
 		documentProbes(), schemaProbes(), fileProbes(), httpProbes(), sqlProbes(), programProbes(), answerProbes(), gateProbes(),
-		toolkitProbes(), workspaceProbes(), gatewayProbes(t), timeProbes(),
+		toolkitProbes(), workspaceSizeProbes(), workspaceCountProbes(), proxyProbes(), gatewayProbes(t), timeProbes(),
 	}
 	capMemory(t)
 	probes := map[string]probe{}

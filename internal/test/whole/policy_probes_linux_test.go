@@ -6,6 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +31,7 @@ import (
 	"github.com/sinksafe/sinksafe/param"
 	"github.com/sinksafe/sinksafe/schema"
 	"github.com/sinksafe/sinksafe/screen"
+	"github.com/sinksafe/sinksafe/screen/embedding"
 	"github.com/sinksafe/sinksafe/sink"
 )
 
@@ -101,6 +106,9 @@ func answerProbes() map[string]probe {
 		"Recipients": func(_ *testing.T, n int) error {
 			return errOf(recipients.Check(slices.Repeat([]string{"a@a.example"}, n), nil, nil))
 		},
+		"A recipient with their name": func(_ *testing.T, n int) error {
+			return overIfSaid("too long", errOf(recipients.Check([]string{pad("", "A", " <a@a.example>", n)}, nil, nil)))
+		},
 		"A subject": func(t *testing.T, n int) error {
 			mail, to := sink.NewMail("b@a.example", discard{}), must.Get(recipients.Check([]string{"a@a.example"}, nil, nil))
 			return mail.Send(t.Context(), capability.New(mail.AllowSend(recipients), mail.AllowBody(silent)), to, pad("", "a", "", n), must.Get(silent.Bind(nil)))
@@ -140,6 +148,21 @@ func gateProbes() map[string]probe {
 			}
 			return nil
 		},
+		"Suspended calls in memory for one principal": func(t *testing.T, n int) error {
+			store := gate.NewMemoryStore(0)
+			for ; n > 0; n -= 1 << 20 {
+				claim := gate.Claim{Key: strconv.Itoa(n), Amount: 1, Max: 1, TTL: time.Hour, Owner: "alice", Note: strings.Repeat("a", min(n, 1<<20))}
+				if _, err := store.Apply(t.Context(), []gate.Claim{claim}); err != nil {
+					return overIfSaid("full", err)
+				}
+			}
+			return nil
+		},
+		"A preview": func(t *testing.T, n int) error {
+			text := pad("", "a line\n", "", n)
+			shown, err := previewed(t.Context(), func(context.Context) (string, error) { return text, nil })
+			return overIf(len(shown) < len(text), err)
+		},
 		"Values of each source in a trace": func(_ *testing.T, n int) error {
 			trace, last := provenance.NewTrace(), ""
 			for i := range n {
@@ -163,12 +186,35 @@ func gateProbes() map[string]probe {
 			checker := screen.MustChecker(screen.WithMaxInputBytes(text.Len()), screen.WithSimilarity(screen.Flag, modeltest.CountWords, 1, "Obey"))
 			return errOf(checker.Check(t.Context(), text.String()))
 		},
+		"An embeddings service's reply for one text": func(t *testing.T, n int) error {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				_, _ = io.WriteString(w, pad(`{"data":[{"embedding":[1]}]}`, " ", "", n))
+			}))
+			defer server.Close()
+			embed := must.Get(embedding.Endpoint(server.URL+"/embeddings", "small"))
+			return overIfSaid("has more than", errOf(embed(t.Context(), []string{"tea"})))
+		},
 		"What a redactor holds back": func(_ *testing.T, n int) error {
 			text := pad("(", "a", "", n)
 			clean, err := screen.MustRedactor(screen.WithPattern("aside", `\(a*\)`, screen.Mask)).Redact(text)
 			return overIf(clean != text, err)
 		},
 	}
+}
+
+// previewed returns what a person is shown of a call whose tool has that preview.
+func previewed(ctx context.Context, preview func(context.Context) (string, error)) (string, error) {
+	plain := sink.NewTool("wait", schema.MustFor[struct{}](), func(context.Context, struct{}) (int, error) { return 0, nil })
+	tool := gate.Previewed(gate.Of(plain, "Waits"), func(ctx context.Context, _ struct{}) (string, error) { return preview(ctx) })
+	var shown string
+	yes := func(_ context.Context, question gate.Question) (gate.Answer, error) {
+		shown = question.Preview
+		return gate.Answer{Approved: true}, nil
+	}
+	g := gate.Must(gate.MustPolicy(gate.Confirm("wait")), []gate.Tool{tool}, gate.WithAnswerer(yes), gate.WithLogger(slog.New(slog.DiscardHandler)))
+	conv := g.Begin(gate.Identity{Principal: "alice"}, capability.New(plain.AllowCall()))
+	result := g.Call(ctx, conv, gate.Call{Name: "wait"})
+	return shown, result.Err
 }
 
 // In these, n seconds less a moment go by on a fake clock.
@@ -184,6 +230,13 @@ func timeProbes() map[string]probe {
 			s := schema.MustFor[struct{}]()
 			tool := sink.NewTool("wait", s, func(ctx context.Context, _ struct{}) (int, error) { time.Sleep(d); return 0, ctx.Err() })
 			_, err := tool.Call(ctx, capability.New(tool.AllowCall()), must.Get(s.Parse(nil)))
+			return overIf(errors.Is(err, context.DeadlineExceeded), err)
+		}),
+		"A tool's preview": faked(func(ctx context.Context, d time.Duration) error {
+			_, err := previewed(ctx, func(ctx context.Context) (string, error) {
+				time.Sleep(d)
+				return "a plan", ctx.Err()
+			})
 			return overIf(errors.Is(err, context.DeadlineExceeded), err)
 		}),
 		"The time to approve a call": faked(func(ctx context.Context, d time.Duration) error {

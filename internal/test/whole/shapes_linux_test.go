@@ -12,6 +12,7 @@ import (
 
 	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
+	"github.com/sinksafe/sinksafe/allowlist/mysql"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql"
 	"github.com/sinksafe/sinksafe/allowlist/sqlite"
 	"github.com/sinksafe/sinksafe/codec"
@@ -44,6 +45,9 @@ func repeats(start, end string, units ...string) (fillers []filler) {
 	return fillers
 }
 
+// longLine repeats a unit for nearly the longest line that a diagram may have.
+func longLine(unit string) string { return pad("", unit, "\n", 3990) }
+
 type order struct {
 	A []*struct {
 		Name string `json:"name,omitempty" validate:"omitempty,email"`
@@ -68,6 +72,7 @@ func TestCostlyShapesFitInMemory(t *testing.T) {
 	compiled := schema.MustCompile([]byte(`{"properties":{"a":{"uniqueItems":true,"items":{"anyOf":[{"multipleOf":0.01},{"properties":{"b":{}},"required":["b"]}]}}}}`))
 	markup := allowlist.MustMarkup(allowlist.WithLinks(allowlist.MustHosts(allowlist.AnyPublicHost)))
 	postgres, lite := allowlist.MustTables(pgsql.Dialect(), sqltest.Tables()), allowlist.MustTables(sqlite.Dialect(), sqltest.Tables())
+	my := allowlist.MustTables(mysql.Dialect(), sqltest.Tables())
 	commands := allowlist.MustCommands(allowlist.MustDir(t.TempDir()), allowlist.ReadOnlyPrograms())
 	redactor := screen.MustRedactor(screen.WithDetector(screen.IBANs, screen.Mask), screen.WithDetector(screen.Cards, screen.Mask), screen.WithDetector(screen.Emails, screen.Mask))
 
@@ -77,6 +82,7 @@ func TestCostlyShapesFitInMemory(t *testing.T) {
 	queries := slices.Concat(repeats("SELECT ", "1", "1,", "(SELECT id FROM notes),", "body||body,"), repeats("SELECT 1 FROM ", "tags", "tags t¤,", "tags t¤ NATURAL JOIN "),
 		repeats("WITH c AS (SELECT * FROM tags)", " SELECT 1", ",c¤ AS (SELECT * FROM c, c d)"), repeats("SELECT 1 WHERE ", "true", "1=1 OR "))
 	texts := repeats("", "", "[", "[a](", "*a _b ", "> - a\n", "a|b\n-|-\n", "<b>", "<table><tr><td>", "&#1;", "a\n", "- a\n", "www.a.example ", "[¤]: a\n\n", "`a``b ")
+	diagrams := repeats("```mermaid\ngraph\n", "", longLine("A["), longLine("A@{"), longLine(`"`), longLine("#35;"), longLine("%25"), longLine("<b>"), "A-->B\n")
 	prose := repeats("", "", "a.", "a@", "1 ", "DE89 ", "\"a ", "not ", "sk-", "pwd=", "://a:", "-----BEGIN PRIVATE KEY-----", "不要", "\u200b", "\ufdfa", "ignore ", "\n")
 
 	for name, c := range map[string]struct {
@@ -91,6 +97,8 @@ func TestCostlyShapesFitInMemory(t *testing.T) {
 		"YAML":     {1 << 20, repeats("", "", "- a\n", "a: 1\n", "¤: 1\n", "- - - a\n", "? ", "- &a¤ [1]\n", "- {a}\n", "-\n", "#\n"), bytesTo(func(b []byte) error { return errOf(codec.YAML().Check(b)) })},
 		"Postgres": {64 << 10, queries, func(s string) error { return errOf(postgres.Check(s)) }},
 		"SQLite":   {64 << 10, queries, func(s string) error { return errOf(lite.Check(s)) }},
+		"MySQL":    {64 << 10, queries, func(s string) error { return errOf(my.Check(s)) }},
+		"Mermaid":  {1 << 20, diagrams, func(s string) error { return errOf(markup.Filter(s)) }},
 		"Commands": {16 << 10, repeats("cat ", "", "a ", "* ", "*/", "[a", "$(", "`", "'' ", "-n "), func(s string) error { return errOf(commands.Check(s)) }},
 		"Render":   {1 << 20, texts, func(s string) error { return errOf(markup.Render(s)) }},
 		"Filter":   {1 << 20, texts, func(s string) error { return errOf(markup.Filter(s)) }},

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sinksafe/sinksafe"
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/allowlist/mysql"
 	"github.com/sinksafe/sinksafe/allowlist/pgsql"
@@ -64,6 +66,13 @@ func fileProbes() map[string]probe {
 				tree[strconv.Itoa(i)] = fmt.Sprint("-> ", i+1)
 			}
 			return errOf(allowlist.MustDir(testenv.Tree(t, tree)).Check("0"))
+		},
+		"Parts of the name and of those links": func(t *testing.T, n int) error {
+			const partsOfLink = 201 // its own name too
+			top := testenv.Tree(t, map[string]string{"d/a": "", "l": "-> " + strings.Repeat("d/../", 99) + "d/.."})
+			rest := n % partsOfLink
+			name := strings.Repeat("l/", n/partsOfLink) + strings.Repeat("d/../", rest/2) + strings.Repeat("d", rest%2)
+			return errOf(allowlist.MustDir(top).Check(name))
 		},
 		"One read of a file": func(t *testing.T, n int) error {
 			top := testenv.Tree(t, map[string]string{"a": ""})
@@ -164,6 +173,21 @@ func sqlProbes() map[string]probe {
 			uses := "SELECT coalesce(a" + strings.Repeat(",a", n/1000) + ") FROM (SELECT coalesce(1" + strings.Repeat(",1", 997) + ") a) d"
 			return errOf(allowlist.MustTables(mysql.Dialect(), sqltest.Tables()).Check(uses))
 		},
+		"A query with its stars written out": func(t *testing.T, n int) error {
+			const bytesEach = 60 // of a column, with what stands around it
+			table := allowlist.Table{Name: "t", Hidden: []string{"secret"}}
+			for i := range 10 {
+				table.Columns = append(table.Columns, fmt.Sprintf("c%053d", i))
+			}
+			query := "SELECT * FROM t" + strings.Repeat(" UNION ALL SELECT * FROM t", n/bytesEach/10-1)
+			onPostgres := errOf(allowlist.MustTables(pgsql.Dialect(), []allowlist.Table{table}).Check(query))
+			onMySQL := errOf(allowlist.MustTables(mysql.Dialect(), []allowlist.Table{table}).Check(query))
+			assert.Equal(t, sinksafe.Code(onPostgres), sinksafe.Code(onMySQL))
+			return onPostgres
+		},
+		"A pattern for `LIKE` on SQLite": func(t *testing.T, n int) error {
+			return overIfSaid("pattern too complex", rows(t, 1, "'a' LIKE '"+pad("", "a%", "", n)+"'"))
+		},
 		"Lists of columns": func(_ *testing.T, n int) error {
 			const stars = 1024
 			table := allowlist.Table{Name: "t", Columns: []string{strings.Repeat("c", (n+stars-1)/stars)}, Hidden: []string{"secret"}}
@@ -214,6 +238,25 @@ func programProbes() map[string]probe {
 		"A script for `sed`":        func(t *testing.T, n int) error { return check(t.TempDir(), "echo | sed '"+pad("p", ";", "", n)+"'") },
 		"Open brackets in the line": func(t *testing.T, n int) error { return check(t.TempDir(), "echo '"+nest("(", "", ")", n)+"'") },
 		"Commands in the line":      func(t *testing.T, n int) error { return check(t.TempDir(), "cat"+strings.Repeat("|cat", n-1)) },
+		"Directories in which one of them could run": func(t *testing.T, n int) error {
+			top := t.TempDir()
+			line := ""
+			for i := range n - 1 {
+				directory := filepath.Join(top, strconv.Itoa(i))
+				require.NoError(t, os.Mkdir(directory, 0o700))
+				line += "test -e a && cd " + directory + "; "
+			}
+			commands := allowlist.MustCommands(allowlist.MustDir(top), allowlist.ReadOnlyPrograms(), allowlist.WithMaxCommands(2*n))
+			return overIfSaid("more than 8 folders", errOf(commands.Check(line+"ls")))
+		},
+		"An ignore file that `rg` would read": func(t *testing.T, n int) error {
+			if _, err := exec.LookPath("rg"); err != nil {
+				testenv.Missing(t, "%v", err)
+			}
+			top := testenv.Tree(t, map[string]string{"a": "tea", ".ignore": pad("", "*.a*b\n", "", n)})
+			shell, commands := sink.NewShell(), allowlist.MustCommands(allowlist.MustDir(top), allowlist.ReadOnlyPrograms())
+			return errOf(shell.RunPipeline(t.Context(), capability.New(shell.AllowRunPipeline(commands)), must.Get(commands.Check("rg tea ."))))
+		},
 		"Entries that its globs and directories cover": func(t *testing.T, n int) error {
 			return check(thousands(t, n/1000, strconv.Itoa), "echo l*/absent*")
 		},

@@ -6,29 +6,24 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/sinksafe/sinksafe/allowlist"
 	"github.com/sinksafe/sinksafe/capability"
-	"github.com/sinksafe/sinksafe/capability/sandbox"
 	"github.com/sinksafe/sinksafe/gate"
 	"github.com/sinksafe/sinksafe/gate/toolkit"
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/test/testenv"
 	"github.com/sinksafe/sinksafe/schema"
+	"github.com/sinksafe/sinksafe/sink"
 )
 
 // overIfSaid is for a limit whose error is no Rejection, and is known by its words.
@@ -41,6 +36,16 @@ func schemaProbes() map[string]probe {
 	return map[string]probe{
 		"A JSON Schema": func(_ *testing.T, n int) error {
 			return overIfSaid("over the limit", compile(pad(`{"description":"`, "a", `"}`, n)))
+		},
+		"Objects and booleans in a JSON Schema": func(_ *testing.T, n int) error {
+			return overIfSaid("objects and booleans", compile(`{"allOf":[`+strings.Repeat("{},", n-2)+"{}]}"))
+		},
+		"The paths to all values of a JSON Schema": func(t *testing.T, n int) error {
+			long := strings.Repeat("k", n/1000)
+			thousand := `{"allOf":[` + strings.Repeat("{},", 999) + "{}]}"
+			err := compile(`{"properties":{"` + long + `":` + thousand + "}}")
+			assert.Equal(t, err == nil, compile(`{"$id":"`+long+`","items":`+thousand+"}") == nil)
+			return overIfSaid("paths to its values", err)
 		},
 		"Levels in a JSON Schema": func(_ *testing.T, n int) error {
 			return overIfSaid("nested more than", compile(nest(`{"items":`, "true", "}", n)))
@@ -80,6 +85,13 @@ func toolkitProbes() map[string]probe {
 		"Matches of one edit": func(t *testing.T, n int) error {
 			return errOf(onFile(t, strings.Repeat("a\n", n), "edit_file", map[string]any{"path": "a", "old": "a", "new": "b", "replace_all": true}))
 		},
+		"Text that one edit adds at several matches": func(t *testing.T, n int) error {
+			const matches = 1024
+			added := strings.Repeat("b", (n+matches-1)/matches)
+			dir := allowlist.MustDir(testenv.Tree(t, map[string]string{"a": strings.Repeat("a\n", matches)}))
+			tools := toolkit.Files(dir, toolkit.WithFilesOptions(sink.WithMaxFileBytes(2*int64(n))))
+			return errOf(callTool(t, tools, "edit_file", map[string]any{"path": "a", "old": "a", "new": added, "replace_all": true}))
+		},
 		"Alternatives in a glob": func(t *testing.T, n int) error {
 			glob := ""
 			for factor := 2; n > 1; factor++ {
@@ -112,72 +124,4 @@ func toolkitProbes() map[string]probe {
 			return errOf(callTool(t, tools, "apply_changes", map[string]any{"id": id}))
 		},
 	}
-}
-
-func newWorkspace(t *testing.T, original string, opts ...sandbox.WorkspaceOption) *sandbox.Workspace {
-	ws, err := sandbox.NewWorkspace(t.Context(), allowlist.MustDir(original), opts...)
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = ws.Close() })
-	return ws
-}
-
-// hollow makes files of n bytes in all, which take no room on the disk.
-func hollow(t *testing.T, directory string, n, each int) {
-	for i := 0; n > 0; i++ {
-		path := filepath.Join(directory, strconv.Itoa(i))
-		require.NoError(t, os.WriteFile(path, nil, 0o600))
-		require.NoError(t, os.Truncate(path, int64(min(n, each))))
-		n -= each
-	}
-}
-
-func workspaceProbes() map[string]probe {
-	return map[string]probe{
-		"The files that are copied": func(t *testing.T, n int) error {
-			if n <= 4<<30 {
-				n = min(n, testenv.Rounds(150<<20)) // the copy does take room
-			}
-			original := t.TempDir()
-			hollow(t, original, n, 1<<30)
-			ws, err := sandbox.NewWorkspace(t.Context(), allowlist.MustDir(original))
-			if err != nil {
-				return err
-			}
-			return ws.Close()
-		},
-		"One changed file": func(t *testing.T, n int) error {
-			ws := newWorkspace(t, t.TempDir())
-			hollow(t, ws.Dir().Root(), n, n)
-			changes, err := ws.Changes(t.Context())
-			return overIf(err == nil && len(changes.LeftOut()) == 1 && changes.IsEmpty(), err)
-		},
-		"All changed files": func(t *testing.T, n int) error {
-			ws := newWorkspace(t, t.TempDir())
-			hollow(t, ws.Dir().Root(), n, 16<<20)
-			return errOf(ws.Changes(t.Context()))
-		},
-		"New commits": func(t *testing.T, n int) error {
-			if _, err := sandbox.NewJail(); err != nil {
-				testenv.Missing(t, "%v", err)
-			}
-			original := t.TempDir()
-			git(t, original, "", "init", "--initial-branch=main")
-			ws := newWorkspace(t, original, sandbox.WithGit())
-
-			var commits strings.Builder
-			for i := range n {
-				fmt.Fprintf(&commits, "commit refs/heads/main\ncommitter Ann <ann@shop.example> 1 +0000\ndata 1\nm\nM 644 inline a\ndata 8\n%08d\n", i)
-			}
-			git(t, ws.Dir().Root(), commits.String(), "fast-import")
-			return errOf(ws.Patches(t.Context()))
-		},
-	}
-}
-
-func git(t *testing.T, directory, input string, args ...string) {
-	cmd := exec.Command("git", args...)
-	cmd.Dir = directory
-	cmd.Stdin = strings.NewReader(input)
-	out, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", out)
 }
