@@ -7,7 +7,7 @@
 //
 //   - [Policy.Render] (render*.go) parses markdown, edits the tree, and writes HTML.
 //   - [Policy.Sanitize] (sanitize.go) reads HTML and writes HTML. Its output and that of Render
-//     have every tag checked again, by bluemonday (recheck*.go).
+//     are checked again, by bluemonday (recheck.go).
 //   - A [Writer] (writer.go, filter*.go) reads markdown and writes markdown, as it arrives.
 //
 // All three share what is a formula (formula.go) and what TeX may do (tex*.go).
