@@ -9,7 +9,7 @@ import (
 // corpusTables gathers what the library's own tests record with testenv.Rate and testenv.Figure.
 func corpusTables() (string, error) {
 	const withModels = "RewordedInjections" // whose figures are in docs/screen.md
-	out, err := goTest("../../..", "-json", "-count", "1", "-run", "Corpus", "-skip", withModels, "./...")
+	out, err := goTest("../../..", "-json", "-count", "1", "-run", "Corpus|AThousandCallsASecond", "-skip", withModels, "./...")
 	if err != nil {
 		return "", err
 	}
