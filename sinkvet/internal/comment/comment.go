@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/sinksafe/sinksafe/sinkvet/internal/load"
 )
@@ -66,7 +68,8 @@ func (d *Directives) lineOf(pos token.Pos) line {
 func directive(comment *ast.Comment, name string) (string, bool) {
 	text := strings.TrimSpace(strings.TrimPrefix(comment.Text, "//"))
 	rest, ok := strings.CutPrefix(text, "sinkvet:"+name)
-	if !ok {
+	next, _ := utf8.DecodeRuneInString(rest)
+	if !ok || unicode.IsLetter(next) { // the end of //sinkvet:ignored is no reason
 		return "", false
 	}
 	rest, _, _ = strings.Cut(rest, "//") // a further comment is not part of it
