@@ -34,6 +34,7 @@ type fileID struct{ device, number uint64 }
 type hardLinkIndex struct {
 	root      string // absolute
 	isGuarded func(parts []string) bool
+	limit     int // of the entries that are searched
 
 	mu         sync.Mutex
 	searchedAt time.Time
@@ -65,7 +66,7 @@ func (h *hardLinkIndex) search() (map[fileID][]string, error) {
 	visit := func(hostPath string, entry fs.DirEntry, err error) error {
 		seen++
 		switch {
-		case seen > maxSearched:
+		case seen > h.limit:
 			return errTooManyEntries
 		case isUnreadable(err):
 			return nil

@@ -52,7 +52,7 @@ func NewRoot(directory string, globs Globs) (*Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	root.hardLinks = &hardLinkIndex{root: resolved, isGuarded: root.rules.guardsFile}
+	root.hardLinks = &hardLinkIndex{root: resolved, isGuarded: root.rules.guardsFile, limit: maxSearched}
 	return root, nil
 }
 
