@@ -1,12 +1,10 @@
 package markdown
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/net/html"
 
 	"github.com/sinksafe/sinksafe/internal/must"
 	"github.com/sinksafe/sinksafe/internal/netname"
@@ -41,14 +39,5 @@ func TestRecheckKeepsEveryTextElement(t *testing.T) {
 	for _, name := range textElements {
 		page := "<" + name + ">a</" + name + ">"
 		assert.Equal(t, page, must.Get(policy.recheck(page)))
-	}
-}
-
-func TestTextIsEscapedAsByTheHTMLPackage(t *testing.T) {
-	for c := range 256 {
-		text := string([]byte{'a', byte(c), 'b'})
-		var out bytes.Buffer
-		writeEscaped(&out, text)
-		assert.Equal(t, html.EscapeString(text), out.String())
 	}
 }

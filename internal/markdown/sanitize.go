@@ -175,7 +175,12 @@ func attributeOf(tag html.Token, name string) html.Attribute {
 	return html.Attribute{Key: name}
 }
 
-func (s *sanitizer) writeText(text string) { writeEscaped(s.out, text) }
+// escaper replaces what [html.EscapeString] does, and needs no copy of the text.
+var escaper = strings.NewReplacer("&", "&amp;", "'", "&#39;", "<", "&lt;", ">", "&gt;", `"`, "&#34;", "\r", "&#13;")
+
+func (s *sanitizer) writeText(text string) {
+	_, _ = escaper.WriteString(s.out, text) // a Buffer never fails
+}
 
 // writeTag writes a start tag, without its empty attributes.
 func (s *sanitizer) writeTag(name string, attributes ...html.Attribute) {
