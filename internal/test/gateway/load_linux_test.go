@@ -112,7 +112,9 @@ func newLoad(t *testing.T, program, store string, replicas int) *load {
 }
 
 func (l *load) check() {
-	l.run(time.Second) // which fills the caches and pools
+	for range 2 { // which fills the caches and pools; a gateway holds more after a second reload, and then no more
+		l.run(time.Second)
+	}
 	var before []gatewaytest.Holdings
 	for _, r := range l.replicas {
 		before = append(before, r.AtRest(l.t))
