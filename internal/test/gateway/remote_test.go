@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,6 +42,13 @@ func TestAReferenceServerOverHTTP(t *testing.T) {
 	server = start(port)
 	assert.Equal(t, "Echo: hi", p.call("all__echo", object("message", "hi")))
 
+	// A call can still be written to a connection whose end the gateway has not seen yet. It then
+	// cannot know that the call did not run.
 	server.Stop()
-	assert.Regexp(t, "^refused: the call did not run", p.call("all__echo", object("message", "hi")))
+	const maxIdleConnections = 10
+	reply := p.call("all__echo", object("message", "hi"))
+	for try := 0; try < maxIdleConnections && strings.Contains(reply, "may or may not have run"); try++ {
+		reply = p.call("all__echo", object("message", "hi"))
+	}
+	assert.Regexp(t, "^refused: the call did not run", reply)
 }
